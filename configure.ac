@@ -1,0 +1,48 @@
+AC_INIT([torus], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_SRCDIR([ompi/mca/coll/torus/topology/tree.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static dlopen])
+
+TORUS_OPEN_MPI
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+TORUS_CFLAGS="-std=c11 -D_DEFAULT_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes"
+TORUS_CFLAGS="$TORUS_CFLAGS -Wmissing-prototypes -fvisibility=hidden"
+AS_IF([test "$enable_werror" = yes], [TORUS_CFLAGS="$TORUS_CFLAGS -Werror"])
+AC_SUBST([TORUS_CFLAGS])
+
+# What the tools and tests need to use topology/, schedule/ and algorithms/.
+AC_SUBST([CORE_CPPFLAGS], ['-I$(top_srcdir)/ompi/mca/coll/torus'])
+AC_SUBST([CORE_LIBS], ['$(top_builddir)/ompi/mca/coll/torus/libtorus_core.la'])
+
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg.m4 is missing: install the package pkg-config])])
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
+    [have_check=no
+     AC_MSG_WARN([make check needs the Check library: install the package check])])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AM_PATH_PYTHON([3.9], [],
+    [PYTHON=:
+     AC_MSG_WARN([torus-lab needs Python 3.9 or later: install the package python3])])
+AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != :])
+AC_PATH_PROG([TC], [tc], [], [$PATH:/usr/sbin:/sbin])
+AS_IF([test -z "$TC"], [AC_MSG_WARN([torus-lab needs ip and tc: install the package iproute2])])
+
+AC_CONFIG_FILES([
+    Makefile
+    ompi/mca/coll/torus/Makefile
+    tools/bench/Makefile
+    tools/lab/Makefile
+    tools/verify/Makefile
+    test/fuzz/Makefile
+    test/lab/Makefile
+    test/mpi/Makefile
+    test/unit/Makefile
+])
+AC_OUTPUT

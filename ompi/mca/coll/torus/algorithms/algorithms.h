@@ -1,0 +1,42 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The table of algorithms, which drives selection, the MCA parameters and the tests. */
+
+#ifndef TORUS_ALGORITHMS_H
+#define TORUS_ALGORITHMS_H
+
+#include "schedule/schedule.h"
+
+struct torus_builder;
+
+typedef struct {
+    const char *name;
+    torus_pattern_t pattern;
+    /* It needs every rank's sizes or transfers, not just those that MPI gives the rank. */
+    bool needs_all_sizes;
+    /* NULL means always. */
+    bool (*applies)(const torus_task_t *task);
+    /* Seconds. Like applies, it gives the same answer on every rank. */
+    double (*estimate)(const torus_task_t *task);
+    void (*build)(struct torus_builder *builder);
+} torus_algorithm_t;
+
+extern const torus_algorithm_t *const torus_algorithms[];
+extern const int32_t torus_algorithm_count;
+
+bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_task_t *task);
+
+/* NULL if the pattern has no algorithm of that name. */
+const torus_algorithm_t *torus_algorithm_find(torus_pattern_t pattern, const char *name);
+
+/* The one with the least estimate. Every task has one. */
+const torus_algorithm_t *torus_algorithm_choose(const torus_task_t *task);
+
+/* A pure function. The algorithm must apply; the caller frees *schedule. */
+torus_status_t torus_plan(const torus_algorithm_t *algorithm, const torus_task_t *task,
+                          int32_t rank, torus_schedule_t **schedule);
+
+#endif

@@ -1,0 +1,100 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * One collective call, as far as planning it goes: bytes and ranks, with no pointer into the
+ * user's data and no MPI type.
+ *
+ * Data is addressed as blocks of packed bytes. With P ranks, the blocks that a rank has are:
+ *
+ *     pattern          input                        output
+ *     alltoall         P: one for each rank         P: one from each rank
+ *     allgather        1                            P
+ *     bcast            none                         1, which the root starts with
+ *     allreduce        1                            1
+ *     reduce           1                            1 at the root
+ *     reduce_scatter   P: one for each rank         1
+ *     gather           1                            P at the root
+ *     scatter          P at the root                1
+ *     barrier          none                         none
+ *
+ * Input is never written, and output never overlaps it in a way that a schedule could notice:
+ * whoever runs a call in place sees to that.
+ */
+
+#ifndef TORUS_TASK_H
+#define TORUS_TASK_H
+
+#include "topology/placement.h"
+
+typedef enum {
+    TORUS_ALLTOALL,
+    TORUS_ALLTOALLV, /* alltoall, with a size for each pair */
+    TORUS_ALLGATHER,
+    TORUS_BCAST,
+    TORUS_ALLREDUCE,
+    TORUS_REDUCE,
+    TORUS_REDUCE_SCATTER,
+    TORUS_GATHER,
+    TORUS_SCATTER,
+    TORUS_BARRIER,
+    TORUS_PATTERN_COUNT
+} torus_pattern_t;
+
+typedef enum {
+    TORUS_INPUT,
+    TORUS_OUTPUT,
+    TORUS_SCRATCH /* one block */
+} torus_buffer_t;
+
+typedef struct {
+    int32_t from;
+    int32_t to;
+    size_t bytes;
+} torus_transfer_t;
+
+/* A task borrows everything that it points to. */
+typedef struct {
+    const torus_placement_t *placement;
+    torus_pattern_t pattern;
+    int32_t root;
+    /* Of a block; where blocks differ, of the largest. */
+    size_t bytes;
+    /* By rank, where the blocks of an allgather, reduce_scatter, gather or scatter differ. */
+    const size_t *sizes;
+    /*
+     * Alltoallv's messages, none empty, sorted by sender and then receiver. An algorithm that
+     * does not declare that it needs them all gets by with those of the rank that it plans for.
+     */
+    const torus_transfer_t *transfers;
+    size_t transfer_count;
+    /* A reduction cuts only between elements of this size. 1 for the other patterns. */
+    size_t element;
+    /* The reduction does not commute, so operands must stay in rank order. */
+    bool ordered;
+    /* Overrides, in bytes, or 0 to follow the links. */
+    size_t window;
+    size_t segment;
+} torus_task_t;
+
+bool torus_pattern_reduces(torus_pattern_t pattern);
+
+/* How many blocks a rank's input or output has. */
+int32_t torus_task_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer);
+
+/* The size of one of them. */
+size_t torus_task_block_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
+                             int32_t block);
+
+/* The size of the block that belongs to a rank, where a pattern has one for each. */
+static inline size_t torus_task_share(const torus_task_t *task, int32_t rank)
+{
+    return NULL == task->sizes ? task->bytes : task->sizes[rank];
+}
+
+/* The size of an alltoall's or alltoallv's message. */
+size_t torus_task_message(const torus_task_t *task, int32_t from, int32_t to);
+
+#endif
