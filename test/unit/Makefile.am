@@ -1,0 +1,16 @@
+AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/tools
+AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS)
+LDADD = $(CORE_LIBS) $(CHECK_LIBS)
+
+check_PROGRAMS =
+EXTRA_DIST =
+TESTS = $(check_PROGRAMS)
+
+if HAVE_CHECK
+include $(srcdir)/topology/Makefile.include
+include $(srcdir)/schedule/Makefile.include
+else
+check-local:
+	@echo "The unit tests need Check: install the package check, then configure again." >&2
+	@exit 1
+endif

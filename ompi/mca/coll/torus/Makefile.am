@@ -5,3 +5,5 @@ AM_CFLAGS = $(TORUS_CFLAGS)
 noinst_LTLIBRARIES = libtorus_core.la
 libtorus_core_la_SOURCES =
 include $(srcdir)/topology/Makefile.include
+include $(srcdir)/schedule/Makefile.include
+include $(srcdir)/algorithms/Makefile.include
