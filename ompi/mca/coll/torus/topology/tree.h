@@ -45,12 +45,13 @@ typedef struct {
     int32_t host_count;
     uint64_t fingerprint; /* of names, wiring and figures; not of comments or spacing */
     struct torus_host_index *index;
+    torus_switch_t *filled; /* the switches again, with defaults for what the file omits */
 } torus_tree_t;
 
 /* The caller frees *tree. Errors read "FILE:LINE: cause", or "FILE: cause". */
 torus_status_t torus_tree_read(const char *path, torus_tree_t **tree, torus_error_t *error);
 
-/* The same for text in memory; name stands for the file in errors. */
+/* The same for text in memory; name stands for the file, in errors and for Include. */
 torus_status_t torus_tree_parse(const char *text, size_t length, const char *name,
                                 torus_tree_t **tree, torus_error_t *error);
 

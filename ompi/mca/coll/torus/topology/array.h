@@ -1,0 +1,24 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef TORUS_TOPOLOGY_ARRAY_H
+#define TORUS_TOPOLOGY_ARRAY_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/*
+ * Makes room for one more item in an array of count, which started as NULL and has only grown this
+ * way: its capacity is then the next power of two. Returns NULL, and keeps items, on failure.
+ */
+static inline void *torus_array_extend(void *items, int32_t count, size_t item_size)
+{
+    if (0 != (count & (count - 1))) {
+        return items;
+    }
+    return reallocarray(items, 0 == count ? 1 : 2 * (size_t) count, item_size);
+}
+
+#endif
