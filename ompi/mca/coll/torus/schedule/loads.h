@@ -8,7 +8,7 @@
 #ifndef TORUS_LOADS_H
 #define TORUS_LOADS_H
 
-#include "schedule/task.h"
+#include "schedule/network.h"
 
 /* The bytes that must cross a link. For allreduce on H hosts, that counts 2(1 - 1/H) vectors on
  * a host's link and one on an uplink. */

@@ -94,6 +94,17 @@ static inline size_t torus_task_share(const torus_task_t *task, int32_t rank)
     return NULL == task->sizes ? task->bytes : task->sizes[rank];
 }
 
+/* The sum of those sizes over a range of positions. */
+size_t torus_task_span(const torus_task_t *task, torus_range_t positions);
+
+static inline size_t torus_task_total(const torus_task_t *task)
+{
+    return torus_task_span(task, task->placement->nodes[0].ranks);
+}
+
+/* The order of task->transfers, for qsort. */
+int torus_transfer_compare(const void *left, const void *right);
+
 /* The size of an alltoall's or alltoallv's message. */
 size_t torus_task_message(const torus_task_t *task, int32_t from, int32_t to);
 

@@ -1,0 +1,110 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * How an algorithm writes down one rank's schedule.
+ *
+ * A step with no bytes is not added: its number is TORUS_NONE, and an edge from or to it is
+ * ignored. The same holds for every step once memory has run out, which only finishing reports.
+ * Data steps with one peer, and releases with one label, start in the order of their adding.
+ */
+
+#ifndef TORUS_BUILDER_H
+#define TORUS_BUILDER_H
+
+#include "schedule/network.h"
+#include "schedule/schedule.h"
+
+/* As a segment size: do not cut. */
+#define TORUS_WHOLE SIZE_MAX
+
+typedef struct torus_builder {
+    const torus_task_t *task;
+    const torus_placement_t *placement;
+    torus_network_t network;
+    int32_t rank;
+    int32_t position;
+    bool paced;
+
+    torus_status_t status;
+    torus_step_t *steps;
+    int32_t step_count;
+    int32_t step_capacity;
+    struct torus_draft_edge *edges;
+    int32_t edge_count;
+    int32_t edge_capacity;
+    size_t scratch;
+    struct torus_loan *loans;
+} torus_builder_t;
+
+void torus_builder_init(torus_builder_t *builder, const torus_task_t *task, int32_t rank);
+
+/* Frees all that the builder holds, whatever it returns. The caller frees *schedule. */
+torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule);
+
+/* Zeroed working memory that lasts until the builder is finished, or NULL. */
+void *torus_borrow(torus_builder_t *builder, size_t count, size_t size);
+
+/* Sets aside a piece of the schedule's scratch memory. */
+torus_place_t torus_scratch(torus_builder_t *builder, size_t length);
+
+static inline torus_place_t torus_input(int32_t block)
+{
+    return (torus_place_t){TORUS_INPUT, block, 0};
+}
+
+static inline torus_place_t torus_output(int32_t block)
+{
+    return (torus_place_t){TORUS_OUTPUT, block, 0};
+}
+
+static inline torus_place_t torus_offset(torus_place_t place, size_t bytes)
+{
+    place.offset += bytes;
+    return place;
+}
+
+/* Adds a step as given, unless it has no segments. */
+int32_t torus_add(torus_builder_t *builder, torus_step_t step);
+
+int32_t torus_send(torus_builder_t *builder, int32_t peer, torus_place_t from, size_t length,
+                   size_t segment);
+int32_t torus_recv(torus_builder_t *builder, int32_t peer, torus_place_t to, size_t length,
+                   size_t segment);
+int32_t torus_copy(torus_builder_t *builder, torus_place_t from, torus_place_t to, size_t length,
+                   size_t segment);
+int32_t torus_combine(torus_builder_t *builder, torus_place_t from, torus_place_t to, size_t length,
+                      size_t segment);
+int32_t torus_release(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times);
+int32_t torus_await(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times);
+
+static inline uint32_t torus_segments(const torus_builder_t *builder, int32_t step)
+{
+    return TORUS_NONE == step ? 0 : builder->steps[step].segments;
+}
+
+void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase);
+
+void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge);
+
+/* The step starts once all of `earlier` is done. */
+void torus_after(torus_builder_t *builder, int32_t step, int32_t earlier);
+
+/* The step starts once all of `earlier` has started. */
+void torus_behind(torus_builder_t *builder, int32_t step, int32_t earlier);
+
+/* Each segment of the step starts once the same segment of `earlier` is done. */
+void torus_follow(torus_builder_t *builder, int32_t step, int32_t earlier);
+
+/* Puts the step after *last and makes it the last, so that one edge can stand for a whole run. */
+void torus_append(torus_builder_t *builder, int32_t *last, int32_t step);
+
+/*
+ * The steps of one kind, sorted by peer, then by label if they have one, then by number.
+ * Borrowed; the list ends with TORUS_NONE, and is NULL when memory has run out.
+ */
+const int32_t *torus_steps_by_peer(torus_builder_t *builder, torus_step_kind_t kind);
+
+#endif

@@ -1,0 +1,335 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "schedule/executor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "schedule/arithmetic.h"
+
+/* A segment that the transport has. */
+typedef struct {
+    void *request;
+    uint64_t label; /* where a listen receives */
+} slot_t;
+
+typedef struct {
+    uint32_t started;
+    uint32_t done;
+    int32_t edges_met; /* its first edges, which can hold nothing back any more */
+    int32_t next_ready;
+    bool ready;
+    bool active;
+    slot_t *slots; /* segment k uses slot k mod depth */
+} progress_t;
+
+struct torus_run {
+    const torus_schedule_t *schedule;
+    const torus_transport_t *transport;
+    void *context;
+    torus_status_t status;
+    int32_t unfinished;
+    int32_t first_ready; /* a queue of the steps that may be able to start a segment */
+    int32_t last_ready;
+    int32_t active_count; /* steps with a segment in the transport */
+    int32_t *active;
+    progress_t progress[];
+};
+
+static bool uses_transport(const torus_step_t *step)
+{
+    return TORUS_COPY != step->kind && TORUS_COMBINE != step->kind && TORUS_AWAIT != step->kind;
+}
+
+torus_run_t *torus_run_create(const torus_schedule_t *schedule)
+{
+    const size_t steps = (size_t) schedule->step_count;
+    size_t slot_count = 0;
+
+    for (size_t i = 0; i < steps; ++i) {
+        slot_count += uses_transport(&schedule->steps[i]) ? schedule->steps[i].depth : 0;
+    }
+    torus_run_t *run = calloc(1, sizeof(*run) + steps * (sizeof(progress_t) + sizeof(int32_t))
+                                     + slot_count * sizeof(slot_t));
+    if (NULL == run) {
+        return NULL;
+    }
+    slot_t *slots = (slot_t *) &run->progress[steps];
+    run->schedule = schedule;
+    run->active = (int32_t *) &slots[slot_count];
+    for (size_t i = 0; i < steps; ++i) {
+        run->progress[i].slots = slots;
+        slots += uses_transport(&schedule->steps[i]) ? schedule->steps[i].depth : 0;
+    }
+    return run;
+}
+
+void torus_run_free(torus_run_t *run)
+{
+    free(run);
+}
+
+torus_status_t torus_run_status(const torus_run_t *run)
+{
+    return run->status;
+}
+
+/* A release jumps the queue: another rank's link stands idle until it comes. */
+static void make_ready(torus_run_t *run, int32_t index)
+{
+    progress_t *progress = &run->progress[index];
+
+    if (progress->ready) {
+        return;
+    }
+    progress->ready = true;
+    progress->next_ready = TORUS_NONE;
+    if (TORUS_NONE == run->first_ready) {
+        run->first_ready = run->last_ready = index;
+    } else if (TORUS_RELEASE == run->schedule->steps[index].kind) {
+        progress->next_ready = run->first_ready;
+        run->first_ready = index;
+    } else {
+        run->progress[run->last_ready].next_ready = index;
+        run->last_ready = index;
+    }
+}
+
+void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void *context)
+{
+    run->transport = transport;
+    run->context = context;
+    run->status = TORUS_OK;
+    run->unfinished = run->schedule->step_count;
+    run->first_ready = TORUS_NONE;
+    run->active_count = 0;
+    for (int32_t i = 0; i < run->schedule->step_count; ++i) {
+        run->progress[i] = (progress_t){.slots = run->progress[i].slots};
+        if (TORUS_AWAIT != run->schedule->steps[i].kind) {
+            make_ready(run, i);
+        }
+    }
+}
+
+static void wake_waiters(torus_run_t *run, const torus_step_t *step)
+{
+    for (int32_t i = 0; i < step->waiters.count && TORUS_LISTEN != step->kind; ++i) {
+        make_ready(run, run->schedule->waiters[step->waiters.first + i]);
+    }
+}
+
+static void count_done(torus_run_t *run, int32_t index)
+{
+    if (++run->progress[index].done == run->schedule->steps[index].segments) {
+        --run->unfinished;
+    }
+}
+
+/* How many of a step's segments its edges let start. */
+static uint32_t allowed_segments(torus_run_t *run, const torus_step_t *step, progress_t *progress)
+{
+    const torus_edge_t *edges = &run->schedule->edges[step->edges.first];
+    uint64_t allowed = step->segments;
+
+    for (int32_t i = progress->edges_met; i < step->edges.count && allowed > progress->started;
+         ++i) {
+        const progress_t *earlier = &run->progress[edges[i].step];
+        uint32_t reached = edges[i].on_start ? earlier->started : earlier->done;
+
+        if (reached >= edges[i].limit) {
+            progress->edges_met += i == progress->edges_met;
+        } else {
+            uint64_t opened = reached < edges[i].need ? 0 : reached - edges[i].need + 1;
+            allowed = TORUS_MIN(allowed, edges[i].first + opened);
+        }
+    }
+    return (uint32_t) allowed;
+}
+
+static char *address(const torus_run_t *run, torus_place_t place, size_t offset)
+{
+    return run->transport->locate(run->context, place.buffer, place.block) + place.offset + offset;
+}
+
+static torus_status_t post(torus_run_t *run, const torus_step_t *step, uint32_t segment,
+                           slot_t *slot)
+{
+    const torus_transport_t *transport = run->transport;
+    size_t offset = torus_segment_offset(step, segment);
+    size_t length = torus_segment_length(step, segment);
+
+    switch (step->kind) {
+    case TORUS_SEND:
+        return transport->send(run->context, step->peer, TORUS_DATA,
+                               0 == length ? NULL : address(run, step->from, offset), length,
+                               &slot->request);
+    case TORUS_RECV:
+        return transport->recv(run->context, step->peer, TORUS_DATA,
+                               0 == length ? NULL : address(run, step->to, offset), length,
+                               &slot->request);
+    case TORUS_RELEASE:
+        return transport->send(run->context, step->peer, TORUS_CONTROL, &step->label,
+                               sizeof(step->label), &slot->request);
+    default:
+        return transport->recv(run->context, step->peer, TORUS_CONTROL, &slot->label,
+                               sizeof(slot->label), &slot->request);
+    }
+}
+
+static torus_status_t work_locally(torus_run_t *run, const torus_step_t *step, uint32_t segment)
+{
+    size_t offset = torus_segment_offset(step, segment);
+    size_t length = torus_segment_length(step, segment);
+    const char *from = address(run, step->from, offset);
+    char *to = address(run, step->to, offset);
+
+    if (TORUS_COMBINE == step->kind) {
+        return run->transport->combine(run->context, from, to, length);
+    }
+    /* A call in place has its own block where it belongs already. */
+    if (from != to) {
+        memcpy(to, from, length);
+    }
+    return TORUS_OK;
+}
+
+static void fail(torus_run_t *run, torus_status_t status)
+{
+    if (TORUS_OK != run->status) {
+        return;
+    }
+    run->status = status;
+    for (int32_t index = 0; index < run->schedule->step_count; ++index) {
+        const torus_step_t *step = &run->schedule->steps[index];
+        const progress_t *progress = &run->progress[index];
+
+        for (uint32_t k = progress->done; k < progress->started; ++k) {
+            run->transport->cancel(run->context, progress->slots[k % step->depth].request);
+        }
+    }
+}
+
+static void start_segments(torus_run_t *run, int32_t index)
+{
+    const torus_step_t *step = &run->schedule->steps[index];
+    progress_t *progress = &run->progress[index];
+    const bool local = !uses_transport(step);
+    const uint32_t allowed = allowed_segments(run, step, progress);
+    const uint32_t before = progress->started;
+
+    while (progress->started < allowed && progress->started - progress->done < step->depth) {
+        uint32_t k = progress->started;
+        torus_status_t status = local ? work_locally(run, step, k)
+                                      : post(run, step, k, &progress->slots[k % step->depth]);
+        if (TORUS_OK != status) {
+            fail(run, status);
+            break;
+        }
+        ++progress->started;
+        if (local) {
+            count_done(run, index);
+        }
+    }
+    if (progress->started > progress->done && !progress->active) {
+        progress->active = true;
+        run->active[run->active_count++] = index;
+    }
+    if (progress->started != before) {
+        wake_waiters(run, step);
+    }
+}
+
+static void start_ready_steps(torus_run_t *run)
+{
+    while (TORUS_NONE != run->first_ready && TORUS_OK == run->status) {
+        int32_t index = run->first_ready;
+
+        run->first_ready = run->progress[index].next_ready;
+        run->progress[index].ready = false;
+        start_segments(run, index);
+    }
+}
+
+static torus_status_t deliver_release(torus_run_t *run, const torus_step_t *listen, uint64_t label)
+{
+    const int32_t *awaits = &run->schedule->waiters[listen->waiters.first];
+
+    for (int32_t low = 0, high = listen->waiters.count; low < high;) {
+        int32_t middle = (low + high) / 2;
+        const torus_step_t *await = &run->schedule->steps[awaits[middle]];
+
+        if (await->label == label) {
+            count_done(run, awaits[middle]);
+            wake_waiters(run, await);
+            return TORUS_OK;
+        }
+        if (await->label < label) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return TORUS_ERR_SCHEDULE;
+}
+
+/* Returns whether any of the step's segments got done. */
+static bool collect_segments(torus_run_t *run, int32_t index)
+{
+    const torus_step_t *step = &run->schedule->steps[index];
+    progress_t *progress = &run->progress[index];
+    const uint32_t before = progress->done;
+
+    while (progress->done < progress->started) {
+        const slot_t *slot = &progress->slots[progress->done % step->depth];
+        bool done = false;
+        torus_status_t status = run->transport->test(run->context, slot->request, &done);
+
+        if (!done) {
+            break;
+        }
+        count_done(run, index);
+        if (TORUS_LISTEN == step->kind && TORUS_OK == status && TORUS_OK == run->status) {
+            status = deliver_release(run, step, slot->label);
+        }
+        if (TORUS_OK != status) {
+            fail(run, status);
+        }
+    }
+    if (progress->done == before) {
+        return false;
+    }
+    wake_waiters(run, step);
+    if (progress->started < step->segments) {
+        make_ready(run, index);
+    }
+    return true;
+}
+
+static bool collect_active_steps(torus_run_t *run)
+{
+    bool moved = false;
+
+    for (int32_t i = 0; i < run->active_count;) {
+        progress_t *progress = &run->progress[run->active[i]];
+
+        moved |= collect_segments(run, run->active[i]);
+        if (progress->done == progress->started) {
+            progress->active = false;
+            run->active[i] = run->active[--run->active_count];
+        } else {
+            ++i;
+        }
+    }
+    return moved;
+}
+
+bool torus_run_advance(torus_run_t *run)
+{
+    do {
+        start_ready_steps(run);
+    } while (collect_active_steps(run));
+    return TORUS_OK == run->status ? 0 == run->unfinished : 0 == run->active_count;
+}

@@ -1,0 +1,138 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "schedule/network.h"
+
+#include "schedule/arithmetic.h"
+
+/* The rest of a buffer is for headers, acknowledgements and releases. */
+#define BUFFER_SHARE 0.75
+
+/* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
+#define ROUND_TRIP (4 * TORUS_TCP_LATENCY)
+
+/* Past this, a deep buffer only makes releases wait behind data. */
+#define USEFUL_PRODUCTS 8
+#define USEFUL_BYTES (128.0 * 1024)
+
+#define SEGMENTS_A_WINDOW 4
+#define SMALLEST_SEGMENT 512
+
+/* Just below ob1's eager limit over TCP. A larger message waits for a round trip... */
+#define EAGER_SEGMENT 65472
+/* ...which pays only once it is this much larger. */
+#define RENDEZVOUS_SEGMENT ((size_t) 4 * EAGER_SEGMENT)
+
+/* The bandwidth-delay product. What is on its way to another site fills every link it crosses. */
+static double least_useful(const torus_network_t *network, const torus_node_t *node)
+{
+    double distant = 2 * network->distance * node->rate;
+    return node->rate * ROUND_TRIP + TORUS_MIN(distant, network->distant_product);
+}
+
+static double natural_window(const torus_network_t *network, int32_t link)
+{
+    const torus_node_t *node = torus_link_node(network->task->placement, link);
+    double least = least_useful(network, node);
+    double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
+    double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
+
+    if (network->cycle > 0) {
+        most = TORUS_MIN(most, network->cycle * node->rate);
+    }
+    window = TORUS_MIN(window, most);
+    return TORUS_MAX(window, least);
+}
+
+static double pairs_across(const torus_placement_t *placement, const torus_node_t *node)
+{
+    return (double) node->ranks.count * (placement->size - node->ranks.count);
+}
+
+/*
+ * In an exchange, a segment that waits at one link holds its place in the windows of the others.
+ * So no link may queue for longer than the tightest window lasts at the pace that is asked of it.
+ */
+static double exchange_cycle(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->task->placement;
+    double busiest = 0;
+    double tightest = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        double pairs = pairs_across(placement, node);
+
+        busiest = TORUS_MAX(busiest, pairs / node->rate);
+        if (torus_link_queues(placement, link)) {
+            double turns = pairs / natural_window(network, link);
+            tightest = TORUS_MAX(tightest, turns);
+        }
+    }
+    return tightest > 0 ? busiest / tightest : 0;
+}
+
+static void measure_extremes(torus_network_t *network)
+{
+    const torus_placement_t *placement = network->task->placement;
+    double height[TORUS_MAX_ROUTE] = {0};
+
+    network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_node_t *node = &placement->nodes[i];
+
+        network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
+        network->depth = TORUS_MAX(network->depth, node->depth);
+        height[node->depth] = height[node->depth - 1] + node->latency;
+        network->distance = TORUS_MAX(network->distance, 2 * height[node->depth]);
+        if (node->latency > 0) {
+            network->distant_product = TORUS_MAX(network->distant_product, node->rate);
+        }
+        if (node->is_host) {
+            network->slowest_host_rate = TORUS_MIN(network->slowest_host_rate, node->rate);
+            network->most_ranks = TORUS_MAX(network->most_ranks, node->ranks.count);
+        }
+    }
+    network->distant_product *= 2 * network->distance;
+}
+
+torus_network_t torus_network_of(const torus_task_t *task)
+{
+    torus_network_t network = {.task = task, .least_window = SIZE_MAX};
+
+    measure_extremes(&network);
+    if (TORUS_ALLTOALL == task->pattern || TORUS_ALLTOALLV == task->pattern) {
+        network.cycle = exchange_cycle(&network);
+    }
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement); ++link) {
+        size_t window = torus_network_window(&network, link);
+        network.least_window = TORUS_MIN(network.least_window, window);
+    }
+    return network;
+}
+
+size_t torus_network_window(const torus_network_t *network, int32_t link)
+{
+    if (0 != network->task->window) {
+        return network->task->window;
+    }
+    return (size_t) natural_window(network, link) + 1;
+}
+
+size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
+{
+    const torus_task_t *task = network->task;
+    size_t segment = task->segment;
+
+    if (0 == segment) {
+        segment = TORUS_MIN(window / SEGMENTS_A_WINDOW, wanted);
+        segment = TORUS_MAX(segment, SMALLEST_SEGMENT);
+        if (segment < RENDEZVOUS_SEGMENT) {
+            segment = TORUS_MIN(segment, EAGER_SEGMENT);
+        }
+    }
+    segment = TORUS_MIN(segment, window);
+    return segment < task->element ? task->element : segment - segment % task->element;
+}

@@ -1,0 +1,91 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "schedule/task.h"
+
+#include <stdlib.h>
+
+typedef enum {
+    NO_BLOCK,
+    OWN_BLOCK,
+    ALL_BLOCKS,
+    OWN_AT_ROOT,
+    ALL_AT_ROOT
+} shape_t;
+
+/* Input, then output. */
+static const shape_t shapes[TORUS_PATTERN_COUNT][2] = {
+    [TORUS_ALLTOALL] = {ALL_BLOCKS, ALL_BLOCKS},      [TORUS_ALLTOALLV] = {ALL_BLOCKS, ALL_BLOCKS},
+    [TORUS_ALLGATHER] = {OWN_BLOCK, ALL_BLOCKS},      [TORUS_BCAST] = {NO_BLOCK, OWN_BLOCK},
+    [TORUS_ALLREDUCE] = {OWN_BLOCK, OWN_BLOCK},       [TORUS_REDUCE] = {OWN_BLOCK, OWN_AT_ROOT},
+    [TORUS_REDUCE_SCATTER] = {ALL_BLOCKS, OWN_BLOCK}, [TORUS_GATHER] = {OWN_BLOCK, ALL_AT_ROOT},
+    [TORUS_SCATTER] = {ALL_AT_ROOT, OWN_BLOCK},       [TORUS_BARRIER] = {NO_BLOCK, NO_BLOCK},
+};
+
+static bool has_all_blocks(shape_t shape)
+{
+    return ALL_BLOCKS == shape || ALL_AT_ROOT == shape;
+}
+
+bool torus_pattern_reduces(torus_pattern_t pattern)
+{
+    return TORUS_ALLREDUCE == pattern || TORUS_REDUCE == pattern || TORUS_REDUCE_SCATTER == pattern;
+}
+
+int32_t torus_task_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer)
+{
+    shape_t shape = shapes[task->pattern][buffer];
+    bool root_only = OWN_AT_ROOT == shape || ALL_AT_ROOT == shape;
+
+    if (NO_BLOCK == shape || (root_only && rank != task->root)) {
+        return 0;
+    }
+    return has_all_blocks(shape) ? task->placement->size : 1;
+}
+
+size_t torus_task_block_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
+                             int32_t block)
+{
+    if (TORUS_ALLTOALLV == task->pattern) {
+        return TORUS_INPUT == buffer ? torus_task_message(task, rank, block)
+                                     : torus_task_message(task, block, rank);
+    }
+    return torus_task_share(task, has_all_blocks(shapes[task->pattern][buffer]) ? block : rank);
+}
+
+size_t torus_task_span(const torus_task_t *task, torus_range_t positions)
+{
+    size_t bytes = 0;
+
+    if (NULL == task->sizes) {
+        return (size_t) positions.count * task->bytes;
+    }
+    for (int32_t i = 0; i < positions.count; ++i) {
+        bytes += task->sizes[task->placement->rank_at[positions.first + i]];
+    }
+    return bytes;
+}
+
+int torus_transfer_compare(const void *left, const void *right)
+{
+    const torus_transfer_t *a = left;
+    const torus_transfer_t *b = right;
+
+    return a->from != b->from ? a->from - b->from : a->to - b->to;
+}
+
+size_t torus_task_message(const torus_task_t *task, int32_t from, int32_t to)
+{
+    if (TORUS_ALLTOALLV != task->pattern) {
+        return task->bytes;
+    }
+    if (0 == task->transfer_count) {
+        return 0;
+    }
+    const torus_transfer_t key = {from, to, 0};
+    const torus_transfer_t *found =
+        bsearch(&key, task->transfers, task->transfer_count, sizeof(key), torus_transfer_compare);
+    return NULL == found ? 0 : found->bytes;
+}
