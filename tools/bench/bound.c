@@ -1,0 +1,179 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "bound.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cvars.h"
+#include "schedule/loads.h"
+
+#define NAME_BYTES 256
+
+static torus_status_t read_tree(const char *path, torus_tree_t **tree, torus_error_t *error)
+{
+    char *parameter = torus_cvar_string("coll_torus_topology");
+    if (NULL == path) {
+        /* Without the plug-in there is no such variable, but mpirun still passes it on. */
+        path = NULL != parameter ? parameter : getenv("OMPI_MCA_coll_torus_topology");
+        path = NULL != path && '\0' == path[0] ? NULL : path;
+    }
+    torus_status_t status = NULL == path ? TORUS_OK : torus_tree_read(path, tree, error);
+    free(parameter);
+    return status;
+}
+
+/* A placement fills in what the file leaves out, so it is the tree that must be asked. */
+static torus_status_t check_rates(const torus_tree_t *tree, const char *const *names, int32_t size,
+                                  int32_t *ranks_below, torus_error_t *error)
+{
+    for (int32_t rank = 0; rank < size; ++rank) {
+        int32_t host = torus_tree_find_host(tree, names[rank]);
+        if (TORUS_NONE == host) {
+            return torus_fail(error, TORUS_ERR_INPUT, "the topology file does not list host %s",
+                              names[rank]);
+        }
+        int32_t leaf = tree->hosts[host].leaf;
+        if (0 == tree->switches[leaf].host_rate) {
+            return torus_fail(error, TORUS_ERR_INPUT, "the topology file gives no HostLink for %s",
+                              tree->switches[leaf].name);
+        }
+        for (int32_t i = leaf; TORUS_NONE != i; i = tree->switches[i].parent) {
+            ++ranks_below[i];
+        }
+    }
+    for (int32_t i = 0; i < tree->switch_count; ++i) {
+        if (0 < ranks_below[i] && ranks_below[i] < size && 0 == tree->switches[i].uplink_rate) {
+            return torus_fail(error, TORUS_ERR_INPUT, "the topology file gives no Uplink for %s",
+                              tree->switches[i].name);
+        }
+    }
+    return TORUS_OK;
+}
+
+static torus_status_t check_rated(const torus_tree_t *tree, const char *const *names,
+                                  const torus_placement_t *placement, torus_error_t *error)
+{
+    if (NULL == tree) {
+        return torus_fail(error, TORUS_ERR_INPUT, "no topology file was given");
+    }
+    if (1 == placement->host_count) {
+        return torus_fail(error, TORUS_ERR_INPUT, "all ranks are on one host");
+    }
+    int32_t *ranks_below = calloc((size_t) tree->switch_count, sizeof(int32_t));
+    torus_status_t status = NULL == ranks_below
+                                ? torus_fail(error, TORUS_ERR_MEMORY, "out of memory")
+                                : check_rates(tree, names, placement->size, ranks_below, error);
+    free(ranks_below);
+    return status;
+}
+
+static torus_status_t place(torus_cluster_t *cluster, const char *path, const char *text,
+                            int32_t size, torus_error_t *error)
+{
+    torus_tree_t *tree = NULL;
+    const char **names = calloc((size_t) size, sizeof(char *));
+    if (NULL == names) {
+        return torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
+    }
+    for (int32_t rank = 0; rank < size; ++rank) {
+        names[rank] = text + (size_t) rank * NAME_BYTES;
+    }
+    torus_status_t status = read_tree(path, &tree, error);
+    if (TORUS_OK == status) {
+        torus_fail(error, TORUS_ERR_MEMORY, "cannot place the ranks on the topology");
+        status = torus_placement_create(tree, names, size, &cluster->placement);
+    }
+    if (TORUS_OK == status) {
+        cluster->rated =
+            TORUS_OK == check_rated(tree, names, cluster->placement, &cluster->why_not);
+    }
+    torus_tree_free(tree);
+    free(names);
+    return status;
+}
+
+bool torus_cluster_open(torus_cluster_t *cluster, const torus_team_t *team, const char *path,
+                        torus_error_t *error)
+{
+    *cluster = (torus_cluster_t){.placement = NULL};
+    char name[NAME_BYTES] = "";
+    gethostname(name, sizeof(name) - 1);
+    char *names = calloc(0 == team->rank ? (size_t) team->size : 1, NAME_BYTES);
+    torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
+    bool ok = torus_team_all(team, NULL != names, error);
+    if (ok) {
+        MPI_Gather(name, NAME_BYTES, MPI_CHAR, names, NAME_BYTES, MPI_CHAR, 0, team->comm);
+        ok = 0 != team->rank || TORUS_OK == place(cluster, path, names, team->size, error);
+        ok = torus_team_all(team, ok, error);
+    }
+    free(names);
+    return ok;
+}
+
+void torus_cluster_close(torus_cluster_t *cluster)
+{
+    torus_placement_free(cluster->placement);
+}
+
+static double bound_of_pairs(torus_task_t task, const torus_workload_t *workload)
+{
+    size_t size = (size_t) workload->size;
+    torus_transfer_t *transfers = calloc(size * size, sizeof(torus_transfer_t));
+    if (NULL == transfers) {
+        return 0;
+    }
+    task.bytes = 0;
+    for (int32_t from = 0; from < workload->size; ++from) {
+        for (int32_t to = 0; to < workload->size; ++to) {
+            size_t bytes = torus_workload_block(workload, from, to);
+            if (bytes > 0) {
+                transfers[task.transfer_count++] = (torus_transfer_t){from, to, bytes};
+                task.bytes = bytes > task.bytes ? bytes : task.bytes;
+            }
+        }
+    }
+    task.transfers = transfers;
+    double bound = torus_link_bound(&task, NULL);
+    free(transfers);
+    return bound;
+}
+
+static double bound_of_shares(torus_task_t task, const torus_workload_t *workload)
+{
+    size_t *sizes = calloc((size_t) workload->size, sizeof(size_t));
+    if (NULL == sizes) {
+        return 0;
+    }
+    task.bytes = 0;
+    for (int32_t rank = 0; rank < workload->size; ++rank) {
+        int32_t from = TORUS_SCATTER == task.pattern ? workload->root : rank;
+        sizes[rank] = torus_workload_block(workload, from, rank);
+        task.bytes = sizes[rank] > task.bytes ? sizes[rank] : task.bytes;
+    }
+    task.sizes = sizes;
+    double bound = torus_link_bound(&task, NULL);
+    free(sizes);
+    return bound;
+}
+
+double torus_cluster_bound(const torus_cluster_t *cluster, const torus_workload_t *workload)
+{
+    const torus_collective_t *collective = workload->call.collective;
+    torus_task_t task = {.placement = cluster->placement,
+                         .pattern = collective->pattern,
+                         .root = workload->root,
+                         .bytes = workload->call.bytes,
+                         .element = torus_collective_element(collective)};
+    if (!cluster->rated) {
+        return 0;
+    }
+    if (!collective->irregular) {
+        return torus_link_bound(&task, NULL);
+    }
+    return TORUS_ALLTOALLV == task.pattern ? bound_of_pairs(task, workload)
+                                           : bound_of_shares(task, workload);
+}

@@ -1,0 +1,98 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "compare.h"
+
+#include <stdlib.h>
+
+#include "forced.h"
+#include "report.h"
+
+static void show_progress(const torus_call_t *call, const torus_result_t *result, double bound)
+{
+    torus_label_t algorithm = torus_algorithm_label(&result->contender);
+    torus_label_t who =
+        torus_label("%s: %s%s%s", torus_call_label(call).text, result->contender.name.text,
+                    '\0' == algorithm.text[0] ? "" : " ", algorithm.text);
+    torus_label_t time = torus_format_seconds(result->median);
+    if (TORUS_RIGHT != result->verdict) {
+        torus_say("%s: %s: %s", who.text,
+                  TORUS_WRONG == result->verdict ? "WRONG RESULT" : "not measured",
+                  result->why.text);
+    } else if (bound > 0) {
+        torus_say("%s: %s, %.2f of the bound", who.text, time.text, bound / result->median);
+    } else {
+        torus_say("%s: %s", who.text, time.text);
+    }
+}
+
+static bool compare_call(torus_bench_t *bench, const torus_cluster_t *cluster,
+                         torus_report_t *report, int32_t row, torus_error_t *error)
+{
+    const torus_options_t *options = bench->options;
+    torus_workload_t workload;
+    if (!torus_bench_load(bench, &options->calls[row], &workload, error)) {
+        return false;
+    }
+    double bound = torus_cluster_bound(cluster, &workload);
+    for (int32_t i = 0; i < options->contender_count; ++i) {
+        const torus_contender_t *contender = &options->contenders[i];
+        torus_result_t result = TORUS_FORCED == contender->kind
+                                    ? torus_measure_best_forced(bench, contender, &workload)
+                                    : torus_measure(bench, contender, &workload);
+        if (NULL != report) {
+            report->bounds[row] = bound;
+            *torus_report_result(report, row, i) = result;
+            show_progress(&workload.call, &result, bound);
+        }
+    }
+    torus_workload_release(&workload);
+    return true;
+}
+
+static bool open_report(torus_report_t *report, const torus_options_t *options,
+                        const torus_cluster_t *cluster)
+{
+    size_t rows = (size_t) options->call_count;
+    *report = (torus_report_t){
+        .options = options,
+        .ranks = cluster->placement->size,
+        .hosts = cluster->placement->host_count,
+        .emulated = NULL != getenv("TORUS_LAB"),
+        .no_bound = cluster->rated ? NULL : cluster->why_not.text,
+        .bounds = calloc(rows, sizeof(double)),
+        .results = calloc(rows * (size_t) options->contender_count, sizeof(torus_result_t)),
+    };
+    if (NULL != report->no_bound) {
+        torus_say("the link bound is unknown: %s", report->no_bound);
+    }
+    if (options->csv) {
+        torus_report_csv_header(stdout);
+    }
+    return NULL != report->bounds && NULL != report->results;
+}
+
+bool torus_compare(torus_bench_t *bench, const torus_cluster_t *cluster, torus_error_t *error)
+{
+    const torus_options_t *options = bench->options;
+    bool reports = 0 == bench->team.rank;
+    torus_report_t report = {.rows = 0};
+    torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
+    bool ok = !reports || open_report(&report, options, cluster);
+    ok = torus_team_all(&bench->team, ok, error) && ok;
+    while (ok && report.rows < options->call_count) {
+        ok = compare_call(bench, cluster, reports ? &report : NULL, report.rows, error);
+        if (ok && reports && options->csv) {
+            torus_report_csv(&report, report.rows, stdout);
+        }
+        report.rows += ok;
+    }
+    if (reports && !options->csv && report.rows > 0) {
+        torus_report_table(&report, stdout);
+    }
+    free(report.bounds);
+    free(report.results);
+    return ok;
+}

@@ -1,0 +1,252 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "measure.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "drops.h"
+
+/* Enough that no algorithm falls back to another for want of elements, and no more. */
+#define TINY_BYTES_PER_RANK 8
+#define LONGEST_NAP 2e-3
+#define SHORTEST_NAP 100e-6
+#define BARRIER_DELAY 5e-3
+
+/* What the ranks agree on after a call. The earliest of some times is the largest negated. */
+enum {
+    FIRST_START,
+    LAST_START,
+    FIRST_END,
+    LAST_END,
+    LONGEST,
+    MOMENT_COUNT
+};
+
+torus_label_t torus_call_label(const torus_call_t *call)
+{
+    return TORUS_BARRIER == call->collective->pattern
+               ? torus_label("%s", call->name)
+               : torus_label("%s %s", call->name, torus_format_bytes(call->bytes).text);
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *) left;
+    double b = *(const double *) right;
+    return (a > b) - (a < b);
+}
+
+double torus_median(double *values, int32_t count)
+{
+    qsort(values, (size_t) count, sizeof(double), compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static bool read_drops(const torus_bench_t *bench, int64_t *drops, torus_error_t *error)
+{
+    *drops = 0;
+    bool ok = 0 != bench->team.rank
+              || TORUS_OK == torus_drops_read(bench->options->drops_command, drops, error);
+    double values[] = {(double) *drops};
+    torus_team_max(&bench->team, values, 1, LONGEST_NAP);
+    *drops = (int64_t) values[0];
+    return torus_team_all(&bench->team, ok, error);
+}
+
+static int64_t count_drops(torus_bench_t *bench)
+{
+    int64_t drops = TORUS_UNKNOWN;
+    torus_error_t error;
+    if (bench->counts_drops && !read_drops(bench, &drops, &error)) {
+        if (0 == bench->team.rank) {
+            torus_say("%s", error.text);
+        }
+        bench->counts_drops = false;
+        bench->failed = true;
+        return TORUS_UNKNOWN;
+    }
+    return drops;
+}
+
+bool torus_bench_start(torus_bench_t *bench, torus_error_t *error)
+{
+    /* The command may come from the environment, of which only rank 0's counts. */
+    bool wanted = 0 == bench->team.rank && NULL != bench->options->drops_command;
+    bench->counts_drops = torus_team_largest(&bench->team, wanted) > 0;
+    return !bench->counts_drops || read_drops(bench, &bench->settled_drops, error);
+}
+
+/* After losses, retransmission timers are still running and congestion windows are shrunk. A pause
+ * longer than the timeout ends the first, and the warm-up that follows repairs the second. */
+static void settle(torus_bench_t *bench)
+{
+    if (!bench->disturbed) {
+        return;
+    }
+    int64_t drops = count_drops(bench);
+    if (TORUS_UNKNOWN == drops || drops != bench->settled_drops) {
+        double until = torus_team_now(&bench->team) + 1e-3 * bench->options->settle_ms;
+        torus_team_idle_until(&bench->team, until, LONGEST_NAP);
+    }
+    bench->settled_drops = drops;
+    bench->disturbed = false;
+}
+
+bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
+                      torus_workload_t *workload, torus_error_t *error)
+{
+    *workload = (torus_workload_t){.call = *call,
+                                   .rank = bench->team.rank,
+                                   .size = bench->team.size,
+                                   .root = bench->options->root,
+                                   .seed = (uint64_t) bench->options->seed};
+    torus_fail(error, TORUS_ERR_MEMORY, "%s: rank %d is out of memory", torus_call_label(call).text,
+               workload->rank);
+    if (!torus_team_all(&bench->team, torus_workload_allocate(workload), error)) {
+        torus_workload_release(workload);
+        return false;
+    }
+    return true;
+}
+
+/*
+ * All ranks start at one agreed moment, when the barrier's messages are gone; this one delay
+ * seconds later. A rank that has finished sleeps, and says so only once the call should be over.
+ */
+static void run_together(torus_team_t *team, const torus_workload_t *workload, MPI_Comm comm,
+                         double expected, double delay, double moments[MOMENT_COUNT])
+{
+    double nap = fmin(fmax(expected / 20, SHORTEST_NAP), LONGEST_NAP);
+    torus_team_largest(team, 0);
+    torus_team_set_clocks(team);
+    double due = torus_team_now(team) + team->lead;
+    torus_team_max(team, &due, 1, 0);
+    torus_team_spin_until(team, due + delay);
+
+    double start = torus_team_now(team);
+    torus_workload_run(workload, comm);
+    double end = torus_team_now(team);
+
+    torus_team_idle_until(team, due + 1.05 * expected, nap);
+    moments[FIRST_START] = -start;
+    moments[LAST_START] = start;
+    moments[FIRST_END] = -end;
+    moments[LAST_END] = end;
+    moments[LONGEST] = end - start;
+    torus_team_max(team, moments, MOMENT_COUNT, nap);
+}
+
+static bool check_call(const torus_team_t *team, const torus_workload_t *workload,
+                       const double moments[MOMENT_COUNT], torus_error_t *error)
+{
+    if (TORUS_BARRIER == workload->call.collective->pattern) {
+        torus_fail(error, TORUS_ERR_INPUT, "a rank left the barrier before the last one entered");
+        return -moments[FIRST_END] + 2 * team->clock_error >= moments[LAST_START];
+    }
+    torus_error_t cause = {""};
+    bool right = torus_workload_check(workload, &cause);
+    torus_fail(error, TORUS_ERR_INPUT, "on rank %d, %s", team->rank, cause.text);
+    return torus_team_all(team, right, error);
+}
+
+/* Returns the seconds from the first rank's start to the last rank's finish, so that ranks which
+ * start apart can only make a call look slower. */
+static double time_call(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm comm,
+                        double expected, double delay, torus_result_t *result)
+{
+    double moments[MOMENT_COUNT];
+    torus_error_t error;
+    torus_workload_fill(workload);
+    run_together(&bench->team, workload, comm, expected, delay, moments);
+    bench->disturbed = true;
+    if (!check_call(&bench->team, workload, moments, &error) && TORUS_WRONG != result->verdict) {
+        result->verdict = TORUS_WRONG;
+        result->why = error;
+        bench->failed = true;
+    }
+    return fmax(moments[LAST_END] + moments[FIRST_START], moments[LONGEST]);
+}
+
+/* A barrier has no data to check, so in untimed calls one rank comes late. */
+static double warm_up(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm comm,
+                      torus_result_t *result)
+{
+    bool late = TORUS_BARRIER == workload->call.collective->pattern
+                && (uint64_t) workload->rank == (workload->round + 1) % (uint64_t) workload->size;
+    return time_call(bench, workload, comm, 0, late ? BARRIER_DELAY : 0, result);
+}
+
+static void open_connections(torus_bench_t *bench, torus_call_t call, MPI_Comm comm,
+                             torus_result_t *result)
+{
+    const torus_collective_t *collective = call.collective;
+    bool vector = TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from;
+    size_t tiny = (size_t) TINY_BYTES_PER_RANK * (size_t) (vector ? bench->team.size : 8);
+    torus_workload_t workload;
+    torus_error_t ignored;
+    call.bytes = call.bytes < tiny ? call.bytes : tiny;
+    if (torus_bench_load(bench, &call, &workload, &ignored)) {
+        warm_up(bench, &workload, comm, result);
+        torus_workload_release(&workload);
+    }
+}
+
+static bool begin(const torus_bench_t *bench, const torus_contender_t *contender,
+                  const torus_call_t *call, torus_entry_t *entry, torus_result_t *result)
+{
+    *result = (torus_result_t){.contender = *contender, .drops = TORUS_UNKNOWN};
+    if (!torus_entry_open(entry, &bench->team, contender, call, &result->why)) {
+        return false;
+    }
+    result->verdict = TORUS_RIGHT;
+    result->contender.algorithm = entry->algorithm;
+    return true;
+}
+
+torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
+                           torus_workload_t *workload, double expected)
+{
+    torus_result_t result;
+    torus_entry_t entry;
+    if (begin(bench, contender, &workload->call, &entry, &result)) {
+        open_connections(bench, workload->call, entry.comm, &result);
+        result.median = time_call(bench, workload, entry.comm, expected, 0, &result);
+        result.fastest = result.slowest = result.median;
+        torus_entry_close(&entry);
+    }
+    return result;
+}
+
+torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,
+                             torus_workload_t *workload)
+{
+    static double times[TORUS_MAX_ITERATIONS];
+    int32_t count = bench->options->iterations;
+    torus_result_t result;
+    torus_entry_t entry;
+    if (!begin(bench, contender, &workload->call, &entry, &result)) {
+        return result;
+    }
+    settle(bench);
+    double expected = 0;
+    for (int32_t i = 0; i < bench->options->warmup; ++i) {
+        expected = warm_up(bench, workload, entry.comm, &result);
+    }
+    int64_t before = count_drops(bench);
+    for (int32_t i = 0; i < count; ++i) {
+        times[i] = time_call(bench, workload, entry.comm, expected, 0, &result);
+        expected = times[i];
+    }
+    int64_t after = count_drops(bench);
+    torus_entry_close(&entry);
+
+    result.drops = TORUS_UNKNOWN == before || after < before ? TORUS_UNKNOWN : after - before;
+    result.median = torus_median(times, count);
+    result.fastest = times[0];
+    result.slowest = times[count - 1];
+    return result;
+}

@@ -1,0 +1,62 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Timing and checking calls. Every function is collective and gives all ranks the same answer. */
+
+#ifndef TORUS_BENCH_MEASURE_H
+#define TORUS_BENCH_MEASURE_H
+
+#include "options.h"
+#include "workload.h"
+
+#define TORUS_UNKNOWN (-1)
+
+typedef struct {
+    const torus_options_t *options;
+    torus_team_t team;
+    bool counts_drops;
+    int64_t settled_drops; /* the count when the network was last known to be calm */
+    bool disturbed;        /* calls were made since then */
+    bool failed;           /* a result was wrong, or the drops command broke */
+} torus_bench_t;
+
+typedef enum {
+    TORUS_UNAVAILABLE,
+    TORUS_RIGHT,
+    TORUS_WRONG
+} torus_verdict_t;
+
+typedef struct {
+    torus_verdict_t verdict;
+    torus_error_t why; /* unless the verdict is right */
+    torus_contender_t contender;
+    double median; /* seconds */
+    double fastest;
+    double slowest;
+    int64_t drops; /* in all timed calls together, or TORUS_UNKNOWN */
+} torus_result_t;
+
+/* Tries the drops command, if there is one. */
+bool torus_bench_start(torus_bench_t *bench, torus_error_t *error);
+
+/* Allocates a call's buffers. On failure there is nothing to release. */
+bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
+                      torus_workload_t *workload, torus_error_t *error);
+
+/* Times one call, after a tiny one that opens connections. expected is a guess at its seconds. */
+torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
+                           torus_workload_t *workload, double expected);
+
+/* Lets the network settle, warms up, and times as many calls as the options say. */
+torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,
+                             torus_workload_t *workload);
+
+/* Sorts the values. Not collective. */
+double torus_median(double *values, int32_t count);
+
+/* "alltoall 32 KiB". Not collective. */
+torus_label_t torus_call_label(const torus_call_t *call);
+
+#endif

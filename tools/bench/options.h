@@ -1,0 +1,53 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The command line. */
+
+#ifndef TORUS_BENCH_OPTIONS_H
+#define TORUS_BENCH_OPTIONS_H
+
+#include <stdio.h>
+
+#include "collectives.h"
+#include "contender.h"
+
+#define TORUS_MAX_CALLS 4096
+#define TORUS_MAX_VARIANTS 64
+#define TORUS_MAX_CONTENDERS (TORUS_VARIANT + TORUS_MAX_VARIANTS)
+#define TORUS_MAX_ITERATIONS 100000
+
+typedef enum {
+    TORUS_COMPARE,
+    TORUS_SHOW_HELP,
+    TORUS_SHOW_VERSION
+} torus_action_t;
+
+/* Large, so keep it off the stack. It points into argv and the environment. */
+typedef struct {
+    torus_action_t action;
+    torus_call_t calls[TORUS_MAX_CALLS];
+    int32_t call_count;
+    torus_contender_t contenders[TORUS_MAX_CONTENDERS];
+    int32_t contender_count;
+    int32_t iterations;
+    int32_t warmup;
+    int32_t root;
+    int32_t seed;
+    int32_t settle_ms;
+    bool csv;
+    const char *topology;      /* or NULL */
+    const char *drops_command; /* or NULL */
+} torus_options_t;
+
+torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *options,
+                                   torus_error_t *error);
+
+/* What can only be checked once the number of ranks is known. */
+torus_status_t torus_options_check(const torus_options_t *options, int32_t size,
+                                   torus_error_t *error);
+
+void torus_options_help(FILE *stream);
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* One rank's buffers for a call: their sizes, their data, and the result that they must end with.
+ */
+
+#ifndef TORUS_BENCH_WORKLOAD_H
+#define TORUS_BENCH_WORKLOAD_H
+
+#include "collectives.h"
+
+/* The caller sets the fields down to seed. Nothing here communicates. */
+typedef struct {
+    torus_call_t call;
+    int32_t rank;
+    int32_t size;
+    int32_t root;
+    uint64_t seed;
+    uint64_t round; /* fills so far, which makes each call's data its own */
+    torus_arguments_t arguments;
+} torus_workload_t;
+
+/* False if memory ran out. Release the workload either way. */
+bool torus_workload_allocate(torus_workload_t *workload);
+
+void torus_workload_release(torus_workload_t *workload);
+
+/* The bytes in the block that one rank has for another; any rank can work out any of them. */
+size_t torus_workload_block(const torus_workload_t *workload, int32_t from, int32_t to);
+
+/* Puts new data in the input, and makes every byte of the output differ from the right one. */
+void torus_workload_fill(torus_workload_t *workload);
+
+/* Makes the call, and waits for it if it is a non-blocking one. */
+void torus_workload_run(const torus_workload_t *workload, MPI_Comm comm);
+
+/* Whether the output is right, the input unchanged, and the bytes after both untouched. */
+bool torus_workload_check(const torus_workload_t *workload, torus_error_t *error);
+
+#endif
