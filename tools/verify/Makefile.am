@@ -1,0 +1,28 @@
+AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/tools
+AM_CFLAGS = $(TORUS_CFLAGS)
+
+# Whoever links this adds $(CORE_LIBS) after it.
+noinst_LTLIBRARIES = libtorus_verify.la
+libtorus_verify_la_SOURCES = \
+    array.h \
+    barrier.c \
+    cells.c \
+    cells.h \
+    closure.c \
+    contract.c \
+    contract.h \
+    events.c \
+    expressions.c \
+    expressions.h \
+    graph.c \
+    graph.h \
+    links.c \
+    matching.c \
+    memory.c \
+    memory.h \
+    races.c \
+    steps.c \
+    values.c \
+    verifier.h \
+    verify.c \
+    verify.h

@@ -1,0 +1,130 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "verify/cells.h"
+
+#include "verify/contract.h"
+
+/* Stands for the scratch memory among a rank's output blocks. */
+#define SCRATCH_BLOCK (-1)
+
+typedef struct torus_cut {
+    int32_t rank;
+    int32_t block;
+    size_t offset;
+} cut_t;
+
+static torus_span_t span_of(const torus_verifier_t *verifier, int32_t segment, torus_place_t place)
+{
+    const torus_stream_t *stream = torus_stream_of(verifier, segment);
+    place.offset += torus_segment_offset(stream->step, torus_index_of(verifier, segment));
+    return (torus_span_t){stream->rank, place, torus_length_of(verifier, segment)};
+}
+
+torus_span_t torus_span_read(const torus_verifier_t *verifier, int32_t segment)
+{
+    const torus_step_t *step = torus_stream_of(verifier, segment)->step;
+    return torus_step_reads(step) ? span_of(verifier, segment, step->from) : (torus_span_t){0};
+}
+
+torus_span_t torus_span_written(const torus_verifier_t *verifier, int32_t segment)
+{
+    const torus_step_t *step = torus_stream_of(verifier, segment)->step;
+    return torus_step_writes(step) ? span_of(verifier, segment, step->to) : (torus_span_t){0};
+}
+
+torus_span_t torus_span_output(const torus_verifier_t *verifier, int32_t rank, int32_t block)
+{
+    size_t size = torus_contract_size(verifier->task, rank, TORUS_OUTPUT, block);
+    return (torus_span_t){rank, {TORUS_OUTPUT, block, 0}, size};
+}
+
+static bool has_cells(torus_span_t span)
+{
+    return span.length > 0 && TORUS_INPUT != span.place.buffer;
+}
+
+static cut_t cut_at(torus_span_t span, size_t offset)
+{
+    int32_t block = TORUS_SCRATCH == span.place.buffer ? SCRATCH_BLOCK : span.place.block;
+    return (cut_t){span.rank, block, span.place.offset + offset};
+}
+
+static int compare_cuts(const void *left, const void *right)
+{
+    const cut_t *a = left;
+    const cut_t *b = right;
+    if (a->rank != b->rank) {
+        return TORUS_ORDER(a->rank, b->rank);
+    }
+    return a->block != b->block ? TORUS_ORDER(a->block, b->block)
+                                : TORUS_ORDER(a->offset, b->offset);
+}
+
+/* Only counts, as long as there is no array. */
+static size_t cut_around(cut_t *cuts, size_t count, torus_span_t span)
+{
+    if (!has_cells(span)) {
+        return count;
+    }
+    if (NULL != cuts) {
+        cuts[count] = cut_at(span, 0);
+        cuts[count + 1] = cut_at(span, span.length);
+    }
+    return count + 2;
+}
+
+static size_t list_cuts(const torus_verifier_t *verifier, cut_t *cuts)
+{
+    size_t count = 0;
+    for (int32_t segment = 0; segment < verifier->segment_count; ++segment) {
+        count = cut_around(cuts, count, torus_span_read(verifier, segment));
+        count = cut_around(cuts, count, torus_span_written(verifier, segment));
+    }
+    for (int32_t rank = 0; rank < verifier->size; ++rank) {
+        int32_t blocks = torus_contract_blocks(verifier->task, rank, TORUS_OUTPUT);
+        for (int32_t block = 0; block < blocks; ++block) {
+            count = cut_around(cuts, count, torus_span_output(verifier, rank, block));
+        }
+    }
+    return count;
+}
+
+torus_status_t torus_cells_init(torus_cells_t *cells, const torus_verifier_t *verifier)
+{
+    size_t count = list_cuts(verifier, NULL);
+    cut_t *cuts = count > INT32_MAX ? NULL : torus_array_create(count, sizeof(*cuts));
+    *cells = (torus_cells_t){cuts, 0};
+    if (NULL == cuts) {
+        return TORUS_ERR_MEMORY;
+    }
+    list_cuts(verifier, cuts);
+    qsort(cuts, count, sizeof(*cuts), compare_cuts);
+    for (size_t i = 0; i < count; ++i) {
+        if (0 == i || 0 != compare_cuts(&cuts[i], &cuts[cells->count - 1])) {
+            cuts[cells->count++] = cuts[i];
+        }
+    }
+    return TORUS_OK;
+}
+
+torus_range_t torus_cells_of(const torus_cells_t *cells, torus_span_t span)
+{
+    if (!has_cells(span)) {
+        return (torus_range_t){0, 0};
+    }
+    const cut_t key = cut_at(span, 0);
+    const cut_t *first = bsearch(&key, cells->cuts, cells->count, sizeof(key), compare_cuts);
+    int32_t count = 1;
+    while (first[count].offset < key.offset + span.length) {
+        ++count;
+    }
+    return (torus_range_t){(int32_t) (first - cells->cuts), count};
+}
+
+size_t torus_cell_length(const torus_cells_t *cells, int32_t cell)
+{
+    return cells->cuts[cell + 1].offset - cells->cuts[cell].offset;
+}

@@ -1,0 +1,98 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "verify/contract.h"
+
+#include "verify/array.h"
+
+typedef enum {
+    NO_BLOCK,
+    ONE_BLOCK,
+    ONE_AT_ROOT,
+    ALL_BLOCKS,
+    ALL_AT_ROOT
+} shape_t;
+
+/* By pattern, then input and output. */
+static const shape_t shapes[TORUS_PATTERN_COUNT][2] = {
+    [TORUS_ALLTOALL] = {ALL_BLOCKS, ALL_BLOCKS},      [TORUS_ALLTOALLV] = {ALL_BLOCKS, ALL_BLOCKS},
+    [TORUS_ALLGATHER] = {ONE_BLOCK, ALL_BLOCKS},      [TORUS_BCAST] = {NO_BLOCK, ONE_BLOCK},
+    [TORUS_ALLREDUCE] = {ONE_BLOCK, ONE_BLOCK},       [TORUS_REDUCE] = {ONE_BLOCK, ONE_AT_ROOT},
+    [TORUS_REDUCE_SCATTER] = {ALL_BLOCKS, ONE_BLOCK}, [TORUS_GATHER] = {ONE_BLOCK, ALL_AT_ROOT},
+    [TORUS_SCATTER] = {ALL_AT_ROOT, ONE_BLOCK},       [TORUS_BARRIER] = {NO_BLOCK, NO_BLOCK},
+};
+
+bool torus_contract_reduces(const torus_task_t *task)
+{
+    return TORUS_ALLREDUCE == task->pattern || TORUS_REDUCE == task->pattern
+           || TORUS_REDUCE_SCATTER == task->pattern;
+}
+
+int32_t torus_contract_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer)
+{
+    switch (shapes[task->pattern][buffer]) {
+    case ONE_BLOCK:
+        return 1;
+    case ONE_AT_ROOT:
+        return rank == task->root ? 1 : 0;
+    case ALL_BLOCKS:
+        return task->placement->size;
+    case ALL_AT_ROOT:
+        return rank == task->root ? task->placement->size : 0;
+    default:
+        return 0;
+    }
+}
+
+static int compare_transfers(const void *left, const void *right)
+{
+    const torus_transfer_t *a = left;
+    const torus_transfer_t *b = right;
+    return a->from != b->from ? TORUS_ORDER(a->from, b->from) : TORUS_ORDER(a->to, b->to);
+}
+
+static size_t transfer_size(const torus_task_t *task, int32_t from, int32_t to)
+{
+    if (0 == task->transfer_count) {
+        return 0;
+    }
+    const torus_transfer_t key = {.from = from, .to = to};
+    const torus_transfer_t *found =
+        bsearch(&key, task->transfers, task->transfer_count, sizeof(key), compare_transfers);
+    return NULL == found ? 0 : found->bytes;
+}
+
+size_t torus_contract_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
+                           int32_t block)
+{
+    if (TORUS_ALLTOALLV == task->pattern) {
+        return TORUS_INPUT == buffer ? transfer_size(task, rank, block)
+                                     : transfer_size(task, block, rank);
+    }
+    if (NULL == task->sizes) {
+        return task->bytes;
+    }
+    return task->sizes[ONE_BLOCK == shapes[task->pattern][buffer] ? rank : block];
+}
+
+torus_origin_t torus_contract_origin(const torus_task_t *task, int32_t rank, int32_t block)
+{
+    switch (task->pattern) {
+    case TORUS_ALLTOALL:
+    case TORUS_ALLTOALLV:
+        return (torus_origin_t){block, rank};
+    case TORUS_ALLGATHER:
+    case TORUS_GATHER:
+        return (torus_origin_t){block, 0};
+    case TORUS_BCAST:
+        return (torus_origin_t){task->root, 0};
+    case TORUS_SCATTER:
+        return (torus_origin_t){task->root, rank};
+    case TORUS_REDUCE_SCATTER:
+        return (torus_origin_t){TORUS_NONE, rank};
+    default:
+        return (torus_origin_t){TORUS_NONE, 0};
+    }
+}

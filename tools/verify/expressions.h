@@ -1,0 +1,49 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Expressions over the ranks' operands. Expression r, for a rank r, is that rank's operand. Equal
+ * trees get equal numbers, so equal numbers mean equal bits whatever the operation rounds.
+ */
+
+#ifndef TORUS_VERIFY_EXPRESSIONS_H
+#define TORUS_VERIFY_EXPRESSIONS_H
+
+#include <stdbool.h>
+
+#include "topology/tree.h"
+
+typedef struct {
+    int32_t left; /* TORUS_NONE for an operand */
+    int32_t right;
+    int32_t next;     /* the next expression with the same `left` */
+    int32_t extended; /* the first whose `left` is this one */
+    int32_t leftmost; /* operands */
+    int32_t rightmost;
+    bool in_order; /* its operands are consecutive ranks, rising */
+    bool complete; /* it is known to have each operand once */
+} torus_expression_t;
+
+typedef struct {
+    int32_t ranks;
+    torus_expression_t *items;
+    int32_t count;
+    int32_t capacity;
+    int32_t *stack; /* for torus_expression_complete() */
+    bool *seen;
+} torus_expressions_t;
+
+/* The caller destroys the table even if this fails. */
+torus_status_t torus_expressions_init(torus_expressions_t *table, int32_t ranks);
+
+void torus_expressions_destroy(torus_expressions_t *table);
+
+/* left (op) right, or TORUS_NONE when memory runs out. */
+int32_t torus_expression_combine(torus_expressions_t *table, int32_t left, int32_t right);
+
+/* Whether it has every rank's operand exactly once. */
+bool torus_expression_complete(torus_expressions_t *table, int32_t expression);
+
+#endif

@@ -1,0 +1,241 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Pairs sends with receives and releases with awaits, and checks the listens. */
+
+#include <inttypes.h>
+
+#include "verify/verifier.h"
+
+/* One end of a message. Sorted, each conversation has its senders and then its receivers. */
+typedef struct {
+    int32_t from;
+    int32_t to;
+    bool control;
+    uint64_t label;
+    bool receives;
+    int32_t position; /* of its start */
+    int32_t segment;
+} end_t;
+
+/* The messages from one rank to another: the data, or the releases with one label. */
+typedef struct {
+    const end_t *sends;
+    int32_t send_count;
+    const end_t *receives;
+    int32_t receive_count;
+} conversation_t;
+
+static int compare_conversations(const end_t *a, const end_t *b)
+{
+    if (a->control != b->control) {
+        return TORUS_ORDER(a->control, b->control);
+    }
+    if (a->to != b->to) {
+        return TORUS_ORDER(a->to, b->to);
+    }
+    return a->from != b->from ? TORUS_ORDER(a->from, b->from) : TORUS_ORDER(a->label, b->label);
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+    const end_t *a = left;
+    const end_t *b = right;
+    int order = compare_conversations(a, b);
+    if (0 != order) {
+        return order;
+    }
+    return a->receives != b->receives ? TORUS_ORDER(a->receives, b->receives)
+                                      : TORUS_ORDER(a->position, b->position);
+}
+
+static int32_t list_ends(const torus_verifier_t *verifier, end_t *ends)
+{
+    int32_t count = 0;
+    for (int32_t segment = 0; segment < verifier->segment_count; ++segment) {
+        const torus_stream_t *stream = torus_stream_of(verifier, segment);
+        const torus_step_t *step = stream->step;
+        if (TORUS_COPY == step->kind || TORUS_COMBINE == step->kind) {
+            continue;
+        }
+        bool control = TORUS_RELEASE == step->kind || TORUS_AWAIT == step->kind;
+        bool receives = TORUS_RECV == step->kind || TORUS_AWAIT == step->kind;
+        ends[count++] = (end_t){
+            .from = receives ? step->peer : stream->rank,
+            .to = receives ? stream->rank : step->peer,
+            .control = control,
+            .label = control ? step->label : 0,
+            .receives = receives,
+            .position = verifier->graph.position[torus_start_event(segment)],
+            .segment = segment,
+        };
+    }
+    qsort(ends, count, sizeof(*ends), compare_ends);
+    return count;
+}
+
+static conversation_t first_conversation(const end_t *ends, int32_t count)
+{
+    int32_t sends = 0;
+    int32_t length = 0;
+    for (; length < count && 0 == compare_conversations(ends, &ends[length]); ++length) {
+        sends += ends[length].receives ? 0 : 1;
+    }
+    return (conversation_t){ends, sends, ends + sends, length - sends};
+}
+
+/* The ends are in the order of one execution; all others must have the same. */
+static torus_status_t check_order(torus_verifier_t *verifier, const end_t *ends, int32_t count,
+                                  torus_fault_t fault)
+{
+    for (int32_t i = 1; i < count; ++i) {
+        if (!torus_verify_precedes(verifier, torus_start_event(ends[i - 1].segment),
+                                   torus_start_event(ends[i].segment))) {
+            return torus_verify_fault(verifier, fault, "either of %s and %s may start first",
+                                      torus_name_segment(verifier, ends[i - 1].segment).text,
+                                      torus_name_segment(verifier, ends[i].segment).text);
+        }
+    }
+    return TORUS_OK;
+}
+
+static torus_status_t check_counts(torus_verifier_t *verifier, const conversation_t *talk,
+                                   torus_fault_t fault)
+{
+    if (talk->send_count == talk->receive_count) {
+        return TORUS_OK;
+    }
+    const end_t *extra = talk->send_count > talk->receive_count ? &talk->sends[talk->receive_count]
+                                                                : &talk->receives[talk->send_count];
+    return torus_verify_fault(
+        verifier, fault, "%s has no partner: %" PRId32 " are sent and %" PRId32 " expected",
+        torus_name_segment(verifier, extra->segment).text, talk->send_count, talk->receive_count);
+}
+
+static torus_status_t pair_data(torus_verifier_t *verifier, int32_t send, int32_t receive)
+{
+    if (torus_length_of(verifier, send) != torus_length_of(verifier, receive)) {
+        return torus_verify_fault(
+            verifier, TORUS_FAULT_UNMATCHED_DATA, "%s has %zu bytes, but meets %s with %zu",
+            torus_name_segment(verifier, send).text, torus_length_of(verifier, send),
+            torus_name_segment(verifier, receive).text, torus_length_of(verifier, receive));
+    }
+    verifier->segments[send].partner = receive;
+    verifier->segments[receive].partner = send;
+    torus_graph_add(&verifier->graph, torus_start_event(send), torus_done_event(receive),
+                    TORUS_ARC_MESSAGE);
+    torus_graph_add(&verifier->graph, torus_start_event(receive), torus_done_event(send),
+                    TORUS_ARC_UNBUFFERED);
+    return TORUS_OK;
+}
+
+static torus_status_t match_data(torus_verifier_t *verifier, const conversation_t *talk)
+{
+    torus_status_t status = check_counts(verifier, talk, TORUS_FAULT_UNMATCHED_DATA);
+    if (TORUS_OK == status) {
+        status = check_order(verifier, talk->sends, talk->send_count, TORUS_FAULT_UNORDERED_DATA);
+    }
+    if (TORUS_OK == status) {
+        status =
+            check_order(verifier, talk->receives, talk->receive_count, TORUS_FAULT_UNORDERED_DATA);
+    }
+    for (int32_t i = 0; TORUS_OK == status && i < talk->send_count; ++i) {
+        status = pair_data(verifier, talk->sends[i].segment, talk->receives[i].segment);
+    }
+    return status;
+}
+
+static torus_status_t match_releases(torus_verifier_t *verifier, const conversation_t *talk)
+{
+    torus_status_t status = check_counts(verifier, talk, TORUS_FAULT_UNMATCHED_RELEASE);
+    if (TORUS_OK != status) {
+        return status;
+    }
+    const torus_stream_t *await = torus_stream_of(verifier, talk->receives[0].segment);
+    if (await->step->segments != (uint32_t) talk->receive_count) {
+        return torus_verify_fault(verifier, TORUS_FAULT_UNMATCHED_RELEASE,
+                                  "%s shares its label with another await",
+                                  torus_name_step(verifier, await->rank, await->step).text);
+    }
+    for (int32_t i = 0; i < talk->send_count; ++i) {
+        torus_graph_add(&verifier->graph, torus_start_event(talk->sends[i].segment),
+                        torus_done_event(await->first + i), TORUS_ARC_MESSAGE);
+    }
+    return check_order(verifier, talk->sends, talk->send_count, TORUS_FAULT_UNORDERED_RELEASE);
+}
+
+/* Whether a listen's waiters are awaits of its peer, by rising label, and it counts them all. */
+static bool serves_awaits(const torus_schedule_t *schedule, const torus_step_t *listen)
+{
+    uint64_t releases = 0;
+    const torus_step_t *previous = NULL;
+    for (int32_t i = 0; i < listen->waiters.count; ++i) {
+        const torus_step_t *await = &schedule->steps[schedule->waiters[listen->waiters.first + i]];
+        if (TORUS_AWAIT != await->kind || await->peer != listen->peer
+            || (NULL != previous && previous->label >= await->label)) {
+            return false;
+        }
+        releases += await->segments;
+        previous = await;
+    }
+    return releases == listen->segments;
+}
+
+/* Awaits already match releases. `unheard` is by peer, and starts and ends as zeros. */
+static torus_status_t check_listens(torus_verifier_t *verifier, int32_t rank, int64_t *unheard)
+{
+    const torus_schedule_t *schedule = verifier->schedules[rank];
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        if (TORUS_AWAIT == schedule->steps[i].kind) {
+            unheard[schedule->steps[i].peer] += schedule->steps[i].segments;
+        }
+    }
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        const torus_step_t *step = &schedule->steps[i];
+        if (TORUS_LISTEN != step->kind) {
+            continue;
+        }
+        if (unheard[step->peer] != step->segments || !serves_awaits(schedule, step)) {
+            return torus_verify_fault(
+                verifier, TORUS_FAULT_LISTEN,
+                "%s must take %" PRId64 " releases and list their awaits by label",
+                torus_name_step(verifier, rank, step).text, unheard[step->peer]);
+        }
+        unheard[step->peer] = 0;
+    }
+    for (int32_t peer = 0; peer < verifier->size; ++peer) {
+        if (0 != unheard[peer]) {
+            return torus_verify_fault(verifier, TORUS_FAULT_LISTEN,
+                                      "rank %" PRId32 " does not listen to %" PRId32, rank, peer);
+        }
+    }
+    return TORUS_OK;
+}
+
+static torus_status_t match_all(torus_verifier_t *verifier, end_t *ends, int64_t *unheard)
+{
+    torus_status_t status = TORUS_OK;
+    int32_t count = list_ends(verifier, ends);
+    for (int32_t i = 0; TORUS_OK == status && i < count;) {
+        conversation_t talk = first_conversation(&ends[i], count - i);
+        status = ends[i].control ? match_releases(verifier, &talk) : match_data(verifier, &talk);
+        i += talk.send_count + talk.receive_count;
+    }
+    for (int32_t rank = 0; TORUS_OK == status && rank < verifier->size; ++rank) {
+        status = check_listens(verifier, rank, unheard);
+    }
+    return status;
+}
+
+torus_status_t torus_verify_matching(torus_verifier_t *verifier)
+{
+    end_t *ends = torus_array_create(verifier->segment_count, sizeof(*ends));
+    int64_t *unheard = torus_array_create(verifier->size, sizeof(*unheard));
+    torus_status_t status =
+        NULL == ends || NULL == unheard ? TORUS_ERR_MEMORY : match_all(verifier, ends, unheard);
+    free(ends);
+    free(unheard);
+    return status;
+}
