@@ -20,3 +20,19 @@ LDADD = libbench.la $(CORE_LIBS) $(MPI_LIBS) -lm
 
 bin_PROGRAMS = torus-bench
 torus_bench_SOURCES = main.c
+dist_man_MANS = torus-bench.1
+
+check_PROGRAMS = test/faulty-bench
+test_faulty_bench_SOURCES = main.c test/faults.c
+
+dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/stock.sh
+EXTRA_DIST = test/common.sh
+TESTS = $(dist_check_SCRIPTS)
+AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)';
+
+if HAVE_CHECK
+check_PROGRAMS += test/unit
+test_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+test_unit_LDADD = $(LDADD) $(CHECK_LIBS)
+TESTS += test/unit
+endif

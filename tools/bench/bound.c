@@ -37,12 +37,14 @@ static torus_status_t check_rates(const torus_tree_t *tree, const char *const *n
                               names[rank]);
         }
         int32_t leaf = tree->hosts[host].leaf;
-        if (0 == tree->switches[leaf].host_rate) {
+        bool given = false; /* a leaf inherits HostLink from the switches above it */
+        for (int32_t i = leaf; TORUS_NONE != i; i = tree->switches[i].parent) {
+            given = given || 0 != tree->switches[i].host_rate;
+            ++ranks_below[i];
+        }
+        if (!given) {
             return torus_fail(error, TORUS_ERR_INPUT, "the topology file gives no HostLink for %s",
                               tree->switches[leaf].name);
-        }
-        for (int32_t i = leaf; TORUS_NONE != i; i = tree->switches[i].parent) {
-            ++ranks_below[i];
         }
     }
     for (int32_t i = 0; i < tree->switch_count; ++i) {

@@ -93,7 +93,8 @@ static torus_status_t check_forced(const torus_call_t *call, torus_error_t *erro
         return status;
     }
     if (!torus_cvar_exists(variable.text)) {
-        return torus_fail(error, TORUS_ERR_INPUT, "Open MPI has no algorithms to choose from");
+        return torus_fail(error, TORUS_ERR_INPUT,
+                          "Open MPI has no choice of algorithms for this collective");
     }
     if (!torus_cvar_writable(variable.text)) {
         return torus_fail(error, TORUS_ERR_INPUT, "%s cannot be changed in a running job",
