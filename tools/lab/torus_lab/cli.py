@@ -1,0 +1,180 @@
+"""The command line."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Mapping
+
+from . import LabError, cluster, lab, network, open_mpi, query, sandbox, say
+
+_DEFAULT_RATE = 100e6
+_DEFAULT_BUFFER = 64 << 10
+_DECIMAL = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
+_RATE_UNITS = {p + unit: scale for p, scale in _DECIMAL.items() for unit in ("bps", "bit/s", "bit")}
+_SIZE_UNITS = {
+    "": 1,
+    **{p + "b": scale for p, scale in _DECIMAL.items()},
+    **{"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30},
+}
+
+
+def _quantity(
+    units: Mapping[str, float], low: float, high: float, wanted: str
+) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        match = re.fullmatch(r"([0-9]*\.?[0-9]+) ?([a-z/]*)", text.lower())
+        if match and match[2] in units and low <= float(match[1]) * units[match[2]] <= high:
+            return float(match[1]) * units[match[2]]
+        raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+
+    return convert
+
+
+def _ranks_per_host(text: str) -> int:
+    if re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= cluster.MAX_RANKS_PER_HOST:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not from 1 to {cluster.MAX_RANKS_PER_HOST}")
+
+
+def _port_range(text: str) -> tuple[int, int]:
+    match = re.fullmatch("([0-9]{1,5})-([0-9]{1,5})", text)
+    if match and 1024 <= int(match[1]) <= int(match[2]) <= 65535:
+        return int(match[1]), int(match[2])
+    raise argparse.ArgumentTypeError(f"{text!r} is not LOW-HIGH within 1024-65535")
+
+
+def _add_run_options(run: argparse.ArgumentParser) -> None:
+    add = run.add_argument
+    add("topology", metavar="TOPOLOGY", help=f"a topology file of up to {cluster.MAX_HOSTS} hosts")
+    add(
+        "--order",
+        choices=("switch", "dealt", "shuffled"),
+        default="switch",
+        help="ranks leaf by leaf (the default), dealt across the leaves, or at random",
+    )
+    add("--seed", type=int, default=1, metavar="N", help="of the shuffled order (default 1)")
+    add("--ranks-per-host", type=_ranks_per_host, default=1, metavar="N", help="(default 1)")
+    add(
+        "--congestion",
+        choices=("cubic", "bbr", "reno"),
+        default="cubic",
+        help="TCP's congestion control (default cubic)",
+    )
+    add(
+        "--rate",
+        type=_quantity(
+            _RATE_UNITS, cluster.MIN_RATE, cluster.MAX_RATE, "a rate from 10Kbps to 10Tbps"
+        ),
+        default=_DEFAULT_RATE,
+        metavar="R",
+        help="of a host's link, where the file gives none (default 100Mbps)",
+    )
+    add(
+        "--buffer",
+        type=_quantity(
+            _SIZE_UNITS, cluster.MIN_BUFFER, cluster.MAX_BUFFER, "a size from 1514B to 1GiB"
+        ),
+        default=_DEFAULT_BUFFER,
+        metavar="B",
+        help="of a switch's port, where the file gives none (default 64KiB)",
+    )
+    add("--unshaped", action="store_true", help="run every link as fast as the machine can")
+    add("--ports", type=_port_range, metavar="LOW-HIGH", help="the hosts' ephemeral ports")
+    add("--report", metavar="FILE", help="write each link's counters to FILE as CSV")
+    add("--quiet", action="store_true", help="print no table of counters")
+    add(
+        "--timeout",
+        type=_quantity({"": 1, "s": 1}, 1e-3, 1e9, "a positive number of seconds"),
+        metavar="S",
+        help=f"stop the command after S seconds and exit {sandbox.TIMED_OUT}",
+    )
+
+
+def _parse(words: list[str], version: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="torus-lab",
+        description="Run MPI programs on an emulated cluster.",
+        epilog="example: torus-lab run reference.conf --order shuffled -- mpirun ./app",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"torus-lab {version}")
+    actions = parser.add_subparsers(dest="action", required=True)
+    run = actions.add_parser(
+        "run",
+        usage="torus-lab run TOPOLOGY [OPTION...] -- COMMAND...",
+        help="raise a cluster and run a command on its first host",
+        description="Raise a cluster, run COMMAND on its first host, and exit with its status.",
+        allow_abbrev=False,
+    )
+    _add_run_options(run)
+    for name, text in (
+        ("check", "say whether this kernel and user can raise a lab"),
+        ("counters", "inside a lab: print each link's counters so far, as CSV"),
+        ("drops", "inside a lab: print the number of packets dropped so far"),
+    ):
+        actions.add_parser(name, help=text, description=text)
+
+    # Split here, since argparse would take a later "--" out of the command.
+    end = words.index("--") if "--" in words else len(words)
+    options, unknown = parser.parse_known_args(words[:end])
+    options.command = words[end + 1 :]
+    if options.action != "run" and (unknown or options.command):
+        parser.error(f"{options.action} takes no arguments")
+    if options.action == "run" and not options.command:
+        run.error("give a command after '--'")
+    if unknown:
+        run.error(f"unknown argument {unknown[0]!r}")
+    return options
+
+
+def _run(options: argparse.Namespace, program: str, helper: str) -> int:
+    tree = cluster.read(helper, options.topology, options.rate, int(options.buffer))
+    open_mpi.check_host_names(tree, options.topology)
+    # /dev/stdin and its like would name another file in each rank.
+    is_alias = os.path.abspath(options.topology).startswith(("/dev/", "/proc/"))
+    topology = os.path.join(os.getcwd(), options.topology)
+    topology = os.path.realpath(topology) if is_alias else topology
+    for path in (topology, os.getcwd(), program):
+        lab.check_visible(path)
+    if any(switch.latency for switch in tree.switches):
+        say("Latency is not emulated yet: links have the file's rates, but no delay")
+    job = lab.Job(
+        tree,
+        network.Settings(options.congestion, not options.unshaped, options.ports),
+        cluster.place_ranks(tree, options.order, options.ranks_per_host, options.seed),
+        options.command,
+        lab.environment(program, topology),
+        timeout=options.timeout,
+        quiet=options.quiet,
+    )
+    if options.report is not None:
+        if os.path.exists(options.report) and os.path.samefile(options.report, topology):
+            raise LabError(f"{options.report}: the report would overwrite the topology file")
+        job.report = open(options.report, "w", encoding="utf-8")
+    return lab.run(job)
+
+
+def _check() -> int:
+    """Raises a lab, since nothing less proves that one can be raised."""
+    tree = cluster.smallest(_DEFAULT_RATE, _DEFAULT_BUFFER)
+    if lab.run(lab.Job(tree, network.Settings(), tree.hosts, ["/bin/sh", "-c", ":"], {})) != 0:
+        return 1
+    print("this kernel and user can raise a lab")
+    return 0
+
+
+def main(program: str, helper: str, version: str) -> int:
+    options = _parse(sys.argv[1:], version)
+    try:
+        if options.action == "run":
+            return _run(options, program, helper)
+        return _check() if options.action == "check" else query.main(options.action)
+    except (LabError, OSError) as error:
+        say(sandbox.describe(error))
+        return 1
+    except KeyboardInterrupt:
+        sandbox.die_of(signal.SIGINT)

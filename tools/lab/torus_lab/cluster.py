@@ -1,0 +1,124 @@
+"""The cluster to emulate: a topology file's tree with every figure filled in, and rank orders."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import os
+import random
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import LabError
+
+MAX_HOSTS = 256
+MAX_SWITCHES = 256
+MAX_RANKS_PER_HOST = 256
+FRAME = 1514
+MIN_RATE, MAX_RATE = 1e4, 1e13
+MIN_BUFFER, MAX_BUFFER = FRAME, 1 << 30
+
+
+@dataclass(eq=False)
+class Node:
+    """A host or a switch, and the link to its parent."""
+
+    name: str  # the user's text, so never part of a path, a command or an interface's name
+    number: int  # among the hosts, or among the switches
+    is_host: bool
+    parent: Node | None = None
+    rate: float = 0  # bit/s to the parent and back
+    latency: float = 0  # seconds to the parent
+    buffer: int = 0  # bytes that each port of a switch can queue
+    children: list[Node] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        """What the kernel calls the node's namespace, and the port of its parent that leads here."""
+        return f"{'host' if self.is_host else 'switch'}{self.number}"
+
+    def hosts(self) -> Iterator[Node]:
+        if self.is_host:
+            yield self
+        for child in self.children:
+            yield from child.hosts()
+
+
+@dataclass
+class Cluster:
+    switches: list[Node]  # a parent comes before its children
+    hosts: list[Node]  # leaf by leaf
+
+    @property
+    def nodes(self) -> list[Node]:
+        return self.switches + self.hosts
+
+
+def read(helper: str, path: str, rate: float, buffer: int) -> Cluster:
+    """Reads a topology file with the plug-in's own reader."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise LabError(f"{path}: not a regular file, which every rank could read")
+    result = subprocess.run([helper, path], stdin=subprocess.DEVNULL, capture_output=True)
+    if result.returncode != 0:
+        raise LabError(os.fsdecode(result.stderr).strip() or f"{path}: {helper} failed")
+    tree = json.loads(result.stdout)
+    for kind, limit in (("hosts", MAX_HOSTS), ("switches", MAX_SWITCHES)):
+        if not 1 <= len(tree[kind]) <= limit:
+            raise LabError(f"{path}: {len(tree[kind])} {kind}, but a lab holds 1 to {limit}")
+    cluster = _fill_in(tree, rate, buffer)
+    for node in cluster.nodes:
+        if node.parent and not MIN_RATE <= node.rate <= MAX_RATE:
+            raise LabError(f"{path}: the link of '{node.name}' is not between 10Kbps and 10Tbps")
+        if not node.is_host and not MIN_BUFFER <= node.buffer <= MAX_BUFFER:
+            raise LabError(f"{path}: the buffer of '{node.name}' is not between {FRAME}B and 1GiB")
+    return cluster
+
+
+def smallest(rate: float, buffer: int) -> Cluster:
+    """Two hosts on one switch."""
+    switch = dict(name="switch", parent=-1, host_rate=0, uplink_rate=0, latency=0, buffer=0)
+    hosts = [dict(name=name, leaf=0) for name in ("a", "b")]
+    return _fill_in(dict(switches=[switch], hosts=hosts), rate, buffer)
+
+
+def _fill_in(tree: dict[str, Any], rate: float, buffer: int) -> Cluster:
+    cluster = Cluster([], [])
+    host_rates: dict[Node | None, float] = {None: rate}
+    for number, entry in enumerate(tree["switches"]):
+        parent = cluster.switches[entry["parent"]] if entry["parent"] >= 0 else None
+        switch = Node(_name(entry), number, False, parent, entry["uplink_rate"], entry["latency"])
+        switch.buffer = entry["buffer"] or (parent.buffer if parent else buffer)
+        host_rates[switch] = entry["host_rate"] or host_rates[parent]
+        cluster.switches.append(switch)
+    for number, entry in enumerate(tree["hosts"]):
+        leaf = cluster.switches[entry["leaf"]]
+        cluster.hosts.append(Node(_name(entry), number, True, leaf, host_rates[leaf]))
+    for node in cluster.nodes:
+        if node.parent:
+            node.parent.children.append(node)
+    for switch in cluster.switches:
+        fastest = max((host.rate for host in switch.hosts()), default=host_rates[switch])
+        switch.rate = switch.rate or fastest
+    return cluster
+
+
+def _name(entry: dict[str, Any]) -> str:
+    return str(entry["name"]).encode("latin-1").decode("utf-8", "backslashreplace")
+
+
+def place_ranks(cluster: Cluster, order: str, ranks_per_host: int, seed: int) -> list[Node]:
+    """The host of each rank."""
+    leaves = [
+        [host for host in switch.children if host.is_host for _ in range(ranks_per_host)]
+        for switch in cluster.switches
+    ]
+    if order == "dealt":
+        return [host for turn in itertools.zip_longest(*leaves) for host in turn if host]
+    slots = [host for host in cluster.hosts for _ in range(ranks_per_host)]
+    if order == "shuffled":
+        # Python promises the same sequence in every release for random(), but not for shuffle().
+        generator = random.Random(seed)
+        slots.sort(key=lambda _: generator.random())
+    return slots

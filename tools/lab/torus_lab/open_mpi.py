@@ -1,0 +1,86 @@
+"""What makes a bare mpirun launch on the lab's hosts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from . import STATE, LabError
+from .cluster import MAX_HOSTS, Cluster
+from .network import HOST_INTERFACE
+
+ENTER = f"{STATE}/enter"
+HOSTFILE = f"{STATE}/hostfile"
+
+_PREFIX = "OMPI_MCA_"
+
+# Without these, mpirun would leave the lab or fail in it.
+_REQUIRED = {
+    "plm": "rsh",
+    "ras": "^alps,gridengine,lsf,slurm,tm",
+    "plm_rsh_agent": f"{ENTER} --rsh",
+    "plm_rsh_no_tree_spawn": "1",
+    "plm_rsh_num_concurrent": str(MAX_HOSTS),
+    # The daemons inherit the environment. On their command line, a shell would expand its values.
+    "plm_rsh_pass_environ_mca_params": "0",
+    "orte_default_hostfile": HOSTFILE,
+    "orte_set_default_slots": "1",  # or a host that is listed once gets a slot for each core
+    "orte_keep_fqdn_hostnames": "1",
+    "orte_tmpdir_base": "/dev/shm",  # each host has its own
+    "regx": "naive",  # the others mangle some lists of names
+    "routed": "direct",
+    "btl_tcp_if_include": HOST_INTERFACE,
+    "oob_tcp_if_include": HOST_INTERFACE,
+}
+_CONFLICTING = ("btl_tcp_if_exclude", "oob_tcp_if_exclude")
+
+# The caller's environment may say otherwise.
+_DEFAULTS = {
+    "rmaps_base_mapping_policy": "seq",  # a rank for each line of the hostfile
+    "rmaps_base_oversubscribe": "1",  # room for MPI_Comm_spawn
+    "hwloc_base_binding_policy": "none",
+    "rtc": "^hwloc",  # daemons crash now and then while sharing hwloc's memory
+    "mpi_yield_when_idle": "1",
+    # These probe slowly for hardware, and would bypass the lab's links if they found it.
+    "pml": "^cm,ucx",
+    "btl": "^ofi,openib,uct,usnic",
+}
+
+_HOST_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
+# Words that a hostfile reads as something else than a host.
+_RESERVED = re.compile(
+    r"[0-9.]+|localhost|rank|slot|port|boards|user[-_]?name|(max[-_])?(slots|cpu|count)"
+    r"|(slots|cpu|count)[-_]max|sockets([-_]per[-_]board)?|cores([-_]per[-_]socket)?"
+)
+
+
+def check_host_names(cluster: Cluster, path: str) -> None:
+    """mpirun itself puts host names into paths and shell commands, so they must be plain."""
+    for host in cluster.hosts:
+        if not _HOST_NAME.fullmatch(host.name):
+            raise LabError(
+                f"{path}: mpirun cannot launch on a host called '{host.name}': use at most 63 "
+                "letters, digits, '.', '-' and '_', starting with a letter or a digit"
+            )
+        if _RESERVED.fullmatch(host.name):
+            raise LabError(
+                f"{path}: mpirun cannot launch on a host called '{host.name}': "
+                "that has another meaning in a hostfile"
+            )
+
+
+def environment(caller: Mapping[str, str], topology: str) -> dict[str, str]:
+    defaults = {**_DEFAULTS, "coll_torus_topology": topology}
+    result = {
+        **{_PREFIX + name: value for name, value in defaults.items()},
+        **caller,
+        **{_PREFIX + name: value for name, value in _REQUIRED.items()},
+        # A user namespace makes anybody root.
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    }
+    for name in _CONFLICTING:
+        result.pop(_PREFIX + name, None)
+    if not result[_PREFIX + "coll_torus_topology"]:
+        del result[_PREFIX + "coll_torus_topology"]
+    return result
