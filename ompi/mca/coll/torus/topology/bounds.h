@@ -21,6 +21,7 @@
 
 #define TORUS_MAX_CHILDREN TORUS_MAX_HOSTS /* names in all Switches= lists */
 #define TORUS_MAX_RANGE 65536              /* numbers in one range of a host list, as in Slurm */
+#define TORUS_MAX_BRACKETS 8               /* pairs in one name */
 #define TORUS_MAX_NAME 255
 #define TORUS_MAX_CABLES 4096
 #define TORUS_MAX_INCLUDE_DEPTH 16

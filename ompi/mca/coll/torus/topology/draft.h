@@ -8,7 +8,8 @@
  *
  *     reader.c      files and includes      -> statements
  *     statement.c   one statement           -> a record, its lists counted but not expanded
- *     fabric.c      records, as a graph     -> the tree's switches
+ *     graph.c       records                 -> a graph without cycles
+ *     fabric.c      the graph               -> the tree's switches
  *     tree.c        switches and host lists -> the tree
  */
 

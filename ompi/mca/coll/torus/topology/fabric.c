@@ -86,8 +86,10 @@ static void form_groups(fabric_t *fabric, int32_t levels)
     }
     for (int32_t height = 2; height <= levels; ++height) {
         for (int32_t i = 0; i < fabric->draft->record_count; ++i) {
-            for (int32_t k = graph->start[i]; height == graph->height[i] && k < graph->start[i + 1];
-                 ++k) {
+            if (height != graph->height[i]) {
+                continue;
+            }
+            for (int32_t k = graph->start[i]; k < graph->start[i + 1]; ++k) {
                 adopt(fabric, i, graph->children[k]);
             }
         }

@@ -13,7 +13,10 @@
 /* DNS allows a final dot, which changes nothing. */
 static size_t without_final_dot(const char *name, size_t length)
 {
-    return length > 1 && '.' == name[length - 1] ? length - 1 : length;
+    while (length > 1 && '.' == name[length - 1]) {
+        --length;
+    }
+    return length;
 }
 
 /* IPv6, or a name that starts with two numbers, as IPv4 addresses and names made of them do. */

@@ -12,7 +12,8 @@
 
 #define SEPARATORS ", \t"
 #define MAX_DIGITS 18 /* fit in an int64_t */
-#define QUOTED 80     /* bytes of a faulty item that an error shows */
+#define MAX_BLANKS 128
+#define QUOTED 80 /* bytes of a faulty item that an error shows */
 
 #define STRING(macro) LITERAL(macro)
 #define LITERAL(text) #text
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     int64_t count;
     size_t longest;
+    int brackets;
 } extent_t;
 
 typedef struct {
@@ -54,10 +56,19 @@ static size_t digit_count(int64_t number)
     return digits;
 }
 
+/* Bounded, because a range is read again for every expansion of what comes before it. */
+static const char *skip_blanks(const char *at)
+{
+    for (int i = 0; i < MAX_BLANKS && (' ' == *at || '\t' == *at); ++i) {
+        ++at;
+    }
+    return at;
+}
+
 /* This and the next functions advance *at, and return what is wrong, or NULL. */
 static const char *read_number(const char **at, int64_t *number, size_t *digits)
 {
-    *at += strspn(*at, " \t");
+    *at = skip_blanks(*at);
     *digits = strspn(*at, TORUS_DIGITS);
     if (0 == *digits) {
         return '\0' == **at ? unclosed : bad_range;
@@ -68,7 +79,7 @@ static const char *read_number(const char **at, int64_t *number, size_t *digits)
     for (*number = 0; torus_is_digit(**at); ++*at) {
         *number = 10 * *number + (**at - '0');
     }
-    *at += strspn(*at, " \t");
+    *at = skip_blanks(*at);
     return NULL;
 }
 
@@ -103,6 +114,9 @@ static const char *read_range(const char **at, range_t *range)
 
 static const char *measure_brackets(const char **at, extent_t *item)
 {
+    if (++item->brackets > TORUS_MAX_BRACKETS) {
+        return "a name has more than " STRING(TORUS_MAX_BRACKETS) " pairs of brackets";
+    }
     extent_t numbers = {0};
     while (']' != **at) {
         range_t range;
@@ -195,10 +209,7 @@ static size_t write_number(char *text, int64_t number, size_t width)
     return length;
 }
 
-/*
- * Appends each expansion of the rest of an item to the first length bytes of the name. Every pair
- * of brackets lengthens the name, so TORUS_MAX_NAME bounds the recursion.
- */
+/* Appends each expansion of the rest of an item to the first length bytes of the name. */
 static torus_status_t expand_item(expansion_t *expansion, const char *at, size_t length)
 {
     for (; '[' != *at; ++at) {

@@ -62,6 +62,10 @@ typedef struct {
 /*
  * Places rank i on the machine host_names[i], in O(size log size). With no tree, all hosts share
  * one switch. Neither argument is needed afterwards; the caller frees *placement.
+ *
+ * Names that are equal but for letter case are one host. Node 0 is the lowest switch above all
+ * hosts; its rate and cables are 0. Hosts that the tree does not list come last, on one switch
+ * added under the tree's root.
  */
 torus_status_t torus_placement_create(const torus_tree_t *tree, const char *const *host_names,
                                       int32_t size, torus_placement_t **placement);

@@ -113,10 +113,10 @@ static torus_status_t check_name(const torus_draft_t *draft, const char *name, t
                           TORUS_MAX_NAME);
     }
     for (const char *at = name; '\0' != *at; ++at) {
-        if (torus_is_control(*at) || NULL != strchr("=[]\"", *at)) {
+        if (torus_is_control(*at) || NULL != strchr("=,;[]\"", *at)) {
             return torus_fail(error, TORUS_ERR_INPUT,
-                              "bad switch name \"%s\": it cannot hold brackets, quotes, = or "
-                              "control characters",
+                              "bad switch name \"%s\": it cannot hold any of = , ; [ ] \" or a "
+                              "control character",
                               name);
         }
     }
@@ -216,6 +216,9 @@ torus_status_t torus_draft_add(torus_draft_t *draft, char *text, torus_origin_t 
     }
     if (torus_same_word(key, "BlockSizes")) {
         return check_block_sizes(value, text, error);
+    }
+    if (torus_same_word(key, "AggregatedBlock")) {
+        return TORUS_OK; /* scontrol's line for one of those larger blocks */
     }
     if (!opens_record(key)) {
         return torus_fail(error, TORUS_ERR_INPUT,

@@ -1,0 +1,162 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <fts.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support.h"
+#include "topology/bounds.h"
+
+static char folder[32];
+
+static void enter_new_folder(void)
+{
+    snprintf(folder, sizeof(folder), "topology-XXXXXX");
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    ck_assert_int_eq(chdir(folder), 0);
+}
+
+static void remove_folder(void)
+{
+    ck_assert_int_eq(chdir(".."), 0);
+    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    ck_assert_ptr_nonnull(walk);
+    for (FTSENT *entry = fts_read(walk); NULL != entry; entry = fts_read(walk)) {
+        ck_assert(FTS_D == entry->fts_info || 0 == remove(entry->fts_path));
+    }
+    fts_close(walk);
+}
+
+static void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert_ptr_nonnull(file);
+    fputs(text, file);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+static void expect_file(const char *path, const char *description)
+{
+    torus_tree_t *tree = NULL;
+    torus_error_t error;
+    ck_assert_msg(TORUS_OK == torus_tree_read(path, &tree, &error), "%s", error.text);
+    char *found = describe(tree);
+    ck_assert_str_eq(found, description);
+    free(found);
+    torus_tree_free(tree);
+}
+
+static void expect_unreadable(const char *path, const char *message)
+{
+    torus_tree_t *tree = NULL;
+    torus_error_t error;
+    ck_assert_int_eq(torus_tree_read(path, &tree, &error), TORUS_ERR_INPUT);
+    ck_assert_ptr_null(tree);
+    expect_start(error.text, message);
+}
+
+START_TEST(includes_are_relative_to_the_including_file)
+{
+    ck_assert(0 == mkdir("etc", 0700) && 0 == mkdir("etc/my racks", 0700));
+    write_file("etc/main", "INCLUDE \"my racks/a\" # first\r\nSwitchName=t Switches=a,b\r\n");
+    write_file("etc/my racks/a", "\xef\xbb\xbf  include b\nInclude ../empty\nSwitchName=a Nodes=x");
+    write_file("etc/my racks/b", "SwitchName=b Nodes=y");
+    write_file("etc/empty", "");
+    expect_file("etc/main", "t(a(x) b(y))");
+}
+END_TEST
+
+START_TEST(follows_absolute_paths_and_links)
+{
+    write_file("real", "SwitchName=s Nodes=x");
+    ck_assert_int_eq(symlink("real", "link"), 0);
+    char *here = getcwd(NULL, 0);
+    text_t text;
+    text_open(&text);
+    fprintf(text.stream, "Include %s/link", here);
+    write_file("main", text_close(&text));
+    expect_file("./main", "s(x)");
+    free(text.bytes);
+    free(here);
+}
+END_TEST
+
+START_TEST(blames_the_file_that_is_wrong)
+{
+    write_file("main", "SwitchName=s\nInclude part\nwrong\n");
+    expect_unreadable("main", "main:2: cannot include part: No such file");
+    write_file("part", "\n\n\nSwitchName=s\n");
+    expect_unreadable("main", "part:4: duplicate switch \"s\", first defined at main:1");
+    write_file("part", "\n\n\nSwitchName=t Switches=u\n");
+    expect_unreadable("main", "main:3: expected KEY=VALUE");
+    write_file("main", "Include part\n");
+    expect_unreadable("main", "part:4: switch \"t\" lists the undefined switch \"u\"");
+}
+END_TEST
+
+START_TEST(refuses_what_is_not_a_file)
+{
+    ck_assert(0 == mkdir("folder", 0700) && 0 == mkfifo("pipe", 0600));
+    write_file("empty", "");
+    expect_unreadable("absent", "absent: No such file");
+    expect_unreadable("empty", "empty: the file is empty");
+    expect_unreadable("folder", "folder: is a directory, not a regular file");
+    expect_unreadable("pipe", "pipe: is a pipe, not a regular file");
+    expect_unreadable("/dev/zero", "/dev/zero: is a device, not a regular file");
+    expect_refusal("Include pipe", "t.conf:1: cannot include pipe: is a pipe");
+}
+END_TEST
+
+START_TEST(ends_endless_includes)
+{
+    write_file("a", "Include b");
+    write_file("b", "Include a");
+    expect_unreadable("a", "b:1: cannot include a: the file includes itself");
+
+    write_file("c", "Include ./c");
+    expect_unreadable("c", "././././././././././././././././c:1: cannot include "
+                           "./././././././././././././././././c: includes nest more than 16 deep");
+}
+END_TEST
+
+START_TEST(limits_the_number_of_includes)
+{
+    write_file("empty", "");
+    text_t text;
+    text_open(&text);
+    for (int i = 0; i <= TORUS_MAX_INCLUDES; ++i) {
+        fputs("Include empty\n", text.stream);
+    }
+    expect_refusal(text_close(&text),
+                   "t.conf:10001: cannot include empty: more than 10000 includes");
+    free(text.bytes);
+}
+END_TEST
+
+START_TEST(limits_the_size_of_files)
+{
+    write_file("big", "");
+    ck_assert_int_eq(truncate("big", (off_t) TORUS_MAX_FILE_BYTES + 1), 0);
+    expect_unreadable("big", "big: is larger than 64 MiB");
+    ck_assert_int_eq(truncate("big", (off_t) TORUS_MAX_FILE_BYTES), 0);
+    expect_refusal("Include big", "t.conf:1: cannot include big: the topology is larger than 64");
+}
+END_TEST
+
+TCase *torus_test_files(void)
+{
+    TCase *tests = tcase_create("files");
+    tcase_add_checked_fixture(tests, enter_new_folder, remove_folder);
+    tcase_add_test(tests, includes_are_relative_to_the_including_file);
+    tcase_add_test(tests, follows_absolute_paths_and_links);
+    tcase_add_test(tests, blames_the_file_that_is_wrong);
+    tcase_add_test(tests, refuses_what_is_not_a_file);
+    tcase_add_test(tests, ends_endless_includes);
+    tcase_add_test(tests, limits_the_number_of_includes);
+    tcase_add_test(tests, limits_the_size_of_files);
+    return tests;
+}
