@@ -25,10 +25,11 @@ dist_man_MANS = torus-bench.1
 check_PROGRAMS = test/faulty-bench
 test_faulty_bench_SOURCES = main.c test/faults.c
 
-dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/stock.sh
+dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/plugin.sh test/stock.sh
 EXTRA_DIST = test/common.sh
 TESTS = $(dist_check_SCRIPTS)
-AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)';
+AM_TESTS_ENVIRONMENT = \
+    export MPIRUN='$(MPIRUN)' PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs';
 
 if HAVE_CHECK
 check_PROGRAMS += test/unit

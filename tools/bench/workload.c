@@ -202,6 +202,7 @@ void torus_workload_run(const torus_workload_t *workload, MPI_Comm comm)
     MPI_Request request = MPI_REQUEST_NULL;
     call->collective->call(&workload->arguments, comm, call->nonblocking ? &request : NULL);
     if (call->nonblocking) {
+        /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): started through a pointer */
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Runs torus-bench on loopback. MPIRUN and srcdir come from the Makefile.
+# Runs torus-bench on loopback. MPIRUN, PLUGIN_DIR and srcdir come from the Makefile.
 
 set -eu
 work=$(mktemp -d)
