@@ -1,11 +1,11 @@
 EXTRA_DIST = torus-lab.in
 
 if HAVE_PYTHON
-pkglibexec_PROGRAMS = torus-lab-tree
-torus_lab_tree_SOURCES = print_tree.c
-torus_lab_tree_CPPFLAGS = $(CORE_CPPFLAGS)
-torus_lab_tree_CFLAGS = $(TORUS_CFLAGS)
-torus_lab_tree_LDADD = $(CORE_LIBS)
+pkglibexec_PROGRAMS = torus-lab-read
+torus_lab_read_SOURCES = read.c
+torus_lab_read_CPPFLAGS = $(CORE_CPPFLAGS)
+torus_lab_read_CFLAGS = $(TORUS_CFLAGS)
+torus_lab_read_LDADD = $(CORE_LIBS)
 
 labdir = $(pkgdatadir)/torus_lab
 lab_PYTHON = torus_lab/__init__.py torus_lab/cli.py torus_lab/cluster.py torus_lab/counters.py \

@@ -7,31 +7,33 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from . import LabError, cluster, lab, network, open_mpi, query, sandbox, say
 
 _DEFAULT_RATE = 100e6
 _DEFAULT_BUFFER = 64 << 10
-_DECIMAL = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
-_RATE_UNITS = {p + unit: scale for p, scale in _DECIMAL.items() for unit in ("bps", "bit/s", "bit")}
-_SIZE_UNITS = {
-    "": 1,
-    **{p + "b": scale for p, scale in _DECIMAL.items()},
-    **{"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30},
-}
 
 
 def _quantity(
-    units: Mapping[str, float], low: float, high: float, wanted: str
+    helper: str, kind: str, low: float, high: float, bounds: str
 ) -> Callable[[str], float]:
     def convert(text: str) -> float:
-        match = re.fullmatch(r"([0-9]*\.?[0-9]+) ?([a-z/]*)", text.lower())
-        if match and match[2] in units and low <= float(match[1]) * units[match[2]] <= high:
-            return float(match[1]) * units[match[2]]
-        raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+        try:
+            value = float(cluster.parse(helper, kind, text))
+        except LabError as error:
+            raise argparse.ArgumentTypeError(f"{text!r}: {error}") from error
+        if not low <= value <= high:
+            raise argparse.ArgumentTypeError(f"{text!r}: not between {bounds}")
+        return value
 
     return convert
+
+
+def _seconds(text: str) -> float:
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) and float(text) > 0:
+        return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
 def _ranks_per_host(text: str) -> int:
@@ -47,7 +49,7 @@ def _port_range(text: str) -> tuple[int, int]:
     raise argparse.ArgumentTypeError(f"{text!r} is not LOW-HIGH within 1024-65535")
 
 
-def _add_run_options(run: argparse.ArgumentParser) -> None:
+def _add_run_options(run: argparse.ArgumentParser, helper: str) -> None:
     add = run.add_argument
     add("topology", metavar="TOPOLOGY", help=f"a topology file of up to {cluster.MAX_HOSTS} hosts")
     add(
@@ -66,18 +68,14 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     )
     add(
         "--rate",
-        type=_quantity(
-            _RATE_UNITS, cluster.MIN_RATE, cluster.MAX_RATE, "a rate from 10Kbps to 10Tbps"
-        ),
+        type=_quantity(helper, "rate", cluster.MIN_RATE, cluster.MAX_RATE, cluster.RATES),
         default=_DEFAULT_RATE,
         metavar="R",
         help="of a host's link, where the file gives none (default 100Mbps)",
     )
     add(
         "--buffer",
-        type=_quantity(
-            _SIZE_UNITS, cluster.MIN_BUFFER, cluster.MAX_BUFFER, "a size from 1514B to 1GiB"
-        ),
+        type=_quantity(helper, "size", cluster.MIN_BUFFER, cluster.MAX_BUFFER, cluster.BUFFERS),
         default=_DEFAULT_BUFFER,
         metavar="B",
         help="of a switch's port, where the file gives none (default 64KiB)",
@@ -88,13 +86,13 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
     add("--quiet", action="store_true", help="print no table of counters")
     add(
         "--timeout",
-        type=_quantity({"": 1, "s": 1}, 1e-3, 1e9, "a positive number of seconds"),
+        type=_seconds,
         metavar="S",
         help=f"stop the command after S seconds and exit {sandbox.TIMED_OUT}",
     )
 
 
-def _parse(words: list[str], version: str) -> argparse.Namespace:
+def _parse(words: list[str], helper: str, version: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="torus-lab",
         description="Run MPI programs on an emulated cluster.",
@@ -110,7 +108,7 @@ def _parse(words: list[str], version: str) -> argparse.Namespace:
         description="Raise a cluster, run COMMAND on its first host, and exit with its status.",
         allow_abbrev=False,
     )
-    _add_run_options(run)
+    _add_run_options(run, helper)
     for name, text in (
         ("check", "say whether this kernel and user can raise a lab"),
         ("counters", "inside a lab: print each link's counters so far, as CSV"),
@@ -168,8 +166,8 @@ def _check() -> int:
 
 
 def main(program: str, helper: str, version: str) -> int:
-    options = _parse(sys.argv[1:], version)
     try:
+        options = _parse(sys.argv[1:], helper, version)
         if options.action == "run":
             return _run(options, program, helper)
         return _check() if options.action == "check" else query.main(options.action)

@@ -18,7 +18,9 @@ MAX_SWITCHES = 256
 MAX_RANKS_PER_HOST = 256
 FRAME = 1514
 MIN_RATE, MAX_RATE = 1e4, 1e13
+RATES = "10kbps and 10Tbps"
 MIN_BUFFER, MAX_BUFFER = FRAME, 1 << 30
+BUFFERS = f"{FRAME}B and 1GiB"
 
 
 @dataclass(eq=False)
@@ -36,7 +38,7 @@ class Node:
 
     @property
     def label(self) -> str:
-        """What the kernel calls the node's namespace, and the port of its parent that leads here."""
+        """The name of the node's namespace, and of its parent's port that leads here."""
         return f"{'host' if self.is_host else 'switch'}{self.number}"
 
     def hosts(self) -> Iterator[Node]:
@@ -56,23 +58,28 @@ class Cluster:
         return self.switches + self.hosts
 
 
+def parse(helper: str, kind: str, text: str) -> Any:
+    """What the plug-in's own reader makes of a "tree" file, a "rate" or a "size"."""
+    result = subprocess.run([helper, kind, text], capture_output=True)
+    if result.returncode != 0:
+        raise LabError(os.fsdecode(result.stderr).strip() or f"{text}: {helper} failed")
+    return json.loads(result.stdout)
+
+
 def read(helper: str, path: str, rate: float, buffer: int) -> Cluster:
-    """Reads a topology file with the plug-in's own reader."""
+    """Reads a topology file; rate and buffer stand in for the figures that it lacks."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise LabError(f"{path}: not a regular file, which every rank could read")
-    result = subprocess.run([helper, path], stdin=subprocess.DEVNULL, capture_output=True)
-    if result.returncode != 0:
-        raise LabError(os.fsdecode(result.stderr).strip() or f"{path}: {helper} failed")
-    tree = json.loads(result.stdout)
+    tree = parse(helper, "tree", path)
     for kind, limit in (("hosts", MAX_HOSTS), ("switches", MAX_SWITCHES)):
         if not 1 <= len(tree[kind]) <= limit:
             raise LabError(f"{path}: {len(tree[kind])} {kind}, but a lab holds 1 to {limit}")
     cluster = _fill_in(tree, rate, buffer)
     for node in cluster.nodes:
         if node.parent and not MIN_RATE <= node.rate <= MAX_RATE:
-            raise LabError(f"{path}: the link of '{node.name}' is not between 10Kbps and 10Tbps")
+            raise LabError(f"{path}: the link of '{node.name}' is not between {RATES}")
         if not node.is_host and not MIN_BUFFER <= node.buffer <= MAX_BUFFER:
-            raise LabError(f"{path}: the buffer of '{node.name}' is not between {FRAME}B and 1GiB")
+            raise LabError(f"{path}: the buffer of '{node.name}' is not between {BUFFERS}")
     return cluster
 
 

@@ -116,7 +116,8 @@ def _mac(host: Node) -> str:
 
 def _set_sysctls(node: Node, settings: Settings) -> None:
     # IPv6 would chatter in the counters, and bridged packets need not visit the firewall.
-    for name, value in (("ipv6/conf/default/disable_ipv6", 1), ("bridge/bridge-nf-call-iptables", 0)):
+    optional = {"ipv6/conf/default/disable_ipv6": 1, "bridge/bridge-nf-call-iptables": 0}
+    for name, value in optional.items():
         path = Path("/proc/sys/net", name)
         if path.exists():
             path.write_text(str(value))

@@ -4,13 +4,15 @@
  */
 
 /*
- * Prints a topology file as JSON for torus-lab, which so sees exactly the tree that the plug-in
- * sees. Each byte of a name is one JSON character, since a name need not be UTF-8.
+ * Prints a topology file, a rate or a size as JSON, so that torus-lab reads them exactly as the
+ * plug-in does. Each byte of a name is one JSON character, since a name need not be UTF-8.
  */
 
 #include <stdio.h>
+#include <string.h>
 
 #include "topology/tree.h"
+#include "topology/units.h"
 
 static void print_name(const char *name)
 {
@@ -47,20 +49,40 @@ static void print_tree(const torus_tree_t *tree)
     printf("]}\n");
 }
 
+static torus_status_t read_and_print(const char *kind, const char *text, torus_error_t *error)
+{
+    torus_status_t status = TORUS_OK;
+    torus_tree_t *tree = NULL;
+    double rate = 0;
+    size_t size = 0;
+
+    if (0 == strcmp(kind, "rate")) {
+        status = torus_parse_rate(text, &rate, error);
+        printf("%.17g\n", rate);
+    } else if (0 == strcmp(kind, "size")) {
+        status = torus_parse_size(text, &size, error);
+        printf("%zu\n", size);
+    } else {
+        status = torus_tree_read(text, &tree, error);
+        if (TORUS_OK == status) {
+            print_tree(tree);
+            torus_tree_free(tree);
+        }
+    }
+    return status;
+}
+
 int main(int argc, char **argv)
 {
-    torus_tree_t *tree = NULL;
-    torus_error_t error;
+    torus_error_t error = {"out of memory"};
 
-    if (2 != argc) {
-        fprintf(stderr, "usage: torus-lab-tree TOPOLOGY\n");
+    if (3 != argc) {
+        fprintf(stderr, "usage: torus-lab-read tree FILE | rate TEXT | size TEXT\n");
         return 2;
     }
-    if (TORUS_OK != torus_tree_read(argv[1], &tree, &error)) {
+    if (TORUS_OK != read_and_print(argv[1], argv[2], &error)) {
         fprintf(stderr, "%s\n", error.text);
         return 1;
     }
-    print_tree(tree);
-    torus_tree_free(tree);
     return 0 == fflush(stdout) ? 0 : 1;
 }
