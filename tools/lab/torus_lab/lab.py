@@ -52,6 +52,7 @@ def run(job: Job) -> int:
 
 
 def _run_inside(job: Job, tools: dict[str, str]) -> int:
+    open_mpi.set_file_limit()
     network.build(job.cluster, job.settings, tools)
     for host in job.cluster.hosts:
         _prepare_host(host)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import resource
 from collections.abc import Mapping
 
 from . import STATE, LabError
@@ -13,6 +14,7 @@ ENTER = f"{STATE}/enter"
 HOSTFILE = f"{STATE}/hostfile"
 
 _PREFIX = "OMPI_MCA_"
+_OPEN_FILES = 32768
 
 # Without these, mpirun would leave the lab or fail in it.
 _REQUIRED = {
@@ -45,9 +47,14 @@ _DEFAULTS = {
     "pml": "^cm,ucx",
     "btl": "^ofi,openib,uct,usnic",
 }
+_OTHER_DEFAULTS = {
+    "PMIX_MCA_gds": "hash",  # no shared store, with its lock files, to set up on every host
+    # Every daemon surveys the machine. Its devices and CPUID take half of a job's start-up.
+    "HWLOC_PLUGINS_PATH": "",
+    "HWLOC_COMPONENTS": "-x86,-linuxio,-pci",
+}
 
-_HOST_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}")
-# Words that a hostfile reads as something else than a host.
+# Words that a hostfile reads as something other than a host.
 _RESERVED = re.compile(
     r"[0-9.]+|localhost|rank|slot|port|boards|user[-_]?name|(max[-_])?(slots|cpu|count)"
     r"|(slots|cpu|count)[-_]max|sockets([-_]per[-_]board)?|cores([-_]per[-_]socket)?"
@@ -57,22 +64,32 @@ _RESERVED = re.compile(
 def check_host_names(cluster: Cluster, path: str) -> None:
     """mpirun itself puts host names into paths and shell commands, so they must be plain."""
     for host in cluster.hosts:
-        if not _HOST_NAME.fullmatch(host.name):
-            raise LabError(
-                f"{path}: mpirun cannot launch on a host called '{host.name}': use at most 63 "
-                "letters, digits, '.', '-' and '_', starting with a letter or a digit"
-            )
-        if _RESERVED.fullmatch(host.name):
-            raise LabError(
-                f"{path}: mpirun cannot launch on a host called '{host.name}': "
-                "that has another meaning in a hostfile"
-            )
+        if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}", host.name):
+            cause = "use a letter or digit, then at most 62 letters, digits, '.', '-' and '_'"
+        elif _RESERVED.fullmatch(host.name):
+            cause = "that has another meaning in a hostfile"
+        elif re.match("[A-Za-z]{50}", host.name):
+            cause = "PMIx overruns a buffer when a name starts with 50 letters"
+        else:
+            continue
+        raise LabError(f"{path}: mpirun cannot launch on a host called '{host.name}': {cause}")
+
+
+def set_file_limit() -> None:
+    """mpirun's child closes every possible descriptor before it starts a daemon.
+
+    With 1024 it often outruns its parent, which then warns about setpgid. With the billion that
+    some containers allow, it takes minutes.
+    """
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _OPEN_FILES), hard))
 
 
 def environment(caller: Mapping[str, str], topology: str) -> dict[str, str]:
     defaults = {**_DEFAULTS, "coll_torus_topology": topology}
     result = {
         **{_PREFIX + name: value for name, value in defaults.items()},
+        **_OTHER_DEFAULTS,
         **caller,
         **{_PREFIX + name: value for name, value in _REQUIRED.items()},
         # A user namespace makes anybody root.

@@ -1,0 +1,70 @@
+"""What the lab's tests share."""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["LAB_BUILD"])
+LAB = str(BUILD / "tools/lab/torus-lab")
+PATIENCE = 120
+
+PAIR = "SwitchName=s Nodes=a,b\n"
+TREE = """
+SwitchName=left Nodes=a[0-2]
+SwitchName=right Nodes=b[0-1]
+SwitchName=top Switches=left,right
+"""
+
+
+def run(*words, **options):
+    options.setdefault("input", "")
+    return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, **options)
+
+
+def links(text):
+    """The lab's CSV as {(from, to): {column: number}}."""
+    return {
+        (row.pop("from"), row.pop("to")): {name: int(value) for name, value in row.items()}
+        for row in csv.DictReader(text.splitlines())
+    }
+
+
+class Case(unittest.TestCase):
+    """Runs each test in an empty folder, where a lab's topology file is lab.conf."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(dir="/tmp")
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def words(self, topology, options, *command):
+        Path("lab.conf").write_text(topology, encoding="utf-8")
+        return [LAB, "run", "lab.conf", *options.split(), "--", *command]
+
+    def lab(self, topology, options, *command, **settings):
+        return run(*self.words(topology, options, *command), **settings)
+
+    def output(self, topology, options, *command, **settings):
+        result = self.lab(topology, f"--quiet {options}", *command, **settings)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+
+def unavailable(reason):
+    """Call before skipping: CI is there to run these tests, so there a skip is a failure."""
+    if os.environ.get("CI") == "true":
+        raise AssertionError(reason)
+    print(f"skipped: {reason}", file=sys.stderr)
+
+
+def main(needs_lab=True):
+    if needs_lab and (check := run(LAB, "check")).returncode != 0:
+        unavailable(check.stderr)
+        sys.exit(77)
+    unittest.main(verbosity=2)
