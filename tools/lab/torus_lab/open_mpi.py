@@ -48,7 +48,6 @@ _DEFAULTS = {
     "btl": "^ofi,openib,uct,usnic",
 }
 _OTHER_DEFAULTS = {
-    "PMIX_MCA_gds": "hash",  # no shared store, with its lock files, to set up on every host
     # Every daemon surveys the machine. Its devices and CPUID take half of a job's start-up.
     "HWLOC_PLUGINS_PATH": "",
     "HWLOC_COMPONENTS": "-x86,-linuxio,-pci",
