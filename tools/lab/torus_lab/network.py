@@ -174,9 +174,12 @@ def _queue_command(port: Port, settings: Settings) -> str:
 
 def _batch(tool: str, commands: Iterator[str]) -> None:
     lines = list(commands)
-    # An empty environment, because the caller's LD_PRELOAD is meant for the ranks.
     result = subprocess.run(
-        [tool, "-batch", "-"], input="\n".join(lines) + "\n", text=True, capture_output=True, env={}
+        [tool, "-batch", "-"],
+        input="\n".join(lines) + "\n",
+        text=True,
+        capture_output=True,
+        env={"LC_ALL": "C"},  # the caller's LD_PRELOAD is meant for the ranks
     )
     if result.returncode != 0:
         cause, _, line = result.stderr.strip().partition("Command failed -:")
