@@ -57,6 +57,11 @@ static void add_local(torus_verifier_t *verifier, int32_t before, int32_t after)
     torus_graph_add(&verifier->graph, before, after, TORUS_ARC_LOCAL);
 }
 
+static bool is_message(const torus_step_t *step)
+{
+    return TORUS_SEND == step->kind || TORUS_RECV == step->kind || TORUS_RELEASE == step->kind;
+}
+
 static void add_stream_arcs(torus_verifier_t *verifier, int32_t segment)
 {
     const torus_step_t *step = torus_stream_of(verifier, segment)->step;
@@ -65,7 +70,7 @@ static void add_stream_arcs(torus_verifier_t *verifier, int32_t segment)
         add_local(verifier, torus_start_event(segment - 1), torus_start_event(segment));
         add_local(verifier, torus_done_event(segment - 1), torus_done_event(segment));
     }
-    if (torus_step_has_depth(step) && index >= step->depth) {
+    if (is_message(step) && index >= step->depth) {
         add_local(verifier, torus_done_event(segment - (int32_t) step->depth),
                   torus_start_event(segment));
     }

@@ -28,7 +28,7 @@ static const char *shape_flaw(const torus_verifier_t *verifier, const torus_step
     if (0 == step->segments) {
         return "has no segment";
     }
-    if (torus_step_has_depth(step) && 0 == step->depth) {
+    if (TORUS_AWAIT != step->kind && 0 == step->depth) {
         return "has a depth of 0";
     }
     if ((torus_step_reads(step) || torus_step_writes(step))

@@ -86,11 +86,6 @@ static inline bool torus_step_writes(const torus_step_t *step)
     return TORUS_RECV == step->kind || TORUS_COPY == step->kind || TORUS_COMBINE == step->kind;
 }
 
-static inline bool torus_step_has_depth(const torus_step_t *step)
-{
-    return TORUS_COPY != step->kind && TORUS_COMBINE != step->kind && TORUS_AWAIT != step->kind;
-}
-
 /* How many segments of the edge's step a segment waits for. */
 static inline uint32_t torus_edge_demand(const torus_edge_t *edge, uint32_t segment)
 {

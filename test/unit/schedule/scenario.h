@@ -1,0 +1,60 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A random task on a random cluster, and all ranks' schedules for it. */
+
+#ifndef TORUS_TEST_SCENARIO_H
+#define TORUS_TEST_SCENARIO_H
+
+#include "algorithms/algorithms.h"
+#include "cluster.h"
+#include "verify/verify.h"
+
+/* The task points into its scenario, which therefore stays where it is. */
+typedef struct {
+    int32_t seed;
+    random_t random;
+    cluster_t cluster;
+    torus_task_t task;
+    size_t sizes[MOST_RANKS];
+    torus_transfer_t transfers[MOST_RANKS * MOST_RANKS];
+    const torus_algorithm_t *algorithm; /* NULL until planned, and for a sketch */
+    torus_schedule_t *schedules[MOST_RANKS];
+} scenario_t;
+
+/* A task as one rank knows it. */
+typedef struct {
+    torus_task_t task;
+    size_t sizes[MOST_RANKS];
+    torus_transfer_t transfers[2 * MOST_RANKS];
+} view_t;
+
+/* Fails the test, with all that is needed to repeat the case. */
+#define EXPECT(scenario, condition, ...)                                                           \
+    REQUIRE((condition) || torus_scenario_print(scenario), __VA_ARGS__)
+
+void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed);
+void torus_scenario_destroy(scenario_t *scenario);
+
+/* Writes it to stderr, and returns false. */
+bool torus_scenario_print(const scenario_t *scenario);
+
+/* No more than MPI tells the rank, unless the algorithm declares that it needs more. */
+void torus_scenario_view(const scenario_t *scenario, const torus_algorithm_t *algorithm,
+                         int32_t rank, view_t *view);
+
+/* Plans each rank from its view. Returns false if the algorithm does not apply. */
+bool torus_scenario_plan(scenario_t *scenario, const torus_algorithm_t *algorithm);
+
+/* The same, but first shrinks the blocks until a proof is quick, or a run as well. */
+bool torus_scenario_plan_provable(scenario_t *scenario, const torus_algorithm_t *algorithm);
+bool torus_scenario_plan_runnable(scenario_t *scenario, const torus_algorithm_t *algorithm);
+
+bool torus_scenario_is_runnable(const scenario_t *scenario);
+
+/* Fails the test on a fault. */
+torus_proof_t torus_scenario_prove(const scenario_t *scenario);
+
+#endif

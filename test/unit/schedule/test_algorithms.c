@@ -1,0 +1,237 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What holds for every row of torus_algorithms[]. A test's index is its row. */
+
+#include <math.h>
+
+#include "schedule/network.h"
+#include "simulation.h"
+
+#define MEBIBYTE ((size_t) 1 << 20)
+#define TEBIBYTE ((size_t) 1 << 40)
+
+/* What alignment may add to the scratch memory, for each step. */
+#define MOST_PADDING ((size_t) 64)
+
+/* An algorithm that applies to fewer of the random tasks needs them drawn to suit it. */
+#define LEAST_SHARE 10
+
+/* The second time round, the runs are used ones. */
+static void run_twice(scenario_t *scenario, torus_proof_t proof)
+{
+    job_t job;
+    torus_job_init(&job, scenario);
+    buffering_t bufferings[] = {UNBUFFERED, 0 == scenario->seed % 2 ? BUFFERED : PARTLY_BUFFERED};
+    for (int32_t i = 0; i < COUNT_OF(bufferings); ++i) {
+        outcome_t outcome = torus_job_simulate(&job, (conditions_t){.buffering = bufferings[i]});
+        EXPECT(scenario, 0 == proof.paced_links || outcome.most_under_way <= proof.most_under_way,
+               "a link had %zu bytes under way, though the proof allows %zu",
+               outcome.most_under_way, proof.most_under_way);
+    }
+    torus_job_destroy(&job);
+}
+
+/* A task too large to run is proved as it is, and then again at a size that runs. */
+static bool prove_and_run(scenario_t *scenario, const torus_algorithm_t *algorithm)
+{
+    if (!torus_scenario_plan_provable(scenario, algorithm)) {
+        return false;
+    }
+    torus_proof_t proof = torus_scenario_prove(scenario);
+    if (!torus_scenario_is_runnable(scenario)) {
+        if (!torus_scenario_plan_runnable(scenario, algorithm)) {
+            return false;
+        }
+        proof = torus_scenario_prove(scenario);
+    }
+    run_twice(scenario, proof);
+    return true;
+}
+
+START_TEST(is_proved_and_runs)
+{
+    const torus_algorithm_t *algorithm = torus_algorithms[_i];
+    int32_t applied = 0;
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, algorithm->pattern, seed);
+        applied += prove_and_run(&scenario, algorithm) && scenario.cluster.size > 2 ? 1 : 0;
+        torus_scenario_destroy(&scenario);
+    }
+    ck_assert_msg(applied >= torus_test_seed_count() / LEAST_SHARE,
+                  "%s applied to more than two ranks only %" PRId32 " times", algorithm->name,
+                  applied);
+}
+END_TEST
+
+/* Gives every block that is not empty one size. */
+static void resize(scenario_t *scenario, size_t bytes)
+{
+    torus_task_t *task = &scenario->task;
+    bytes -= bytes % task->element;
+    task->bytes = 0 == task->bytes ? 0 : bytes;
+    for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
+        scenario->sizes[rank] = 0 == scenario->sizes[rank] ? 0 : bytes;
+    }
+    for (size_t i = 0; i < task->transfer_count; ++i) {
+        scenario->transfers[i].bytes = bytes;
+    }
+}
+
+/* Zero if the algorithm does not apply. */
+static size_t footprint_at(scenario_t *scenario, const torus_algorithm_t *algorithm, size_t bytes)
+{
+    resize(scenario, bytes);
+    size_t footprint = 0;
+    bool applies = torus_scenario_plan(scenario, algorithm);
+    for (int32_t rank = 0; applies && rank < scenario->cluster.size; ++rank) {
+        footprint += torus_schedule_footprint(scenario->schedules[rank]);
+    }
+    return footprint;
+}
+
+/*
+ * A step counts its segments in 32 bits, so `to` is what two hosts exchange. Where blocks
+ * happen to be cut can add an edge or two.
+ */
+static void check_no_growth(scenario_t *scenario, const torus_algorithm_t *algorithm, size_t from,
+                            size_t to)
+{
+    size_t ranks = torus_network_of(&scenario->task).most_ranks;
+    size_t small = footprint_at(scenario, algorithm, from);
+    size_t large = footprint_at(scenario, algorithm, to / (ranks * ranks));
+    EXPECT(scenario, 0 == small || large <= small + small / 50, "%s grows from %zu to %zu bytes",
+           algorithm->name, small, large);
+}
+
+/* A message that fits in a window needs no pacing, so the smaller size is many windows. */
+START_TEST(footprint_does_not_follow_bytes)
+{
+    const torus_algorithm_t *algorithm = torus_algorithms[_i];
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, algorithm->pattern, seed);
+        scenario.task.segment = 0;
+        if (0 == seed % 2) {
+            scenario.task.window = 16384;
+            scenario.task.element = scenario.task.element > 16 ? 16 : scenario.task.element;
+            check_no_growth(&scenario, algorithm, MEBIBYTE, TEBIBYTE);
+        } else {
+            scenario.task.window = 0;
+            check_no_growth(&scenario, algorithm, TEBIBYTE / 64, TEBIBYTE / 4);
+        }
+        torus_scenario_destroy(&scenario);
+    }
+}
+END_TEST
+
+START_TEST(scratch_is_as_declared)
+{
+    const torus_algorithm_t *algorithm = torus_algorithms[_i];
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, algorithm->pattern, seed);
+        bool applies = torus_scenario_plan(&scenario, algorithm);
+        for (int32_t rank = 0; applies && rank < scenario.cluster.size; ++rank) {
+            const torus_schedule_t *schedule = scenario.schedules[rank];
+            size_t declared = NULL == algorithm->scratch ? 0 : algorithm->scratch(&scenario.task);
+            size_t padding = 0 == declared ? 0 : MOST_PADDING * schedule->step_count;
+            EXPECT(&scenario, schedule->scratch <= declared + padding,
+                   "%s declares %zu bytes, and rank %" PRId32 " takes %zu", algorithm->name,
+                   declared, rank, schedule->scratch);
+        }
+        torus_scenario_destroy(&scenario);
+    }
+}
+END_TEST
+
+START_TEST(is_found_by_name)
+{
+    const torus_algorithm_t *algorithm = torus_algorithms[_i];
+    ck_assert_ptr_eq(torus_algorithm_find(algorithm->pattern, algorithm->name), algorithm);
+    ck_assert_ptr_null(torus_algorithm_find(algorithm->pattern, "no such name"));
+}
+END_TEST
+
+static void check_choice(const scenario_t *scenario)
+{
+    const torus_task_t *task = &scenario->task;
+    const torus_algorithm_t *chosen = torus_algorithm_choose(task);
+    EXPECT(scenario,
+           NULL != chosen && task->pattern == chosen->pattern
+               && torus_algorithm_applies(chosen, task),
+           "no algorithm that applies is chosen");
+    double least = chosen->estimate(task);
+    EXPECT(scenario, isfinite(least) && least >= 0, "%s estimates %g", chosen->name, least);
+    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
+        const torus_algorithm_t *other = torus_algorithms[i];
+        EXPECT(scenario,
+               task->pattern != other->pattern || !torus_algorithm_applies(other, task)
+                   || other->estimate(task) >= least,
+               "%s is chosen, though %s estimates %g", chosen->name, other->name,
+               other->estimate(task));
+    }
+}
+
+START_TEST(every_task_has_a_choice)
+{
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, (torus_pattern_t) _i, seed);
+        check_choice(&scenario);
+        resize(&scenario, TEBIBYTE);
+        check_choice(&scenario);
+        torus_scenario_destroy(&scenario);
+    }
+}
+END_TEST
+
+/* `users` is by link, and holds the sending host plus one. */
+static void claim_links(const scenario_t *scenario, int32_t from, int32_t to, int32_t *users)
+{
+    int32_t links[TORUS_MAX_ROUTE];
+    int32_t count = torus_route(scenario->task.placement, from, to, links);
+    int32_t user = 1 + torus_host_of(scenario->task.placement, from);
+    for (int32_t i = 0; i < count; ++i) {
+        EXPECT(scenario, 0 == users[links[i]] || user == users[links[i]],
+               "the send from %" PRId32 " to %" PRId32 " shares link %" PRId32 " with another host",
+               from, to, links[i]);
+        users[links[i]] = user;
+    }
+}
+
+START_TEST(binary_tree_gives_a_link_one_sender)
+{
+    const torus_algorithm_t *algorithm = torus_algorithm_find(TORUS_BCAST, "binary_tree");
+    ck_assert_ptr_nonnull(algorithm);
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, TORUS_BCAST, seed);
+        EXPECT(&scenario, torus_scenario_plan(&scenario, algorithm), "it does not apply");
+        int32_t *users = allocate(torus_link_count(scenario.task.placement), sizeof(*users));
+        for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
+            const torus_schedule_t *schedule = scenario.schedules[rank];
+            for (int32_t i = 0; i < schedule->step_count; ++i) {
+                if (TORUS_SEND == schedule->steps[i].kind) {
+                    claim_links(&scenario, rank, schedule->steps[i].peer, users);
+                }
+            }
+        }
+        free(users);
+        torus_scenario_destroy(&scenario);
+    }
+}
+END_TEST
+
+void torus_test_add_algorithms(TCase *tests)
+{
+    tcase_add_loop_test(tests, is_proved_and_runs, 0, torus_algorithm_count);
+    tcase_add_loop_test(tests, footprint_does_not_follow_bytes, 0, torus_algorithm_count);
+    tcase_add_loop_test(tests, scratch_is_as_declared, 0, torus_algorithm_count);
+    tcase_add_loop_test(tests, is_found_by_name, 0, torus_algorithm_count);
+    tcase_add_loop_test(tests, every_task_has_a_choice, 0, TORUS_PATTERN_COUNT);
+    tcase_add_test(tests, binary_tree_gives_a_link_one_sender);
+}
