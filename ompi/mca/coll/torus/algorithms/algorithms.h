@@ -17,10 +17,14 @@ typedef struct {
     torus_pattern_t pattern;
     /* It needs every rank's sizes or transfers, not just those that MPI gives the rank. */
     bool needs_all_sizes;
+    /* It combines operands out of rank order. */
+    bool reorders;
     /* NULL means always. */
     bool (*applies)(const torus_task_t *task);
     /* Seconds. Like applies, it gives the same answer on every rank. */
     double (*estimate)(const torus_task_t *task);
+    /* The most scratch memory that any rank takes, before alignment. NULL means none. */
+    size_t (*scratch)(const torus_task_t *task);
     void (*build)(struct torus_builder *builder);
 } torus_algorithm_t;
 

@@ -155,6 +155,15 @@ void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase)
     }
 }
 
+void torus_number_phases(torus_builder_t *builder, int64_t stride)
+{
+    for (int32_t i = 0, sends = 0; i < builder->step_count; ++i) {
+        if (TORUS_SEND == builder->steps[i].kind) {
+            builder->steps[i].phase = stride * sends++;
+        }
+    }
+}
+
 void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge)
 {
     if (TORUS_NONE == edge.step || edge.first >= torus_segments(builder, step)) {

@@ -44,6 +44,22 @@ void torus_builder_init(torus_builder_t *builder, const torus_task_t *task, int3
 /* Frees all that the builder holds, whatever it returns. The caller frees *schedule. */
 torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule);
 
+static inline int32_t torus_own_host_number(const torus_builder_t *builder)
+{
+    return builder->placement->host_at[builder->position];
+}
+
+static inline const torus_node_t *torus_own_host(const torus_builder_t *builder)
+{
+    return torus_host(builder->placement, torus_own_host_number(builder));
+}
+
+/* The rank that speaks for a host, unless the root is on it. */
+static inline int32_t torus_leader(const torus_placement_t *placement, int32_t host)
+{
+    return placement->rank_at[torus_host(placement, host)->ranks.first];
+}
+
 /* Zeroed working memory that lasts until the builder is finished, or NULL. */
 void *torus_borrow(torus_builder_t *builder, size_t count, size_t size);
 
@@ -86,6 +102,9 @@ static inline uint32_t torus_segments(const torus_builder_t *builder, int32_t st
 }
 
 void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase);
+
+/* Puts the sends added so far in phases 0, stride, 2 x stride... */
+void torus_number_phases(torus_builder_t *builder, int64_t stride);
 
 void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge);
 

@@ -1,0 +1,86 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Recursive doubling among the hosts' leaders, for small vectors; among all ranks, in rank order,
+ * if the operation does not commute. Both partners of a round put the lower one's operand on the
+ * left, so they get the same bits.
+ */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/cost.h"
+#include "algorithms/parts/family.h"
+
+static double estimate(const torus_task_t *task)
+{
+    const torus_network_t network = torus_network_of(task);
+    const int32_t members = task->ordered ? task->placement->size : task->placement->host_count;
+    const double bytes = (double) task->bytes;
+    const bool has_extras = 0 != (members & (members - 1));
+
+    return torus_cost_rounds(&network, (torus_rounds_t){!task->ordered, bytes, false})
+           + (has_extras ? torus_cost_hop(&network, bytes, network.slowest_rate) : 0)
+           + 2 * torus_cost_local_tree(&network, bytes);
+}
+
+static int32_t rank_of(const torus_builder_t *builder, int32_t member)
+{
+    return builder->task->ordered ? member : torus_leader(builder->placement, member);
+}
+
+/* The members beyond a power of two pair up at the start, and the lower of each pair sits out. */
+static void double_up(torus_builder_t *builder, torus_fold_t *fold, int32_t self, int32_t members)
+{
+    const int32_t players = 1 << (torus_log2_up(members + 1) - 1);
+    const int32_t extras = members - players;
+    const bool paired = self < 2 * extras;
+
+    if (paired && 0 == self % 2) {
+        torus_fold_send(builder, fold, rank_of(builder, self + 1));
+        torus_fold_replace(builder, fold, rank_of(builder, self + 1));
+        return;
+    }
+    if (paired) {
+        torus_fold_in(builder, fold, rank_of(builder, self - 1), TORUS_ON_THE_LEFT);
+    }
+    for (int32_t bit = 1; bit < players; bit *= 2) {
+        const int32_t player = (paired ? self / 2 : self - extras) ^ bit;
+        const int32_t partner = player < extras ? 2 * player + 1 : player + extras;
+
+        torus_fold_send(builder, fold, rank_of(builder, partner));
+        torus_fold_in(builder, fold, rank_of(builder, partner),
+                      partner < self ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT);
+    }
+    if (paired) {
+        torus_fold_send(builder, fold, rank_of(builder, self - 1));
+    }
+}
+
+static void build(torus_builder_t *builder)
+{
+    const torus_place_t output = torus_output(0);
+    torus_fold_t fold = torus_fold(torus_input(0), &output, builder->task->bytes, TORUS_WHOLE);
+    torus_family_t family;
+
+    if (builder->task->ordered) {
+        double_up(builder, &fold, builder->rank, builder->placement->size);
+        torus_fold_store(builder, &fold);
+        return;
+    }
+    torus_family_of_host(builder, &family);
+    torus_family_reduce(builder, &family, &fold);
+    if (TORUS_NONE == family.parent) {
+        double_up(builder, &fold, torus_own_host_number(builder), builder->placement->host_count);
+    }
+    torus_family_share_result(builder, &family, &fold);
+}
+
+const torus_algorithm_t torus_allreduce_doubling = {
+    .name = "doubling",
+    .pattern = TORUS_ALLREDUCE,
+    .scratch = torus_family_reduce_scratch,
+    .estimate = estimate,
+    .build = build,
+};

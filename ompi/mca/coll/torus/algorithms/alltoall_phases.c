@@ -1,0 +1,55 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Alltoall in the fewest phases in which no two messages share a link. */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/cost.h"
+#include "algorithms/parts/phase_order.h"
+
+static bool applies(const torus_task_t *task)
+{
+    return task->placement->size > 1;
+}
+
+/* A phase has one flow on a link, which goes no faster than a host and leaves a fast uplink idle.
+ */
+static double estimate(const torus_task_t *task)
+{
+    const torus_placement_t *placement = task->placement;
+    const torus_network_t network = torus_network_of(task);
+    double fastest_host = 0;
+    double phases = 0;
+    double bound = 0;
+
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_node_t *node = &placement->nodes[i];
+        double pairs = (double) node->ranks.count * (placement->size - node->ranks.count);
+
+        phases = TORUS_MAX(phases, pairs);
+        bound = TORUS_MAX(bound, pairs / node->rate);
+        fastest_host = node->is_host ? TORUS_MAX(fastest_host, node->rate) : fastest_host;
+    }
+    double idle = phases / fastest_host - bound;
+    return torus_exchange_cost(&network, false, (double) task->bytes)
+           + TORUS_MAX(idle, 0) * (double) task->bytes;
+}
+
+static void build(torus_builder_t *builder)
+{
+    const torus_order_t *order = torus_phase_order(builder);
+
+    if (NULL != order) {
+        torus_exchange_blocks(builder, order);
+    }
+}
+
+const torus_algorithm_t torus_alltoall_phases = {
+    .name = "phases",
+    .pattern = TORUS_ALLTOALL,
+    .applies = applies,
+    .estimate = estimate,
+    .build = build,
+};

@@ -1,0 +1,35 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A pipelined, contention-free binary tree of the hosts, for middle sizes. */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/pipeline.h"
+
+static double estimate(const torus_task_t *task)
+{
+    return torus_pipeline_cost(task, TORUS_BINARY_TREE);
+}
+
+static void build(torus_builder_t *builder)
+{
+    torus_pipeline_build(builder, TORUS_BINARY_TREE);
+}
+
+const torus_algorithm_t torus_bcast_binary_tree = {
+    .name = "binary_tree",
+    .pattern = TORUS_BCAST,
+    .estimate = estimate,
+    .build = build,
+};
+
+const torus_algorithm_t torus_reduce_binary_tree = {
+    .name = "binary_tree",
+    .pattern = TORUS_REDUCE,
+    .reorders = true,
+    .scratch = torus_family_reduce_scratch,
+    .estimate = estimate,
+    .build = build,
+};

@@ -1,0 +1,35 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A pipelined chain through the hosts, for long messages. */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/pipeline.h"
+
+static double estimate(const torus_task_t *task)
+{
+    return torus_pipeline_cost(task, TORUS_CHAIN);
+}
+
+static void build(torus_builder_t *builder)
+{
+    torus_pipeline_build(builder, TORUS_CHAIN);
+}
+
+const torus_algorithm_t torus_bcast_chain = {
+    .name = "chain",
+    .pattern = TORUS_BCAST,
+    .estimate = estimate,
+    .build = build,
+};
+
+const torus_algorithm_t torus_reduce_chain = {
+    .name = "chain",
+    .pattern = TORUS_REDUCE,
+    .reorders = true,
+    .scratch = torus_family_reduce_scratch,
+    .estimate = estimate,
+    .build = build,
+};

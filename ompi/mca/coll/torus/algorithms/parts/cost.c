@@ -1,0 +1,140 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "algorithms/parts/cost.h"
+
+#define COPY_RATE 5e9
+#define TCP_TIMEOUT 0.2
+
+double torus_cost_copy(double bytes)
+{
+    return bytes / COPY_RATE;
+}
+
+double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
+{
+    if (1 == network->task->placement->host_count) {
+        return TORUS_LOCAL_LATENCY + torus_cost_copy(bytes);
+    }
+    return TORUS_TCP_LATENCY + (bytes + TORUS_MESSAGE_BYTES) / rate;
+}
+
+double torus_cost_local_tree(const torus_network_t *network, double bytes)
+{
+    return torus_log2_up(network->most_ranks) * (TORUS_LOCAL_LATENCY + torus_cost_copy(bytes));
+}
+
+double torus_cost_burst(const torus_network_t *network, int32_t link, double bytes)
+{
+    double excess = bytes / (double) torus_network_window(network, link) - 1;
+
+    if (excess <= 0 || !torus_link_queues(network->task->placement, link)) {
+        return 0;
+    }
+    return TCP_TIMEOUT * TORUS_MIN(excess, 1);
+}
+
+static double round_cost(const torus_network_t *network, bool by_host, int32_t distance,
+                         double bytes)
+{
+    const torus_placement_t *placement = network->task->placement;
+    const int32_t members = by_host ? placement->host_count : placement->size;
+    double slowest = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        int32_t below = by_host ? node->hosts.count : node->ranks.count;
+        int32_t fewer = TORUS_MIN(below, members - below);
+        int32_t flows = TORUS_MIN(distance, fewer);
+        double time = flows * (bytes + TORUS_MESSAGE_BYTES) / node->rate
+                      + (flows > 1 ? torus_cost_burst(network, link, flows * bytes) : 0);
+
+        slowest = TORUS_MAX(slowest, time);
+    }
+    return TORUS_TCP_LATENCY + TORUS_TCP_OVERHEAD + network->distance + slowest
+           + torus_cost_copy(bytes);
+}
+
+double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds)
+{
+    const torus_placement_t *placement = network->task->placement;
+    const int32_t members = rounds.by_host ? placement->host_count : placement->size;
+    double time = 0;
+
+    for (int32_t distance = 1; distance < members; distance *= 2) {
+        int32_t shortest = TORUS_MIN(distance, members - distance);
+        double bytes = rounds.first_bytes * (rounds.doubles ? shortest : 1);
+        time += round_cost(network, rounds.by_host, shortest, bytes);
+    }
+    return time;
+}
+
+double torus_cost_halving(const torus_network_t *network, double bytes)
+{
+    const torus_placement_t *placement = network->task->placement;
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    double wire = rounds * (bytes + TORUS_MESSAGE_BYTES) / network->slowest_host_rate;
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        double load = bytes * torus_log2_up(placement->host_count / node->hosts.count);
+        double burst = torus_cost_burst(network, link, load);
+
+        wire = TORUS_MAX(wire, load / node->rate);
+        risk = TORUS_MAX(risk, burst);
+    }
+    return rounds * TORUS_TCP_LATENCY + network->distance + wire + risk
+           + torus_cost_local_tree(network, bytes);
+}
+
+double torus_cost_halving_shares(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->task->placement;
+    const double total = (double) torus_task_total(network->task);
+    const double remote = total * (1 - 1.0 / placement->host_count);
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+        double burst = torus_cost_burst(network, link, remote);
+        risk = TORUS_MAX(risk, burst);
+    }
+    return rounds * TORUS_TCP_LATENCY + network->distance + risk
+           + (remote + rounds * TORUS_MESSAGE_BYTES) / network->slowest_rate
+           + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
+}
+
+double torus_cost_transfers(const torus_network_t *network)
+{
+    const torus_task_t *task = network->task;
+    double bytes = 0;
+
+    for (size_t i = 0; i < task->transfer_count; ++i) {
+        bytes += (double) task->transfers[i].bytes + TORUS_MESSAGE_BYTES;
+    }
+    return torus_cost_hop(network, bytes / task->placement->host_count, network->slowest_host_rate);
+}
+
+size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int32_t hops,
+                              size_t window)
+{
+    /* Every segment costs as much as these bytes, its release included, and every hop delays the
+     * end by one segment. The sum is least at sqrt(bytes x overhead / hops). */
+    double overhead = 2 * (TORUS_MESSAGE_BYTES + TORUS_TCP_OVERHEAD * network->slowest_host_rate);
+    double square = (double) bytes * overhead;
+    size_t segment = 1024;
+
+    while (segment < bytes && 2.0 * (double) segment * (double) segment * hops < square) {
+        segment *= 2;
+    }
+    return torus_network_segment(network, window, segment);
+}
+
+double torus_cost_stream(double bytes, size_t segment, double rate)
+{
+    double segments = bytes / (double) segment;
+    return (bytes + segments * TORUS_MESSAGE_BYTES) / rate + segments * TORUS_TCP_OVERHEAD;
+}

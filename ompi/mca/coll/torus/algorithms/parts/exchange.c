@@ -1,0 +1,275 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "algorithms/parts/exchange.h"
+
+#include <stdlib.h>
+
+#include "algorithms/parts/arcs.h"
+#include "algorithms/parts/cost.h"
+#include "algorithms/parts/ties.h"
+
+#define DEEPEST 8
+
+static size_t exchange_segment(const torus_network_t *network)
+{
+    return torus_network_segment(network, network->least_window, SIZE_MAX);
+}
+
+bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
+                          const torus_order_t *order, bool by_host, size_t largest)
+{
+    if (0 == largest) {
+        return false;
+    }
+    size_t segments = torus_divide_up(largest, exchange_segment(&builder->network));
+    *exchange = (torus_exchange_t){
+        .builder = builder,
+        .order = order,
+        .by_host = by_host,
+        .interleaved =
+            getenv("TORUS_X_INTER") ? atoi(getenv("TORUS_X_INTER")) : !order->turns_are_phases,
+        .segment = torus_divide_up(largest, segments),
+        .segments = (uint32_t) segments,
+        .sends = torus_borrow(builder, (size_t) order->members, sizeof(int32_t)),
+        .recvs = torus_borrow(builder, (size_t) order->members, sizeof(int32_t))};
+    if (segments > UINT32_MAX) {
+        builder->status = TORUS_ERR_INPUT;
+    }
+    if (TORUS_OK != builder->status) {
+        return false;
+    }
+    for (int32_t member = 0; member < order->members; ++member) {
+        exchange->sends[member] = exchange->recvs[member] = TORUS_NONE;
+    }
+    return true;
+}
+
+int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, int32_t partner)
+{
+    const torus_placement_t *placement = exchange->builder->placement;
+
+    if (!exchange->by_host) {
+        return placement->rank_at[member];
+    }
+    torus_range_t ranks = torus_host(placement, member)->ranks;
+    return placement->rank_at[ranks.first + partner % ranks.count];
+}
+
+static int32_t own_member(const torus_exchange_t *exchange)
+{
+    const torus_builder_t *builder = exchange->builder;
+    return exchange->by_host ? torus_own_host_number(builder) : builder->position;
+}
+
+static int32_t add_message(torus_exchange_t *exchange, torus_step_t step, int32_t partner,
+                           size_t length)
+{
+    step.peer = torus_exchange_agent(exchange, partner, own_member(exchange));
+    step.length = length;
+    step.segments = exchange->segments;
+    step.segment = torus_divide_up(length, step.segments);
+    /* With many partners, a window seldom holds two segments of one message. */
+    step.depth = exchange->interleaved && exchange->order->members > DEEPEST ? 2 : DEEPEST;
+    return torus_add(exchange->builder, step);
+}
+
+int32_t torus_exchange_send(torus_exchange_t *exchange, int32_t partner, torus_place_t from,
+                            size_t length)
+{
+    torus_step_t step = {.kind = TORUS_SEND, .from = from, .phase = TORUS_NO_PHASE};
+    return exchange->sends[partner] = add_message(exchange, step, partner, length);
+}
+
+int32_t torus_exchange_recv(torus_exchange_t *exchange, int32_t partner, torus_place_t to,
+                            size_t length)
+{
+    torus_step_t step = {.kind = TORUS_RECV, .to = to};
+    return exchange->recvs[partner] = add_message(exchange, step, partner, length);
+}
+
+static torus_message_t message_of(const torus_exchange_t *exchange, torus_flow_t flow)
+{
+    return (torus_message_t){torus_exchange_agent(exchange, flow.from, flow.to),
+                             torus_exchange_agent(exchange, flow.to, flow.from),
+                             exchange->segments};
+}
+
+/* One of this rank's flows, at one of its links. */
+typedef struct {
+    torus_flow_t flow;
+    bool sending;
+    int32_t since; /* the first step added for this flow */
+    torus_range_t senders;
+    int64_t index;
+} crossing_t;
+
+/* Ties the flow to the one that is this many places away: before if sending, otherwise after. */
+static void tie_at(const torus_exchange_t *exchange, const crossing_t *crossing, int64_t places,
+                   int64_t shift)
+{
+    const torus_order_t *order = exchange->order;
+    const int64_t flows =
+        (int64_t) crossing->senders.count * (order->members - crossing->senders.count);
+    int64_t index = crossing->index + (crossing->sending ? -places : places);
+
+    if (exchange->interleaved) {
+        shift = llabs(index - torus_mod(index, flows)) / flows;
+        index = torus_mod(index, flows);
+    }
+    if (index < 0 || index >= flows || llabs(shift) >= exchange->segments) {
+        return;
+    }
+    const torus_flow_t flow = crossing->flow;
+    const torus_flow_t other = order->flow_at(order, crossing->senders, index);
+    if (crossing->sending) {
+        torus_tie_t tie = {message_of(exchange, other), message_of(exchange, flow), shift};
+        torus_tie_sender(exchange->builder, &tie, exchange->sends[flow.to],
+                         exchange->recvs[other.from], crossing->since);
+    } else {
+        torus_tie_t tie = {message_of(exchange, flow), message_of(exchange, other), shift};
+        torus_tie_receiver(exchange->builder, &tie, exchange->recvs[flow.from], crossing->since);
+    }
+}
+
+static void pace_flow(const torus_exchange_t *exchange, torus_flow_t flow, bool sending)
+{
+    const torus_builder_t *builder = exchange->builder;
+    const torus_order_t *order = exchange->order;
+    const torus_message_t message = message_of(exchange, flow);
+    const int64_t segments = exchange->segments;
+    crossing_t crossing = {.flow = flow, .sending = sending, .since = builder->step_count};
+    int32_t links[TORUS_MAX_ROUTE];
+    int32_t hops = torus_route(builder->placement, message.from, message.to, links);
+
+    for (int32_t i = 0; i < hops; ++i) {
+        if (!torus_link_queues(builder->placement, links[i])) {
+            continue;
+        }
+        const torus_node_t *node = torus_link_node(builder->placement, links[i]);
+        torus_range_t below = exchange->by_host ? node->hosts : node->ranks;
+        size_t fit = torus_network_window(&builder->network, links[i]) / exchange->segment;
+        int64_t window = (int64_t) TORUS_MIN(TORUS_MAX(fit, 1), (size_t) INT64_MAX / 2);
+
+        crossing.senders = TORUS_UP == torus_link_direction(links[i])
+                               ? below
+                               : torus_arc_rest(order->members, below);
+        crossing.index = order->index_of(order, crossing.senders, flow);
+        if (exchange->interleaved) {
+            tie_at(exchange, &crossing, window, 0);
+        } else {
+            tie_at(exchange, &crossing, window / segments, window % segments);
+            tie_at(exchange, &crossing, window / segments + 1, window % segments - segments);
+        }
+    }
+}
+
+/* A network card sends in the order in which it is fed, so that has to be the order of turns. */
+static void queue_behind(const torus_exchange_t *exchange, int32_t send, int32_t earlier,
+                         uint32_t lag)
+{
+    if (exchange->interleaved) {
+        torus_depend(exchange->builder, send,
+                     (torus_edge_t){earlier, lag, 1, exchange->segments - lag, true});
+    } else if (0 == lag) {
+        torus_behind(exchange->builder, send, earlier);
+    }
+}
+
+void torus_exchange_end(torus_exchange_t *exchange)
+{
+    const torus_order_t *order = exchange->order;
+    const torus_range_t self = {own_member(exchange), 1};
+    int32_t first = TORUS_NONE;
+    int32_t last = TORUS_NONE;
+
+    for (int32_t i = 0; i < order->members - 1 && TORUS_OK == exchange->builder->status; ++i) {
+        torus_flow_t out = order->flow_at(order, self, i);
+        torus_flow_t in = order->flow_at(order, torus_arc_rest(order->members, self), i);
+        int32_t send = exchange->sends[out.to];
+
+        if (TORUS_NONE != send) {
+            if (order->turns_are_phases) {
+                torus_set_phase(exchange->builder, send, out.turn);
+            }
+            queue_behind(exchange, send, last, 0);
+            pace_flow(exchange, out, true);
+            first = TORUS_NONE == first ? send : first;
+            last = send;
+        }
+        if (TORUS_NONE != exchange->recvs[in.from]) {
+            pace_flow(exchange, in, false);
+        }
+    }
+    if (first != last) {
+        queue_behind(exchange, first, last, 1);
+    }
+    exchange->builder->paced = true;
+}
+
+void torus_exchange_locally(torus_builder_t *builder)
+{
+    const torus_placement_t *placement = builder->placement;
+    const torus_range_t local = torus_own_host(builder)->ranks;
+    const int32_t rank = builder->rank;
+
+    for (int32_t i = 1; i < local.count; ++i) {
+        int32_t peer =
+            placement->rank_at[local.first + (builder->position - local.first + i) % local.count];
+
+        torus_recv(builder, peer, torus_output(peer), torus_task_message(builder->task, peer, rank),
+                   TORUS_WHOLE);
+        torus_send(builder, peer, torus_input(peer), torus_task_message(builder->task, rank, peer),
+                   TORUS_WHOLE);
+    }
+    torus_copy(builder, torus_input(rank), torus_output(rank),
+               torus_task_message(builder->task, rank, rank), TORUS_WHOLE);
+}
+
+void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
+{
+    const torus_placement_t *placement = builder->placement;
+    const torus_task_t *task = builder->task;
+    torus_exchange_t exchange;
+
+    if (!torus_exchange_begin(&exchange, builder, order, false, task->bytes)) {
+        return;
+    }
+    for (int32_t partner = 0; partner < placement->size; ++partner) {
+        int32_t peer = placement->rank_at[partner];
+
+        if (placement->host_at[partner] != torus_own_host_number(builder)) {
+            torus_exchange_recv(&exchange, partner, torus_output(peer),
+                                torus_task_message(task, peer, builder->rank));
+            torus_exchange_send(&exchange, partner, torus_input(peer),
+                                torus_task_message(task, builder->rank, peer));
+        }
+    }
+    torus_exchange_end(&exchange);
+    torus_exchange_locally(builder);
+}
+
+double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes)
+{
+    const torus_placement_t *placement = network->task->placement;
+    const int32_t ranks = network->most_ranks;
+    const int32_t members = by_host ? placement->host_count : placement->size;
+    const size_t largest = (size_t) bytes * (by_host ? (size_t) ranks * (size_t) ranks : 1);
+    const double segments = (double) torus_divide_up(largest, exchange_segment(network));
+    const size_t partners = by_host ? torus_divide_up((size_t) members - 1, (size_t) ranks)
+                                    : (size_t) (members - ranks);
+    double wire = 0;
+
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_node_t *node = &placement->nodes[i];
+        double below = by_host ? node->hosts.count : node->ranks.count;
+        double load = bytes * node->ranks.count * (placement->size - node->ranks.count)
+                      + below * (members - below) * segments * TORUS_MESSAGE_BYTES;
+
+        wire = TORUS_MAX(wire, load / node->rate);
+    }
+    return TORUS_TCP_LATENCY + network->distance + wire
+           + (double) partners * segments * TORUS_TCP_OVERHEAD;
+}

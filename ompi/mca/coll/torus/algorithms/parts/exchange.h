@@ -1,0 +1,72 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * A paced exchange in which every member sends to every other. Members are ranks, by position, or
+ * hosts.
+ *
+ * An order says when each flow has its turn. Every link serves its flows in that order, so a rank
+ * finds the flows a window before and after its own by arithmetic, and never sees the others.
+ */
+
+#ifndef TORUS_EXCHANGE_H
+#define TORUS_EXCHANGE_H
+
+#include "schedule/builder.h"
+
+typedef struct {
+    int32_t from;
+    int32_t to;
+    int64_t turn;
+} torus_flow_t;
+
+/* The flows that cross one link are those that leave an arc of members, its `senders`. */
+typedef struct torus_order {
+    int32_t members;
+    bool turns_are_phases;
+    /* How many of them come before this one of them. */
+    int64_t (*index_of)(const struct torus_order *order, torus_range_t senders, torus_flow_t flow);
+    /* The inverse. */
+    torus_flow_t (*flow_at)(const struct torus_order *order, torus_range_t senders, int64_t index);
+} torus_order_t;
+
+typedef struct {
+    torus_builder_t *builder;
+    const torus_order_t *order;
+    bool by_host;
+    /* The order is gone through once for each segment, instead of once with whole messages. */
+    bool interleaved;
+    size_t segment;
+    uint32_t segments; /* of every message, however short */
+    int32_t *sends;    /* steps, by member */
+    int32_t *recvs;
+} torus_exchange_t;
+
+/* `largest` is the largest message of any rank. Returns false when there is nothing to add. */
+bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
+                          const torus_order_t *order, bool by_host, size_t largest);
+
+/* The rank of `member` that deals with `partner`. */
+int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, int32_t partner);
+
+/* Each agent adds both for each of its partners on another host. They return the step. */
+int32_t torus_exchange_send(torus_exchange_t *exchange, int32_t partner, torus_place_t from,
+                            size_t length);
+int32_t torus_exchange_recv(torus_exchange_t *exchange, int32_t partner, torus_place_t to,
+                            size_t length);
+
+/* Orders those steps and holds them to the windows. */
+void torus_exchange_end(torus_exchange_t *exchange);
+
+/* The whole of an alltoall or alltoallv, with every block sent straight to its receiver. */
+void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order);
+
+/* The blocks that stay on this rank's host, its own included. */
+void torus_exchange_locally(torus_builder_t *builder);
+
+/* The seconds for an exchange of `bytes` between every two ranks. */
+double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes);
+
+#endif

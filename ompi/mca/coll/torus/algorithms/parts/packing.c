@@ -1,0 +1,356 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "algorithms/parts/packing.h"
+
+#include <stdlib.h>
+
+#include "schedule/arithmetic.h"
+
+#define MOST_LANES 64
+#define LEAST_LANE_WINDOW 4096
+
+/* Time is cut into ticks: this many for each message on the busiest lane, on average. */
+#define TICKS_A_MESSAGE 16
+
+typedef struct {
+    double load; /* seconds */
+    int32_t users;
+    int32_t last_hop;
+    int64_t slots;  /* segments so far */
+    int64_t window; /* in segments, or 0 if nothing can queue */
+    uint64_t *busy; /* a bit for each tick */
+} lane_t;
+
+/* One message on one lane. */
+typedef struct {
+    int32_t transfer;
+    int32_t lane;
+    int32_t neighbour[2]; /* the next hop on the lane, and the one before */
+    int64_t slot;         /* of its first segment */
+} hop_t;
+
+typedef struct {
+    torus_range_t hops;
+    uint32_t segments;
+    double seconds;
+    int64_t tick;
+} entry_t;
+
+typedef struct {
+    int64_t key;
+    int32_t transfer;
+} ranking_t;
+
+struct torus_packing {
+    torus_builder_t *builder;
+    const torus_transfer_t *transfers;
+    int32_t count;
+    entry_t *entries;
+    ranking_t *ranking;
+    hop_t *hops;
+    lane_t *lanes;
+    int32_t *first_lane; /* by link, with one more for the total */
+};
+
+static int32_t lanes_of(const torus_network_t *network, int32_t link)
+{
+    const torus_node_t *node = torus_link_node(network->task->placement, link);
+    int64_t by_rate = (int64_t) (node->rate / network->slowest_host_rate + 0.5);
+    size_t by_window = torus_network_window(network, link) / LEAST_LANE_WINDOW;
+    int64_t most = (int64_t) TORUS_MIN(by_window, MOST_LANES);
+
+    return (int32_t) torus_clamp(by_rate, 1, TORUS_MAX(most, 1));
+}
+
+static size_t lane_window(const torus_network_t *network, int32_t link, size_t divisor)
+{
+    size_t window =
+        torus_network_window(network, link) / divisor / (size_t) lanes_of(network, link);
+    return TORUS_MAX(window, 1);
+}
+
+size_t torus_packing_segment(const torus_network_t *network, size_t divisor)
+{
+    size_t least = SIZE_MAX;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(network->task->placement);
+         ++link) {
+        size_t window = lane_window(network, link, divisor);
+        least = TORUS_MIN(least, window);
+    }
+    return torus_network_segment(network, least, SIZE_MAX);
+}
+
+size_t torus_even_segment(size_t length, size_t largest_segment)
+{
+    return 0 == length ? 1 : torus_divide_up(length, torus_divide_up(length, largest_segment));
+}
+
+static int compare_rankings(const void *left, const void *right)
+{
+    const ranking_t *a = left;
+    const ranking_t *b = right;
+
+    return a->key != b->key ? torus_compare(a->key, b->key) : a->transfer - b->transfer;
+}
+
+static void sort_ranking(torus_packing_t *packing)
+{
+    qsort(packing->ranking, (size_t) packing->count, sizeof(ranking_t), compare_rankings);
+}
+
+static int32_t lane_count(const torus_packing_t *packing)
+{
+    return packing->first_lane[torus_link_count(packing->builder->placement)];
+}
+
+static bool make_lanes(torus_packing_t *packing, size_t slot_bytes, size_t divisor)
+{
+    torus_builder_t *builder = packing->builder;
+    const int32_t links = torus_link_count(builder->placement);
+
+    for (int32_t link = TORUS_FIRST_LINK; link < links; ++link) {
+        packing->first_lane[link + 1] =
+            packing->first_lane[link] + lanes_of(&builder->network, link);
+    }
+    packing->lanes = torus_borrow(builder, (size_t) lane_count(packing), sizeof(lane_t));
+    for (int32_t link = TORUS_FIRST_LINK; NULL != packing->lanes && link < links; ++link) {
+        size_t fit = lane_window(&builder->network, link, divisor) / slot_bytes;
+        int64_t window = (int64_t) TORUS_MIN(TORUS_MAX(fit, 1), (size_t) INT64_MAX / 2);
+
+        for (int32_t i = packing->first_lane[link]; i < packing->first_lane[link + 1]; ++i) {
+            packing->lanes[i].last_hop = TORUS_NONE;
+            packing->lanes[i].window = torus_link_queues(builder->placement, link) ? window : 0;
+        }
+    }
+    return NULL != packing->lanes;
+}
+
+/* Gives the message the least loaded lane of each of its links. */
+static void choose_lanes(torus_packing_t *packing, int32_t index, int32_t *hop_count)
+{
+    const torus_transfer_t *transfer = &packing->transfers[index];
+    const torus_builder_t *builder = packing->builder;
+    entry_t *entry = &packing->entries[index];
+    int32_t links[TORUS_MAX_ROUTE];
+    double rate = builder->network.slowest_host_rate;
+
+    entry->hops = (torus_range_t){
+        *hop_count, torus_route(builder->placement, transfer->from, transfer->to, links)};
+    for (int32_t i = 0; i < entry->hops.count; ++i) {
+        rate = TORUS_MIN(rate, torus_link_node(builder->placement, links[i])->rate);
+    }
+    entry->seconds = (double) transfer->bytes / rate;
+    for (int32_t i = 0; i < entry->hops.count; ++i) {
+        int32_t best = packing->first_lane[links[i]];
+
+        for (int32_t lane = best + 1; lane < packing->first_lane[links[i] + 1]; ++lane) {
+            best = packing->lanes[lane].load < packing->lanes[best].load ? lane : best;
+        }
+        packing->lanes[best].load += entry->seconds;
+        ++packing->lanes[best].users;
+        packing->hops[(*hop_count)++] = (hop_t){index, best, {TORUS_NONE, TORUS_NONE}, 0};
+    }
+}
+
+/* The first run of `ticks` in which all of the message's lanes are free; past `words` all are. */
+static int64_t first_gap(const torus_packing_t *packing, const entry_t *entry, int64_t ticks,
+                         int64_t words)
+{
+    const hop_t *hops = &packing->hops[entry->hops.first];
+    int64_t start = 0;
+
+    for (int64_t word = 0; word < words && word * 64 < start + ticks; ++word) {
+        uint64_t busy = 0;
+
+        for (int32_t i = 0; i < entry->hops.count; ++i) {
+            busy |= packing->lanes[hops[i].lane].busy[word];
+        }
+        while (0 != busy && word * 64 + __builtin_ctzll(busy) < start + ticks) {
+            /* Adding its lowest bit clears the lowest run of ones and marks where that ended. */
+            uint64_t carried = busy + (busy & -busy);
+            start = word * 64 + (0 == carried ? 64 : __builtin_ctzll(carried));
+            busy &= carried;
+        }
+    }
+    return start;
+}
+
+static void occupy(const torus_packing_t *packing, const entry_t *entry, int64_t end)
+{
+    for (int32_t i = 0; i < entry->hops.count; ++i) {
+        uint64_t *busy = packing->lanes[packing->hops[entry->hops.first + i].lane].busy;
+
+        for (int64_t tick = entry->tick; tick < end; ++tick) {
+            busy[tick / 64] |= UINT64_C(1) << tick % 64;
+        }
+    }
+}
+
+/* First fit. What finds no room in twice the busiest lane's time goes after all else, in turn. */
+static bool choose_ticks(torus_packing_t *packing)
+{
+    double load = 0;
+    int64_t users = 1;
+
+    for (int32_t i = 0; i < lane_count(packing); ++i) {
+        load = TORUS_MAX(load, packing->lanes[i].load);
+        users = TORUS_MAX(users, packing->lanes[i].users);
+    }
+    const int64_t words = 2 * (TICKS_A_MESSAGE + 1) * users / 64 + 1;
+    const double tick = load / (double) (TICKS_A_MESSAGE * users);
+    int64_t overflow = words * 64;
+
+    for (int32_t i = 0; i < lane_count(packing); ++i) {
+        if (0 != packing->lanes[i].users) {
+            packing->lanes[i].busy =
+                torus_borrow(packing->builder, (size_t) words, sizeof(uint64_t));
+        }
+    }
+    for (int32_t i = 0; i < packing->count && TORUS_OK == packing->builder->status; ++i) {
+        entry_t *entry = &packing->entries[packing->ranking[i].transfer];
+        int64_t ticks = (int64_t) (entry->seconds / tick + 0.5);
+
+        ticks = TORUS_MAX(ticks, 1);
+        entry->tick = first_gap(packing, entry, ticks, words);
+        if (entry->tick + ticks <= words * 64) {
+            occupy(packing, entry, entry->tick + ticks);
+        } else {
+            entry->tick = overflow++;
+        }
+        packing->ranking[i].key = entry->tick;
+    }
+    return TORUS_OK == packing->builder->status;
+}
+
+static void join_lanes(torus_packing_t *packing, const entry_t *entry)
+{
+    for (int32_t i = entry->hops.first; i < entry->hops.first + entry->hops.count; ++i) {
+        hop_t *hop = &packing->hops[i];
+        lane_t *lane = &packing->lanes[hop->lane];
+
+        hop->slot = lane->slots;
+        hop->neighbour[true] = lane->last_hop;
+        if (TORUS_NONE != lane->last_hop) {
+            packing->hops[lane->last_hop].neighbour[false] = i;
+        }
+        lane->last_hop = i;
+        lane->slots += entry->segments;
+    }
+}
+
+static void rank_by_size(torus_packing_t *packing, size_t largest_segment, size_t *slot_bytes)
+{
+    for (int32_t i = 0; i < packing->count; ++i) {
+        const size_t bytes = packing->transfers[i].bytes;
+        const size_t segment = torus_even_segment(bytes, largest_segment);
+
+        packing->entries[i].segments = (uint32_t) torus_divide_up(bytes, largest_segment);
+        packing->ranking[i] = (ranking_t){-(int64_t) bytes, i};
+        *slot_bytes = TORUS_MAX(*slot_bytes, segment);
+    }
+    sort_ranking(packing);
+}
+
+torus_packing_t *torus_pack(torus_builder_t *builder, const torus_transfer_t *transfers,
+                            int32_t count, size_t largest_segment, size_t divisor)
+{
+    const size_t links = (size_t) torus_link_count(builder->placement);
+    const size_t most_hops = (size_t) count * 2 * (size_t) builder->network.depth;
+    torus_packing_t *packing = torus_borrow(builder, 1, sizeof(*packing));
+    size_t slot_bytes = 1;
+    int32_t hop_count = 0;
+
+    if (NULL == packing) {
+        return NULL;
+    }
+    *packing =
+        (torus_packing_t){.builder = builder,
+                          .transfers = transfers,
+                          .count = count,
+                          .entries = torus_borrow(builder, (size_t) count, sizeof(entry_t)),
+                          .ranking = torus_borrow(builder, (size_t) count, sizeof(ranking_t)),
+                          .hops = torus_borrow(builder, most_hops, sizeof(hop_t)),
+                          .first_lane = torus_borrow(builder, links + 1, sizeof(int32_t))};
+    if (TORUS_OK != builder->status) {
+        return NULL;
+    }
+    rank_by_size(packing, largest_segment, &slot_bytes);
+    if (!make_lanes(packing, slot_bytes, divisor)) {
+        return NULL;
+    }
+    for (int32_t i = 0; i < count; ++i) {
+        choose_lanes(packing, packing->ranking[i].transfer, &hop_count);
+    }
+    if (!choose_ticks(packing)) {
+        return NULL;
+    }
+    sort_ranking(packing);
+    for (int32_t i = 0; i < count; ++i) {
+        join_lanes(packing, &packing->entries[packing->ranking[i].transfer]);
+    }
+    return packing;
+}
+
+int64_t torus_packing_phase(const torus_packing_t *packing, int32_t transfer)
+{
+    int32_t links = torus_link_count(packing->builder->placement) - TORUS_FIRST_LINK;
+    return lane_count(packing) == links ? packing->entries[transfer].tick : TORUS_NO_PHASE;
+}
+
+int32_t torus_packing_previous_send(const torus_packing_t *packing, int32_t transfer)
+{
+    const hop_t *hop = &packing->hops[packing->entries[transfer].hops.first];
+
+    while (TORUS_NONE != hop->neighbour[true]) {
+        hop = &packing->hops[hop->neighbour[true]];
+        if (packing->transfers[hop->transfer].from == packing->transfers[transfer].from) {
+            return hop->transfer;
+        }
+    }
+    return TORUS_NONE;
+}
+
+static torus_message_t message_of(const torus_packing_t *packing, const hop_t *hop)
+{
+    const torus_transfer_t *transfer = &packing->transfers[hop->transfer];
+    return (torus_message_t){transfer->from, transfer->to,
+                             packing->entries[hop->transfer].segments};
+}
+
+static void visit_lane(const torus_packing_t *packing, const hop_t *own, bool as_later,
+                       torus_tie_fn_t visit, void *context)
+{
+    const int64_t window = packing->lanes[own->lane].window;
+
+    for (const hop_t *other = own; 0 != window;
+         other = &packing->hops[other->neighbour[as_later]]) {
+        const hop_t *earlier = as_later ? other : own;
+        const hop_t *later = as_later ? own : other;
+        const torus_tie_t tie = {message_of(packing, earlier), message_of(packing, later),
+                                 window - (later->slot - earlier->slot)};
+
+        if (tie.shift + tie.earlier.segments <= 0) {
+            return;
+        }
+        if (tie.shift < tie.later.segments) {
+            visit(context, &tie, other->transfer);
+        }
+        if (TORUS_NONE == other->neighbour[as_later]) {
+            return;
+        }
+    }
+}
+
+void torus_packing_ties(const torus_packing_t *packing, int32_t transfer, bool as_later,
+                        torus_tie_fn_t visit, void *context)
+{
+    const torus_range_t hops = packing->entries[transfer].hops;
+
+    for (int32_t i = 0; i < hops.count; ++i) {
+        visit_lane(packing, &packing->hops[hops.first + i], as_later, visit, context);
+    }
+}

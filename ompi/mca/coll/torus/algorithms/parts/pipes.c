@@ -1,0 +1,112 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "algorithms/parts/pipes.h"
+
+#include "schedule/arithmetic.h"
+
+#define PIPE_LABEL 0
+
+/* The steps that carry one pair's data, in order. */
+typedef struct {
+    const int32_t *steps;
+    int32_t step_count;
+    int32_t peer;
+    int64_t segments;
+    size_t largest_segment;
+} pipe_t;
+
+static size_t share_of(const torus_builder_t *builder, torus_sharers_fn_t sharers,
+                       const void *context, int32_t link)
+{
+    size_t share =
+        torus_network_window(&builder->network, link) / (size_t) sharers(builder, context, link);
+    return TORUS_MAX(share, 1);
+}
+
+size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t sharers,
+                         const void *context)
+{
+    size_t least = SIZE_MAX;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(builder->placement); ++link) {
+        size_t share = share_of(builder, sharers, context, link);
+        least = TORUS_MIN(least, share);
+    }
+    return least;
+}
+
+static pipe_t next_pipe(const torus_builder_t *builder, const int32_t *steps)
+{
+    pipe_t pipe = {.steps = steps, .peer = builder->steps[*steps].peer, .largest_segment = 1};
+
+    for (; TORUS_NONE != *steps && pipe.peer == builder->steps[*steps].peer; ++steps) {
+        ++pipe.step_count;
+        pipe.segments += builder->steps[*steps].segments;
+        pipe.largest_segment = TORUS_MAX(pipe.largest_segment, builder->steps[*steps].segment);
+    }
+    return pipe;
+}
+
+static void hold_sender(torus_builder_t *builder, const pipe_t *pipe, int64_t window)
+{
+    const uint32_t releases = (uint32_t) (pipe->segments - window);
+    const int32_t await = torus_await(builder, pipe->peer, PIPE_LABEL, releases);
+    int64_t sent = 0;
+
+    for (int32_t i = 0; i < pipe->step_count; ++i) {
+        int64_t first = TORUS_MAX(window - sent, 0);
+        uint32_t need = (uint32_t) (sent + first - window + 1);
+
+        torus_depend(builder, pipe->steps[i],
+                     (torus_edge_t){await, (uint32_t) first, need, releases, false});
+        sent += torus_segments(builder, pipe->steps[i]);
+    }
+}
+
+static void release_sender(torus_builder_t *builder, const pipe_t *pipe, int64_t window)
+{
+    int64_t left = pipe->segments - window;
+
+    for (int32_t i = 0; left > 0; ++i) {
+        int64_t segments = torus_segments(builder, pipe->steps[i]);
+        int32_t release =
+            torus_release(builder, pipe->peer, PIPE_LABEL, (uint32_t) TORUS_MIN(left, segments));
+
+        torus_follow(builder, release, pipe->steps[i]);
+        left -= segments;
+    }
+}
+
+static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sharers_fn_t sharers,
+                     const void *context)
+{
+    const int32_t *steps = torus_steps_by_peer(builder, kind);
+
+    while (NULL != steps && TORUS_NONE != *steps) {
+        const pipe_t pipe = next_pipe(builder, steps);
+        int32_t links[TORUS_MAX_ROUTE];
+        int32_t hops = TORUS_SEND == kind
+                           ? torus_route(builder->placement, builder->rank, pipe.peer, links)
+                           : torus_route(builder->placement, pipe.peer, builder->rank, links);
+        size_t window = (size_t) pipe.segments;
+
+        for (int32_t i = 0; i < hops; ++i) {
+            size_t fit = share_of(builder, sharers, context, links[i]) / pipe.largest_segment;
+            window = TORUS_MIN(window, TORUS_MAX(fit, 1));
+        }
+        if (window < (size_t) pipe.segments) {
+            (TORUS_SEND == kind ? hold_sender : release_sender)(builder, &pipe, (int64_t) window);
+        }
+        steps += pipe.step_count;
+    }
+}
+
+void torus_pace_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, const void *context)
+{
+    pace_end(builder, TORUS_SEND, sharers, context);
+    pace_end(builder, TORUS_RECV, sharers, context);
+    builder->paced = true;
+}

@@ -1,0 +1,25 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Pacing for algorithms in which each link serves a few fixed pairs of ranks. */
+
+#ifndef TORUS_PIPES_H
+#define TORUS_PIPES_H
+
+#include "schedule/builder.h"
+
+/* The most pairs whose data crosses a link; context is the caller's. */
+typedef int32_t (*torus_sharers_fn_t)(const torus_builder_t *builder, const void *context,
+                                      int32_t link);
+
+/* The least share of a window that any pair gets. Segments must fit it. */
+size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t sharers,
+                         const void *context);
+
+/* Gives all the data added so far between two ranks one sliding window, which the receiver moves.
+ */
+void torus_pace_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, const void *context);
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The ranks in depth-first order form a ring that uses each link once. Some subtrees are closed:
+ * their own shares go round a ring of their own, and never come back in from outside.
+ *
+ *     .-> 0 -> 1 -> 2 ---> 3 -> 4 -.       Two closed subtrees, 0-2 and 3-4. The share of 1 goes
+ *     |   ^---------'      ^----'  |       1 -> 2 -> 0, and 2 -> 3 -> 4, where it stops.
+ *     '----------------------------'
+ *
+ * So a rank gets a share from its predecessor in the smallest closed subtree that holds both it and
+ * the share's owner. A reduction is the mirror image, with time running backwards.
+ */
+
+#ifndef TORUS_RINGS_H
+#define TORUS_RINGS_H
+
+#include "schedule/builder.h"
+
+typedef enum {
+    TORUS_CLOSE_HOSTS,
+    TORUS_CLOSE_SLOW_SUBTREES /* and hosts */
+} torus_closing_t;
+
+/* The task's whole allgather, reduce_scatter or allreduce. */
+void torus_rings_build(torus_builder_t *builder, torus_closing_t closing);
+
+double torus_rings_cost(const torus_task_t *task, torus_closing_t closing);
+
+size_t torus_rings_scratch(const torus_task_t *task);
+
+/* Whether any switch has an uplink that is slower or farther than its hosts' links. */
+bool torus_has_slow_subtree(const torus_task_t *task);
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The depth-first ring. What a host has, or has made, never comes back over its link. */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/rings.h"
+
+static double estimate(const torus_task_t *task)
+{
+    return torus_rings_cost(task, TORUS_CLOSE_HOSTS);
+}
+
+static void build(torus_builder_t *builder)
+{
+    torus_rings_build(builder, TORUS_CLOSE_HOSTS);
+}
+
+const torus_algorithm_t torus_allgather_ring = {
+    .name = "ring",
+    .pattern = TORUS_ALLGATHER,
+    .estimate = estimate,
+    .build = build,
+};
+
+const torus_algorithm_t torus_allreduce_ring = {
+    .name = "ring",
+    .pattern = TORUS_ALLREDUCE,
+    .reorders = true,
+    .scratch = torus_rings_scratch,
+    .estimate = estimate,
+    .build = build,
+};
+
+const torus_algorithm_t torus_reduce_scatter_ring = {
+    .name = "ring",
+    .pattern = TORUS_REDUCE_SCATTER,
+    .reorders = true,
+    .scratch = torus_rings_scratch,
+    .estimate = estimate,
+    .build = build,
+};
