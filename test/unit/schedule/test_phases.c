@@ -110,8 +110,27 @@ START_TEST(the_algorithm_meets_the_bound)
 }
 END_TEST
 
+/* The other half is two groups, so the two sides of the first leaf's uplink differ only in that. */
+START_TEST(a_group_may_hold_half_of_the_ranks)
+{
+    scenario_t scenario = {
+        .cluster = {.file = "SwitchName=a Nodes=n[0-1]\nSwitchName=b Nodes=n2\n"
+                            "SwitchName=c Nodes=n3\nSwitchName=top Switches=a,b,c\n",
+                    .hosts = {"n0", "n1", "n2", "n3"},
+                    .size = 4},
+        .task = {.pattern = TORUS_ALLTOALL, .bytes = 32768, .element = 1, .window = 4096},
+    };
+    torus_cluster_place(&scenario.cluster);
+    scenario.task.placement = scenario.cluster.placement;
+    ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLTOALL, "phases")));
+    ck_assert_int_eq(torus_scenario_prove(&scenario).phases, 4);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 void torus_test_add_phases(TCase *tests)
 {
+    tcase_add_test(tests, a_group_may_hold_half_of_the_ranks);
     tcase_add_test(tests, the_reference_meets_the_bound);
     tcase_add_test(tests, the_algorithm_meets_the_bound);
 }

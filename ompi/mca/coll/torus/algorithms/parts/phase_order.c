@@ -4,7 +4,7 @@
  */
 
 /*
- * After the construction of Faraj, Yuan and Patarasuk; docs/architecture.md has an example.
+ * After the construction of Faraj, Yuan and Patarasuk; docs/algorithms.md has an example.
  *
  * The tree is cut at its centre into groups 0, 1, ..., largest first. Group i sends to group j for
  * one stretch of n(i) n(j) phases, so that in any phase a group has at most one sender and one
@@ -129,10 +129,17 @@ static int64_t receiver_in(const timetable_t *table, int32_t group, int64_t phas
     return (first_group_sender(table, phase) + phase / size + 1) % size;
 }
 
+static bool is_within_group(const timetable_t *table, torus_range_t arc)
+{
+    const torus_range_t group = table->groups[table->group_at[arc.first]];
+    return torus_mod(arc.first - group.first, table->order.members) + arc.count <= group.count;
+}
+
+/* Size does not tell the sides apart: a group may hold exactly half of the ranks. */
 static side_t side_of(const timetable_t *table, torus_range_t senders)
 {
     const int32_t members = table->order.members;
-    const bool outward = 2 * senders.count <= members;
+    const bool outward = is_within_group(table, senders);
     const torus_range_t arc = outward ? senders : torus_arc_rest(members, senders);
     const int32_t group = table->group_at[arc.first];
 
