@@ -97,11 +97,33 @@ static void weigh_send(const torus_verifier_t *verifier, const torus_stream_t *s
     }
 }
 
-static torus_status_t check_window(torus_verifier_t *verifier, const crossing_t *crossings,
-                                   size_t count, int64_t *weights)
+static int compare_pairs(const void *left, const void *right)
+{
+    const torus_stream_t *a = ((const crossing_t *) left)->send;
+    const torus_stream_t *b = ((const crossing_t *) right)->send;
+    return a->rank != b->rank ? TORUS_ORDER(a->rank, b->rank)
+                              : TORUS_ORDER(a->step->peer, b->step->peer);
+}
+
+/* Sorts the crossings by pair. */
+static size_t count_pairs(crossing_t *crossings, size_t count)
+{
+    size_t pairs = 1;
+    qsort(crossings, count, sizeof(*crossings), compare_pairs);
+    for (size_t i = 1; i < count; ++i) {
+        pairs += 0 != compare_pairs(&crossings[i - 1], &crossings[i]) ? 1 : 0;
+    }
+    return pairs;
+}
+
+/* An element cannot be cut, so a window always has room for one from each pair that shares it. */
+static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
+                                   int64_t *weights)
 {
     int32_t link = crossings->link;
-    size_t allowed = torus_link_window(verifier->task, link);
+    size_t window = torus_link_window(verifier->task, link);
+    size_t elements = count_pairs(crossings, count) * verifier->task->element;
+    size_t allowed = elements > window ? elements : window;
     memset(weights, 0, verifier->graph.event_count * sizeof(*weights));
     for (size_t i = 0; i < count; ++i) {
         size_t segment = torus_segment_length(crossings[i].send->step, 0);
@@ -134,8 +156,8 @@ static bool is_paced(const torus_verifier_t *verifier)
     return false;
 }
 
-static torus_status_t check_link(torus_verifier_t *verifier, const crossing_t *crossings,
-                                 size_t count, int64_t *weights)
+static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
+                                 int64_t *weights)
 {
     if (ROLL_LINK == crossings->link) {
         verifier->proof->phases = count_phases(crossings, count);

@@ -405,6 +405,23 @@ START_TEST(overloaded_links)
 }
 END_TEST
 
+/* Two pairs share the link, and the example has two segments under way. */
+START_TEST(a_window_has_room_for_an_element_a_pair)
+{
+    scenario_t s;
+    torus_example_gather(&s);
+    s.task.window = 1;
+    s.task.element = EXAMPLE_SEGMENT;
+    ck_assert_uint_eq(torus_scenario_prove(&s).most_under_way, 2 * EXAMPLE_SEGMENT);
+    edge_of(&s, 0, ROOT_HAND_OVER)->need = 2;
+    expect_fault(&s, TORUS_FAULT_WINDOW, "12288 bytes under way, and is allowed 8192");
+
+    torus_example_gather(&s);
+    s.task.window = 1;
+    expect_fault(&s, TORUS_FAULT_WINDOW, "8192 bytes under way, and is allowed 4096");
+}
+END_TEST
+
 START_TEST(cost_follows_segments)
 {
     scenario_t s;
@@ -446,5 +463,6 @@ void torus_test_add_faults(TCase *tests)
     tcase_add_test(tests, split_elements);
     tcase_add_test(tests, leaky_barriers);
     tcase_add_test(tests, overloaded_links);
+    tcase_add_test(tests, a_window_has_room_for_an_element_a_pair);
     tcase_add_test(tests, cost_follows_segments);
 }

@@ -14,7 +14,7 @@
 typedef int32_t (*torus_sharers_fn_t)(const torus_builder_t *builder, const void *context,
                                       int32_t link);
 
-/* The least share of a window that any pair gets. Segments must fit it. */
+/* The least share of a window that any pair gets. Segments must fit it, or be one element. */
 size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t sharers,
                          const void *context);
 
