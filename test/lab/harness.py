@@ -1,4 +1,6 @@
-"""What the lab's tests share."""
+"""What the tests that raise a lab share."""
+
+from __future__ import annotations
 
 import csv
 import os
@@ -7,11 +9,16 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["LAB_BUILD"])
 LAB = str(BUILD / "tools/lab/torus-lab")
+MPIRUN = os.environ["MPIRUN"]
 PATIENCE = 120
+TIMED_OUT = 124
+
+Result = subprocess.CompletedProcess[str]
 
 PAIR = "SwitchName=s Nodes=a,b\n"
 TREE = """
@@ -21,12 +28,12 @@ SwitchName=top Switches=left,right
 """
 
 
-def run(*words, **options):
+def run(*words: str | Path, **options: Any) -> Result:
     options.setdefault("input", "")
     return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, **options)
 
 
-def links(text):
+def links(text: str) -> dict[tuple[str, str], dict[str, int]]:
     """The lab's CSV as {(from, to): {column: number}}."""
     return {
         (row.pop("from"), row.pop("to")): {name: int(value) for name, value in row.items()}
@@ -37,33 +44,33 @@ def links(text):
 class Case(unittest.TestCase):
     """Runs each test in an empty folder, where a lab's topology file is lab.conf."""
 
-    def setUp(self):
+    def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory(dir="/tmp")
         self.addCleanup(folder.cleanup)
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(folder.name)
 
-    def words(self, topology, options, *command):
+    def words(self, topology: str, options: str, *command: str) -> list[str]:
         Path("lab.conf").write_text(topology, encoding="utf-8")
         return [LAB, "run", "lab.conf", *options.split(), "--", *command]
 
-    def lab(self, topology, options, *command, **settings):
+    def lab(self, topology: str, options: str, *command: str, **settings: Any) -> Result:
         return run(*self.words(topology, options, *command), **settings)
 
-    def output(self, topology, options, *command, **settings):
+    def output(self, topology: str, options: str, *command: str, **settings: Any) -> str:
         result = self.lab(topology, f"--quiet {options}", *command, **settings)
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stdout
 
 
-def unavailable(reason):
+def unavailable(reason: str) -> None:
     """Call before skipping: CI is there to run these tests, so there a skip is a failure."""
     if os.environ.get("CI") == "true":
         raise AssertionError(reason)
     print(f"skipped: {reason}", file=sys.stderr)
 
 
-def main(needs_lab=True):
+def main(needs_lab: bool = True) -> None:
     if needs_lab and (check := run(LAB, "check")).returncode != 0:
         unavailable(check.stderr)
         sys.exit(77)

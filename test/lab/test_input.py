@@ -8,16 +8,16 @@ from harness import LAB, PAIR, run
 
 
 class Input(harness.Case):
-    def refused(self, result, status, cause):
+    def refused(self, result: harness.Result, status: int, cause: str) -> None:
         self.assertEqual((result.returncode, result.stdout), (status, ""), result.stderr)
         self.assertIn(cause, result.stderr)
         self.assertNotIn("Traceback", result.stderr)
 
-    def test_help_and_version(self):
+    def test_help_and_version(self) -> None:
         self.assertIn("--ranks-per-host", run(LAB, "run", "--help").stdout)
         self.assertRegex(run(LAB, "--version").stdout, r"^torus-lab \d+\.\d+")
 
-    def test_wrong_usage(self):
+    def test_wrong_usage(self) -> None:
         self.refused(run(LAB), 2, "usage")
         self.refused(run(LAB, "check", "now"), 2, "no arguments")
         self.refused(run(LAB, "run", "lab.conf", "mpirun", "-n", "2"), 2, "after '--'")
@@ -38,7 +38,7 @@ class Input(harness.Case):
             with self.subTest(option):
                 self.refused(self.lab(PAIR, option, "true"), 2, option.split()[-1])
 
-    def test_bad_files(self):
+    def test_bad_files(self) -> None:
         self.refused(run(LAB, "run", "absent.conf", "--", "true"), 1, "absent.conf")
         self.refused(run(LAB, "run", "/dev/stdin", "--", "true", input=PAIR), 1, "regular file")
         for topology, cause in (
@@ -51,19 +51,19 @@ class Input(harness.Case):
             with self.subTest(topology):
                 self.refused(self.lab(topology, "", "true"), 1, cause)
 
-    def test_bad_report(self):
+    def test_bad_report(self) -> None:
         self.refused(self.lab(PAIR, "--report no/r.csv", "echo", "ran"), 1, "no/r.csv: No such")
         self.refused(self.lab(PAIR, "--report lab.conf", "true"), 1, "overwrite")
         self.assertEqual(Path("lab.conf").read_text(), PAIR)
 
-    def test_host_names_that_mpirun_would_misread(self):
+    def test_host_names_that_mpirun_would_misread(self) -> None:
         hostile = ("a;id>x", "$(id>x)", "`id>x`", "../x", "-n")
         for name in (*hostile, "slots", "1.2.3.4", "a" * 50, "a1" * 32):
             with self.subTest(name):
                 self.refused(self.lab(f"SwitchName=s Nodes=b,{name}\n", "", "true"), 1, "lab.conf")
         self.assertEqual(os.listdir(), ["lab.conf"])
 
-    def test_counters_outside_a_lab(self):
+    def test_counters_outside_a_lab(self) -> None:
         self.refused(run(LAB, "drops"), 1, "only inside a lab")
         self.refused(run(LAB, "counters"), 1, "only inside a lab")
 

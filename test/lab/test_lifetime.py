@@ -1,37 +1,41 @@
 """How a lab starts and ends, and who may raise one."""
 
+from __future__ import annotations
+
 import os
 import select
 import shutil
 import signal
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import harness
-from harness import LAB, PAIR, PATIENCE, links, run
-
-MPIRUN = os.environ["MPIRUN"]
+from harness import LAB, MPIRUN, PAIR, PATIENCE, links, run
 
 
-def machine_state():
+def machine_state() -> object:
     names = {folder: sorted(Path(folder).glob("*")) for folder in ("/sys/class/net", "/run/netns")}
     files = {path: Path(path).read_text() for path in ("/proc/self/mounts", "/etc/hosts")}
     return names, files, os.uname().nodename, os.path.exists("/run/torus-lab")
 
 
 class Lifetime(harness.Case):
-    def start(self, options, *command, **settings):
+    def start(self, options: str, *command: str, **settings: Any) -> subprocess.Popen[str]:
         """A lab whose command has printed its first line."""
         words = self.words(PAIR, f"--quiet {options}", *command)
-        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        lab = subprocess.Popen(words, **pipes, **settings)
-        for step in (lab.stdin.close, lab.stdout.close, lab.wait, lab.kill):
-            self.addCleanup(step)
+        pipe = subprocess.PIPE
+        lab = subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True, **settings)
+        assert lab.stdin and lab.stdout
+        self.addCleanup(lab.stdin.close)
+        self.addCleanup(lab.stdout.close)
+        self.addCleanup(lab.wait)
+        self.addCleanup(lab.kill)
         self.assertTrue(select.select([lab.stdout], [], [], PATIENCE)[0])
         self.assertEqual(lab.stdout.readline(), "up\n")
         return lab
 
-    def test_exit_status(self):
+    def test_exit_status(self) -> None:
         for command, status in (
             (["sh", "-c", "exit 42"], 42),
             (["sh", "-c", "kill -KILL $$"], 137),
@@ -40,18 +44,18 @@ class Lifetime(harness.Case):
         ):
             self.assertEqual(self.lab(PAIR, "", *command).returncode, status, command)
 
-    def test_the_command_runs_on_the_first_host_with_the_callers_files(self):
+    def test_the_command_runs_on_the_first_host_with_the_callers_files(self) -> None:
         command = ("sh", "-c", 'hostname; pwd; cat; echo "$@"', "sh", "--", "--quiet")
         result = self.lab(PAIR, "--quiet", *command, input="typed\n")
         self.assertEqual(result.stdout, f"a\n{os.getcwd()}\ntyped\n-- --quiet\n")
         self.assertEqual(result.stderr, "")
 
-    def test_timeout_ends_a_command_that_ignores_it(self):
+    def test_timeout_ends_a_command_that_ignores_it(self) -> None:
         result = self.lab(PAIR, "--timeout 0.5", "sh", "-c", "trap '' TERM; sleep 999")
-        self.assertEqual(result.returncode, 124)
+        self.assertEqual(result.returncode, harness.TIMED_OUT)
         self.assertIn("timed out after 0.5 s", result.stderr)
 
-    def test_nothing_is_left_however_the_lab_ends(self):
+    def test_nothing_is_left_however_the_lab_ends(self) -> None:
         # A daemon on the other host holds the pipe open for as long as it lives.
         daemon = "exec 3>held; setsid sleep 999 </dev/null >/dev/null 2>&1 & echo up"
         script = f"{MPIRUN} --host b sh -c '{daemon}' </dev/null; read -r line"
@@ -73,10 +77,10 @@ class Lifetime(harness.Case):
                     self.assertGreater(links(Path("r.csv").read_text())["b", "s"]["bytes"], 0)
 
     @staticmethod
-    def without_blocking(path, flags):
+    def without_blocking(path: str, flags: int) -> int:
         return os.open(path, flags | os.O_NONBLOCK)
 
-    def test_ctrl_c_lets_the_command_finish_up(self):
+    def test_ctrl_c_lets_the_command_finish_up(self) -> None:
         script = "trap 'trap \"\" INT TERM; sleep 0.2; echo bye; exit' INT TERM; echo up; read -r x"
         lab = self.start(
             "",
@@ -86,15 +90,16 @@ class Lifetime(harness.Case):
         )
         os.killpg(lab.pid, signal.SIGINT)
         self.assertEqual(lab.wait(PATIENCE), -signal.SIGINT)
+        assert lab.stdout
         self.assertIn("bye\n", lab.stdout.read())
 
-    def test_two_labs_at_once_share_nothing(self):
+    def test_two_labs_at_once_share_nothing(self) -> None:
         first = self.start("", "sh", "-c", 'echo up; read -r line; "$TORUS_LAB" counters')
         self.assertEqual(sorted(self.output(PAIR, "", MPIRUN, "hostname").split()), ["a", "b"])
         counters = links(first.communicate("\n", PATIENCE)[0])
         self.assertEqual([row["packets"] for row in counters.values()], [0] * 4)
 
-    def test_installed_copy_without_privilege(self):
+    def test_installed_copy_without_privilege(self) -> None:
         make = (os.environ.get("MAKE", "make"), "-C", harness.BUILD / "tools/lab")
         installed = run(*make, "install", f"DESTDIR={os.getcwd()}/stage", umask=0o022)
         self.assertEqual(installed.returncode, 0, installed.stderr)
@@ -103,8 +108,9 @@ class Lifetime(harness.Case):
         Path("lab.conf").write_text(PAIR)
         for path in (".", "lab.conf", "traffic.py"):
             os.chmod(path, 0o755)
-        user = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
-        user["env"] = {"PATH": "/usr/bin:/bin", "HOME": os.getcwd()}
+        user: dict[str, Any] = {"env": {"PATH": "/usr/bin:/bin", "HOME": os.getcwd()}}
+        if os.geteuid() == 0:
+            user.update(user=65534, group=65534, extra_groups=[])
         check = run(lab, "check", **user)
         if "cannot create the lab's namespaces" in check.stderr:
             harness.unavailable(check.stderr)
@@ -114,7 +120,7 @@ class Lifetime(harness.Case):
         result = run(lab, "run", "lab.conf", "--", "sh", "-c", script, **user)
         self.assertEqual(result.stdout.split(), ["a", "b", "cubic", "cubic"], result.stderr)
 
-    def test_check_says_what_forbids_a_lab(self):
+    def test_check_says_what_forbids_a_lab(self) -> None:
         # The limit is lowered in a user namespace of the test's own, not for the machine.
         script = 'echo 0 >/proc/sys/user/max_net_namespaces && exec "$1" check'
         if (allowed := run("unshare", "-Ur", "true")).returncode != 0:

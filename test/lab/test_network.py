@@ -13,7 +13,7 @@ SBIN = 'PATH="$PATH:/usr/sbin:/sbin"; '
 
 
 class Network(harness.Case):
-    def test_bytes_count_on_their_path_and_nowhere_else(self):
+    def test_bytes_count_on_their_path_and_nowhere_else(self) -> None:
         for options in ("--buffer 4MiB", "--unshaped"):
             with self.subTest(options):
                 self.output(TREE, f"{options} --report r.csv", *TRAFFIC, "500000", "4", "1")
@@ -28,7 +28,7 @@ class Network(harness.Case):
                     self.assertTrue(0 < acks["bytes"] < 50000, acks)
                 self.assertEqual({n for link in report.values() for n in link.values()}, {0})
 
-    def test_incast_drops_at_the_receivers_port(self):
+    def test_incast_drops_at_the_receivers_port(self) -> None:
         script = '"$@" >/dev/null; "$TORUS_LAB" drops; sh -c "$TORUS_DROPS_COMMAND"'
         script += '; "$TORUS_LAB" counters'
         command = ("sh", "-c", script, "sh", *TRAFFIC, "300000", "0", "1", "2", "3", "4")
@@ -39,15 +39,15 @@ class Network(harness.Case):
         self.assertEqual(again, drops)
         self.assertRegex(result.stderr, rf"(?m)^s +n0 +\d+ +\d+ +{drops}$")
 
-    def test_the_smallest_buffer_still_passes_traffic(self):
+    def test_the_smallest_buffer_still_passes_traffic(self) -> None:
         self.output(PAIR, "--buffer 1514B --timeout 60", *TRAFFIC, "20000", "0", "1")
 
-    def test_congestion_control_applies_at_both_ends(self):
+    def test_congestion_control_applies_at_both_ends(self) -> None:
         for options, name in (("", "cubic"), ("--congestion reno", "reno")):
             lines = self.output(PAIR, options, *TRAFFIC, "1000", "0", "1").split()
             self.assertEqual(lines[1:], [name, name])
 
-    def test_missing_figures_are_filled_in(self):
+    def test_missing_figures_are_filled_in(self) -> None:
         topology = """
             SwitchName=top Switches=mid,bare
             SwitchName=mid Switches=fast,heir HostLink=16Mbps Buffer=200kB
@@ -75,15 +75,15 @@ class Network(harness.Case):
         self.assertEqual(found, expected)
         self.assertEqual(result.stderr.count("Latency is not emulated"), 1)
 
-    def test_port_range(self):
+    def test_port_range(self) -> None:
         setting = "/proc/sys/net/ipv4/ip_local_port_range"
         self.assertEqual(self.output(PAIR, "--ports 4000-4009", "cat", setting), "4000\t4009\n")
 
-    def test_the_only_route_is_to_the_labs_hosts(self):
+    def test_the_only_route_is_to_the_labs_hosts(self) -> None:
         routes = json.loads(self.output(PAIR, "", "sh", "-c", SBIN + "ip -j route"))
         self.assertEqual([(r["dst"], r["dev"]) for r in routes], [("10.77.0.0/16", "eth0")])
 
-    def test_switch_names_stay_text(self):
+    def test_switch_names_stay_text(self) -> None:
         for name, shown in (
             ("$(id>x);`id>x`", "$(id>x);`id>x`"),
             ("../../%s{0}'" + "é" * 20, "../../%s{0}'" + "é" * 20),

@@ -9,14 +9,16 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+TCP_CONGESTION = 13  # mypy does not know the one in socket
 
-def socket_on(host):
+
+def socket_on(host: int) -> socket.socket:
     with open(f"/run/netns/host{host}") as namespace:
         assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
     return socket.socket()
 
 
-def main(size, receiver, *senders):
+def main(size: int, receiver: int, *senders: int) -> None:
     listener = socket_on(receiver)
     listener.bind((f"10.77.0.{receiver + 1}", 0))
     listener.listen()
@@ -28,11 +30,11 @@ def main(size, receiver, *senders):
     with ThreadPoolExecutor(2 * len(senders)) as pool:
         for end in sending:
             pool.submit(end.sendall, bytes(size))
-        for data in pool.map(lambda end: end.recv(size, socket.MSG_WAITALL), receiving):
-            assert len(data) == size
+        for data in [pool.submit(end.recv, size, socket.MSG_WAITALL) for end in receiving]:
+            assert len(data.result()) == size
     print(time.monotonic() - start)
     for end in sending + receiving:
-        print(end.getsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, 16).rstrip(b"\0").decode())
+        print(end.getsockopt(socket.IPPROTO_TCP, TCP_CONGESTION, 16).rstrip(b"\0").decode())
 
 
 if __name__ == "__main__":
