@@ -43,6 +43,7 @@ AC_CONFIG_FILES([
     test/fuzz/Makefile
     test/lab/Makefile
     test/mpi/Makefile
+    test/site/Makefile
     test/unit/Makefile
 ])
 AC_OUTPUT

@@ -1,0 +1,17 @@
+site_tests = test_loading.py test_no_harm.py test_disagreement.py test_host_names.py \
+             test_programs.py
+EXTRA_DIST = $(site_tests) jobs.py mpi4py_app.py
+TEST_EXTENSIONS = .py
+
+if HAVE_PYTHON
+check_PROGRAMS = app
+app_CPPFLAGS = $(MPI_CPPFLAGS)
+app_CFLAGS = $(TORUS_CFLAGS)
+app_LDADD = $(MPI_LIBS)
+
+TESTS = $(site_tests)
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = \
+    export PYTHONPATH='$(abs_top_srcdir)/test/lab' LAB_BUILD='$(abs_top_builddir)' \
+    MPIRUN='$(MPIRUN)' OMPI_INFO='$(OMPI_INFO)' OMPI_COMPONENT_DIR='$(OMPI_COMPONENT_DIR)';
+endif
