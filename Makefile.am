@@ -3,4 +3,4 @@ ACLOCAL_AMFLAGS = -I m4
 SUBDIRS = ompi/mca/coll/torus tools/verify tools/bench tools/lab \
           test/unit test/fuzz test/mpi test/lab test/site
 
-EXTRA_DIST = AUTHORS LICENSE README.md quickstart docs examples/topologies
+EXTRA_DIST = config AUTHORS LICENSE README.md quickstart docs examples/topologies

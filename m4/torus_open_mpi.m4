@@ -18,6 +18,7 @@ AS_IF([test -z "$OMPI_INFO" || test -z "$MPIRUN"],
 for torus_dir in `"$MPICC" --showme:incdirs`; do
     MPI_CPPFLAGS="$MPI_CPPFLAGS -isystem $torus_dir"
 done
+MPI_CPPFLAGS="$MPI_CPPFLAGS -idirafter `cd "$srcdir" && pwd`/config/include"
 MPI_LIBS=`"$MPICC" --showme:link`
 OMPI_LIBS="$MPI_LIBS -lopen-pal"
 

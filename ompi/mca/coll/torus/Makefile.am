@@ -1,9 +1,61 @@
-AM_CPPFLAGS = -I$(srcdir)
+# Not per target: Open MPI would take objects named mca_coll_torus_la-* for components.
+AM_CPPFLAGS = -I$(srcdir) $(MPI_CPPFLAGS)
 AM_CFLAGS = $(TORUS_CFLAGS)
 
 # Everything that needs libc alone; the tools and tests link it too.
 noinst_LTLIBRARIES = libtorus_core.la
+libtorus_core_la_CPPFLAGS = -I$(srcdir)
 libtorus_core_la_SOURCES =
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
 include $(srcdir)/algorithms/Makefile.include
+
+ompilib_LTLIBRARIES = mca_coll_torus.la
+mca_coll_torus_la_LDFLAGS = -module -avoid-version
+mca_coll_torus_la_LIBADD = libtorus_core.la $(OMPI_LIBS)
+mca_coll_torus_la_SOURCES = \
+    coll_torus_alltoallv.c \
+    coll_torus_alltoallv.h \
+    coll_torus_arguments.h \
+    coll_torus_blocks.c \
+    coll_torus_blocks.h \
+    coll_torus_call.c \
+    coll_torus_call.h \
+    coll_torus_collectives.c \
+    coll_torus_collectives.h \
+    coll_torus_compat.h \
+    coll_torus_component.c \
+    coll_torus_entry.c \
+    coll_torus_entry.h \
+    coll_torus_lane.c \
+    coll_torus_lane.h \
+    coll_torus_libnbc.c \
+    coll_torus_libnbc.h \
+    coll_torus_module.c \
+    coll_torus_module.h \
+    coll_torus_packing.c \
+    coll_torus_packing.h \
+    coll_torus_patterns.h \
+    coll_torus_pieces.c \
+    coll_torus_pieces.h \
+    coll_torus_plans.c \
+    coll_torus_plans.h \
+    coll_torus_policy.c \
+    coll_torus_policy.h \
+    coll_torus_records.c \
+    coll_torus_records.h \
+    coll_torus_report.c \
+    coll_torus_report.h \
+    coll_torus_request.c \
+    coll_torus_request.h \
+    coll_torus_settings.c \
+    coll_torus_settings.h \
+    coll_torus_site.c \
+    coll_torus_site.h \
+    coll_torus_stats.c \
+    coll_torus_stats.h \
+    coll_torus_transport.c \
+    coll_torus_transport.h \
+    coll_torus_version.h
+
+EXTRA_DIST = owner.txt

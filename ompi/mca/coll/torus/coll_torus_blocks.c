@@ -1,0 +1,173 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_blocks.h"
+
+#include "schedule/arithmetic.h"
+
+bool torus_blocks_create(torus_blocks_t *blocks, int32_t inputs, int32_t outputs)
+{
+    const size_t count = (size_t) inputs + (size_t) outputs;
+
+    *blocks = (torus_blocks_t){0};
+    torus_block_t *all = count <= 2 ? blocks->few : calloc(count, sizeof(*all));
+    if (NULL == all) {
+        return false;
+    }
+    blocks->of[TORUS_INPUT] = all;
+    blocks->of[TORUS_OUTPUT] = all + inputs;
+    blocks->count[TORUS_INPUT] = inputs;
+    blocks->count[TORUS_OUTPUT] = outputs;
+    return true;
+}
+
+void torus_blocks_free(torus_blocks_t *blocks)
+{
+    if (blocks->few != blocks->of[TORUS_INPUT]) {
+        free(blocks->of[TORUS_INPUT]);
+    }
+    blocks->of[TORUS_INPUT] = blocks->of[TORUS_OUTPUT] = NULL;
+    blocks->count[TORUS_INPUT] = blocks->count[TORUS_OUTPUT] = 0;
+}
+
+static int32_t block_count(const torus_arguments_t *arguments, ompi_communicator_t *comm,
+                           torus_buffer_t buffer)
+{
+    const torus_placement_t ranks = {.size = ompi_comm_size(comm)};
+    const torus_task_t task = {.placement = &ranks,
+                               .pattern = torus_collectives[arguments->collective].pattern,
+                               .root = arguments->root};
+
+    return torus_task_blocks(&task, ompi_comm_rank(comm), buffer);
+}
+
+static int count_at(const torus_layout_t *layout, int32_t index)
+{
+    return NULL == layout->counts ? layout->count : layout->counts[index];
+}
+
+static ompi_datatype_t *type_at(const torus_layout_t *layout, int32_t index)
+{
+    return NULL == layout->types ? layout->type : layout->types[index];
+}
+
+/* The type of an empty block need not be valid. */
+static size_t bytes_at(const torus_layout_t *layout, int32_t index)
+{
+    const int count = count_at(layout, index);
+    return 0 == count ? 0 : torus_typed_bytes(count, type_at(layout, index));
+}
+
+static void lay_out(torus_blocks_t *blocks, torus_buffer_t buffer, const torus_layout_t *layout)
+{
+    ptrdiff_t abutting = 0;
+
+    for (int32_t i = 0; i < blocks->count[buffer]; abutting += count_at(layout, i++)) {
+        torus_block_t *block = &blocks->of[buffer][i];
+
+        block->bytes = bytes_at(layout, i);
+        if (0 == block->bytes) {
+            continue;
+        }
+        ompi_datatype_t *type = type_at(layout, i);
+        const ptrdiff_t unit = NULL == layout->types ? torus_extent(type) : 1;
+        const ptrdiff_t units = NULL == layout->displacements ? abutting : layout->displacements[i];
+
+        block->data = (torus_typed_t){(uintptr_t) layout->base + (uintptr_t) (units * unit),
+                                      (size_t) count_at(layout, i), type};
+        block->staged = !torus_is_contiguous(&block->data);
+        block->packs = TORUS_INPUT == buffer;
+        block->unpacks = TORUS_OUTPUT == buffer;
+    }
+}
+
+/* The input is in the output buffer. */
+static void lay_out_input_in_place(torus_blocks_t *blocks, const torus_arguments_t *arguments,
+                                   int rank)
+{
+    const torus_pattern_t pattern = torus_collectives[arguments->collective].pattern;
+    torus_block_t *inputs = blocks->of[TORUS_INPUT];
+
+    /* The rank's own block is where it belongs already, and nothing else is written there. */
+    if (TORUS_ALLGATHER == pattern || TORUS_GATHER == pattern) {
+        inputs[0] = blocks->of[TORUS_OUTPUT][rank];
+        inputs[0].packs = true;
+        inputs[0].unpacks = blocks->of[TORUS_OUTPUT][rank].unpacks = false;
+        return;
+    }
+    torus_layout_t layout =
+        arguments->layouts[torus_pattern_reduces(pattern) ? TORUS_INPUT : TORUS_OUTPUT];
+    layout.base = arguments->layouts[TORUS_OUTPUT].base;
+    lay_out(blocks, TORUS_INPUT, &layout);
+    /* No piece of the output overwrites input that a later piece needs. */
+    for (int32_t i = 0; i < blocks->count[TORUS_INPUT]; ++i) {
+        inputs[i].staged = true;
+    }
+}
+
+bool torus_blocks_of_call(torus_blocks_t *blocks, const torus_arguments_t *arguments,
+                          ompi_communicator_t *comm)
+{
+    const torus_pattern_t pattern = torus_collectives[arguments->collective].pattern;
+    const torus_layout_t *layouts = arguments->layouts;
+    const int rank = ompi_comm_rank(comm);
+
+    if (!torus_blocks_create(blocks, block_count(arguments, comm, TORUS_INPUT),
+                             block_count(arguments, comm, TORUS_OUTPUT))) {
+        return false;
+    }
+    if (TORUS_SCATTER == pattern && rank == arguments->root
+        && MPI_IN_PLACE == layouts[TORUS_OUTPUT].base) {
+        lay_out(blocks, TORUS_INPUT, &layouts[TORUS_INPUT]);
+        blocks->of[TORUS_OUTPUT][0] = blocks->of[TORUS_INPUT][rank];
+        blocks->of[TORUS_OUTPUT][0].packs = false;
+        return true;
+    }
+    lay_out(blocks, TORUS_OUTPUT, &layouts[TORUS_OUTPUT]);
+    if (MPI_IN_PLACE == layouts[TORUS_INPUT].base && 0 != blocks->count[TORUS_INPUT]
+        && 0 != blocks->count[TORUS_OUTPUT]) {
+        lay_out_input_in_place(blocks, arguments, rank);
+    } else {
+        lay_out(blocks, TORUS_INPUT, &layouts[TORUS_INPUT]);
+    }
+    if (TORUS_BCAST == pattern && rank == arguments->root) {
+        blocks->of[TORUS_OUTPUT][0].packs = true;
+        blocks->of[TORUS_OUTPUT][0].unpacks = false;
+    }
+    return true;
+}
+
+void torus_blocks_hold_types(const torus_blocks_t *blocks, bool hold)
+{
+    for (int32_t i = 0; i < blocks->count[TORUS_INPUT] + blocks->count[TORUS_OUTPUT]; ++i) {
+        ompi_datatype_t *type = blocks->of[TORUS_INPUT][i].data.type;
+
+        if (NULL == type || ompi_datatype_is_predefined(type)) {
+            continue;
+        }
+        if (hold) {
+            OBJ_RETAIN(type);
+        } else {
+            OBJ_RELEASE(type);
+        }
+    }
+}
+
+size_t torus_arguments_volume(const torus_arguments_t *arguments, ompi_communicator_t *comm)
+{
+    const bool reduces = torus_pattern_reduces(torus_collectives[arguments->collective].pattern);
+    size_t volume[2] = {0, 0};
+
+    for (int buffer = TORUS_INPUT; buffer <= TORUS_OUTPUT; ++buffer) {
+        const torus_layout_t *layout = &arguments->layouts[buffer];
+        const bool is_described = reduces || MPI_IN_PLACE != layout->base;
+        const int32_t count = is_described ? block_count(arguments, comm, buffer) : 0;
+
+        for (int32_t i = 0; i < count; ++i) {
+            volume[buffer] += bytes_at(layout, i);
+        }
+    }
+    return TORUS_MAX(volume[TORUS_INPUT], volume[TORUS_OUTPUT]);
+}

@@ -1,0 +1,66 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_module.h"
+
+#include "coll_torus_libnbc.h"
+#include "coll_torus_request.h"
+#include "coll_torus_site.h"
+#include "coll_torus_stats.h"
+
+static int component_register(void);
+static int component_open(void);
+static int component_close(void);
+static int component_init_query(bool progress_threads, bool mpi_threads);
+
+OMPI_MODULE_DECLSPEC extern mca_coll_base_component_t mca_coll_torus_component;
+
+mca_coll_base_component_t mca_coll_torus_component = {
+    .collm_version =
+        {
+            TORUS_COLL_VERSION,
+            .mca_component_name = "torus",
+            MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
+                                  OMPI_RELEASE_VERSION),
+            .mca_open_component = component_open,
+            .mca_close_component = component_close,
+            .mca_register_component_params = component_register,
+        },
+    .collm_init_query = component_init_query,
+    .collm_comm_query = torus_module_query,
+};
+
+/* Noted at open, since the runtime may be gone by the time the component closes. */
+static bool prints_stats;
+
+static int component_register(void)
+{
+    return torus_parameters_register(&mca_coll_torus_component.collm_version);
+}
+
+static int component_open(void)
+{
+    if (torus_parameters.libnbc) {
+        torus_libnbc_load();
+    }
+    torus_parameters_open();
+    prints_stats = torus_parameters.stats && 0 == OPAL_PROC_MY_NAME.vpid;
+    return torus_site_open();
+}
+
+static int component_close(void)
+{
+    torus_requests_close();
+    torus_stats_close(prints_stats);
+    torus_site_close();
+    return OMPI_SUCCESS;
+}
+
+static int component_init_query(bool progress_threads, bool mpi_threads)
+{
+    (void) progress_threads;
+    (void) mpi_threads;
+    return OMPI_SUCCESS;
+}

@@ -1,0 +1,169 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The functions that Open MPI calls. Each only describes its call, or hands it on. */
+
+#include "coll_torus_entry.h"
+
+#include "coll_torus_call.h"
+#include "coll_torus_request.h"
+#include "coll_torus_stats.h"
+
+static bool hands_on(const torus_module_t *module, const torus_policy_t *policy,
+                     const torus_arguments_t *arguments)
+{
+    const size_t limit = policy->hand_on[arguments->form];
+
+    /* An empty call stays here: some of its ranks may have returned early, and others not. */
+    return SIZE_MAX == limit || (0 != arguments->bytes && arguments->bytes <= limit)
+           || torus_messages_may_overtake(module->comm);
+}
+
+/* Returns false if the call is to be handed on. Not inlined, to keep the shortcut short. */
+static __attribute__((noinline)) bool take(torus_module_t *module,
+                                           const torus_arguments_t *arguments,
+                                           ompi_request_t **request, int *status)
+{
+    const torus_policy_t *policy = torus_module_policy(module, arguments->collective);
+
+    if (NULL == policy) {
+        *status = MPI_ERR_NO_MEM;
+    } else if (hands_on(module, policy, arguments)) {
+        if (torus_parameters.stats) {
+            torus_stats_count(arguments->collective, arguments->form, NULL,
+                              torus_arguments_volume(arguments, module->comm));
+        }
+        return false;
+    } else if (TORUS_BLOCKING == arguments->form) {
+        *status = torus_call_run(module, arguments);
+    } else {
+        *status = torus_request_create(module, arguments, request);
+    }
+    return true;
+}
+
+// clang-format off
+#define LIST(...) __VA_ARGS__
+
+#define DEFINE_FORM(function, name, FORM, parameters, arguments, request, size, ...)               \
+    static int enter_##function(LIST parameters, mca_coll_base_module_t *base)                     \
+    {                                                                                              \
+        torus_module_t *module = (torus_module_t *) base;                                          \
+        const torus_slot_t *below = &module->below[FORM][TORUS_COLL_##name];                       \
+        const size_t block_bytes = (size);                                                         \
+                                                                                                   \
+        if (block_bytes - 1 >= module->shortcut[FORM][TORUS_COLL_##name]) {                        \
+            const torus_arguments_t call = {.collective = TORUS_COLL_##name, .form = (FORM),       \
+                                            .bytes = block_bytes, __VA_ARGS__};                    \
+            int status;                                                                            \
+                                                                                                   \
+            if (take(module, &call, request, &status)) {                                           \
+                return status;                                                                     \
+            }                                                                                      \
+        }                                                                                          \
+        return ((mca_coll_base_module_##function##_fn_t) below->entry)(LIST arguments,          \
+                                                                          below->module);          \
+    }
+
+/* `size` is that of a block, and the rest are fields of torus_arguments_t. */
+#define DEFINE(name, parameters, arguments, size, ...)                                             \
+    DEFINE_FORM(name, name, TORUS_BLOCKING, parameters, arguments, NULL, size, __VA_ARGS__)        \
+    DEFINE_FORM(i##name, name, TORUS_NONBLOCKING, (LIST parameters, ompi_request_t **request),     \
+                (LIST arguments, request), request, size, __VA_ARGS__)                             \
+    DEFINE_FORM(name##_init, name, TORUS_PERSISTENT,                                               \
+                (LIST parameters, ompi_info_t *info, ompi_request_t **request),                    \
+                (LIST arguments, info, request), request, size, __VA_ARGS__)
+
+#define COMM ompi_communicator_t *comm
+#define SEND const void *sbuf, int scount, ompi_datatype_t *stype
+#define RECV void *rbuf, int rcount, ompi_datatype_t *rtype
+#define SEND_V const void *sbuf, const int *scounts, const int *sdisps, ompi_datatype_t *stype
+#define RECV_V void *rbuf, const int *rcounts, const int *rdisps, ompi_datatype_t *rtype
+#define REDUCTION ompi_datatype_t *type, struct ompi_op_t *op
+
+#define EVEN(buffer, n, t) {.base = (buffer), .count = (n), .type = (t)}
+#define UNEVEN(buffer, ns, ds, t) {.base = (buffer), .counts = (ns), .displacements = (ds), .type = (t)}
+#define TYPED(buffer, ns, ds, ts) {.base = (buffer), .counts = (ns), .displacements = (ds), .types = (ts)}
+
+#define SENT_BYTES \
+    (MPI_IN_PLACE == sbuf ? torus_typed_bytes(rcount, rtype) : torus_typed_bytes(scount, stype))
+#define RECEIVED_BYTES \
+    (MPI_IN_PLACE == rbuf ? torus_typed_bytes(scount, stype) : torus_typed_bytes(rcount, rtype))
+
+DEFINE(allgather, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
+       SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+
+DEFINE(allgatherv, (SEND, RECV_V, COMM), (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm),
+       TORUS_VARIOUS, .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
+
+DEFINE(allreduce, (const void *sbuf, void *rbuf, int count, REDUCTION, COMM),
+       (sbuf, rbuf, count, type, op, comm), torus_typed_bytes(count, type),
+       .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
+
+DEFINE(alltoall, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
+       SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+
+DEFINE(alltoallv, (SEND_V, RECV_V, COMM),
+       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_VARIOUS,
+       .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
+
+DEFINE(alltoallw,
+       (const void *sbuf, const int *scounts, const int *sdisps, ompi_datatype_t *const *stypes,
+        void *rbuf, const int *rcounts, const int *rdisps, ompi_datatype_t *const *rtypes, COMM),
+       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_VARIOUS,
+       .layouts = {TYPED(sbuf, scounts, sdisps, stypes), TYPED(rbuf, rcounts, rdisps, rtypes)})
+
+DEFINE(barrier, (COMM), (comm), 1, .root = 0)
+
+DEFINE(bcast, (RECV, int root, COMM), (rbuf, rcount, rtype, root, comm),
+       torus_typed_bytes(rcount, rtype), .layouts[TORUS_OUTPUT] = EVEN(rbuf, rcount, rtype),
+       .root = root)
+
+DEFINE(gather, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, root, comm),
+       SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
+
+DEFINE(gatherv, (SEND, RECV_V, int root, COMM),
+       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, root, comm), TORUS_VARIOUS,
+       .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)}, .root = root)
+
+DEFINE(reduce, (const void *sbuf, void *rbuf, int count, REDUCTION, int root, COMM),
+       (sbuf, rbuf, count, type, op, root, comm), torus_typed_bytes(count, type),
+       .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op, .root = root)
+
+DEFINE(reduce_scatter, (const void *sbuf, void *rbuf, const int *counts, REDUCTION, COMM),
+       (sbuf, rbuf, counts, type, op, comm), TORUS_VARIOUS,
+       .layouts = {UNEVEN(sbuf, counts, NULL, type), EVEN(rbuf, counts[ompi_comm_rank(comm)], type)},
+       .op = op)
+
+DEFINE(reduce_scatter_block, (const void *sbuf, void *rbuf, int count, REDUCTION, COMM),
+       (sbuf, rbuf, count, type, op, comm), torus_typed_bytes(count, type),
+       .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
+
+DEFINE(scatter, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, root, comm),
+       RECEIVED_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)},
+       .root = root)
+
+DEFINE(scatterv, (SEND_V, RECV, int root, COMM),
+       (sbuf, scounts, sdisps, stype, rbuf, rcount, rtype, root, comm), TORUS_VARIOUS,
+       .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
+
+/* A slot with nothing below stays empty, and Open MPI then says which component is lacking. */
+#define INSTALL_FORM(function, name, FORM)                                                         \
+    module->below[FORM][TORUS_COLL_##name] =                                                       \
+        (torus_slot_t){(void (*)(void)) slots->coll_##function, slots->coll_##function##_module};  \
+    module->super.coll_##function = NULL == slots->coll_##function ? NULL : enter_##function;
+
+#define INSTALL(name, pattern, varies)                                                             \
+    INSTALL_FORM(name, name, TORUS_BLOCKING)                                                       \
+    INSTALL_FORM(i##name, name, TORUS_NONBLOCKING)                                                 \
+    INSTALL_FORM(name##_init, name, TORUS_PERSISTENT)
+// clang-format on
+
+void torus_entry_install(torus_module_t *module)
+{
+    const mca_coll_base_comm_coll_t *slots = module->comm->c_coll;
+
+    TORUS_FOR_EACH_COLLECTIVE(INSTALL)
+}

@@ -1,0 +1,49 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A lane runs one job at a time, piece by piece, on a pair of tags that are its own. */
+
+#ifndef MCA_COLL_TORUS_LANE_H
+#define MCA_COLL_TORUS_LANE_H
+
+#include "coll_torus_blocks.h"
+#include "coll_torus_module.h"
+
+typedef struct torus_lane {
+    /* Set by the owner. */
+    torus_module_t *module;
+    int *error;  /* an MPI code, shared with the call's other lane, which stops when it is set */
+    int tags[2]; /* by channel */
+    struct ompi_op_t *op;
+    ompi_datatype_t *type;
+    void (*merge)(const void *source, void *target); /* of torus's own data, in place of op */
+
+    const torus_algorithm_t *algorithm; /* of the latest job */
+    torus_blocks_t *blocks;
+    torus_job_t job;
+    torus_job_t piece; /* the running part of a job that was cut */
+    size_t piece_bytes;
+    size_t offset;
+    torus_cached_plan_t *plan;
+    torus_run_t *run; /* NULL while the lane is idle */
+    char *scratch;    /* the schedule's, followed by the staged blocks */
+    bool stages;
+} torus_lane_t;
+
+/* The job's arrays and the blocks must last until the lane is idle again. */
+void torus_lane_start(torus_lane_t *lane, const torus_job_t *job, torus_blocks_t *blocks);
+
+/* Does what can be done without waiting, and returns whether the lane is idle. */
+bool torus_lane_advance(torus_lane_t *lane);
+
+/* Keeps the call's first error. */
+static inline void torus_lane_fail(const torus_lane_t *lane, int error)
+{
+    if (MPI_SUCCESS == *lane->error) {
+        *lane->error = error;
+    }
+}
+
+#endif

@@ -1,0 +1,208 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_module.h"
+
+#include <strings.h>
+
+#include "ompi/mca/pml/base/base.h"
+#include "ompi/runtime/mpiruntime.h"
+
+#include "coll_torus_entry.h"
+#include "coll_torus_policy.h"
+#include "coll_torus_report.h"
+#include "coll_torus_site.h"
+
+static void module_construct(torus_module_t *module)
+{
+    memset(&module->comm, 0, sizeof(*module) - offsetof(torus_module_t, comm));
+    OBJ_CONSTRUCT(&module->lock, opal_mutex_t);
+}
+
+/* Neighbouring slots mostly have one owner, and one reference serves for all of them. */
+static void hold_modules_below(const torus_module_t *module, bool hold)
+{
+    const mca_coll_base_module_t *previous = NULL;
+
+    for (int form = 0; form < TORUS_FORM_COUNT; ++form) {
+        for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+            mca_coll_base_module_t *owner = module->below[form][collective].module;
+
+            if (NULL == owner || previous == owner) {
+                continue;
+            }
+            previous = owner;
+            if (hold) {
+                OBJ_RETAIN(owner);
+            } else {
+                OBJ_RELEASE(owner);
+            }
+        }
+    }
+}
+
+static void module_destruct(torus_module_t *module)
+{
+    hold_modules_below(module, false);
+    if (NULL != module->team) {
+        torus_plans_clear(&module->team->plans);
+        torus_patterns_clear(&module->team->patterns);
+        torus_placement_free(module->team->placement);
+        free(module->team);
+    }
+    OBJ_DESTRUCT(&module->lock);
+}
+
+static OBJ_CLASS_INSTANCE(torus_module_t, mca_coll_base_module_t, module_construct,
+                          module_destruct);
+
+static bool is_verbose(ompi_communicator_t *comm)
+{
+    return torus_parameters.verbose > 0 && 0 == ompi_comm_rank(comm) && MPI_COMM_SELF != comm;
+}
+
+static void say_declined(ompi_communicator_t *comm, const char *reason)
+{
+    if (is_verbose(comm)) {
+        torus_say("communicator %u: declined: %s", ompi_comm_get_cid(comm), reason);
+    }
+}
+
+/* Why torus stays out of the way, or NULL. Every rank reads the same records. */
+static const char *reason_to_decline(const torus_module_t *module,
+                                     const torus_record_t *const *records, int size)
+{
+    bool tcp = 0 == strcmp("ob1", mca_pml_base_selected_component.pmlm_version.mca_component_name);
+    bool one_host = true;
+
+    if (!torus_site_is_shared(records, size)) {
+        return "its hosts disagree, or cannot read their topology";
+    }
+    for (int rank = 0; rank < size; ++rank) {
+        if (torus_record_has(records[rank], TORUS_FIELD_OBSTACLE)) {
+            return records[rank]->fields[TORUS_FIELD_OBSTACLE];
+        }
+        tcp &= torus_record_says(records[rank], TORUS_FLAG_TCP);
+        one_host &= 0
+                    == strcasecmp(records[0]->fields[TORUS_FIELD_HOST],
+                                  records[rank]->fields[TORUS_FIELD_HOST]);
+    }
+    if (module->settings.force) {
+        return NULL;
+    }
+    if (one_host) {
+        return "all ranks are on one host";
+    }
+    return tcp ? NULL : "its traffic does not go over TCP";
+}
+
+static bool form_team(torus_module_t *module, const torus_record_t *const *records, int size)
+{
+    torus_team_t *team = calloc(1, sizeof(*team) + (size_t) size * sizeof(*team->unconfirmed));
+
+    if (NULL == team || TORUS_OK != torus_site_place(records, size, &team->placement)) {
+        free(team);
+        return false;
+    }
+    module->team = team;
+    if (is_verbose(module->comm)) {
+        const int32_t hosts = team->placement->host_count;
+        const int32_t switches = team->placement->node_count - hosts;
+
+        torus_say("communicator %u: %d ranks on %d host%s under %d switch%s, from %s",
+                  ompi_comm_get_cid(module->comm), size, hosts, 1 == hosts ? "" : "s", switches,
+                  1 == switches ? "" : "es", torus_site_source(records, size));
+    }
+    return true;
+}
+
+static bool spans_jobs(ompi_group_t *group)
+{
+    for (int rank = 0; rank < ompi_group_size(group); ++rank) {
+        if (OPAL_PROC_MY_NAME.jobid != ompi_group_get_proc_name(group, rank).jobid) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Finds out whether torus serves the communicator. Returns false if memory ran out. */
+static bool survey(torus_module_t *module)
+{
+    ompi_communicator_t *comm = module->comm;
+    const torus_record_t **records = torus_records_of(comm->c_local_group);
+
+    if (NULL == records) {
+        return false;
+    }
+    /* Each job has reported on its own hosts, but none on how they fit another job's. */
+    if (!torus_site_is_shared(records, ompi_comm_size(comm)) && spans_jobs(comm->c_local_group)) {
+        torus_report_problems(comm);
+    }
+    const char *reason = reason_to_decline(module, records, ompi_comm_size(comm));
+    if (NULL != reason) {
+        say_declined(comm, reason);
+    }
+    module->surveyed = NULL != reason || form_team(module, records, ompi_comm_size(comm));
+    free(records);
+    return module->surveyed;
+}
+
+const torus_policy_t *torus_module_policy(torus_module_t *module, torus_collective_t collective)
+{
+    torus_policy_t *policy = &module->policies[collective];
+
+    OPAL_THREAD_LOCK(&module->lock);
+    if (!policy->known && (module->surveyed || survey(module))) {
+        *policy = torus_policy_decide(module, collective);
+        /* The stats have to see every call. */
+        for (int form = 0; form < TORUS_FORM_COUNT && !torus_parameters.stats; ++form) {
+            module->shortcut[form][collective] = policy->hand_on[form];
+        }
+    }
+    const bool known = policy->known;
+    OPAL_THREAD_UNLOCK(&module->lock);
+    return known ? policy : NULL;
+}
+
+static int module_enable(mca_coll_base_module_t *base, ompi_communicator_t *comm)
+{
+    torus_module_t *module = (torus_module_t *) base;
+
+    torus_entry_install(module);
+    hold_modules_below(module, true);
+    if (is_verbose(comm)) {
+        survey(module);
+    }
+    return OMPI_SUCCESS;
+}
+
+mca_coll_base_module_t *torus_module_query(ompi_communicator_t *comm, int *priority)
+{
+    if (MPI_COMM_WORLD == comm) {
+        torus_report_problems(comm);
+    }
+    if (torus_parameters.shared.priority < 0) {
+        say_declined(comm, "coll_torus_priority is negative");
+        return NULL;
+    }
+    if (OMPI_COMM_IS_INTER(comm) || 1 == ompi_comm_size(comm)) {
+        say_declined(comm, OMPI_COMM_IS_INTER(comm) ? "it is an intercommunicator"
+                                                    : "it has only one rank");
+        return NULL;
+    }
+    torus_module_t *module = OBJ_NEW(torus_module_t);
+    if (NULL == module) {
+        /* Going on without torus would leave this rank out of the others' schedules. */
+        torus_say("out of memory");
+        ompi_mpi_abort(comm, MPI_ERR_NO_MEM);
+        return NULL;
+    }
+    module->comm = comm;
+    module->super.coll_module_enable = module_enable;
+    torus_settings_read(&module->settings);
+    *priority = module->settings.priority;
+    return &module->super;
+}

@@ -1,0 +1,129 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_packing.h"
+
+#include "ompi/op/op.h"
+#include "opal/datatype/opal_convertor.h"
+
+#include "schedule/arithmetic.h"
+
+/* A reduction unpacks about this much at a time, so that it stays in the cache. */
+#define REDUCTION_BATCH ((size_t) 32 << 10)
+#define ALIGNMENT ((uintptr_t) 64)
+
+int torus_pack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed)
+{
+    const size_t total = data->count * data->type->super.size;
+    opal_convertor_t convertor;
+    size_t start = offset;
+    size_t done = 0;
+    uint32_t vectors = 1;
+
+    if (torus_is_contiguous(data)) {
+        memcpy(packed, torus_first_byte(data) + offset, length);
+        return MPI_SUCCESS;
+    }
+    OBJ_CONSTRUCT(&convertor, opal_convertor_t);
+    opal_convertor_copy_and_prepare_for_send(ompi_mpi_local_convertor, &data->type->super,
+                                             data->count, (void *) data->address, 0, &convertor);
+    /* It starts and stops only between predefined elements, so it may need both margins. */
+    opal_convertor_set_position(&convertor, &start);
+    if (offset - start <= TORUS_PACK_MARGIN) {
+        const size_t end = TORUS_MIN(offset + length + TORUS_PACK_MARGIN, total);
+        struct iovec vector = {packed - (offset - start), end - start};
+
+        opal_convertor_pack(&convertor, &vector, &vectors, &done);
+    }
+    OBJ_DESTRUCT(&convertor);
+    return start + done >= offset + length ? MPI_SUCCESS : MPI_ERR_INTERN;
+}
+
+int torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, const char *packed)
+{
+    struct iovec vector = {(void *) packed, length};
+    opal_convertor_t convertor;
+    size_t start = offset;
+    size_t done = 0;
+    uint32_t vectors = 1;
+
+    OBJ_CONSTRUCT(&convertor, opal_convertor_t);
+    opal_convertor_copy_and_prepare_for_recv(ompi_mpi_local_convertor, &data->type->super,
+                                             data->count, (void *) data->address, 0, &convertor);
+    opal_convertor_set_position(&convertor, &start);
+    if (start == offset) {
+        opal_convertor_unpack(&convertor, &vector, &vectors, &done);
+    }
+    OBJ_DESTRUCT(&convertor);
+    return done == length ? MPI_SUCCESS : MPI_ERR_INTERN;
+}
+
+/* Allocates room for data->count elements, of any bounds, and returns what is to be freed. */
+static void *allocate_typed(torus_typed_t *data)
+{
+    const opal_datatype_t *type = &data->type->super;
+    const ptrdiff_t stride = (ptrdiff_t) (data->count - 1) * torus_extent(data->type);
+    const ptrdiff_t low = type->true_lb + TORUS_MIN(stride, 0);
+    const ptrdiff_t high = type->true_ub + TORUS_MAX(stride, 0);
+    void *memory = malloc((size_t) (high - low) + ALIGNMENT);
+
+    data->address = ((uintptr_t) memory - (uintptr_t) low + ALIGNMENT - 1) & ~(ALIGNMENT - 1);
+    return memory;
+}
+
+static int reduce_batch(ompi_op_t *op, const torus_typed_t *from, const torus_typed_t *to,
+                        const char *source, char *target)
+{
+    const size_t length = to->count * to->type->super.size;
+    int status = torus_unpack_range(from, 0, length, source);
+
+    if (MPI_SUCCESS == status) {
+        status = torus_unpack_range(to, 0, length, target);
+    }
+    if (MPI_SUCCESS != status) {
+        return status;
+    }
+    ompi_op_reduce(op, (void *) from->address, (void *) to->address, to->count, to->type);
+    return torus_pack_range(to, 0, length, target);
+}
+
+/* The operation expects the type's own layout, with its gaps. */
+static int reduce_unpacked(ompi_op_t *op, ompi_datatype_t *type, const char *source, char *target,
+                           size_t count)
+{
+    const size_t size = type->super.size;
+    const size_t stride = TORUS_MAX((size_t) labs(torus_extent(type)), size);
+    const size_t batch = TORUS_MIN(torus_divide_up(REDUCTION_BATCH, stride), count);
+    torus_typed_t from = {.count = batch, .type = type};
+    torus_typed_t to = from;
+    void *from_memory = allocate_typed(&from);
+    void *to_memory = allocate_typed(&to);
+    int status = NULL == from_memory || NULL == to_memory ? MPI_ERR_NO_MEM : MPI_SUCCESS;
+
+    for (size_t done = 0; done < count && MPI_SUCCESS == status; done += batch) {
+        from.count = to.count = TORUS_MIN(batch, count - done);
+        status = reduce_batch(op, &from, &to, source + done * size, target + done * size);
+    }
+    free(from_memory);
+    free(to_memory);
+    return status;
+}
+
+int torus_reduce_packed(ompi_op_t *op, ompi_datatype_t *type, const char *source, char *target,
+                        size_t length)
+{
+    const size_t count = length / type->super.size;
+    const uintptr_t bound = (uintptr_t) type->super.true_lb;
+
+    if (0 == count) {
+        return MPI_SUCCESS;
+    }
+    if (!ompi_datatype_is_contiguous_memory_layout(type, 2)) {
+        return reduce_unpacked(op, type, source, target, count);
+    }
+    ompi_op_reduce(op, (void *) ((uintptr_t) source - bound), (void *) ((uintptr_t) target - bound),
+                   count, type);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,192 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_settings.h"
+
+#include <stdio.h>
+
+#include "opal/mca/base/mca_base_var.h"
+
+/* Above tuned (30) and han (35), and below the wrappers that must see every call. */
+#define DEFAULT_PRIORITY 45
+#define DEFAULT_SCRATCH ((size_t) 256 << 20)
+#define NAME_LENGTH 64
+
+typedef struct {
+    const char *name;
+    mca_base_var_type_t type;
+    void *storage;
+    mca_base_var_info_lvl_t level;
+    mca_base_var_scope_t scope;
+    const char *help;
+} parameter_t;
+
+torus_parameters_t torus_parameters;
+
+static const parameter_t parameters[] = {
+    {"priority", MCA_BASE_VAR_TYPE_INT, &torus_parameters.shared.priority, OPAL_INFO_LVL_6,
+     MCA_BASE_VAR_SCOPE_ALL_EQ, "Priority of the torus component; below 0 turns it off"},
+    {"topology", MCA_BASE_VAR_TYPE_STRING, &torus_parameters.topology, OPAL_INFO_LVL_2,
+     MCA_BASE_VAR_SCOPE_READONLY, "Path of the file that describes the switch tree"},
+    {"verbose", MCA_BASE_VAR_TYPE_INT, &torus_parameters.verbose, OPAL_INFO_LVL_2,
+     MCA_BASE_VAR_SCOPE_LOCAL,
+     "1: print a line for each communicator, with its topology or why torus declined"},
+    {"stats", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.stats, OPAL_INFO_LVL_2,
+     MCA_BASE_VAR_SCOPE_READONLY,
+     "At finalize, print world rank 0's calls and bytes by collective and algorithm"},
+    {"strict", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.strict, OPAL_INFO_LVL_3,
+     MCA_BASE_VAR_SCOPE_READONLY, "Abort the job on a topology problem instead of warning"},
+    {"force", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.force, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Take every call that torus can run, at any size and on any transport"},
+    {"window", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.window, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Most bytes under way over one link; 0 follows each link's rate and buffer"},
+    {"segment", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.segment, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ, "Bytes that messages are cut into; 0 follows the window"},
+    {"scratch", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.scratch, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Most bytes of scratch memory that a call takes on one rank; larger calls run in pieces"},
+    {"libnbc", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.libnbc, OPAL_INFO_LVL_9,
+     MCA_BASE_VAR_SCOPE_READONLY,
+     "Load libnbc, which MPI_Init needs, when the list of coll components leaves it out"},
+};
+
+/* The numbers of tuned's variables, negative where it has none. */
+static struct {
+    int dynamic;
+    int rules_file;
+    int algorithms[TORUS_COLLECTIVE_COUNT];
+} tuned;
+
+static void algorithm_parameter_name(torus_collective_t collective, char name[NAME_LENGTH])
+{
+    snprintf(name, NAME_LENGTH, "%s_algorithm", torus_collectives[collective].name);
+}
+
+static int register_algorithm(const mca_base_component_t *component, torus_collective_t collective)
+{
+    mca_base_var_enum_value_t values[TORUS_MAX_CHOICES + 1] = {{0}};
+    mca_base_var_enum_t *choices = NULL;
+    char name[NAME_LENGTH];
+
+    for (int choice = 0; choice < TORUS_MAX_CHOICES; ++choice) {
+        values[choice] = (mca_base_var_enum_value_t){choice, torus_choice_name(collective, choice)};
+    }
+    algorithm_parameter_name(collective, name);
+    int status = mca_base_var_enum_create(name, values, &choices);
+    if (OPAL_SUCCESS != status) {
+        return status;
+    }
+    status = mca_base_component_var_register(
+        component, name, "Algorithm for the blocking, non-blocking and persistent forms",
+        MCA_BASE_VAR_TYPE_INT, choices, 0, MCA_BASE_VAR_FLAG_SETTABLE, OPAL_INFO_LVL_5,
+        MCA_BASE_VAR_SCOPE_ALL_EQ, &torus_parameters.shared.choices[collective]);
+    OBJ_RELEASE(choices);
+    return status;
+}
+
+int torus_parameters_register(const mca_base_component_t *component)
+{
+    int status = 0;
+
+    torus_parameters = (torus_parameters_t){
+        .shared = {.priority = DEFAULT_PRIORITY, .scratch = DEFAULT_SCRATCH}, .libnbc = true};
+    for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters) && status >= 0; ++i) {
+        const parameter_t *parameter = &parameters[i];
+        const bool settable = MCA_BASE_VAR_SCOPE_READONLY != parameter->scope;
+
+        status = mca_base_component_var_register(
+            component, parameter->name, parameter->help, parameter->type, NULL, 0,
+            settable ? MCA_BASE_VAR_FLAG_SETTABLE : 0, parameter->level, parameter->scope,
+            parameter->storage);
+    }
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT && status >= 0; ++collective) {
+        status = register_algorithm(component, collective);
+    }
+    return status < 0 ? status : OMPI_SUCCESS;
+}
+
+void torus_parameters_open(void)
+{
+    char name[NAME_LENGTH];
+
+    tuned.dynamic = mca_base_var_find("ompi", "coll", "tuned", "use_dynamic_rules");
+    tuned.rules_file = mca_base_var_find("ompi", "coll", "tuned", "dynamic_rules_filename");
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        algorithm_parameter_name(collective, name);
+        tuned.algorithms[collective] = mca_base_var_find("ompi", "coll", "tuned", name);
+    }
+}
+
+/* A variable's storage, or NULL. */
+static const void *value_of(int variable)
+{
+    const void *value = NULL;
+
+    if (variable < 0 || OPAL_SUCCESS != mca_base_var_get_value(variable, &value, NULL, NULL)) {
+        return NULL;
+    }
+    return value;
+}
+
+void torus_settings_read(torus_settings_t *settings)
+{
+    const bool *dynamic = value_of(tuned.dynamic);
+
+    *settings = torus_parameters.shared;
+    if (NULL == dynamic || !*dynamic) {
+        return;
+    }
+    const char *const *file = value_of(tuned.rules_file);
+    const bool has_rules = NULL != file && NULL != *file && '\0' != **file;
+
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        const int *algorithm = value_of(tuned.algorithms[collective]);
+        settings->tuned_is_forced[collective] = NULL != algorithm && (has_rules || 0 != *algorithm);
+    }
+}
+
+static void describe_number(FILE *stream, const char *name, long long value, long long usual)
+{
+    if (value != usual) {
+        fprintf(stream, " coll_torus_%s=%lld", name, value);
+    }
+}
+
+char *torus_settings_describe(const torus_settings_t *settings)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+
+    if (NULL == stream) {
+        return NULL;
+    }
+    describe_number(stream, "priority", settings->priority, DEFAULT_PRIORITY);
+    describe_number(stream, "force", settings->force, false);
+    describe_number(stream, "window", (long long) settings->window, 0);
+    describe_number(stream, "segment", (long long) settings->segment, 0);
+    describe_number(stream, "scratch", (long long) settings->scratch, DEFAULT_SCRATCH);
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        const char *name = torus_collectives[collective].name;
+
+        if (TORUS_CHOICE_AUTO != settings->choices[collective]) {
+            fprintf(stream, " coll_torus_%s_algorithm=%s", name,
+                    torus_choice_name(collective, settings->choices[collective]));
+        }
+        if (settings->tuned_is_forced[collective]) {
+            fprintf(stream, " coll_tuned_%s_algorithm=forced", name);
+        }
+    }
+    if (0 != fclose(stream)) {
+        free(text);
+        return NULL;
+    }
+    if (0 != length) {
+        memmove(text, text + 1, length);
+    }
+    return text;
+}

@@ -1,0 +1,12 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef MCA_COLL_TORUS_VERSION_H
+#define MCA_COLL_TORUS_VERSION_H
+
+/* Hosts with different releases fall back, since their schedules need not fit each other. */
+#define TORUS_VERSION "0.1.0"
+
+#endif
