@@ -39,6 +39,7 @@ AC_CONFIG_FILES([
     ompi/mca/coll/torus/Makefile
     tools/bench/Makefile
     tools/lab/Makefile
+    tools/overhead/Makefile
     tools/verify/Makefile
     test/fuzz/Makefile
     test/lab/Makefile
