@@ -76,14 +76,15 @@ static int read_sizes(torus_call_t *call)
         call->job.task.bytes = blocks->of[buffer][0].bytes;
         return MPI_SUCCESS;
     }
-    call->sizes = calloc((size_t) size, sizeof(*call->sizes));
-    if (NULL == call->sizes) {
+    size_t *sizes = calloc((size_t) size, sizeof(*sizes));
+    if (NULL == sizes) {
         return MPI_ERR_NO_MEM;
     }
     for (int32_t rank = 0; rank < blocks->count[buffer]; ++rank) {
-        call->sizes[rank] = blocks->of[buffer][rank].bytes;
+        sizes[rank] = blocks->of[buffer][rank].bytes;
     }
-    torus_job_set_sizes(&call->job, call->sizes);
+    torus_job_set_sizes(&call->job, sizes);
+    call->sizes = sizes;
     return MPI_SUCCESS;
 }
 

@@ -13,6 +13,7 @@ static bool check(const torus_lane_t *lane, torus_status_t status)
 {
     if (TORUS_OK != status) {
         torus_lane_fail(lane, TORUS_ERR_MEMORY == status ? MPI_ERR_NO_MEM : MPI_ERR_INTERN);
+        return false;
     }
     return MPI_SUCCESS == *lane->error;
 }

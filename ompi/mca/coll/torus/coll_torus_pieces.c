@@ -55,6 +55,7 @@ torus_status_t torus_piece_create(const torus_job_t *job, size_t offset, size_t 
     piece->piece = length;
     piece->digest = 0 == job->digest ? 0 : torus_hash_word(job->digest, offset);
     piece->task.bytes = clip(task->bytes, offset, length);
+    piece->task.sizes = NULL;
     piece->task.transfers = NULL;
     piece->task.transfer_count = 0;
     if ((NULL != task->sizes && !clip_sizes(task, offset, length, &piece->task))
