@@ -43,6 +43,9 @@ _DEFAULTS = {
     "hwloc_base_binding_policy": "none",
     "rtc": "^hwloc",  # daemons crash now and then while sharing hwloc's memory
     "mpi_yield_when_idle": "1",
+    # Linux schedules each session as a group, and a yield gives way only within its own. With a
+    # session for each daemon, a rank that has work waits milliseconds behind the idle ones.
+    "orte_leave_session_attached": "1",
     # These probe slowly for hardware, and would bypass the lab's links if they found it.
     "pml": "^cm,ucx",
     "btl": "^ofi,openib,uct,usnic",
