@@ -104,6 +104,11 @@ class Case(harness.Case):
     def assert_silent(self, job: Job) -> None:
         self.assertEqual(job.messages, [], job)
 
+    def assert_says(self, job: Job, pattern: str) -> None:
+        """The job printed one line, which matches."""
+        self.assertEqual(len(job.messages), 1, job)
+        self.assertRegex(job.messages[0], f"^torus: .*{pattern}")
+
     def assert_warning(self, job: Job, *patterns: str) -> str:
         """The job printed one short warning, in which every pattern occurs."""
         self.assertIn(len(job.messages), range(1, 5), job)
@@ -115,9 +120,15 @@ class Case(harness.Case):
             self.assertRegex(warning, pattern)
         return warning
 
+    def assert_aborted(self, job: Job, *patterns: str) -> None:
+        self.assertEqual((job.status, job.stdout), (1, ""), job)
+        ours = "\n".join(line for line in job.messages if line.startswith("torus: "))
+        for pattern in (*patterns, "coll_torus_strict"):
+            self.assertRegex(ours, pattern, job)
+
 
 def each_host(files: Mapping[str, str | None], shell: Mapping[str, str] = {}) -> list[str]:
-    """Gives each host a folder with its own site.conf, and returns the words that start a rank there.
+    """Gives each host a folder with its own site.conf. Returns the words that start ranks there.
 
     A host's shell commands run just before its ranks do.
     """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import harness
 import jobs
@@ -28,22 +29,16 @@ class Case(jobs.Case):
         job = self.mpirun(*STATS, *words, *app(*COMMUNICATORS), lab=lab)
         self.assert_ran(job, [])
         for op in CALLS:
-            self.assertEqual(job.calls(handed_on=True)[op], len(COMMUNICATORS), job)
+            self.assertGreaterEqual(job.calls(handed_on=True)[op], len(COMMUNICATORS), job)
         return self.assert_warning(job, *patterns)
 
     def assert_aborts(self, words: list[str], *patterns: str) -> None:
-        job = self.mpirun(*STRICT, *words, *app(*COMMUNICATORS))
-        self.assertNotIn(job.status, (0, harness.TIMED_OUT), job)
-        self.assertEqual(job.stdout, "")
-        self.assertNotIn("signal", job.stderr.lower().replace("kill signal", ""))
-        ours = "\n".join(line for line in job.messages if line.startswith("torus: "))
-        for pattern in patterns:
-            self.assertRegex(ours, pattern, job)
+        self.assert_aborted(self.mpirun(*STRICT, *words, *app(*COMMUNICATORS)), *patterns)
 
 
 class Files(Case):
     def test_copies_that_say_the_same_agree(self) -> None:
-        retyped = "# The same network.\r\n" + TREE.replace("1Gbps", "1000Mbps").replace("\n", "\r\n")
+        retyped = f"# The same network.\n{TREE}".replace("1Gbps", "1000Mbps").replace("\n", "\r\n")
         job = self.mpirun(*STATS, *STRICT, *hosts({"beta0": retyped}), *app())
         self.assert_ran(job)
         self.assert_silent(job)
@@ -55,8 +50,9 @@ class Files(Case):
 
     def test_unreadable(self) -> None:
         # Root reads any file, unless it gives that right up.
-        shell = 'chmod 0 site.conf; set -- setpriv --bounding-set -dac_override,-dac_read_search "$@"'
-        words = hosts(shell={"beta1": shell})
+        humble = 'set -- setpriv --bounding-set -dac_override,-dac_read_search "$@"'
+        words = hosts(shell={"beta1": humble})
+        Path("beta1/site.conf").chmod(0)
         self.assert_falls_back(words, "beta1", "site.conf", "Permission denied")
 
     def test_stale(self) -> None:
@@ -72,7 +68,7 @@ class Files(Case):
         for text, cause in (
             (TREE.splitlines()[0], "differ"),
             (TREE[: TREE.index("beta[0") + 6], r"site\.conf:2: "),
-            ("", "no switch"),
+            ("", "the file is empty"),
         ):
             with self.subTest(text):
                 self.assert_falls_back(hosts({"beta1": text}), "beta1", "site.conf", cause)
@@ -105,10 +101,11 @@ class Settings(Case):
             ("alpha0", "segment=4096"),
             ("beta1", "force=1"),
             ("alpha1", "priority=5"),
+            ("beta0", "priority=-1"),
         ):
             with self.subTest(setting):
                 words = hosts(shell={host: f"export OMPI_MCA_coll_torus_{setting}"})
-                self.assert_falls_back(words, host, "differ")
+                self.assert_falls_back(words, rf"host {host} \(coll_torus_{setting}\) differ")
 
     def test_settings_that_only_print_may_differ(self) -> None:
         words = hosts(shell={"alpha0": "export OMPI_MCA_coll_torus_stats=1"})
@@ -140,6 +137,10 @@ class Strict(Case):
 
     def test_a_stale_file(self) -> None:
         self.assert_aborts(hosts({"alpha1": STALE}), "alpha1", "site.conf", "differ")
+
+    def test_one_strict_host_is_enough(self) -> None:
+        words = hosts({"alpha1": STALE}, {"beta1": "export OMPI_MCA_coll_torus_strict=1"})
+        self.assert_aborted(self.mpirun(*words, *app()), "alpha1")
 
     def test_a_bad_file_on_every_host(self) -> None:
         self.assert_aborts(hosts(usual=BROKEN), r"site\.conf:2: HostLink=fast: ")

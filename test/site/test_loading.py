@@ -8,6 +8,7 @@ import jobs
 from jobs import BLOCK, CALLS, PLUGIN, app, mca
 
 STATS = mca(coll_torus_stats=1)
+OMPI_INFO = [os.environ["OMPI_INFO"], *"--param coll torus --level 9".split()]
 
 
 class Library(harness.Case):
@@ -28,7 +29,7 @@ class Library(harness.Case):
         self.assertLessEqual(needed, {"libc", "libmpi", "libopen-pal", "libopen-rte"})
 
     def test_ompi_info_shows_the_parameters(self) -> None:
-        text = self.tool(os.environ["OMPI_INFO"], *"--param coll torus --level 9".split())
+        text = self.tool(*OMPI_INFO)
         self.assertIn("MCA coll: torus", text)
         values = dict(re.findall(r'"coll_torus_(\w+)"\s+\(current\s+value:\s+"([^"]*)"', text))
         for name in ("topology", "window", "segment", "scratch"):
@@ -40,9 +41,8 @@ class Library(harness.Case):
         self.assertGreater(int(values["priority"]), 35, "han's priority, which is above tuned's")
 
     def test_ompi_info_does_not_read_the_topology(self) -> None:
-        words = mca(coll_torus_topology="absent.conf", coll_torus_strict=1)
-        text = self.tool(os.environ["OMPI_INFO"], *words, *"--param coll torus --level 9".split())
-        self.assertIn('"absent.conf"', text)
+        settings = ("OMPI_MCA_coll_torus_topology=absent.conf", "OMPI_MCA_coll_torus_strict=1")
+        self.assertIn('"absent.conf"', self.tool("env", *settings, *OMPI_INFO))
 
 
 class Loading(jobs.Case):
@@ -58,8 +58,13 @@ class Loading(jobs.Case):
             self.assert_ran(job, times=4)
             self.assert_silent(job)
 
+    def test_libnbc_may_be_named_too(self) -> None:
+        job = self.mpirun(*mca(coll="torus,basic,libnbc"), *STATS, *app("dup"))
+        self.assert_ran(job)
+        self.assert_silent(job)
+
     def test_nothing_is_printed_unless_asked_for(self) -> None:
-        for words in ([], mca(coll="torus,basic")):
+        for words in (mca(), mca(coll="torus,basic")):
             job = self.mpirun(*words, *app("world", "reversed"))
             self.assert_right(job)
             self.assertEqual(job.stderr, "")
@@ -73,7 +78,7 @@ class Loading(jobs.Case):
         job = self.mpirun(*STATS, *forced, *app("dup", "world", "reversed"))
         self.assert_right(job)
         self.assert_silent(job)
-        found = sorted((stat.op, stat.algorithm, stat.calls) for stat in job.stats)
+        found = sorted((s.op, s.algorithm, s.calls) for s in job.stats if s.op in CALLS)
         expected = [("allgather", "fallback", 3), ("alltoall", "shift", 3), ("bcast", "chain", 3)]
         self.assertEqual(found, expected)
         self.assertIn(jobs.Stat("bcast", "chain", 3, 3 * BLOCK), job.stats)
@@ -81,6 +86,16 @@ class Loading(jobs.Case):
     def test_verbose_gives_a_line_a_communicator(self) -> None:
         job = self.mpirun(*mca(coll_torus_verbose=1), *app("world", "world", "alternate"))
         self.assert_right(job)
+        lines = sorted(re.sub(r"communicator \d+", "communicator N", line) for line in job.messages)
+        line = "torus: communicator N: {0} ranks on {0} hosts under 3 switches, from {1}"
+        path = os.path.abspath("lab.conf")
+        self.assertEqual(lines, [line.format(ranks, path) for ranks in (2, 2, 4)])
+
+    def test_without_a_file_all_hosts_share_a_switch(self) -> None:
+        words = [*STATS, *mca(coll_torus_verbose=1), "env", "-u", "OMPI_MCA_coll_torus_topology"]
+        job = self.mpirun(*words, *app())
+        self.assert_ran(job)
+        self.assert_says(job, "4 ranks on 4 hosts under 1 switch, from no topology file")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Unless it is forced, torus keeps out of the way where it cannot help."""
 
+from pathlib import Path
+
 import harness
 import jobs
-from harness import PAIR
 from jobs import CALLS, app, mca
 
 STATS = mca(coll_torus_stats=1)
@@ -10,12 +11,31 @@ FORCE = mca(coll_torus_force=1)
 
 
 class NoHarm(jobs.Case):
-    def test_one_host(self) -> None:
-        words = ["-n", "3", *STATS, *mca(btl="tcp,self"), *app()]
-        job = self.mpirun(*words, lab="--ranks-per-host 3")
+    def assert_declines(self, words: list[str], reason: str, lab: str = "") -> None:
+        job = self.mpirun(*STATS, *mca(coll_torus_verbose=1), *words, *app(), lab=lab)
         self.assert_ran(job, [])
-        self.assert_silent(job)
-        self.assert_ran(self.mpirun(*FORCE, *words, lab="--ranks-per-host 3"))
+        self.assertEqual(job.calls(handed_on=True), dict.fromkeys(CALLS, 1), job)
+        self.assert_says(job, f"declined: {reason}")
+        self.assert_ran(self.mpirun(*STATS, *FORCE, *words, *app(), lab=lab))
+
+    def test_one_host(self) -> None:
+        words = ["-n", "3", *mca(btl="tcp,self")]
+        self.assert_declines(words, "all ranks are on one host", lab="--ranks-per-host 3")
+
+    def test_traffic_that_ucx_carries(self) -> None:
+        words = mca(pml="ucx", pml_ucx_tls="any", pml_ucx_devices="any")
+        words += ["-x", "UCX_TLS=tcp,self", "-x", "UCX_NET_DEVICES=eth0"]
+        self.assert_declines(["-n", "3", *words], "its traffic does not go over TCP")
+
+    def test_silence_while_declining(self) -> None:
+        job = self.mpirun("-n", "2", *app("world", "alternate"), lab="--ranks-per-host 2")
+        self.assert_right(job)
+        self.assertEqual(job.stderr, "")
+
+    def test_a_tuned_rules_file(self) -> None:
+        Path("rules").write_text("0\n")
+        tuned = mca(coll_tuned_use_dynamic_rules=1, coll_tuned_dynamic_rules_filename="rules")
+        self.assert_ran(self.mpirun(*STATS, *tuned, *app()), [])
 
     def test_an_algorithm_that_the_user_forced_on_tuned(self) -> None:
         tuned = mca(coll_tuned_use_dynamic_rules=1, coll_tuned_alltoall_algorithm="pairwise")
@@ -35,13 +55,13 @@ class NoHarm(jobs.Case):
         self.assert_silent(job)
 
     def test_a_small_alltoall_fits_in_fewer_ports_than_open_mpis_own(self) -> None:
-        """Connecting every pair of ranks takes 72 ports a host, and each rank listens on one."""
-        lab = "--ranks-per-host 12 --ports 40000-40047"
+        """Connecting every pair of ranks takes 54 ports a host, besides one for each to listen on."""
+        lab = "--ranks-per-host 6 --ports 40000-40031"
         words = app(calls=["alltoall"], block=512)
-        stock = self.mpirun(*mca(coll="^torus"), *words, cluster=PAIR, lab=f"{lab} --timeout 10")
+        stock = self.mpirun(*mca(coll="^torus"), *words, lab=f"{lab} --timeout 10")
         self.assertNotEqual(stock.status, 0, stock)
         self.assertIn("Address already in use", stock.stderr)
-        job = self.mpirun(*STATS, *words, cluster=PAIR, lab=lab)
+        job = self.mpirun(*STATS, *words, lab=lab)
         self.assert_ran(job, ["alltoall"])
         self.assert_silent(job)
 

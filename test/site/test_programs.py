@@ -62,7 +62,7 @@ class Programs(jobs.Case):
     def test_scalapack(self) -> None:
         folders = list(Path("/usr/lib").glob("*/scalapack/openmpi-tests"))
         self.require("scalapack-mpi-test", folders)
-        for program, data in (("xdlu", "LU.dat"), ("xzllt", "LLT.dat"), ("xsqr", "QR.dat")):
+        for program, data in (("xdbrd", "BRD.dat"), ("xchrd", "HRD.dat"), ("xshrd", "HRD.dat")):
             with self.subTest(program):
                 shutil.copy(folders[0] / data, ".")
                 job = self.run_forced(str(folders[0] / program))
