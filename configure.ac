@@ -14,6 +14,8 @@ TORUS_OPEN_MPI
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 TORUS_CFLAGS="-std=c11 -D_DEFAULT_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes"
 TORUS_CFLAGS="$TORUS_CFLAGS -Wmissing-prototypes -fvisibility=hidden"
+# Estimates choose the algorithms, so every build has to round them alike.
+TORUS_CFLAGS="$TORUS_CFLAGS -ffp-contract=off"
 AS_IF([test "$enable_werror" = yes], [TORUS_CFLAGS="$TORUS_CFLAGS -Werror"])
 AC_SUBST([TORUS_CFLAGS])
 

@@ -19,6 +19,9 @@ instructions() {
          END { print sum }' "$work/out"
 }
 
+# Small reductions are handed on by their size, the rest only when they are turned off.
+export OMPI_MCA_coll_torus_alltoall_algorithm=fallback OMPI_MCA_coll_torus_gather_algorithm=fallback
+export OMPI_MCA_coll_torus_allgather_algorithm=fallback
 for call in allreduce alltoall gather barrier iallgather; do
     few=$(instructions $call 100)
     many=$(instructions $call 600)

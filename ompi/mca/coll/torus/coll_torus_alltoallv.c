@@ -6,6 +6,7 @@
 #include "coll_torus_alltoallv.h"
 
 #include "coll_torus_policy.h"
+#include "coll_torus_report.h"
 #include "schedule/arithmetic.h"
 #include "topology/hash.h"
 
@@ -230,7 +231,10 @@ static void act_on_summary(torus_call_t *call)
     const size_t slot = all->sent_digest % TORUS_PATTERN_SLOTS;
 
     if (all->sent_digest != all->received_digest) {
-        /* Some message has different sizes at its two ends, and waiting for it would hang. */
+        if (0 == ompi_comm_rank(call->module->comm)) {
+            torus_say("%s: a message has different sizes at its sender and its receiver",
+                      torus_collectives[call->collective].name);
+        }
         torus_lane_fail(&call->main, MPI_ERR_TRUNCATE);
     } else if (0 == all->count) {
         return;

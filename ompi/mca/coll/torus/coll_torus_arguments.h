@@ -14,8 +14,8 @@
 
 #include "coll_torus_collectives.h"
 
-/* As the size of a call whose blocks differ. */
-#define TORUS_VARIOUS SIZE_MAX
+/* As the size of a call whose blocks differ, or of a reduction on a derived type. */
+#define TORUS_NOT_BY_SIZE SIZE_MAX
 
 /* Where an array is given, it replaces the single value. Without displacements, blocks abut. */
 typedef struct {

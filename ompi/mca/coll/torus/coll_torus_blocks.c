@@ -83,7 +83,15 @@ static void lay_out(torus_blocks_t *blocks, torus_buffer_t buffer, const torus_l
     }
 }
 
-/* The input is in the output buffer. */
+/* Open MPI lets a reduction of one element have the same buffer twice, and programs rely on it. */
+static bool is_input_in_place(const torus_arguments_t *arguments)
+{
+    const void *input = arguments->layouts[TORUS_INPUT].base;
+
+    return MPI_IN_PLACE == input
+           || (NULL != arguments->op && input == arguments->layouts[TORUS_OUTPUT].base);
+}
+
 static void lay_out_input_in_place(torus_blocks_t *blocks, const torus_arguments_t *arguments,
                                    int rank)
 {
@@ -126,7 +134,7 @@ bool torus_blocks_of_call(torus_blocks_t *blocks, const torus_arguments_t *argum
         return true;
     }
     lay_out(blocks, TORUS_OUTPUT, &layouts[TORUS_OUTPUT]);
-    if (MPI_IN_PLACE == layouts[TORUS_INPUT].base && 0 != blocks->count[TORUS_INPUT]
+    if (is_input_in_place(arguments) && 0 != blocks->count[TORUS_INPUT]
         && 0 != blocks->count[TORUS_OUTPUT]) {
         lay_out_input_in_place(blocks, arguments, rank);
     } else {

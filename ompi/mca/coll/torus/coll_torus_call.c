@@ -102,6 +102,7 @@ static int describe_job(torus_call_t *call, const torus_arguments_t *arguments)
     if (NULL != arguments->op) {
         call->main.op = arguments->op;
         call->main.type = arguments->layouts[TORUS_INPUT].type;
+        job->task.bytes = call->blocks.of[TORUS_INPUT][0].bytes;
         job->task.element = TORUS_MAX(call->main.type->super.size, 1);
         job->task.ordered = !ompi_op_is_commute(arguments->op);
     }

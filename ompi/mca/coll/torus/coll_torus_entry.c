@@ -7,6 +7,8 @@
 
 #include "coll_torus_entry.h"
 
+#include "ompi/mca/coll/base/coll_base_util.h"
+
 #include "coll_torus_call.h"
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
@@ -47,24 +49,39 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
 // clang-format off
 #define LIST(...) __VA_ARGS__
 
+#define CALL(slot, function, arguments)                                                            \
+    ((mca_coll_base_module_##function##_fn_t) (slot)->entry)(LIST arguments, (slot)->module)
+
+/*
+ * When han gives up on a communicator, it repeats the call through the communicator's slot, which
+ * is torus's. That call has to pass han by, or it would go round for ever.
+ */
 #define DEFINE_FORM(function, name, FORM, parameters, arguments, request, size, ...)               \
     static int enter_##function(LIST parameters, mca_coll_base_module_t *base)                     \
     {                                                                                              \
         torus_module_t *module = (torus_module_t *) base;                                          \
-        const torus_slot_t *below = &module->below[FORM][TORUS_COLL_##name];                       \
+        const torus_collective_t id = TORUS_COLL_##name;                                           \
         const size_t block_bytes = (size);                                                         \
+        int status;                                                                                \
                                                                                                    \
-        if (block_bytes - 1 >= module->shortcut[FORM][TORUS_COLL_##name]) {                        \
-            const torus_arguments_t call = {.collective = TORUS_COLL_##name, .form = (FORM),       \
-                                            .bytes = block_bytes, __VA_ARGS__};                    \
-            int status;                                                                            \
+        if (block_bytes - 1 >= module->shortcut[FORM][id]) {                                       \
+            const torus_arguments_t call = {                                                       \
+                .collective = id, .form = (FORM), .bytes = block_bytes, __VA_ARGS__};              \
                                                                                                    \
             if (take(module, &call, request, &status)) {                                           \
                 return status;                                                                     \
             }                                                                                      \
         }                                                                                          \
-        return ((mca_coll_base_module_##function##_fn_t) below->entry)(LIST arguments,          \
-                                                                          below->module);          \
+        if (TORUS_BLOCKING != (FORM) || NULL == module->below_han[id].entry) {                     \
+            return CALL(&module->below[FORM][id], function, arguments);                            \
+        }                                                                                          \
+        if (module->is_in_han[id]) {                                                               \
+            return CALL(&module->below_han[id], function, arguments);                              \
+        }                                                                                          \
+        module->is_in_han[id] = true;                                                              \
+        status = CALL(&module->below[FORM][id], function, arguments);                              \
+        module->is_in_han[id] = false;                                                             \
+        return status;                                                                             \
     }
 
 /* `size` is that of a block, and the rest are fields of torus_arguments_t. */
@@ -89,6 +106,8 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
 
 #define SENT_BYTES \
     (MPI_IN_PLACE == sbuf ? torus_typed_bytes(rcount, rtype) : torus_typed_bytes(scount, stype))
+#define REDUCED_BYTES \
+    (ompi_datatype_is_predefined(type) ? torus_typed_bytes(count, type) : TORUS_NOT_BY_SIZE)
 #define RECEIVED_BYTES \
     (MPI_IN_PLACE == rbuf ? torus_typed_bytes(scount, stype) : torus_typed_bytes(rcount, rtype))
 
@@ -96,23 +115,23 @@ DEFINE(allgather, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype,
        SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
 
 DEFINE(allgatherv, (SEND, RECV_V, COMM), (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm),
-       TORUS_VARIOUS, .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
+       TORUS_NOT_BY_SIZE, .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(allreduce, (const void *sbuf, void *rbuf, int count, REDUCTION, COMM),
-       (sbuf, rbuf, count, type, op, comm), torus_typed_bytes(count, type),
+       (sbuf, rbuf, count, type, op, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
 
 DEFINE(alltoall, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
        SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
 
 DEFINE(alltoallv, (SEND_V, RECV_V, COMM),
-       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_VARIOUS,
+       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_NOT_BY_SIZE,
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(alltoallw,
        (const void *sbuf, const int *scounts, const int *sdisps, ompi_datatype_t *const *stypes,
         void *rbuf, const int *rcounts, const int *rdisps, ompi_datatype_t *const *rtypes, COMM),
-       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_VARIOUS,
+       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_NOT_BY_SIZE,
        .layouts = {TYPED(sbuf, scounts, sdisps, stypes), TYPED(rbuf, rcounts, rdisps, rtypes)})
 
 DEFINE(barrier, (COMM), (comm), 1, .root = 0)
@@ -125,20 +144,20 @@ DEFINE(gather, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount,
        SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
 
 DEFINE(gatherv, (SEND, RECV_V, int root, COMM),
-       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, root, comm), TORUS_VARIOUS,
+       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, root, comm), TORUS_NOT_BY_SIZE,
        .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)}, .root = root)
 
 DEFINE(reduce, (const void *sbuf, void *rbuf, int count, REDUCTION, int root, COMM),
-       (sbuf, rbuf, count, type, op, root, comm), torus_typed_bytes(count, type),
+       (sbuf, rbuf, count, type, op, root, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op, .root = root)
 
 DEFINE(reduce_scatter, (const void *sbuf, void *rbuf, const int *counts, REDUCTION, COMM),
-       (sbuf, rbuf, counts, type, op, comm), TORUS_VARIOUS,
+       (sbuf, rbuf, counts, type, op, comm), TORUS_NOT_BY_SIZE,
        .layouts = {UNEVEN(sbuf, counts, NULL, type), EVEN(rbuf, counts[ompi_comm_rank(comm)], type)},
        .op = op)
 
 DEFINE(reduce_scatter_block, (const void *sbuf, void *rbuf, int count, REDUCTION, COMM),
-       (sbuf, rbuf, count, type, op, comm), torus_typed_bytes(count, type),
+       (sbuf, rbuf, count, type, op, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
 
 DEFINE(scatter, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, root, comm),
@@ -146,7 +165,7 @@ DEFINE(scatter, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount
        .root = root)
 
 DEFINE(scatterv, (SEND_V, RECV, int root, COMM),
-       (sbuf, scounts, sdisps, stype, rbuf, rcount, rtype, root, comm), TORUS_VARIOUS,
+       (sbuf, scounts, sdisps, stype, rbuf, rcount, rtype, root, comm), TORUS_NOT_BY_SIZE,
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
 
 /* A slot with nothing below stays empty, and Open MPI then says which component is lacking. */
@@ -159,11 +178,43 @@ DEFINE(scatterv, (SEND_V, RECV, int root, COMM),
     INSTALL_FORM(name, name, TORUS_BLOCKING)                                                       \
     INSTALL_FORM(i##name, name, TORUS_NONBLOCKING)                                                 \
     INSTALL_FORM(name##_init, name, TORUS_PERSISTENT)
+
+#define NOTE_BELOW_HAN(name, pattern, varies)                                                      \
+    if (NULL != lower->coll_##name && han == slots->coll_##name##_module) {                        \
+        module->below_han[TORUS_COLL_##name] =                                                     \
+            (torus_slot_t){(void (*)(void)) lower->coll_##name, lower};                            \
+    }
 // clang-format on
+
+/* NULL unless the component is enabled below torus. */
+static const mca_coll_base_module_t *module_named(const mca_coll_base_comm_coll_t *slots,
+                                                  const char *name)
+{
+    mca_coll_base_avail_coll_t *enabled;
+
+    OPAL_LIST_FOREACH (enabled, slots->module_list, mca_coll_base_avail_coll_t) {
+        if (0 == strcmp(name, enabled->ac_component_name)) {
+            return enabled->ac_module;
+        }
+    }
+    return NULL;
+}
 
 void torus_entry_install(torus_module_t *module)
 {
     const mca_coll_base_comm_coll_t *slots = module->comm->c_coll;
+    const mca_coll_base_module_t *han = module_named(slots, "han");
+    mca_coll_base_avail_coll_t *enabled;
 
     TORUS_FOR_EACH_COLLECTIVE(INSTALL)
+    module->basic = module_named(slots, "basic");
+    /* The list goes up by priority. han keeps these modules alive. */
+    OPAL_LIST_FOREACH (enabled, slots->module_list, mca_coll_base_avail_coll_t) {
+        mca_coll_base_module_t *lower = enabled->ac_module;
+
+        if (NULL == han || han == lower) {
+            break;
+        }
+        TORUS_FOR_EACH_COLLECTIVE(NOTE_BELOW_HAN)
+    }
 }

@@ -98,16 +98,18 @@ static void unstage_blocks(const torus_lane_t *lane)
 static bool take_plan(torus_lane_t *lane, const torus_job_t *job)
 {
     torus_module_t *module = lane->module;
+    torus_cached_plan_t *plan = NULL;
 
     OPAL_THREAD_LOCK(&module->lock);
     torus_status_t status = torus_plans_get(&module->team->plans, job, ompi_comm_rank(module->comm),
-                                            module->settings.scratch, &lane->plan);
-    if (TORUS_OK == status && NULL != lane->plan->schedule) {
-        lane->run = torus_plan_lend_run(lane->plan);
+                                            module->settings.scratch, &plan);
+    if (NULL != plan && NULL != plan->schedule) {
+        lane->run = torus_plan_lend_run(plan);
         status = NULL == lane->run ? TORUS_ERR_MEMORY : TORUS_OK;
     }
     OPAL_THREAD_UNLOCK(&module->lock);
-    return check(lane, status);
+    lane->plan = plan;
+    return check(lane, status) && NULL != plan;
 }
 
 static void make_idle(torus_lane_t *lane)
@@ -124,9 +126,8 @@ static void make_idle(torus_lane_t *lane)
     lane->scratch = NULL;
 }
 
-static bool start_run(torus_lane_t *lane)
+static bool start_run(torus_lane_t *lane, size_t scratch)
 {
-    const size_t scratch = lane->plan->schedule->scratch;
     const size_t staging = locate_blocks(lane);
 
     lane->stages = 0 != staging;
@@ -147,7 +148,7 @@ static bool start_piece(torus_lane_t *lane)
 {
     return check(lane,
                  torus_piece_create(&lane->job, lane->offset, lane->piece_bytes, &lane->piece))
-           && take_plan(lane, &lane->piece) && start_run(lane);
+           && take_plan(lane, &lane->piece) && start_run(lane, lane->plan->schedule->scratch);
 }
 
 void torus_lane_start(torus_lane_t *lane, const torus_job_t *job, torus_blocks_t *blocks)
@@ -160,10 +161,12 @@ void torus_lane_start(torus_lane_t *lane, const torus_job_t *job, torus_blocks_t
         lane->piece_bytes = lane->plan->piece;
         lane->blocks = blocks;
         lane->offset = 0;
-        if (is_cut(lane)) {
+        if (NULL == lane->plan->schedule) {
             make_idle(lane);
+            running = start_piece(lane);
+        } else {
+            running = start_run(lane, lane->plan->schedule->scratch);
         }
-        running = is_cut(lane) ? start_piece(lane) : start_run(lane);
     }
     if (!running) {
         make_idle(lane);

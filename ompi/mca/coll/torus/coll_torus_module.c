@@ -181,12 +181,12 @@ static int module_enable(mca_coll_base_module_t *base, ompi_communicator_t *comm
 
 mca_coll_base_module_t *torus_module_query(ompi_communicator_t *comm, int *priority)
 {
-    if (MPI_COMM_WORLD == comm) {
-        torus_report_problems(comm);
-    }
     if (torus_parameters.shared.priority < 0) {
         say_declined(comm, "coll_torus_priority is negative");
         return NULL;
+    }
+    if (MPI_COMM_WORLD == comm) {
+        torus_report_problems(comm);
     }
     if (OMPI_COMM_IS_INTER(comm) || 1 == ompi_comm_size(comm)) {
         say_declined(comm, OMPI_COMM_IS_INTER(comm) ? "it is an intercommunicator"

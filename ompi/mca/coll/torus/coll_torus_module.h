@@ -45,6 +45,10 @@ typedef struct {
     /* Calls of 1 to this many bytes go to the component below without another look. */
     size_t shortcut[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
     torus_slot_t below[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
+    /* Where han is below, what is below han; and whether a blocking call is inside han now. */
+    torus_slot_t below_han[TORUS_COLLECTIVE_COUNT];
+    bool is_in_han[TORUS_COLLECTIVE_COUNT];
+    const mca_coll_base_module_t *basic;
     torus_settings_t settings;
 
     opal_mutex_t lock; /* over what follows, which is made at first use */

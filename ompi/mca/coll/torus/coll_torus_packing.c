@@ -14,11 +14,24 @@
 #define REDUCTION_BATCH ((size_t) 32 << 10)
 #define ALIGNMENT ((uintptr_t) 64)
 
+static size_t packed_size(const torus_typed_t *data)
+{
+    return data->count * data->type->super.size;
+}
+
+/* Returns where it stands: at `offset`, or at the start of the predefined element there. */
+static size_t start_packing(opal_convertor_t *convertor, const torus_typed_t *data, size_t offset)
+{
+    OBJ_CONSTRUCT(convertor, opal_convertor_t);
+    opal_convertor_copy_and_prepare_for_send(ompi_mpi_local_convertor, &data->type->super,
+                                             data->count, (void *) data->address, 0, convertor);
+    opal_convertor_set_position(convertor, &offset);
+    return offset;
+}
+
 int torus_pack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed)
 {
-    const size_t total = data->count * data->type->super.size;
     opal_convertor_t convertor;
-    size_t start = offset;
     size_t done = 0;
     uint32_t vectors = 1;
 
@@ -26,13 +39,10 @@ int torus_pack_range(const torus_typed_t *data, size_t offset, size_t length, ch
         memcpy(packed, torus_first_byte(data) + offset, length);
         return MPI_SUCCESS;
     }
-    OBJ_CONSTRUCT(&convertor, opal_convertor_t);
-    opal_convertor_copy_and_prepare_for_send(ompi_mpi_local_convertor, &data->type->super,
-                                             data->count, (void *) data->address, 0, &convertor);
-    /* It starts and stops only between predefined elements, so it may need both margins. */
-    opal_convertor_set_position(&convertor, &start);
+    const size_t start = start_packing(&convertor, data, offset);
     if (offset - start <= TORUS_PACK_MARGIN) {
-        const size_t end = TORUS_MIN(offset + length + TORUS_PACK_MARGIN, total);
+        /* It also stops only between elements. */
+        const size_t end = TORUS_MIN(offset + length + TORUS_PACK_MARGIN, packed_size(data));
         struct iovec vector = {packed - (offset - start), end - start};
 
         opal_convertor_pack(&convertor, &vector, &vectors, &done);
@@ -41,7 +51,8 @@ int torus_pack_range(const torus_typed_t *data, size_t offset, size_t length, ch
     return start + done >= offset + length ? MPI_SUCCESS : MPI_ERR_INTERN;
 }
 
-int torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, const char *packed)
+static int unpack_elements(const torus_typed_t *data, size_t offset, size_t length,
+                           const char *packed)
 {
     struct iovec vector = {(void *) packed, length};
     opal_convertor_t convertor;
@@ -60,6 +71,48 @@ int torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, 
     return done == length ? MPI_SUCCESS : MPI_ERR_INTERN;
 }
 
+static size_t element_start(const torus_typed_t *data, size_t offset)
+{
+    opal_convertor_t convertor;
+
+    if (0 == offset || offset >= packed_size(data)) {
+        return TORUS_MIN(offset, packed_size(data));
+    }
+    offset = start_packing(&convertor, data, offset);
+    OBJ_DESTRUCT(&convertor);
+    return offset;
+}
+
+/* Packs a few bytes and touches none around them. */
+static int pack_edge(const torus_typed_t *data, size_t offset, size_t length, char *packed)
+{
+    char edge[3 * TORUS_PACK_MARGIN];
+
+    if (0 == length || length > TORUS_PACK_MARGIN) {
+        return 0 == length ? MPI_SUCCESS : MPI_ERR_INTERN;
+    }
+    int status = torus_pack_range(data, offset, length, &edge[TORUS_PACK_MARGIN]);
+    memcpy(packed, &edge[TORUS_PACK_MARGIN], length);
+    return status;
+}
+
+/*
+ * Open MPI overruns a buffer when it unpacks part of an element of more than 16 bytes. So the
+ * range is widened to whole elements, with the bytes that the data holds now.
+ */
+int torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed)
+{
+    const size_t start = element_start(data, offset);
+    const size_t end = element_start(data, offset + length + TORUS_PACK_MARGIN);
+    char *widened = packed - (offset - start);
+    int status = pack_edge(data, start, offset - start, widened);
+
+    if (MPI_SUCCESS == status) {
+        status = pack_edge(data, offset + length, end - offset - length, packed + length);
+    }
+    return MPI_SUCCESS == status ? unpack_elements(data, start, end - start, widened) : status;
+}
+
 /* Allocates room for data->count elements, of any bounds, and returns what is to be freed. */
 static void *allocate_typed(torus_typed_t *data)
 {
@@ -76,11 +129,11 @@ static void *allocate_typed(torus_typed_t *data)
 static int reduce_batch(ompi_op_t *op, const torus_typed_t *from, const torus_typed_t *to,
                         const char *source, char *target)
 {
-    const size_t length = to->count * to->type->super.size;
-    int status = torus_unpack_range(from, 0, length, source);
+    const size_t length = packed_size(to);
+    int status = unpack_elements(from, 0, length, source);
 
     if (MPI_SUCCESS == status) {
-        status = torus_unpack_range(to, 0, length, target);
+        status = unpack_elements(to, 0, length, target);
     }
     if (MPI_SUCCESS != status) {
         return status;

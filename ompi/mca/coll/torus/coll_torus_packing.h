@@ -12,7 +12,7 @@
 
 #include "ompi/datatype/ompi_datatype.h"
 
-/* Packing a range may write this far outside it. It is more than any predefined type takes. */
+/* Moving part of the data may write this far outside the packed range. No element is as large. */
 #define TORUS_PACK_MARGIN ((size_t) 64)
 
 /* The address is a number, since with MPI_BOTTOM or negative bounds it points at no object. */
@@ -40,7 +40,7 @@ static inline char *torus_first_byte(const torus_typed_t *data)
 
 /* Both move the packed bytes from offset to offset + length, which may cut through elements. */
 int torus_pack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed);
-int torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, const char *packed);
+int torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed);
 
 /* target = source (op) target, on whole elements in their packed form. */
 int torus_reduce_packed(struct ompi_op_t *op, ompi_datatype_t *type, const char *source,

@@ -32,24 +32,20 @@ static size_t largest_latency_bound(const torus_module_t *module, torus_pattern_
     return bytes;
 }
 
-static bool is_basic(const mca_coll_base_module_t *module)
-{
-    return NULL == module
-           || 0 == strcmp("mca_coll_basic_module_t", module->super.obj_class->cls_name);
-}
-
 /* Whether the component below does as well as torus on small calls. */
 static bool suits_small_calls(const torus_module_t *module, torus_collective_t collective,
                               torus_form_t form)
 {
+    const torus_pattern_t pattern = torus_collectives[collective].pattern;
     const torus_placement_t *placement = module->team->placement;
 
-    /* tuned's Bcast fails when ranks use different types, and lets a root run ahead without end. */
-    if (TORUS_COLL_bcast == collective && TORUS_BLOCKING == form) {
+    /* Stock gets some derived types wrong, and only in a reduction does a rank know its peers'. */
+    if (TORUS_BARRIER != pattern && !torus_pattern_reduces(pattern)) {
         return false;
     }
-    /* basic's algorithms are linear, and none of the others combines the ranks of a host. */
-    return !is_basic(module->below[form][collective].module)
+    /* basic's algorithms are linear, and tuned's and libnbc's do not combine the ranks of a host.
+     */
+    return module->basic != module->below[form][collective].module
            && placement->size == placement->host_count;
 }
 

@@ -6,6 +6,9 @@
 #include "coll_torus_records.h"
 
 #include "opal/class/opal_hash_table.h"
+#include "opal/util/error.h"
+
+#include "coll_torus_report.h"
 
 #define MODEX_KEY "coll.torus"
 #define FIRST_TABLE_SIZE 256
@@ -67,11 +70,16 @@ static entry_t *fetch(opal_process_name_t process)
 {
     uint8_t *bytes = NULL;
     size_t length = 0;
+    const int status = torus_modex_recv(MODEX_KEY, process, &bytes, &length);
 
-    if (OPAL_SUCCESS != torus_modex_recv(MODEX_KEY, process, &bytes, &length)) {
-        length = 0;
+    /* PMIx may wait a while for a key that is not there. Any other failure is this rank's alone. */
+    if (OPAL_SUCCESS != status && OPAL_ERR_NOT_FOUND != status && OPAL_ERR_TIMEOUT != status
+        && OPAL_ERR_DATA_VALUE_NOT_FOUND != status) {
+        torus_say("cannot read the record of rank %u from the modex: %s", process.vpid,
+                  opal_strerror(status));
+        return NULL;
     }
-    entry_t *entry = parse(bytes, length);
+    entry_t *entry = parse(bytes, OPAL_SUCCESS == status ? length : 0);
     free(bytes);
     return entry;
 }

@@ -39,7 +39,7 @@ typedef struct {
 /* Call it while the component opens: the modex is exchanged soon after. */
 int torus_records_publish(const torus_record_t *own);
 
-/* The records of a group, by rank, in an array that the caller frees. NULL if memory ran out. */
+/* The records of a group, by rank, in an array that the caller frees. NULL on failure. */
 const torus_record_t **torus_records_of(ompi_group_t *group);
 
 /* One of them. Records last until torus_records_close(). */

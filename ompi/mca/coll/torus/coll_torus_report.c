@@ -11,6 +11,7 @@
 
 #include "ompi/runtime/mpiruntime.h"
 
+#include "coll_torus_settings.h"
 #include "coll_torus_site.h"
 
 typedef struct {
@@ -185,7 +186,9 @@ void torus_report_problems(ompi_communicator_t *comm)
     }
     const bool strict = any_is_strict(&survey);
     if (torus_site_is_shared(survey.records, survey.size)) {
-        has_warned = say_unlisted(&survey);
+        const bool is_needed =
+            torus_parameters.shared.force || torus_record_says(survey.records[0], TORUS_FLAG_TCP);
+        has_warned = is_needed && say_unlisted(&survey);
     } else {
         say_disagreement(&survey, strict);
         has_warned = true;

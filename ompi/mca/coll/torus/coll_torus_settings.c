@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "ompi/mca/coll/base/base.h"
 #include "opal/mca/base/mca_base_var.h"
 
 /* Above tuned (30) and han (35), and below the wrappers that must see every call. */
@@ -156,6 +157,26 @@ static void describe_number(FILE *stream, const char *name, long long value, lon
     }
 }
 
+/* A component that was raised above torus on one host takes the calls from it there. */
+static void describe_rivals(FILE *stream, int own_priority)
+{
+    mca_base_component_list_item_t *item;
+
+    OPAL_LIST_FOREACH (item, &ompi_coll_base_framework.framework_components,
+                       mca_base_component_list_item_t) {
+        const char *name = item->cli_component->mca_component_name;
+        const int variable = mca_base_var_find("ompi", "coll", name, "priority");
+        mca_base_var_source_t source = MCA_BASE_VAR_SOURCE_DEFAULT;
+        const int *priority = NULL;
+
+        if (variable >= 0 && 0 != strcmp("torus", name)
+            && OPAL_SUCCESS == mca_base_var_get_value(variable, &priority, &source, NULL)
+            && MCA_BASE_VAR_SOURCE_DEFAULT != source && *priority >= own_priority) {
+            fprintf(stream, " coll_%s_priority=%d", name, *priority);
+        }
+    }
+}
+
 char *torus_settings_describe(const torus_settings_t *settings)
 {
     char *text = NULL;
@@ -166,6 +187,7 @@ char *torus_settings_describe(const torus_settings_t *settings)
         return NULL;
     }
     describe_number(stream, "priority", settings->priority, DEFAULT_PRIORITY);
+    describe_rivals(stream, settings->priority);
     describe_number(stream, "force", settings->force, false);
     describe_number(stream, "window", (long long) settings->window, 0);
     describe_number(stream, "segment", (long long) settings->segment, 0);
