@@ -107,6 +107,10 @@ class Settings(Case):
                 words = hosts(shell={host: f"export OMPI_MCA_coll_torus_{setting}"})
                 self.assert_falls_back(words, rf"host {host} \(coll_torus_{setting}\) differ")
 
+    def test_tuned_outranks_torus_on_one_host(self) -> None:
+        words = hosts(shell={"beta0": "export OMPI_MCA_coll_tuned_priority=50"})
+        self.assert_falls_back(words, r"host beta0 \(.*tuned.*\) differ")
+
     def test_settings_that_only_print_may_differ(self) -> None:
         words = hosts(shell={"alpha0": "export OMPI_MCA_coll_torus_stats=1"})
         job = self.mpirun(*words, *app())
