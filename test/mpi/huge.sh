@@ -1,0 +1,9 @@
+#!/bin/sh
+# Totals past 2 GiB, within the cap on scratch memory.
+# shellcheck source=test/mpi/common.sh
+. "${srcdir:?}/common.sh"
+
+on_one_host
+available=$(awk '$1 == "MemAvailable:" { print int($2 / 1024) }' /proc/meminfo)
+[ "$available" -ge 5500 ] || skip "this test needs 5500 MiB of memory, and $available are free"
+torus_job 2 ./named-case huge

@@ -1,0 +1,50 @@
+#!/bin/sh
+# The differential test and the cases about lifetimes, with the plug-in under ASan and UBSan.
+# shellcheck source=test/mpi/common.sh
+. "${srcdir:?}/common.sh"
+
+in_lab
+runtime=$($CC -print-file-name=libasan.so)
+[ -e "$runtime" ] || skip "$CC has no libasan.so"
+
+# The real plug-in is rebuilt whenever one of its sources changes. This one stays loaded to the
+# end, so that a leak's stack can name it.
+plugin=$PWD/sanitized/mca_coll_torus.so
+if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$plugin")" ]; then
+    mkdir -p sanitized
+    # shellcheck disable=SC2086
+    eval "$CC $PLUGIN_CFLAGS" -w -O1 -g -fPIC -shared -Wl,-z,nodelete -fno-omit-frame-pointer \
+        -fsanitize=address,undefined -fno-sanitize-recover=all '-I"$PLUGIN_SOURCE" -o "$plugin"' \
+        '"$PLUGIN_SOURCE"/*.c "$PLUGIN_SOURCE"/*/*.c "$PLUGIN_SOURCE"/*/*/*.c' $PLUGIN_LIBS
+fi
+
+export OMPI_MCA_mca_base_component_path="$PWD/sanitized:SYSTEM_DEFAULT"
+export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
+# Errors abort. Open MPI leaks a good deal itself, so leaks are only logged, and sorted below.
+export ASAN_OPTIONS="abort_on_error=1:exitcode=0:log_path=$work/report:\
+stack_trace_format='    #%n %f %S %m'"
+
+# A leak is ours if the plug-in itself called the allocator.
+our_leaks() {
+    awk -v RS= '/leak of/ && /#1 [^\n]*mca_coll_torus\.so/ { print $0 "\n" }' "$work"/report.*
+}
+
+# sanitized RANKS PROGRAM ARGUMENT...
+sanitized() {
+    ranks=$1
+    shift
+    if ! (torus_job "$ranks" env LD_PRELOAD="$runtime" "$@"); then
+        grep -h -A 60 'ERROR: AddressSanitizer' "$work"/report.* | head -n 70 >&2
+        exit 1
+    fi
+    grep -q 'LeakSanitizer: detected' "$work"/report.* || skip "LeakSanitizer cannot run here"
+    leaks=$(our_leaks | head -n 70)
+    [ -z "$leaks" ] || fail "the plug-in leaks:
+$leaks"
+    rm "$work"/report.*
+}
+
+sanitized 7 ./differential --all-apply "$TORUS_SEED" "${TORUS_ROUNDS:-1}"
+for name in ${TORUS_CASES:-finalize errors_return outstanding start_order freed_handles freed_comm}; do
+    sanitized 4 ./named-case "$name"
+done
