@@ -11,9 +11,12 @@ export OMPI_MCA_odls_base_sigkill_timeout=0
 # Ranks in a container or a user namespace may not read each other's memory.
 export OMPI_MCA_btl_vader_single_copy_mechanism=none
 
-# TORUS_SEED is the differential test's first seed, and TORUS_ROUNDS how often it tries each
-# algorithm in each form. TORUS_ROUNDS=- runs the first seed alone.
-: "${TORUS_SEED:=0}"
+# From the environment:
+#   TORUS_SEED      the differential test's first seed
+#   TORUS_ROUNDS    how often it tries each algorithm in each form; - runs the first seed alone
+#   TORUS_CASES     the named cases to run
+#   TORUS_PATIENCE  seconds after which a seed or a case counts as hung (60)
+#   TORUS_TIMEOUT   seconds that a whole job may take (600)
 
 skip() {
     echo "$*" >&2

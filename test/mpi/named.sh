@@ -1,5 +1,5 @@
 #!/bin/sh
-# Communicators, neighbours, requests and pitfalls, a job each. TORUS_CASES picks some of them.
+# Communicators, neighbours, requests and pitfalls, a job each.
 # shellcheck source=test/mpi/common.sh
 . "${srcdir:?}/common.sh"
 

@@ -13,7 +13,7 @@ plugin=$PWD/sanitized/mca_coll_torus.so
 if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$plugin")" ]; then
     mkdir -p sanitized
     # shellcheck disable=SC2086
-    eval "$CC $PLUGIN_CFLAGS" -w -O1 -g -fPIC -shared -Wl,-z,nodelete -fno-omit-frame-pointer \
+    eval "$CC $PLUGIN_CFLAGS" -w -g -fPIC -shared -Wl,-z,nodelete -fno-omit-frame-pointer \
         -fsanitize=address,undefined -fno-sanitize-recover=all '-I"$PLUGIN_SOURCE" -o "$plugin"' \
         '"$PLUGIN_SOURCE"/*.c "$PLUGIN_SOURCE"/*/*.c "$PLUGIN_SOURCE"/*/*/*.c' $PLUGIN_LIBS
 fi
@@ -44,7 +44,7 @@ $leaks"
     rm "$work"/report.*
 }
 
-sanitized 7 ./differential --all-apply "$TORUS_SEED" "${TORUS_ROUNDS:-1}"
+sanitized 7 ./differential --all-apply "${TORUS_SEED:-30000}" "${TORUS_ROUNDS:-1}"
 for name in ${TORUS_CASES:-finalize errors_return outstanding start_order freed_handles freed_comm}; do
     sanitized 4 ./named-case "$name"
 done

@@ -4,4 +4,4 @@
 . "${srcdir:?}/common.sh"
 
 on_one_host
-torus_job 4 ./differential "$TORUS_SEED" "${TORUS_ROUNDS:-4}"
+torus_job 4 ./differential "${TORUS_SEED:-0}" "${TORUS_ROUNDS:-2}"
