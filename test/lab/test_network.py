@@ -85,12 +85,13 @@ class Network(harness.Case):
 
     def test_switch_names_stay_text(self) -> None:
         for name, shown in (
-            ("$(id>x);`id>x`", "$(id>x);`id>x`"),
+            ("$(id>x)&`id>x`", "$(id>x)&`id>x`"),
             ("../../%s{0}'" + "é" * 20, "../../%s{0}'" + "é" * 20),
             ("@SUM(1)", "'@SUM(1)"),
         ):
             with self.subTest(name):
                 result = self.lab(f"SwitchName={name} Nodes=a\n", "--report r.csv", "true")
+                self.assertEqual(result.returncode, 0, result.stderr)
                 self.assertIn(name, result.stderr)
                 report = links(Path("r.csv").read_text(encoding="utf-8"))
                 self.assertEqual(list(report), [("a", shown), (shown, "a")])
