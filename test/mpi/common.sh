@@ -57,13 +57,14 @@ fail() {
     exit 1
 }
 
-# job RANKS MPIRUN-ARGUMENT...: it must succeed, and torus must have nothing to complain of.
+# job RANKS MPIRUN-ARGUMENT...: it must succeed, with no word from torus unless $warnings is set.
 job() {
     echo "mpirun -n $*"
     # The programs give up on a hang much sooner, and say where it was.
     timeout -k 5 "${TORUS_TIMEOUT:-600}" "$MPIRUN" --oversubscribe --bind-to none -n "$@" \
         >"$work/out" 2>"$work/err" </dev/null || fail "exit status $?"
-    ! grep '^torus:' "$work/err" | grep -qv '^torus: stats ' || fail "torus printed a warning"
+    said=$(grep '^torus:' "$work/err" | grep -cv '^torus: stats ' || true)
+    [ "$said" = "${warnings:-0}" ] || fail "torus printed $said warnings, not ${warnings:-0}"
 }
 
 # torus_job RANKS MPIRUN-ARGUMENT...: the statistics must also show each call that it expects.

@@ -6,7 +6,8 @@
 in_lab
 for name in ${TORUS_CASES:-derived merged spawned inter alone finalize first_traffic wildcards \
     threads late_rank overtaking errors_return first_call background outstanding start_order \
-    freed_handles freed_comm mixed_types idle_rank empty_calls in_place same_bits few_elements}; do
+    freed_handles freed_comm mixed_types idle_rank empty_calls in_place same_bits few_elements \
+    wide_elements same_buffer unequal_ends one_a_host}; do
     case $name in
     inter)
         job 5 ./named-case inter
@@ -17,6 +18,13 @@ for name in ${TORUS_CASES:-derived merged spawned inter alone finalize first_tra
         not_counted 'i?alltoall [a-z_]+'
         job 1 ./named-case alone
         not_counted '[a-z_]+ [a-z_]+'
+        ;;
+    unequal_ends) (warnings=1 job 3 ./named-case "$name") ;;
+    one_a_host)
+        torus_job 7 --mca coll_torus_force 0 ./named-case "$name"
+        counted 'barrier fallback'
+        # On such a communicator han gives up, and repeats the call from the top.
+        torus_job 7 --mca coll_torus_force 0 --mca coll_han_priority 35 ./named-case "$name"
         ;;
     spawned | threads) torus_job 3 ./named-case "$name" ;;
     *) torus_job 5 ./named-case "$name" ;;

@@ -45,6 +45,7 @@ $leaks"
 }
 
 sanitized 7 ./differential --all-apply "${TORUS_SEED:-30000}" "${TORUS_ROUNDS:-1}"
-for name in ${TORUS_CASES:-finalize errors_return outstanding start_order freed_handles freed_comm}; do
+for name in ${TORUS_CASES:-finalize errors_return outstanding start_order freed_handles \
+    freed_comm wide_elements}; do
     sanitized 4 ./named-case "$name"
 done

@@ -39,6 +39,10 @@
     row(in_place) \
     row(same_bits) \
     row(few_elements) \
+    row(wide_elements) \
+    row(same_buffer) \
+    row(unequal_ends) \
+    row(one_a_host) \
     row(slow_receiver) \
     row(huge)
 // clang-format on

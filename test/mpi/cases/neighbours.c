@@ -169,6 +169,52 @@ void case_errors_return(void)
     sweep(MPI_COMM_WORLD, SMALL);
 }
 
+/* Rank 0 sends a large message, of which rank 1 expects half. */
+void case_unequal_ends(void)
+{
+    static int sent[1 << 20];
+    static int received[LENGTH(sent)];
+    const int rank = rank_in(MPI_COMM_WORLD);
+    const int send_counts[MAX_RANKS] = {0, 0 == rank ? LENGTH(sent) : 0};
+    const int receive_counts[MAX_RANKS] = {1 == rank ? LENGTH(sent) / 2 : 0};
+    const int places[MAX_RANKS] = {0};
+
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    received[LENGTH(sent) / 2] = -1;
+    const int code = MPI_Alltoallv(sent, send_counts, places, MPI_INT, received, receive_counts,
+                                   places, MPI_INT, MPI_COMM_WORLD);
+    REQUIRE(1 != rank || MPI_ERR_TRUNCATE == class_of(code));
+    REQUIRE(-1 == received[LENGTH(sent) / 2]);
+}
+
+/*
+ * Unforced, with one rank a host, torus hands on small barriers and reductions. Other small calls
+ * must stay, since the components below get odd datatypes wrong.
+ */
+void case_one_a_host(void)
+{
+    MPI_Comm host = MPI_COMM_NULL;
+    MPI_Comm comm = MPI_COMM_NULL;
+
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_split(MPI_COMM_WORLD, 0 == rank_in(host) ? 0 : MPI_UNDEFINED, 0, &comm);
+    MPI_Comm_free(&host);
+    if (MPI_COMM_NULL == comm) {
+        return;
+    }
+    for (int number = 0; number < 10 * KINDS; ++number) {
+        call_plan_t plan = plan_of(number, 4 + 8 * (number / KINDS));
+
+        job_enter("one_a_host, number %d", number);
+        if (BARRIER == plan.collective
+            || torus_pattern_reduces(collectives[plan.collective].pattern)) {
+            plan.algorithm = NULL;
+        }
+        call_once(&plan, comm);
+    }
+    MPI_Comm_free(&comm);
+}
+
 static void sweep_tamely(bool expect_requests)
 {
     for (int number = 0; number < 2 * KINDS; ++number) {

@@ -5,6 +5,7 @@
 
 /* Legal calls that other components have got wrong. */
 
+#include <complex.h>
 #include <stdlib.h>
 
 #include "cases/cases.h"
@@ -174,4 +175,47 @@ void case_few_elements(void)
         call_once(&plan, ring);
     }
     MPI_Comm_free(&ring);
+}
+
+/* Open MPI overruns a buffer if it is made to unpack part of a 32-byte element. */
+void case_wide_elements(void)
+{
+    static long double complex numbers[2000];
+    const int rank = rank_in(MPI_COMM_WORLD);
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+
+    MPI_Type_vector(LENGTH(numbers) / 2, 1, 2, MPI_C_LONG_DOUBLE_COMPLEX, &type);
+    MPI_Type_commit(&type);
+    for (long scratch = 1000; scratch < 4000; scratch += 371) {
+        set_number("scratch", scratch);
+        MPI_Comm comm = fresh_world();
+
+        for (int i = 0; i < LENGTH(numbers); ++i) {
+            numbers[i] = rank + i * I;
+        }
+        MPI_Bcast(numbers, 1, type, 1, comm);
+        expect("bcast", "any");
+        for (int i = 0; i < LENGTH(numbers); ++i) {
+            REQUIRE((0 == i % 2 ? 1 : rank) + i * I == numbers[i]);
+        }
+        MPI_Comm_free(&comm);
+    }
+    MPI_Type_free(&type);
+}
+
+/* MPI forbids this, but Open MPI lets it pass for one element, and programs rely on that. */
+void case_same_buffer(void)
+{
+    static const char *const algorithms[] = {"auto", "ring", "doubling", "binomial"};
+
+    for (int i = 0; i < LENGTH(algorithms); ++i) {
+        int sum = 1 << rank_in(MPI_COMM_WORLD);
+
+        set_algorithm("allreduce", algorithms[i]);
+        MPI_Comm comm = fresh_world();
+        MPI_Allreduce(&sum, &sum, 1, MPI_INT, MPI_SUM, comm);
+        expect("allreduce", 0 == i ? "any" : algorithms[i]);
+        REQUIRE((1 << size_of(comm)) - 1 == sum);
+        MPI_Comm_free(&comm);
+    }
 }

@@ -7,7 +7,10 @@
 
 #include "cases/cases.h"
 
-#define OUTSTANDING (2 * KINDS)
+enum {
+    OUTSTANDING = 2 * KINDS,
+    REQUESTS = 2 * COLLECTIVE_COUNT
+};
 
 static void finish_and_free(call_t *call)
 {
@@ -106,7 +109,7 @@ void case_outstanding(void)
     for (int i = 0; i < OUTSTANDING; ++i) {
         finish_and_free(calls[order[i]]);
     }
-    MPI_Waitall(LENGTH(others), others, MPI_STATUSES_IGNORE);
+    MPI_Waitall(OUTSTANDING + 1, others, MPI_STATUSES_IGNORE);
     for (int i = 0; i < OUTSTANDING; ++i) {
         REQUIRE(i * (rank + 1) == sums[i]);
     }
@@ -118,10 +121,10 @@ void case_outstanding(void)
 /* Ranks may start persistent calls in different orders, and free one that was never started. */
 void case_start_order(void)
 {
-    call_t *calls[2 * COLLECTIVE_COUNT];
-    int order[LENGTH(calls)];
+    call_t *calls[REQUESTS];
+    int order[REQUESTS];
 
-    for (int i = 0; i < LENGTH(calls); ++i) {
+    for (int i = 0; i < REQUESTS; ++i) {
         call_plan_t plan = plan_of(i, 0 == i % 2 ? LARGE : SMALL);
 
         plan.form = PERSISTENT;
@@ -129,15 +132,15 @@ void case_start_order(void)
         calls[i] = call_create(&plan, MPI_COMM_WORLD);
     }
     for (int round = 0; round < 3; ++round) {
-        draw_order(order, LENGTH(calls), round);
-        for (int i = 0; i < LENGTH(calls); ++i) {
+        draw_order(order, REQUESTS, round);
+        for (int i = 0; i < REQUESTS; ++i) {
             call_start(calls[order[i]], (uint64_t) round);
         }
-        for (int i = 0; i < LENGTH(calls); ++i) {
+        for (int i = 0; i < REQUESTS; ++i) {
             call_finish(calls[i]);
         }
     }
-    for (int i = 0; i < LENGTH(calls); ++i) {
+    for (int i = 0; i < REQUESTS; ++i) {
         call_free(calls[i]);
     }
 }
