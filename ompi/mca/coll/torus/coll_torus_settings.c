@@ -171,7 +171,8 @@ static void describe_rivals(FILE *stream, int own_priority)
 
         if (variable >= 0 && 0 != strcmp("torus", name)
             && OPAL_SUCCESS == mca_base_var_get_value(variable, &priority, &source, NULL)
-            && MCA_BASE_VAR_SOURCE_DEFAULT != source && *priority >= own_priority) {
+            && MCA_BASE_VAR_SOURCE_DEFAULT != source && NULL != priority
+            && *priority >= own_priority) {
             fprintf(stream, " coll_%s_priority=%d", name, *priority);
         }
     }
