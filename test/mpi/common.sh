@@ -36,13 +36,13 @@ on_one_host() {
 }
 
 # Starts the script again on cluster.conf, whose hosts have two slots each.
-# Seven ranks put two on some hosts and one on others, and no host's ranks are consecutive.
+# Ranks go to b0 a1 c1 c0 a1 b0 c0, so hosts have unequal numbers, and no consecutive ones.
 in_lab() {
     if [ -z "${TORUS_LAB:-}" ]; then
         reason=$("$LAB" check 2>&1) || skip "the lab cannot run here: $reason"
         unset OMPI_MCA_coll_torus_topology
         exec "$LAB" run "${srcdir:?}/cluster.conf" --unshaped --quiet --ranks-per-host 2 \
-            --order shuffled --seed 1 -- "$0"
+            --order shuffled --seed 6 -- "$0"
     fi
     make_work
 }
