@@ -156,6 +156,13 @@ static bool is_paced(const torus_verifier_t *verifier)
     return false;
 }
 
+static bool can_queue(const torus_task_t *task, crossing_t *crossings, size_t count)
+{
+    return torus_link_queues(task->placement, crossings->link)
+           && (count_pairs(crossings, count) > 1
+               || !torus_link_keeps_up(task, crossings->link, crossings->send->rank));
+}
+
 static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
                                  int64_t *weights)
 {
@@ -164,8 +171,7 @@ static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossin
         return TORUS_OK;
     }
     torus_status_t status = check_phases(verifier, crossings, count);
-    if (TORUS_OK == status && torus_link_queues(verifier->task->placement, crossings->link)
-        && is_paced(verifier)) {
+    if (TORUS_OK == status && is_paced(verifier) && can_queue(verifier->task, crossings, count)) {
         status = check_window(verifier, crossings, count, weights);
     }
     return status;

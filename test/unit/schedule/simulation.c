@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "buffers.h"
+#include "schedule/network.h"
 
 /* A switch for each level above each host, and the hosts. */
 #define MOST_LINKS (2 * 6 * MOST_RANKS)
@@ -91,15 +92,43 @@ static void end_request(request_t *request)
     enable(request->owner->world, &request->owner->action);
 }
 
+static bool crosses(const torus_placement_t *placement, int32_t link, int32_t from, int32_t to)
+{
+    torus_range_t below = torus_link_node(placement, link)->ranks;
+    bool up = TORUS_UP == torus_link_direction(link);
+    return up == torus_range_has(below, placement->position_of[from])
+           && up != torus_range_has(below, placement->position_of[to]);
+}
+
+/* A link that keeps up with this pair's sender queues only if another pair uses it too. */
+static bool can_queue(const world_t *world, int32_t link, int32_t from, int32_t to)
+{
+    const scenario_t *scenario = world->scenario;
+    if (!torus_link_queues(scenario->task.placement, link)) {
+        return false;
+    }
+    bool overfed = !torus_link_keeps_up(&scenario->task, link, from);
+    for (int32_t rank = 0; !overfed && rank < scenario->cluster.size; ++rank) {
+        const torus_schedule_t *schedule = scenario->schedules[rank];
+        for (int32_t i = 0; !overfed && i < schedule->step_count; ++i) {
+            const torus_step_t *step = &schedule->steps[i];
+            overfed = TORUS_SEND == step->kind && (from != rank || to != step->peer)
+                      && crosses(scenario->task.placement, link, rank, step->peer);
+        }
+    }
+    return overfed;
+}
+
 static void load_links(world_t *world, const message_t *message, int32_t peer, bool adding)
 {
     const torus_placement_t *placement = world->scenario->task.placement;
     int32_t links[TORUS_MAX_ROUTE];
-    int32_t count = torus_route(placement, message->send.owner->number, peer, links);
+    int32_t sender = message->send.owner->number;
+    int32_t count = torus_route(placement, sender, peer, links);
     for (int32_t i = 0; message->is_data && i < count; ++i) {
         size_t *bytes = &world->under_way[links[i]];
         *bytes = adding ? *bytes + message->send.length : *bytes - message->send.length;
-        if (torus_link_queues(placement, links[i]) && *bytes > world->outcome.most_under_way) {
+        if (*bytes > world->outcome.most_under_way && can_queue(world, links[i], sender, peer)) {
             world->outcome.most_under_way = *bytes;
         }
     }

@@ -6,6 +6,7 @@
 /* What holds for every row of torus_algorithms[]. A test's index is its row. */
 
 #include <math.h>
+#include <stdio.h>
 
 #include "schedule/network.h"
 #include "simulation.h"
@@ -226,8 +227,62 @@ START_TEST(binary_tree_gives_a_link_one_sender)
 }
 END_TEST
 
+/* The caller destroys the scenario. */
+static void deal_ranks(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,
+                       torus_task_t task)
+{
+    *scenario = (scenario_t){.cluster.size = size, .task = task};
+    snprintf(scenario->cluster.file, sizeof(scenario->cluster.file), "%s", file);
+    for (int32_t rank = 0; rank < size; ++rank) {
+        snprintf(scenario->cluster.hosts[rank], sizeof(scenario->cluster.hosts[rank]), "n%" PRId32,
+                 rank % hosts);
+    }
+    torus_cluster_place(&scenario->cluster);
+    scenario->task.placement = scenario->cluster.placement;
+    scenario->task.element = 1;
+}
+
+START_TEST(small_alltoall_is_combined_by_host)
+{
+    scenario_t scenario;
+    deal_ranks(&scenario, "SwitchName=s Nodes=n[0-3]\n", _i, MOST_RANKS,
+               (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 512});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "by_host");
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
+START_TEST(a_ring_is_paced_only_where_it_can_queue)
+{
+    static const struct {
+        const char *uplink;
+        bool paced;
+    } cases[] = {{"1Gbps", false}, {"4Gbps", false}, {"500Mbps", true}, {"2x500Mbps", true}};
+    for (int32_t i = 0; i < COUNT_OF(cases); ++i) {
+        scenario_t scenario;
+        char file[256];
+        snprintf(file, sizeof(file),
+                 "SwitchName=a Nodes=n[0-1] Uplink=%s\nSwitchName=b Nodes=n[2-3] Uplink=1Gbps\n"
+                 "SwitchName=top Switches=a,b HostLink=1Gbps Buffer=64KiB\n",
+                 cases[i].uplink);
+        deal_ranks(&scenario, file, 4, 4,
+                   (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = MEBIBYTE});
+        ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLGATHER, "ring")));
+        bool waits = false;
+        for (int32_t k = 0; k < scenario.schedules[1]->step_count; ++k) {
+            waits = waits || TORUS_AWAIT == scenario.schedules[1]->steps[k].kind;
+        }
+        ck_assert(cases[i].paced == waits);
+        ck_assert(cases[i].paced == (torus_scenario_prove(&scenario).paced_links > 0));
+        torus_scenario_destroy(&scenario);
+    }
+}
+END_TEST
+
 void torus_test_add_algorithms(TCase *tests)
 {
+    tcase_add_loop_test(tests, small_alltoall_is_combined_by_host, 2, 5);
+    tcase_add_test(tests, a_ring_is_paced_only_where_it_can_queue);
     tcase_add_loop_test(tests, is_proved_and_runs, 0, torus_algorithm_count);
     tcase_add_loop_test(tests, footprint_does_not_follow_bytes, 0, torus_algorithm_count);
     tcase_add_loop_test(tests, scratch_is_as_declared, 0, torus_algorithm_count);

@@ -14,8 +14,7 @@ static bool applies(const torus_task_t *task)
     return task->placement->size > 1;
 }
 
-/* A phase has one flow on a link, which goes no faster than a host and leaves a fast uplink idle.
- */
+/* A phase has one flow on a link, which goes at a host's rate and leaves a fast uplink idle. */
 static double estimate(const torus_task_t *task)
 {
     const torus_placement_t *placement = task->placement;
@@ -33,7 +32,9 @@ static double estimate(const torus_task_t *task)
         fastest_host = node->is_host ? TORUS_MAX(fastest_host, node->rate) : fastest_host;
     }
     double idle = phases / fastest_host - bound;
-    return torus_exchange_cost(&network, false, (double) task->bytes)
+    /* Ranks that share a network card feed it in no fixed order, so their phases slip. */
+    double slip = (network.most_ranks - 1) * network.latency;
+    return torus_exchange_cost(&network, false, (double) task->bytes) + slip
            + TORUS_MAX(idle, 0) * (double) task->bytes;
 }
 

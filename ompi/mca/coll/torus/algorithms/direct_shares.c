@@ -139,7 +139,7 @@ static double estimate(const torus_task_t *task)
     const double remote = (double) torus_task_total(task) * peers / task->placement->size;
     const int32_t messages = task->bytes > largest_unpaced(&network) ? 2 : 1;
 
-    return messages * (TORUS_TCP_LATENCY + network.distance + peers * TORUS_TCP_OVERHEAD)
+    return messages * (network.latency + network.distance + peers * TORUS_TCP_OVERHEAD)
            + (remote + peers * TORUS_MESSAGE_BYTES) / network.slowest_rate;
 }
 

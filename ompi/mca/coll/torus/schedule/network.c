@@ -5,20 +5,34 @@
 
 #include "schedule/network.h"
 
+#include <float.h>
+
 #include "schedule/arithmetic.h"
 
-/* The rest of a buffer is for headers, acknowledgements and releases. */
-#define BUFFER_SHARE 0.75
+/* The rest of a buffer is for the packets' headers and acknowledgements. */
+#define BUFFER_SHARE 0.875
+
+/* What a segment takes besides, however short: its headers, a release, and an answer to each. */
+#define SEGMENT_CHARGE 320
+
+/* What TCP carries in an Ethernet frame, and what Open MPI puts before a message at most. */
+#define PACKET_BYTES 1448
+#define ENVELOPE_BYTES 40
+
+/* Seconds from one process to another through the kernels' TCP and a few fast switches. */
+#define TCP_LATENCY 25e-6
 
 /* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
-#define ROUND_TRIP (4 * TORUS_TCP_LATENCY)
+#define ROUND_TRIP (4 * TCP_LATENCY)
 
 /* Past this, a deep buffer only makes releases wait behind data. */
 #define USEFUL_PRODUCTS 8
 #define USEFUL_BYTES (128.0 * 1024)
 
 #define SEGMENTS_A_WINDOW 4
-#define SMALLEST_SEGMENT 512
+/* In an exchange, a segment can cost a release for each of its links. */
+#define EXCHANGE_SEGMENTS_A_WINDOW 3
+#define SMALLEST_SLOT 1024
 
 /* Just below ob1's eager limit over TCP. A larger message waits for a round trip... */
 #define EAGER_SEGMENT 65472
@@ -54,12 +68,14 @@ static double pairs_across(const torus_placement_t *placement, const torus_node_
 /*
  * In an exchange, a segment that waits at one link holds its place in the windows of the others.
  * So no link may queue for longer than the tightest window lasts at the pace that is asked of it.
+ * Nor may a host's link for longer than an uplink's window lasts, or it would hold that link up.
  */
 static double exchange_cycle(const torus_network_t *network)
 {
     const torus_placement_t *placement = network->task->placement;
     double busiest = 0;
     double tightest = 0;
+    double shortest = DBL_MAX;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
         const torus_node_t *node = torus_link_node(placement, link);
@@ -69,9 +85,13 @@ static double exchange_cycle(const torus_network_t *network)
         if (torus_link_queues(placement, link)) {
             double turns = pairs / natural_window(network, link);
             tightest = TORUS_MAX(tightest, turns);
+            if (!node->is_host) {
+                double lasts = natural_window(network, link) / node->rate;
+                shortest = TORUS_MIN(shortest, lasts);
+            }
         }
     }
-    return tightest > 0 ? busiest / tightest : 0;
+    return tightest > 0 ? TORUS_MIN(busiest / tightest, shortest) : 0;
 }
 
 static void measure_extremes(torus_network_t *network)
@@ -96,6 +116,9 @@ static void measure_extremes(torus_network_t *network)
         }
     }
     network->distant_product *= 2 * network->distance;
+    /* Each switch on a route adds about a packet's time: to take one in, or to finish another. */
+    network->latency =
+        TCP_LATENCY + (2 * network->depth - 1) * PACKET_BYTES / network->slowest_host_rate;
 }
 
 torus_network_t torus_network_of(const torus_task_t *task)
@@ -121,18 +144,60 @@ size_t torus_network_window(const torus_network_t *network, int32_t link)
     return (size_t) natural_window(network, link) + 1;
 }
 
-size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
+bool torus_link_keeps_up(const torus_task_t *task, int32_t link, int32_t sender)
 {
-    const torus_task_t *task = network->task;
+    const torus_node_t *node = torus_link_node(task->placement, link);
+    const torus_node_t *host = torus_host(task->placement, torus_host_of(task->placement, sender));
+
+    /* A flow stays on one of the parallel cables. */
+    return 0 == task->window && node->rate >= host->rate * node->cables;
+}
+
+/* A window that the task sets counts data alone. */
+static size_t segment_charge(const torus_network_t *network)
+{
+    return 0 == network->task->window ? SEGMENT_CHARGE : 0;
+}
+
+int64_t torus_network_slots(const torus_network_t *network, size_t window, size_t segment)
+{
+    size_t slots = window / (segment + segment_charge(network));
+    return (int64_t) TORUS_MIN(TORUS_MAX(slots, 1), (size_t) INT64_MAX / 2);
+}
+
+/* A last packet that is nearly empty costs the hosts and switches as much work as a full one. */
+static size_t whole_packets(size_t bytes)
+{
+    size_t packets = (bytes + ENVELOPE_BYTES) / PACKET_BYTES;
+    return 0 == packets ? bytes : packets * PACKET_BYTES - ENVELOPE_BYTES;
+}
+
+static size_t largest_segment(const torus_network_t *network, size_t window, size_t slots)
+{
+    return TORUS_MAX(window / slots, SMALLEST_SLOT) - segment_charge(network);
+}
+
+/* The task's override, or else a segment of at most `bytes` that suits the transport. */
+static size_t settle_segment(const torus_task_t *task, size_t window, size_t bytes)
+{
     size_t segment = task->segment;
 
     if (0 == segment) {
-        segment = TORUS_MIN(window / SEGMENTS_A_WINDOW, wanted);
-        segment = TORUS_MAX(segment, SMALLEST_SEGMENT);
-        if (segment < RENDEZVOUS_SEGMENT) {
-            segment = TORUS_MIN(segment, EAGER_SEGMENT);
-        }
+        segment = bytes < RENDEZVOUS_SEGMENT ? TORUS_MIN(bytes, EAGER_SEGMENT) : bytes;
     }
     segment = TORUS_MIN(segment, window);
     return segment < task->element ? task->element : segment - segment % task->element;
+}
+
+size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
+{
+    size_t largest = largest_segment(network, window, SEGMENTS_A_WINDOW);
+    return settle_segment(network->task, window,
+                          wanted <= largest ? whole_packets(wanted) : largest);
+}
+
+size_t torus_network_exchange_segment(const torus_network_t *network)
+{
+    size_t largest = largest_segment(network, network->least_window, EXCHANGE_SEGMENTS_A_WINDOW);
+    return settle_segment(network->task, network->least_window, whole_packets(largest));
 }

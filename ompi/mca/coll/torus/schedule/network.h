@@ -13,13 +13,11 @@
 /* Links 0 and 1 belong to the root, which has no cable. */
 #define TORUS_FIRST_LINK 2
 
-/* Seconds from one process to another through the kernels' TCP and a few switches. */
-#define TORUS_TCP_LATENCY 25e-6
-
 typedef struct {
     const torus_task_t *task;
     double slowest_rate;
     double slowest_host_rate;
+    double latency;         /* seconds from one process to another, but for distance and size */
     double distance;        /* the most seconds that cables add to one route */
     double distant_product; /* the largest bandwidth-delay product of such a cable */
     double cycle;           /* the most seconds of a link's rate that a window holds; 0 is any */
@@ -34,7 +32,19 @@ torus_network_t torus_network_of(const torus_task_t *task);
 /* The most bytes that a paced schedule has under way over a link. */
 size_t torus_network_window(const torus_network_t *network, int32_t link);
 
+/*
+ * Whether a link that carries one host's data alone needs no window, because that host's own link
+ * cannot feed it faster than it drains. A window that the task sets holds everywhere.
+ */
+bool torus_link_keeps_up(const torus_task_t *task, int32_t link, int32_t sender);
+
+/* How many segments of this size a window, or a part of one, holds. At least 1. */
+int64_t torus_network_slots(const torus_network_t *network, size_t window, size_t segment);
+
 /* A segment that keeps this window moving: at most `wanted` bytes, and whole elements. */
 size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted);
+
+/* The same for an exchange among all ranks, which every window must suit. */
+size_t torus_network_exchange_segment(const torus_network_t *network);
 
 #endif

@@ -18,7 +18,7 @@ double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
     if (1 == network->task->placement->host_count) {
         return TORUS_LOCAL_LATENCY + torus_cost_copy(bytes);
     }
-    return TORUS_TCP_LATENCY + (bytes + TORUS_MESSAGE_BYTES) / rate;
+    return network->latency + (bytes + TORUS_MESSAGE_BYTES) / rate;
 }
 
 double torus_cost_local_tree(const torus_network_t *network, double bytes)
@@ -48,12 +48,13 @@ static double round_cost(const torus_network_t *network, bool by_host, int32_t d
         int32_t below = by_host ? node->hosts.count : node->ranks.count;
         int32_t fewer = TORUS_MIN(below, members - below);
         int32_t flows = TORUS_MIN(distance, fewer);
+        /* Even a lone flow can meet the next round's, since nothing keeps the rounds apart. */
         double time = flows * (bytes + TORUS_MESSAGE_BYTES) / node->rate
-                      + (flows > 1 ? torus_cost_burst(network, link, flows * bytes) : 0);
+                      + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
 
         slowest = TORUS_MAX(slowest, time);
     }
-    return TORUS_TCP_LATENCY + TORUS_TCP_OVERHEAD + network->distance + slowest
+    return network->latency + TORUS_TCP_OVERHEAD + network->distance + slowest
            + torus_cost_copy(bytes);
 }
 
@@ -86,7 +87,7 @@ double torus_cost_halving(const torus_network_t *network, double bytes)
         wire = TORUS_MAX(wire, load / node->rate);
         risk = TORUS_MAX(risk, burst);
     }
-    return rounds * TORUS_TCP_LATENCY + network->distance + wire + risk
+    return rounds * network->latency + network->distance + wire + risk
            + torus_cost_local_tree(network, bytes);
 }
 
@@ -102,7 +103,7 @@ double torus_cost_halving_shares(const torus_network_t *network)
         double burst = torus_cost_burst(network, link, remote);
         risk = TORUS_MAX(risk, burst);
     }
-    return rounds * TORUS_TCP_LATENCY + network->distance + risk
+    return rounds * network->latency + network->distance + risk
            + (remote + rounds * TORUS_MESSAGE_BYTES) / network->slowest_rate
            + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
 }

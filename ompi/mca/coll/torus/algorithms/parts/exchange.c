@@ -13,10 +13,9 @@
 
 #define DEEPEST 8
 
-static size_t exchange_segment(const torus_network_t *network)
-{
-    return torus_network_segment(network, network->least_window, SIZE_MAX);
-}
+/* Seconds for each connection that a host's other ranks use: they share its kernel and its ports.
+ */
+#define CONNECTION_COST 2e-6
 
 bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
                           const torus_order_t *order, bool by_host, size_t largest)
@@ -24,13 +23,13 @@ bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
     if (0 == largest) {
         return false;
     }
-    size_t segments = torus_divide_up(largest, exchange_segment(&builder->network));
+    size_t segments = torus_divide_up(largest, torus_network_exchange_segment(&builder->network));
     *exchange = (torus_exchange_t){
         .builder = builder,
         .order = order,
         .by_host = by_host,
-        .interleaved =
-            getenv("TORUS_X_INTER") ? atoi(getenv("TORUS_X_INTER")) : !order->turns_are_phases,
+        /* Where a link needs several senders to fill it, its window must hold several messages. */
+        .interleaved = !order->turns_are_phases,
         .segment = torus_divide_up(largest, segments),
         .segments = (uint32_t) segments,
         .sends = torus_borrow(builder, (size_t) order->members, sizeof(int32_t)),
@@ -134,6 +133,12 @@ static void tie_at(const torus_exchange_t *exchange, const crossing_t *crossing,
     }
 }
 
+static int64_t slots_of(const torus_exchange_t *exchange, int32_t link)
+{
+    const torus_network_t *network = &exchange->builder->network;
+    return torus_network_slots(network, torus_network_window(network, link), exchange->segment);
+}
+
 static void pace_flow(const torus_exchange_t *exchange, torus_flow_t flow, bool sending)
 {
     const torus_builder_t *builder = exchange->builder;
@@ -149,9 +154,8 @@ static void pace_flow(const torus_exchange_t *exchange, torus_flow_t flow, bool 
             continue;
         }
         const torus_node_t *node = torus_link_node(builder->placement, links[i]);
-        torus_range_t below = exchange->by_host ? node->hosts : node->ranks;
-        size_t fit = torus_network_window(&builder->network, links[i]) / exchange->segment;
-        int64_t window = (int64_t) TORUS_MIN(TORUS_MAX(fit, 1), (size_t) INT64_MAX / 2);
+        const torus_range_t below = exchange->by_host ? node->hosts : node->ranks;
+        const int64_t window = slots_of(exchange, links[i]);
 
         crossing.senders = TORUS_UP == torus_link_direction(links[i])
                                ? below
@@ -257,9 +261,11 @@ double torus_exchange_cost(const torus_network_t *network, bool by_host, double 
     const int32_t ranks = network->most_ranks;
     const int32_t members = by_host ? placement->host_count : placement->size;
     const size_t largest = (size_t) bytes * (by_host ? (size_t) ranks * (size_t) ranks : 1);
-    const double segments = (double) torus_divide_up(largest, exchange_segment(network));
+    const double segments =
+        (double) torus_divide_up(largest, torus_network_exchange_segment(network));
     const size_t partners = by_host ? torus_divide_up((size_t) members - 1, (size_t) ranks)
                                     : (size_t) (members - ranks);
+    const double connections = (double) partners * (ranks - 1);
     double wire = 0;
 
     for (int32_t i = 1; i < placement->node_count; ++i) {
@@ -270,6 +276,6 @@ double torus_exchange_cost(const torus_network_t *network, bool by_host, double 
 
         wire = TORUS_MAX(wire, load / node->rate);
     }
-    return TORUS_TCP_LATENCY + network->distance + wire
-           + (double) partners * segments * TORUS_TCP_OVERHEAD;
+    return network->latency + network->distance + wire
+           + (double) partners * segments * TORUS_TCP_OVERHEAD + connections * CONNECTION_COST;
 }

@@ -118,8 +118,8 @@ static bool make_lanes(torus_packing_t *packing, size_t slot_bytes, size_t divis
     }
     packing->lanes = torus_borrow(builder, (size_t) lane_count(packing), sizeof(lane_t));
     for (int32_t link = TORUS_FIRST_LINK; NULL != packing->lanes && link < links; ++link) {
-        size_t fit = lane_window(&builder->network, link, divisor) / slot_bytes;
-        int64_t window = (int64_t) TORUS_MIN(TORUS_MAX(fit, 1), (size_t) INT64_MAX / 2);
+        int64_t window = torus_network_slots(
+            &builder->network, lane_window(&builder->network, link, divisor), slot_bytes);
 
         for (int32_t i = packing->first_lane[link]; i < packing->first_lane[link + 1]; ++i) {
             packing->lanes[i].last_hop = TORUS_NONE;

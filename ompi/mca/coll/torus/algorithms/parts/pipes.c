@@ -80,6 +80,29 @@ static void release_sender(torus_builder_t *builder, const pipe_t *pipe, int64_t
     }
 }
 
+/* In segments. A pipe that can fill no queue gets them all, and so needs no releases. */
+static int64_t window_of(const torus_builder_t *builder, const pipe_t *pipe, bool sending,
+                         torus_sharers_fn_t sharers, const void *context)
+{
+    const int32_t from = sending ? builder->rank : pipe->peer;
+    int32_t links[TORUS_MAX_ROUTE];
+    int32_t hops =
+        torus_route(builder->placement, from, sending ? pipe->peer : builder->rank, links);
+    int64_t window = pipe->segments;
+    bool is_clear = true;
+
+    for (int32_t i = 0; i < hops; ++i) {
+        int64_t slots =
+            torus_network_slots(&builder->network, share_of(builder, sharers, context, links[i]),
+                                pipe->largest_segment);
+
+        window = TORUS_MIN(window, slots);
+        is_clear = is_clear && 1 == sharers(builder, context, links[i])
+                   && torus_link_keeps_up(builder->task, links[i], from);
+    }
+    return is_clear ? pipe->segments : window;
+}
+
 static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sharers_fn_t sharers,
                      const void *context)
 {
@@ -87,18 +110,10 @@ static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sha
 
     while (NULL != steps && TORUS_NONE != *steps) {
         const pipe_t pipe = next_pipe(builder, steps);
-        int32_t links[TORUS_MAX_ROUTE];
-        int32_t hops = TORUS_SEND == kind
-                           ? torus_route(builder->placement, builder->rank, pipe.peer, links)
-                           : torus_route(builder->placement, pipe.peer, builder->rank, links);
-        size_t window = (size_t) pipe.segments;
+        const int64_t window = window_of(builder, &pipe, TORUS_SEND == kind, sharers, context);
 
-        for (int32_t i = 0; i < hops; ++i) {
-            size_t fit = share_of(builder, sharers, context, links[i]) / pipe.largest_segment;
-            window = TORUS_MIN(window, TORUS_MAX(fit, 1));
-        }
-        if (window < (size_t) pipe.segments) {
-            (TORUS_SEND == kind ? hold_sender : release_sender)(builder, &pipe, (int64_t) window);
+        if (window < pipe.segments) {
+            (TORUS_SEND == kind ? hold_sender : release_sender)(builder, &pipe, window);
         }
         steps += pipe.step_count;
     }

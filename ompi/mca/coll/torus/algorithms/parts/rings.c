@@ -325,7 +325,7 @@ double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
                                         (size_t) message, node->rate);
         wire = TORUS_MAX(wire, time);
     }
-    double trip = wire + (placement->host_count - 1) * TORUS_TCP_LATENCY + network.distance
+    double trip = wire + (placement->host_count - 1) * network.latency + network.distance
                   + (placement->size - placement->host_count) * TORUS_LOCAL_LATENCY;
     return TORUS_ALLREDUCE == task->pattern ? 2 * trip : trip;
 }
