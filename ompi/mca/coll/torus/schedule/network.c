@@ -30,8 +30,7 @@
 #define USEFUL_BYTES (128.0 * 1024)
 
 #define SEGMENTS_A_WINDOW 4
-/* In an exchange, a segment can cost a release for each of its links. */
-#define EXCHANGE_SEGMENTS_A_WINDOW 3
+#define SHORT_SEGMENT ((size_t) 4 * PACKET_BYTES)
 #define SMALLEST_SLOT 1024
 
 /* Just below ob1's eager limit over TCP. A larger message waits for a round trip... */
@@ -196,8 +195,15 @@ size_t torus_network_segment(const torus_network_t *network, size_t window, size
                           wanted <= largest ? whole_packets(wanted) : largest);
 }
 
+/* Here a segment can cost a release for each of its links, so short ones give up a slot to grow. */
 size_t torus_network_exchange_segment(const torus_network_t *network)
 {
-    size_t largest = largest_segment(network, network->least_window, EXCHANGE_SEGMENTS_A_WINDOW);
-    return settle_segment(network->task, network->least_window, whole_packets(largest));
+    const size_t window = network->least_window;
+    size_t bytes = largest_segment(network, window, SEGMENTS_A_WINDOW);
+
+    if (bytes < SHORT_SEGMENT) {
+        size_t longer = whole_packets(largest_segment(network, window, SEGMENTS_A_WINDOW - 1));
+        bytes = TORUS_MAX(bytes, longer);
+    }
+    return settle_segment(network->task, window, bytes);
 }
