@@ -26,7 +26,7 @@ check_PROGRAMS = test/faulty-bench
 test_faulty_bench_SOURCES = main.c test/faults.c
 
 dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/plugin.sh test/stock.sh
-EXTRA_DIST = test/common.sh
+EXTRA_DIST = figures.sh test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
     export MPIRUN='$(MPIRUN)' PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs';

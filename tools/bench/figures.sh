@@ -1,0 +1,86 @@
+#!/bin/sh
+# Copyright (c) 2026 The torus developers.
+# SPDX-License-Identifier: BSD-3-Clause
+
+# Measures the figures of docs/performance.md in the lab, and prints the rows of its tables.
+
+set -eu
+
+all_sets="reference family one-switch uneven lopsided two-by-two fast-uplinks slow-uplinks middle"
+topologies=$(dirname "$0")/../../examples/topologies
+
+usage() {
+    echo "usage: figures.sh BUILD_FOLDER [SET]..."
+    echo "The sets are: $all_sets"
+    echo "CONTENDERS and ITERATIONS in the environment go to torus-bench."
+}
+
+# The settings column is the only one that could hold a comma, and only for a variant.
+print_rows() {
+    awk -F, -v cluster="$1" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+        {
+            call = $at["op"] " " $at["bytes"] / 1024 " KiB"
+            if (call != last) calls[++count] = last = call
+            text = $at["status"]
+            if (text == "ok") text = sprintf("%.2f", $at["fraction_of_bound"])
+            if ($at["drops"] > 0) text = text " (" $at["drops"] ")"
+            if ($at["contender"] == "forced" && $at["algorithm"] != "") text = text " " $at["algorithm"]
+            cell[call, $at["contender"]] = text
+        }
+        END {
+            for (i = 1; i <= count; i++)
+                printf "| %s | %s | %s | %s | %s |\n", cluster, calls[i], cell[calls[i], "default"],
+                    cell[calls[i], "forced"], cell[calls[i], "torus"]
+        }'
+}
+
+# measure TOPOLOGY RANKS_A_HOST CALL...
+measure() {
+    topology=$1
+    ranks=$2
+    shift 2
+    csv=$("$build/tools/lab/torus-lab" run "$topologies/$topology.conf" --quiet --order shuffled \
+        --ranks-per-host "$ranks" -- mpirun "$build/tools/bench/torus-bench" --csv \
+        --contenders "${CONTENDERS:-default,forced,torus}" --iterations "${ITERATIONS:-5}" "$@")
+    printf '%s\n' "$csv" | print_rows "$topology"
+}
+
+measure_set() {
+    case $1 in
+    reference)
+        measure reference 1 alltoall:4K,32K,128K allgather:128K bcast:2M allreduce:2M \
+            alltoallv:128K ialltoall:32K
+        ;;
+    family)
+        measure reference 1 alltoallw:128K allgatherv:256K reduce:2M reduce_scatter:256K \
+            reduce_scatter_block:128K gather:128K gatherv:256K scatter:128K scatterv:256K
+        ;;
+    one-switch | uneven | lopsided) measure "$1" 1 alltoall:4K,32K,128K allgather:128K bcast:2M ;;
+    two-by-two) measure "$1" 4 alltoall:32K allgather:128K allreduce:2M ;;
+    fast-uplinks) measure "$1" 1 alltoall:128K ;;
+    slow-uplinks) measure "$1" 1 allreduce:2M allgather:128K ;;
+    middle) measure reference 1 alltoall:1K allgather:4K bcast:64K allreduce:4K,64K ;;
+    *)
+        echo "figures.sh: there is no set called $1" >&2
+        exit 2
+        ;;
+    esac
+}
+
+if [ "${1-}" = --help ]; then
+    usage
+    exit 0
+fi
+if [ $# -eq 0 ] || [ ! -x "$1/tools/bench/torus-bench" ]; then
+    usage >&2
+    exit 2
+fi
+build=$(cd "$1" && pwd)
+shift
+export OMPI_MCA_mca_base_component_path="$build/ompi/mca/coll/torus/.libs:SYSTEM_DEFAULT"
+# shellcheck disable=SC2086 # a list of words
+[ $# -gt 0 ] || set -- $all_sets
+for set in "$@"; do
+    measure_set "$set"
+done
