@@ -29,6 +29,8 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
      AC_MSG_WARN([make check needs the Check library: install the package check])])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+TORUS_DISCOVERY
+
 AM_PATH_PYTHON([3.9], [],
     [PYTHON=:
      AC_MSG_WARN([torus-lab needs Python 3.9 or later: install the package python3])])
@@ -43,6 +45,12 @@ AC_CONFIG_FILES([
     tools/lab/Makefile
     tools/overhead/Makefile
     tools/verify/Makefile
+    topo_discovery/Makefile
+    topo_discovery/collect/Makefile
+    topo_discovery/common/Makefile
+    topo_discovery/discover/Makefile
+    topo_discovery/probe/Makefile
+    topo_discovery/topo/Makefile
     test/fuzz/Makefile
     test/lab/Makefile
     test/mpi/Makefile

@@ -1,0 +1,1 @@
+SUBDIRS = common collect discover topo probe
