@@ -54,6 +54,8 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_site.h \
     coll_torus_stats.c \
     coll_torus_stats.h \
+    coll_torus_survey.c \
+    coll_torus_survey.h \
     coll_torus_transport.c \
     coll_torus_transport.h \
     coll_torus_version.h

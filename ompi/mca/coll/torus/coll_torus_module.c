@@ -13,7 +13,7 @@
 #include "coll_torus_entry.h"
 #include "coll_torus_policy.h"
 #include "coll_torus_report.h"
-#include "coll_torus_site.h"
+#include "coll_torus_survey.h"
 
 static void module_construct(torus_module_t *module)
 {
@@ -71,16 +71,16 @@ static void say_declined(ompi_communicator_t *comm, const char *reason)
 }
 
 /* Why torus stays out of the way, or NULL. Every rank reads the same records. */
-static const char *reason_to_decline(const torus_module_t *module,
-                                     const torus_record_t *const *records, int size)
+static const char *reason_to_decline(const torus_module_t *module, const torus_survey_t *survey)
 {
+    const torus_record_t **records = survey->records;
     bool tcp = 0 == strcmp("ob1", mca_pml_base_selected_component.pmlm_version.mca_component_name);
     bool one_host = true;
 
-    if (!torus_site_is_shared(records, size)) {
+    if (!torus_survey_agrees(survey)) {
         return "its hosts disagree, or cannot read their topology";
     }
-    for (int rank = 0; rank < size; ++rank) {
+    for (int rank = 0; rank < survey->size; ++rank) {
         if (torus_record_has(records[rank], TORUS_FIELD_OBSTACLE)) {
             return records[rank]->fields[TORUS_FIELD_OBSTACLE];
         }
@@ -98,11 +98,12 @@ static const char *reason_to_decline(const torus_module_t *module,
     return tcp ? NULL : "its traffic does not go over TCP";
 }
 
-static bool form_team(torus_module_t *module, const torus_record_t *const *records, int size)
+static bool form_team(torus_module_t *module, const torus_survey_t *survey)
 {
+    const int size = survey->size;
     torus_team_t *team = calloc(1, sizeof(*team) + (size_t) size * sizeof(*team->unconfirmed));
 
-    if (NULL == team || TORUS_OK != torus_site_place(records, size, &team->placement)) {
+    if (NULL == team || TORUS_OK != torus_survey_place(survey, &team->placement)) {
         free(team);
         return false;
     }
@@ -113,7 +114,7 @@ static bool form_team(torus_module_t *module, const torus_record_t *const *recor
 
         torus_say("communicator %u: %d ranks on %d host%s under %d switch%s, from %s",
                   ompi_comm_get_cid(module->comm), size, hosts, 1 == hosts ? "" : "s", switches,
-                  1 == switches ? "" : "es", torus_site_source(records, size));
+                  1 == switches ? "" : "es", torus_survey_source(survey));
     }
     return true;
 }
@@ -128,25 +129,25 @@ static bool spans_jobs(ompi_group_t *group)
     return false;
 }
 
-/* Finds out whether torus serves the communicator. Returns false if memory ran out. */
-static bool survey(torus_module_t *module)
+/* Finds out whether torus serves the communicator. Returns false if that failed. */
+static bool take_survey(torus_module_t *module)
 {
     ompi_communicator_t *comm = module->comm;
-    const torus_record_t **records = torus_records_of(comm->c_local_group);
+    torus_survey_t survey;
 
-    if (NULL == records) {
+    if (!torus_survey_begin(&survey, comm->c_local_group)) {
         return false;
     }
     /* Each job has reported on its own hosts, but none on how they fit another job's. */
-    if (!torus_site_is_shared(records, ompi_comm_size(comm)) && spans_jobs(comm->c_local_group)) {
+    if (!torus_survey_agrees(&survey) && spans_jobs(survey.group)) {
         torus_report_problems(comm);
     }
-    const char *reason = reason_to_decline(module, records, ompi_comm_size(comm));
+    const char *reason = reason_to_decline(module, &survey);
     if (NULL != reason) {
         say_declined(comm, reason);
     }
-    module->surveyed = NULL != reason || form_team(module, records, ompi_comm_size(comm));
-    free(records);
+    module->surveyed = NULL != reason || form_team(module, &survey);
+    torus_survey_end(&survey);
     return module->surveyed;
 }
 
@@ -155,7 +156,7 @@ const torus_policy_t *torus_module_policy(torus_module_t *module, torus_collecti
     torus_policy_t *policy = &module->policies[collective];
 
     OPAL_THREAD_LOCK(&module->lock);
-    if (!policy->known && (module->surveyed || survey(module))) {
+    if (!policy->known && (module->surveyed || take_survey(module))) {
         *policy = torus_policy_decide(module, collective);
         /* The stats have to see every call. */
         for (int form = 0; form < TORUS_FORM_COUNT && !torus_parameters.stats; ++form) {
@@ -174,7 +175,7 @@ static int module_enable(mca_coll_base_module_t *base, ompi_communicator_t *comm
     torus_entry_install(module);
     hold_modules_below(module, true);
     if (is_verbose(comm)) {
-        survey(module);
+        take_survey(module);
     }
     return OMPI_SUCCESS;
 }

@@ -19,6 +19,7 @@ typedef enum {
     TORUS_FIELD_FILE,        /* the topology's path */
     TORUS_FIELD_FINGERPRINT, /* of what it describes */
     TORUS_FIELD_PROBLEM,     /* why it could not be read */
+    TORUS_FIELD_ADDRESS,     /* Slurm's, if no file comes before it */
     TORUS_FIELD_SETTINGS,
     TORUS_FIELD_OBSTACLE, /* why torus cannot run here, even if forced */
     TORUS_FIELD_FLAGS,    /* a letter each */

@@ -12,13 +12,7 @@
 #include "ompi/runtime/mpiruntime.h"
 
 #include "coll_torus_settings.h"
-#include "coll_torus_site.h"
-
-typedef struct {
-    ompi_group_t *group;
-    const torus_record_t **records;
-    int size;
-} survey_t;
+#include "coll_torus_survey.h"
 
 static atomic_bool has_warned;
 
@@ -47,14 +41,8 @@ static bool is_spokesman(ompi_communicator_t *comm)
     return false;
 }
 
-static bool is_sound(const torus_record_t *record)
-{
-    return torus_record_has(record, TORUS_FIELD_RELEASE)
-           && !torus_record_has(record, TORUS_FIELD_PROBLEM);
-}
-
 /* The view that most ranks have, by Boyer and Moore's vote, so that the odd host gets named. */
-static const torus_record_t *usual_record(const survey_t *survey)
+static const torus_record_t *usual_record(const torus_survey_t *survey)
 {
     const torus_record_t *usual = survey->records[ompi_group_rank(survey->group)];
     int lead = 0;
@@ -62,16 +50,16 @@ static const torus_record_t *usual_record(const survey_t *survey)
     for (int rank = survey->size - 1; rank >= 0; --rank) {
         const torus_record_t *record = survey->records[rank];
 
-        if (is_sound(record)) {
+        if (torus_survey_accepts(survey, record)) {
             usual = 0 == lead ? record : usual;
-            lead += TORUS_FIELD_COUNT == torus_site_difference(usual, record) ? 1 : -1;
+            lead += TORUS_FIELD_COUNT == torus_survey_difference(survey, usual, record) ? 1 : -1;
         }
     }
     return usual;
 }
 
 /* A rank that cannot work at all comes before one that merely differs. */
-static int odd_rank(const survey_t *survey, const torus_record_t *usual, int *count)
+static int odd_rank(const torus_survey_t *survey, const torus_record_t *usual, int *count)
 {
     int odd = TORUS_NONE;
 
@@ -79,10 +67,12 @@ static int odd_rank(const survey_t *survey, const torus_record_t *usual, int *co
     for (int rank = 0; rank < survey->size; ++rank) {
         const torus_record_t *record = survey->records[rank];
 
-        if (!is_sound(record)
-            || (is_sound(usual) && TORUS_FIELD_COUNT != torus_site_difference(usual, record))) {
-            bool is_worse =
-                TORUS_NONE == odd || (is_sound(survey->records[odd]) && !is_sound(record));
+        if (!torus_survey_accepts(survey, record)
+            || (torus_survey_accepts(survey, usual)
+                && TORUS_FIELD_COUNT != torus_survey_difference(survey, usual, record))) {
+            bool is_worse = TORUS_NONE == odd
+                            || (torus_survey_accepts(survey, survey->records[odd])
+                                && !torus_survey_accepts(survey, record));
             odd = is_worse ? rank : odd;
             ++*count;
         }
@@ -95,7 +85,7 @@ static const char *field_or(const torus_record_t *record, torus_field_t field, c
     return torus_record_has(record, field) ? record->fields[field] : empty;
 }
 
-static void say_missing_plugin(const survey_t *survey, int rank)
+static void say_missing_plugin(const torus_survey_t *survey, int rank)
 {
     char *host = torus_launcher_host(survey->group, rank);
 
@@ -104,12 +94,14 @@ static void say_missing_plugin(const survey_t *survey, int rank)
     free(host);
 }
 
-static void say_cause(const torus_record_t *odd, const torus_record_t *usual)
+static void say_cause(const torus_survey_t *survey, const torus_record_t *odd,
+                      const torus_record_t *usual)
 {
     const char *host = odd->fields[TORUS_FIELD_HOST];
     const char *other = usual->fields[TORUS_FIELD_HOST];
 
-    switch (is_sound(odd) ? torus_site_difference(odd, usual) : TORUS_FIELD_PROBLEM) {
+    switch (torus_survey_accepts(survey, odd) ? torus_survey_difference(survey, odd, usual)
+                                              : TORUS_FIELD_PROBLEM) {
     case TORUS_FIELD_PROBLEM:
         torus_say("host %s cannot read its topology: %s", host, odd->fields[TORUS_FIELD_PROBLEM]);
         break;
@@ -130,14 +122,14 @@ static void say_cause(const torus_record_t *odd, const torus_record_t *usual)
     }
 }
 
-static void say_disagreement(const survey_t *survey, bool strict)
+static void say_disagreement(const torus_survey_t *survey, bool strict)
 {
     const torus_record_t *usual = usual_record(survey);
     int count = 0;
     const int odd = odd_rank(survey, usual, &count);
 
     if (torus_record_has(survey->records[odd], TORUS_FIELD_RELEASE)) {
-        say_cause(survey->records[odd], usual);
+        say_cause(survey, survey->records[odd], usual);
     } else {
         say_missing_plugin(survey, odd);
     }
@@ -146,25 +138,25 @@ static void say_disagreement(const survey_t *survey, bool strict)
 }
 
 /* Returns whether there was anything to say. */
-static bool say_unlisted(const survey_t *survey)
+static bool say_unlisted(const torus_survey_t *survey)
 {
     torus_placement_t *placement = NULL;
 
-    if (TORUS_OK != torus_site_place(survey->records, survey->size, &placement)) {
+    if (TORUS_OK != torus_survey_place(survey, &placement)) {
         return false;
     }
     const int32_t unlisted = placement->host_count > 1 ? placement->unlisted_count : 0;
     if (0 != unlisted) {
         torus_say("%s does not list %d of the job's %d hosts, such as %s; they are taken to be "
                   "behind one slow link",
-                  torus_site_source(survey->records, survey->size), unlisted, placement->host_count,
+                  torus_survey_source(survey), unlisted, placement->host_count,
                   torus_host(placement, placement->host_count - unlisted)->name);
     }
     torus_placement_free(placement);
     return 0 != unlisted;
 }
 
-static bool any_is_strict(const survey_t *survey)
+static bool any_is_strict(const torus_survey_t *survey)
 {
     for (int rank = 0; rank < survey->size; ++rank) {
         if (torus_record_says(survey->records[rank], TORUS_FLAG_STRICT)) {
@@ -176,16 +168,13 @@ static bool any_is_strict(const survey_t *survey)
 
 void torus_report_problems(ompi_communicator_t *comm)
 {
-    if (has_warned || !is_spokesman(comm)) {
-        return;
-    }
-    const survey_t survey = {comm->c_local_group, torus_records_of(comm->c_local_group),
-                             ompi_comm_size(comm)};
-    if (NULL == survey.records) {
+    torus_survey_t survey;
+
+    if (has_warned || !is_spokesman(comm) || !torus_survey_begin(&survey, comm->c_local_group)) {
         return;
     }
     const bool strict = any_is_strict(&survey);
-    if (torus_site_is_shared(survey.records, survey.size)) {
+    if (torus_survey_agrees(&survey)) {
         const bool is_needed =
             torus_parameters.shared.force || torus_record_says(survey.records[0], TORUS_FLAG_TCP);
         has_warned = is_needed && say_unlisted(&survey);
@@ -193,7 +182,7 @@ void torus_report_problems(ompi_communicator_t *comm)
         say_disagreement(&survey, strict);
         has_warned = true;
     }
-    free(survey.records);
+    torus_survey_end(&survey);
     if (has_warned && strict) {
         torus_say("aborting, because coll_torus_strict is set");
         ompi_mpi_abort(comm, 1);

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "coll_torus_records.h"
+
 #include "coll_torus_site.h"
 
 #include <inttypes.h>
@@ -10,10 +12,12 @@
 #include <sys/utsname.h>
 
 #include "opal/mca/btl/base/base.h"
+#include "opal/mca/installdirs/installdirs.h"
 #include "opal/util/arch.h"
 
 #include "coll_torus_settings.h"
 #include "coll_torus_version.h"
+#include "topology/search.h"
 
 static torus_tree_t *tree;
 
@@ -61,9 +65,22 @@ static void list_flags(const torus_settings_t *settings, char *flags)
     *flags = '\0';
 }
 
+/* Slurm's file lists node names, which need not be those of the machines. */
+static const char *listed_name(const torus_source_t *source, const char *host)
+{
+    const char *node = getenv("SLURMD_NODENAME");
+
+    if (source->is_slurms && NULL != tree && NULL != node
+        && TORUS_NONE == torus_tree_find_host(tree, host)
+        && TORUS_NONE != torus_tree_find_host(tree, node)) {
+        return node;
+    }
+    return host;
+}
+
 int torus_site_open(void)
 {
-    const char *path = NULL == torus_parameters.topology ? "" : torus_parameters.topology;
+    torus_source_t source;
     char release[64];
     char fingerprint[24] = "";
     char flags[8];
@@ -73,7 +90,9 @@ int torus_site_open(void)
     struct utsname machine = {0};
 
     uname(&machine);
-    if ('\0' != path[0] && TORUS_OK == torus_tree_read(path, &tree, &problem)) {
+    torus_source_find(torus_parameters.topology, opal_install_dirs.sysconfdir, machine.nodename,
+                      &source);
+    if ('\0' != source.path[0] && TORUS_OK == torus_tree_read(source.path, &tree, &problem)) {
         snprintf(fingerprint, sizeof(fingerprint), "%" PRIx64, tree->fingerprint);
     }
     snprintf(release, sizeof(release), "%s (data format %" PRIx32 ")", TORUS_VERSION,
@@ -86,8 +105,9 @@ int torus_site_open(void)
         return OMPI_ERR_OUT_OF_RESOURCE;
     }
     const torus_record_t own = {{[TORUS_FIELD_RELEASE] = release,
-                                 [TORUS_FIELD_HOST] = machine.nodename,
-                                 [TORUS_FIELD_FILE] = path,
+                                 [TORUS_FIELD_HOST] = listed_name(&source, machine.nodename),
+                                 [TORUS_FIELD_FILE] = source.path,
+                                 [TORUS_FIELD_ADDRESS] = source.address,
                                  [TORUS_FIELD_FINGERPRINT] = fingerprint,
                                  [TORUS_FIELD_PROBLEM] = problem.text,
                                  [TORUS_FIELD_SETTINGS] = description,
@@ -105,49 +125,7 @@ void torus_site_close(void)
     tree = NULL;
 }
 
-torus_field_t torus_site_difference(const torus_record_t *a, const torus_record_t *b)
+const torus_tree_t *torus_site_tree(void)
 {
-    if (!torus_records_share(a, b, TORUS_FIELD_RELEASE)) {
-        return TORUS_FIELD_RELEASE;
-    }
-    if (torus_record_has(a, TORUS_FIELD_PROBLEM) || torus_record_has(b, TORUS_FIELD_PROBLEM)) {
-        return TORUS_FIELD_PROBLEM;
-    }
-    if (!torus_records_share(a, b, TORUS_FIELD_FINGERPRINT)) {
-        return TORUS_FIELD_FINGERPRINT;
-    }
-    return torus_records_share(a, b, TORUS_FIELD_SETTINGS) ? TORUS_FIELD_COUNT
-                                                           : TORUS_FIELD_SETTINGS;
-}
-
-bool torus_site_is_shared(const torus_record_t *const *records, int size)
-{
-    for (int rank = 0; rank < size; ++rank) {
-        if (TORUS_FIELD_COUNT != torus_site_difference(records[0], records[rank])) {
-            return false;
-        }
-    }
-    return true;
-}
-
-torus_status_t torus_site_place(const torus_record_t *const *records, int size,
-                                torus_placement_t **placement)
-{
-    const char **hosts = calloc((size_t) size, sizeof(*hosts));
-
-    if (NULL == hosts) {
-        return TORUS_ERR_MEMORY;
-    }
-    for (int rank = 0; rank < size; ++rank) {
-        hosts[rank] = records[rank]->fields[TORUS_FIELD_HOST];
-    }
-    torus_status_t status = torus_placement_create(tree, hosts, size, placement);
-    free(hosts);
-    return status;
-}
-
-const char *torus_site_source(const torus_record_t *const *records, int size)
-{
-    (void) size;
-    return NULL == tree ? "no topology file" : records[0]->fields[TORUS_FIELD_FILE];
+    return tree;
 }

@@ -1,0 +1,40 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The tree of a job, from the address that Slurm gives each of its nodes, such as "s[4-7].s0.tux0":
+ * the switches of each level from the top, and then the node.
+ */
+
+#ifndef TORUS_ADDRESSES_H
+#define TORUS_ADDRESSES_H
+
+#include <stdbool.h>
+
+#include "topology/tree.h"
+
+/* What is not set is empty. */
+typedef struct {
+    const char *address;
+    const char *pattern; /* "switch.switch.node" */
+    const char *node;    /* Slurm's name for this machine */
+    const char *host;    /* its own */
+} torus_slurm_view_t;
+
+/*
+ * Writes the address with "/" between its fields, or nothing if it has no switch or is another
+ * node's. Slurm does not escape dots in names: where they blur the levels, all switches become one
+ * field, and this returns false.
+ */
+bool torus_address_read(const torus_slurm_view_t *view, char *address, size_t size);
+
+/*
+ * Builds the tree in which hosts[i] has addresses[i], as written above. A host may be repeated.
+ * TORUS_ERR_INPUT means that the addresses make no tree. The caller frees *tree.
+ */
+torus_status_t torus_tree_from_addresses(const char *const *hosts, const char *const *addresses,
+                                         int32_t count, torus_tree_t **tree);
+
+#endif
