@@ -51,6 +51,7 @@ AC_CONFIG_FILES([
     topo_discovery/discover/Makefile
     topo_discovery/probe/Makefile
     topo_discovery/topo/Makefile
+    test/discovery/Makefile
     test/fuzz/Makefile
     test/lab/Makefile
     test/mpi/Makefile
