@@ -48,7 +48,7 @@
 FOR_EACH_ALGORITHM(DECLARE)
 
 const torus_algorithm_t *const torus_algorithms[] = {FOR_EACH_ALGORITHM(POINT_TO)};
-const int32_t torus_algorithm_count = sizeof(torus_algorithms) / sizeof(*torus_algorithms);
+const int32_t torus_algorithm_count = sizeof(torus_algorithms) / sizeof(const torus_algorithm_t *);
 
 bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_task_t *task)
 {

@@ -33,7 +33,7 @@ static int32_t rank_of(const torus_builder_t *builder, int32_t member)
 /* The members beyond a power of two pair up at the start, and the lower of each pair sits out. */
 static void double_up(torus_builder_t *builder, torus_fold_t *fold, int32_t self, int32_t members)
 {
-    const int32_t players = 1 << (torus_log2_up(members + 1) - 1);
+    const int32_t players = (1 << torus_log2_up(members + 1)) / 2;
     const int32_t extras = members - players;
     const bool paired = self < 2 * extras;
 

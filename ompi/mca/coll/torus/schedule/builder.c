@@ -325,7 +325,7 @@ static torus_schedule_t *assemble(torus_builder_t *builder, const int32_t *await
     if (NULL == schedule) {
         return NULL;
     }
-    schedule->steps = malloc(((size_t) builder->step_count + 1) * sizeof(*schedule->steps));
+    schedule->steps = calloc((size_t) builder->step_count + 1, sizeof(*schedule->steps));
     schedule->edges = malloc((edges + 1) * sizeof(*schedule->edges));
     schedule->waiters = malloc((edges + (size_t) await_count + 1) * sizeof(*schedule->waiters));
     if (NULL == schedule->steps || NULL == schedule->edges || NULL == schedule->waiters) {

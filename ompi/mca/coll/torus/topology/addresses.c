@@ -91,7 +91,8 @@ typedef struct {
 static int32_t reach(map_t *map, const char *name, size_t length, int32_t parent, place_t place)
 {
     const int32_t count = map->names.count;
-    const int32_t known = torus_names_find(&map->names, name, length);
+    const int32_t known =
+        NULL == map->places ? TORUS_NONE : torus_names_find(&map->names, name, length);
 
     if (TORUS_NONE != known) {
         return known;

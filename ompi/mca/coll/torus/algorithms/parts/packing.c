@@ -200,7 +200,7 @@ static bool choose_ticks(torus_packing_t *packing)
         load = TORUS_MAX(load, packing->lanes[i].load);
         users = TORUS_MAX(users, packing->lanes[i].users);
     }
-    const int64_t words = 2 * (TICKS_A_MESSAGE + 1) * users / 64 + 1;
+    const int64_t words = users * 2 * (TICKS_A_MESSAGE + 1) / 64 + 1;
     const double tick = load / (double) (TICKS_A_MESSAGE * users);
     int64_t overflow = words * 64;
 

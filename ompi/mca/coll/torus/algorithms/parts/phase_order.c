@@ -17,6 +17,7 @@
 
 #include "algorithms/parts/phase_order.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "algorithms/parts/arcs.h"
@@ -88,6 +89,7 @@ static stretch_t stretch_at(const timetable_t *table, int32_t group, bool outwar
 
 static int64_t least_common_multiple(int64_t a, int64_t b)
 {
+    assert(a > 0 && b > 0);
     int64_t divisor = a;
 
     for (int64_t rest = b; 0 != rest;) {
