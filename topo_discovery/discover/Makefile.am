@@ -1,5 +1,16 @@
-AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS)
+AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(NETSNMP_CFLAGS)
 AM_CFLAGS = $(TORUS_CFLAGS)
 
 noinst_LTLIBRARIES = libdiscover.la
-libdiscover_la_SOURCES = command.h
+libdiscover_la_SOURCES = agent.h arrange.c ask.c ask.h command.c command.h credentials.h \
+    forwarding.c hosts.c identity.c levels.c levels.h links.c network.c network.h peer.c \
+    records.c records.h subnet.c subnet.h survey.c survey.h
+libdiscover_la_LIBADD = $(JANSSON_LIBS) $(NETSNMP_LIBS)
+
+if HAVE_NETSNMP
+libdiscover_la_SOURCES += agent.c column.c credentials.c mibs.c mibs.h
+endif
+
+check_PROGRAMS = test/discover
+test_discover_SOURCES = test/main.c
+test_discover_LDADD = libdiscover.la $(DISCOVERY_LIBS)

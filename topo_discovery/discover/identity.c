@@ -1,0 +1,302 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Who is who. A switch is its chassis ID, since many leave the factory with one name. A host is its
+ * name, since that is what MPI knows it by.
+ */
+
+#include "common/spelling.h"
+#include "discover/network.h"
+#include "topology/ascii.h"
+
+/* A neighbour that gave no record. */
+typedef struct {
+    const char *chassis;
+    const char *name;
+    unsigned roles;
+    int32_t witness;
+    bool has_several_witnesses;
+    bool is_seen_by_host;
+} stranger_t;
+
+typedef struct {
+    torus_network_t *network;
+    torus_names_t switches; /* by chassis ID, or by name for want of one */
+    torus_names_t switch_names;
+    torus_names_t hosts;
+    torus_names_t host_chassis;
+    torus_names_t stranger_keys;
+    stranger_t *strangers;
+    int32_t stranger_count;
+} census_t;
+
+static void enter(torus_names_t *table, const char *key, int32_t node)
+{
+    if (NULL != key) {
+        const int32_t number = torus_survey_number(table, key);
+        int32_t *value = &table->entries[number].value;
+
+        *value = TORUS_NONE == *value || node == *value ? node : TORUS_SEVERAL;
+    }
+}
+
+static int32_t add_node(torus_network_t *network, torus_node_kind_t kind, const char *name,
+                        const char *chassis)
+{
+    *TORUS_APPEND(network->nodes, network->node_count) =
+        (torus_node_t){.kind = kind,
+                       .name = NULL == name ? chassis : name,
+                       .chassis = chassis,
+                       .leaf = TORUS_NONE};
+    return network->node_count - 1;
+}
+
+static int32_t find_or_add(census_t *census, torus_node_kind_t kind, const char *name,
+                           const char *chassis)
+{
+    torus_names_t *table = TORUS_NODE_HOST == kind ? &census->hosts : &census->switches;
+    const char *key = TORUS_NODE_HOST == kind || NULL == chassis ? name : chassis;
+    int32_t node = torus_survey_lookup(table, key);
+
+    if (TORUS_NONE == node) {
+        node = add_node(census->network, kind, name, chassis);
+        enter(table, key, node);
+    }
+    return node;
+}
+
+static void add_device(census_t *census, torus_device_t *device)
+{
+    torus_network_t *network = census->network;
+
+    device->node = find_or_add(census, device->is_switch ? TORUS_NODE_SWITCH : TORUS_NODE_HOST,
+                               device->name, device->chassis);
+    torus_node_t *node = &network->nodes[device->node];
+    if (NULL != device->chassis && NULL != node->chassis && device->chassis != node->chassis) {
+        torus_survey_note(network->survey, "host %s is not placed: several machines have this name",
+                          node->name);
+        node->is_left_out = true;
+    }
+    node->device = device;
+    enter(device->is_switch ? &census->switch_names : &census->host_chassis,
+          device->is_switch ? device->name : device->chassis, device->node);
+    for (int32_t i = 0; i < device->port_count; ++i) {
+        enter(&network->macs, device->ports[i].mac, device->node);
+        enter(&network->macs, device->ports[i].bond_mac, device->node);
+    }
+    if (device->is_switch && torus_survey_is_mac(device->chassis)) {
+        enter(&network->macs, device->chassis, device->node);
+    }
+}
+
+/* LLDP often gives a qualified name where a record has a short one. */
+static int32_t find_by_name(const torus_names_t *table, const char *name)
+{
+    const int32_t node = torus_survey_lookup(table, name);
+
+    if (TORUS_NONE != node || NULL == name) {
+        return node;
+    }
+    const int32_t number = torus_names_find(table, name, strcspn(name, "."));
+    return TORUS_NONE == number ? TORUS_NONE : table->entries[number].value;
+}
+
+static int32_t find_recorded(const census_t *census, const torus_sighting_t *sighting)
+{
+    const torus_network_t *network = census->network;
+    const int32_t by_id[] = {torus_survey_lookup(&census->switches, sighting->chassis),
+                             torus_survey_lookup(&census->host_chassis, sighting->chassis),
+                             torus_survey_lookup(&network->macs, sighting->port_id),
+                             torus_survey_lookup(&network->macs, sighting->chassis)};
+    const int32_t by_name[] = {find_by_name(&census->switch_names, sighting->name),
+                               find_by_name(&census->hosts, sighting->name)};
+
+    for (size_t i = 0; i < sizeof(by_id) / sizeof(*by_id); ++i) {
+        if (by_id[i] >= 0) {
+            return by_id[i];
+        }
+    }
+    /* A name counts only where chassis IDs cannot contradict it. */
+    for (size_t i = 0; i < sizeof(by_name) / sizeof(*by_name); ++i) {
+        const torus_node_t *node = by_name[i] < 0 ? NULL : &network->nodes[by_name[i]];
+
+        if (NULL != node
+            && (NULL == sighting->chassis || NULL == node->chassis
+                || node->chassis == sighting->chassis)) {
+            return by_name[i];
+        }
+    }
+    return TORUS_NONE;
+}
+
+static const char *key_of(const torus_sighting_t *sighting)
+{
+    return NULL == sighting->chassis ? sighting->name : sighting->chassis;
+}
+
+static void recognise(census_t *census, const torus_device_t *witness, torus_sighting_t *sighting)
+{
+    sighting->node = find_recorded(census, sighting);
+    if (TORUS_NONE != sighting->node || NULL == key_of(sighting)) {
+        return;
+    }
+    const int32_t number = torus_survey_number(&census->stranger_keys, key_of(sighting));
+    if (number == census->stranger_count) {
+        *TORUS_APPEND(census->strangers, census->stranger_count) =
+            (stranger_t){.chassis = sighting->chassis, .witness = witness->node};
+    }
+    stranger_t *stranger = &census->strangers[number];
+    stranger->name = NULL == stranger->name ? sighting->name : stranger->name;
+    stranger->roles |= sighting->roles;
+    stranger->has_several_witnesses |= stranger->witness != witness->node;
+    stranger->is_seen_by_host |= !witness->is_switch;
+}
+
+static torus_node_kind_t kind_of(const stranger_t *stranger)
+{
+    const unsigned roles = stranger->roles;
+
+    if (0 != (roles & TORUS_ROLE_APPLIANCE)) {
+        return TORUS_NODE_OTHER;
+    }
+    if (0 != (roles & TORUS_ROLE_BRIDGE)) {
+        return TORUS_NODE_SWITCH;
+    }
+    if (0 == roles) {
+        return stranger->is_seen_by_host ? TORUS_NODE_SWITCH : TORUS_NODE_OTHER;
+    }
+    /* Any Linux host that forwards packets calls itself a router, and so does a routed spine. */
+    if (TORUS_ROLE_ROUTER == (roles & (TORUS_ROLE_ROUTER | TORUS_ROLE_STATION))
+        && (stranger->is_seen_by_host || stranger->has_several_witnesses)) {
+        return TORUS_NODE_SWITCH;
+    }
+    return NULL != stranger->name && torus_is_spellable(stranger->name) ? TORUS_NODE_HOST
+                                                                        : TORUS_NODE_OTHER;
+}
+
+static int32_t add_stranger(census_t *census, const stranger_t *stranger)
+{
+    const torus_node_kind_t kind = kind_of(stranger);
+    const int32_t host = find_by_name(&census->hosts, stranger->name);
+
+    if (TORUS_NODE_HOST != kind) {
+        return add_node(census->network, kind, stranger->name, stranger->chassis);
+    }
+    return host >= 0 ? host : find_or_add(census, kind, stranger->name, stranger->chassis);
+}
+
+static void resolve(census_t *census, const torus_device_t *witness, torus_sighting_t *sighting)
+{
+    (void) witness;
+    if (TORUS_NONE == sighting->node) {
+        sighting->node = torus_survey_lookup(&census->stranger_keys, key_of(sighting));
+    }
+}
+
+static void visit_sightings(census_t *census,
+                            void (*visit)(census_t *, const torus_device_t *, torus_sighting_t *))
+{
+    const torus_survey_t *survey = census->network->survey;
+
+    for (int32_t i = 0; i < survey->device_count; ++i) {
+        const torus_device_t *device = &survey->devices[i];
+
+        for (int32_t k = 0; k < device->port_count; ++k) {
+            for (int32_t n = 0; n < device->ports[k].sighting_count; ++n) {
+                visit(census, device, &device->ports[k].sightings[n]);
+            }
+        }
+    }
+}
+
+/* n9 comes before n10, so that lists fold into ranges. */
+static int compare_names(const char *a, const char *b)
+{
+    for (; '\0' != *a || '\0' != *b; ++a, ++b) {
+        const size_t digits_a = strspn(a, TORUS_DIGITS);
+        const size_t digits_b = strspn(b, TORUS_DIGITS);
+
+        if (0 != digits_a && 0 != digits_b && digits_a != digits_b) {
+            return digits_a < digits_b ? -1 : 1;
+        }
+        if (*a != *b) {
+            return (unsigned char) *a - (unsigned char) *b;
+        }
+    }
+    return 0;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const torus_node_t *a = left;
+    const torus_node_t *b = right;
+    const int order = compare_names(a->name, b->name);
+
+    return 0 != order
+               ? order
+               : strcmp(NULL == a->chassis ? "" : a->chassis, NULL == b->chassis ? "" : b->chassis);
+}
+
+static void renumber(int32_t *node, const int32_t *numbers)
+{
+    *node = *node < 0 ? *node : numbers[*node];
+}
+
+static void renumber_device(torus_device_t *device, const int32_t *numbers)
+{
+    renumber(&device->node, numbers);
+    for (int32_t i = 0; i < device->port_count; ++i) {
+        for (int32_t k = 0; k < device->ports[i].sighting_count; ++k) {
+            renumber(&device->ports[i].sightings[k].node, numbers);
+        }
+    }
+}
+
+/* The result must not depend on the order of the records. */
+static void sort_nodes(torus_network_t *network)
+{
+    int32_t *numbers = torus_allocate((size_t) network->node_count, sizeof(*numbers));
+
+    for (int32_t i = 0; i < network->node_count; ++i) {
+        network->nodes[i].leader = i;
+    }
+    if (0 != network->node_count) {
+        qsort(network->nodes, (size_t) network->node_count, sizeof(torus_node_t), compare_nodes);
+    }
+    for (int32_t i = 0; i < network->node_count; ++i) {
+        numbers[network->nodes[i].leader] = i;
+        network->nodes[i].leader = i;
+    }
+    for (int32_t i = 0; i < network->macs.count; ++i) {
+        renumber(&network->macs.entries[i].value, numbers);
+    }
+    for (int32_t i = 0; i < network->survey->device_count; ++i) {
+        renumber_device(&network->survey->devices[i], numbers);
+    }
+    free(numbers);
+}
+
+void torus_network_identify(torus_network_t *network)
+{
+    census_t census = {.network = network, .hosts.ignore_case = true};
+
+    for (int32_t i = 0; i < network->survey->device_count; ++i) {
+        add_device(&census, &network->survey->devices[i]);
+    }
+    visit_sightings(&census, recognise);
+    for (int32_t i = 0; i < census.stranger_count; ++i) {
+        census.stranger_keys.entries[i].value = add_stranger(&census, &census.strangers[i]);
+    }
+    visit_sightings(&census, resolve);
+    sort_nodes(network);
+
+    torus_names_clear(&census.switches);
+    torus_names_clear(&census.switch_names);
+    torus_names_clear(&census.hosts);
+    torus_names_clear(&census.host_chassis);
+    torus_names_clear(&census.stranger_keys);
+    free(census.strangers);
+}

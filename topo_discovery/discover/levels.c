@@ -1,0 +1,216 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "discover/levels.h"
+
+/* The least gap in speed between a management network and the one that it manages. */
+#define BYPASS_FACTOR 10
+
+typedef struct {
+    torus_vertex_t *vertices;
+    int32_t count;
+    int32_t *queue;
+    int32_t *distances; /* of the last search */
+} search_t;
+
+/* Breadth first from the sources at the head of the queue, over links of at least this rate. */
+static void spread(const search_t *search, int32_t sources, double least_rate)
+{
+    for (int32_t i = 0; i < search->count; ++i) {
+        search->distances[i] = TORUS_NONE;
+    }
+    for (int32_t i = 0; i < sources; ++i) {
+        search->distances[search->queue[i]] = 0;
+    }
+    for (int32_t head = 0, tail = sources; head < tail; ++head) {
+        const torus_vertex_t *vertex = &search->vertices[search->queue[head]];
+
+        for (int32_t i = 0; i < vertex->arc_count; ++i) {
+            const int32_t to = vertex->arcs[i].to;
+
+            if (TORUS_NONE == search->distances[to] && !search->vertices[to].is_bypassed
+                && vertex->arcs[i].trunk->rate >= least_rate) {
+                search->distances[to] = search->distances[search->queue[head]] + 1;
+                search->queue[tail++] = to;
+            }
+        }
+    }
+}
+
+static void spread_from(const search_t *search, int32_t source, double least_rate)
+{
+    search->queue[0] = source;
+    spread(search, 1, least_rate);
+}
+
+/* A management switch that is cabled to every other would otherwise look like the top. */
+static bool is_bypassed(const search_t *search, const torus_vertex_t *vertex)
+{
+    double fastest = 0;
+
+    if (0 != vertex->host_count || vertex->is_root || vertex->arc_count < 2) {
+        return false;
+    }
+    for (int32_t i = 0; i < vertex->arc_count; ++i) {
+        if (0 == vertex->arcs[i].trunk->rate) {
+            return false;
+        }
+        fastest = vertex->arcs[i].trunk->rate > fastest ? vertex->arcs[i].trunk->rate : fastest;
+    }
+    spread_from(search, vertex->arcs[0].to, BYPASS_FACTOR * fastest);
+    for (int32_t i = 0; i < vertex->arc_count; ++i) {
+        if (TORUS_NONE == search->distances[vertex->arcs[i].to]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* How far a switch is from the hosts. */
+typedef struct {
+    int32_t furthest;
+    bool has_hosts;
+    int64_t total;
+} remoteness_t;
+
+static remoteness_t remoteness_of(const search_t *search, int32_t vertex)
+{
+    remoteness_t result = {.has_hosts = 0 != search->vertices[vertex].host_count};
+
+    spread_from(search, vertex, 0);
+    for (int32_t i = 0; i < search->count; ++i) {
+        const int32_t distance = search->distances[i];
+
+        if (distance > 0 && 0 != search->vertices[i].host_count) {
+            result.furthest = distance > result.furthest ? distance : result.furthest;
+            result.total += (int64_t) distance * search->vertices[i].host_count;
+        }
+    }
+    return result;
+}
+
+static bool is_nearer(remoteness_t a, remoteness_t b)
+{
+    if (a.furthest != b.furthest) {
+        return a.furthest < b.furthest;
+    }
+    return a.has_hosts != b.has_hosts ? b.has_hosts : a.total < b.total;
+}
+
+/* The switch that makes the shallowest tree. Distances mark the part to look in. */
+static int32_t find_centre(const search_t *search, const int32_t *distances)
+{
+    int32_t centre = TORUS_NONE;
+    remoteness_t least = {0};
+
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (TORUS_NONE != distances[i]) {
+            const remoteness_t next = remoteness_of(search, i);
+
+            if (TORUS_NONE == centre || is_nearer(next, least)) {
+                centre = i;
+                least = next;
+            }
+        }
+    }
+    return centre;
+}
+
+/*
+ * Whether a switch stands beside the root: spines share most of their neighbours, and the planes
+ * of a fat tree, which share none, are equally far from every leaf. A tree has no such pair.
+ */
+static bool is_twin(const search_t *search, int32_t root, const int32_t *from_root, int32_t other)
+{
+    const bool has_hosts = 0 != search->vertices[other].host_count;
+    int32_t neighbours = 0;
+    int32_t shared = 0;
+    int32_t first_steps = 0;
+    bool is_level = !has_hosts;
+
+    spread_from(search, other, 0);
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (1 == from_root[i] && i != other) {
+            ++neighbours;
+            shared += 1 == search->distances[i];
+        }
+        if (0 != search->vertices[i].host_count && i != root) {
+            is_level &= from_root[i] == search->distances[i];
+        }
+        first_steps += 1 == search->distances[i];
+    }
+    if (has_hosts && 1 == from_root[other]) {
+        return shared >= 2 && shared == neighbours && 0 != search->vertices[root].host_count;
+    }
+    return (shared >= 2 && 2 * shared > neighbours) || (is_level && first_steps >= 2);
+}
+
+static void copy_distances(const search_t *search, int32_t source, int32_t *distances)
+{
+    spread_from(search, source, 0);
+    memcpy(distances, search->distances, (size_t) search->count * sizeof(*distances));
+}
+
+static int32_t find_root(const search_t *search, const int32_t *distances)
+{
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (TORUS_NONE != distances[i] && search->vertices[i].is_root) {
+            return i;
+        }
+    }
+    return find_centre(search, distances);
+}
+
+static void level_part(const search_t *search, int32_t member, int32_t *distances)
+{
+    torus_vertex_t *vertices = search->vertices;
+    int32_t roots = 0;
+    int32_t leaves = 0;
+
+    copy_distances(search, member, distances);
+    const int32_t root = find_root(search, distances);
+    copy_distances(search, root, distances);
+    vertices[root].is_root = true;
+    for (int32_t i = 0; i < search->count; ++i) {
+        leaves += distances[i] > 0 && 0 != vertices[i].host_count;
+    }
+    for (int32_t i = 0; 0 != leaves && i < search->count; ++i) {
+        vertices[i].is_root |= distances[i] > 0 && is_twin(search, root, distances, i);
+    }
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (TORUS_NONE != distances[i] && vertices[i].is_root) {
+            search->queue[roots++] = i;
+        }
+    }
+    spread(search, roots, 0);
+    for (int32_t i = 0; i < search->count; ++i) {
+        vertices[i].depth = TORUS_NONE == distances[i] ? vertices[i].depth : search->distances[i];
+    }
+}
+
+int32_t torus_find_levels(torus_vertex_t *vertices, int32_t count)
+{
+    const search_t search = {.vertices = vertices,
+                             .count = count,
+                             .queue = torus_allocate((size_t) count, sizeof(int32_t)),
+                             .distances = torus_allocate((size_t) count, sizeof(int32_t))};
+    int32_t *distances = torus_allocate((size_t) count, sizeof(*distances));
+    int32_t parts = 0;
+
+    for (int32_t i = 0; i < count; ++i) {
+        vertices[i].depth = TORUS_NONE;
+        vertices[i].is_bypassed = is_bypassed(&search, &vertices[i]);
+    }
+    for (int32_t i = 0; i < count; ++i) {
+        if (TORUS_NONE == vertices[i].depth && 0 != vertices[i].host_count) {
+            level_part(&search, i, distances);
+            ++parts;
+        }
+    }
+    free(search.queue);
+    free(search.distances);
+    free(distances);
+    return parts;
+}

@@ -1,0 +1,35 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Cables have no direction. This finds the top of a graph of switches, and each one's depth. */
+
+#ifndef TORUS_DISCOVER_LEVELS_H
+#define TORUS_DISCOVER_LEVELS_H
+
+#include "discover/network.h"
+
+typedef struct {
+    int32_t to;
+    const torus_trunk_t *trunk;
+} torus_arc_t;
+
+/* A switch, or a group that acts as one. */
+typedef struct {
+    int32_t node;
+    int32_t host_count;
+    torus_arc_t *arcs; /* a neighbour may have several */
+    int32_t arc_count;
+    bool is_root;
+    bool is_bypassed; /* faster links join all its neighbours */
+    int32_t depth;    /* TORUS_NONE if it is bypassed or no host can reach it */
+} torus_vertex_t;
+
+/*
+ * Sets the depths, is_bypassed, and is_root wherever the caller has named no root. Returns the
+ * number of unconnected parts that have hosts.
+ */
+int32_t torus_find_levels(torus_vertex_t *vertices, int32_t count);
+
+#endif

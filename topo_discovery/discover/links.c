@@ -1,0 +1,205 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Turns LLDP's sightings into cables. Either end may report a cable, or both. */
+
+#include "discover/network.h"
+#include "topology/ascii.h"
+
+/* The cables of a trunk that one device has reported so far. */
+typedef struct {
+    const torus_device_t *device;
+    int32_t cables;
+} tally_t;
+
+typedef struct {
+    torus_network_t *network;
+    torus_names_t pairs; /* numbered as the trunks and the tallies are */
+    tally_t *tallies;
+    int32_t tally_count;
+} linker_t;
+
+static bool has_management_name(const char *name)
+{
+    static const char *const prefixes[] = {"mgmt", "management", "oob", "fxp", "me0", "em0", "vme"};
+
+    for (size_t i = 0; NULL != name && i < sizeof(prefixes) / sizeof(*prefixes); ++i) {
+        if (torus_starts_with(name, prefixes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A switch that runs Linux is managed through eth0, beside the ports that it switches. */
+static bool is_management_port(const torus_device_t *device, const torus_surveyed_port_t *port)
+{
+    if (port->is_bridged) {
+        return false;
+    }
+    for (int32_t i = 0; 0 == strcmp(port->name, "eth0") && i < device->port_count; ++i) {
+        const torus_surveyed_port_t *other = &device->ports[i];
+
+        if (other->is_bridged || torus_starts_with(other->name, "swp")
+            || torus_starts_with(other->name, "ethernet")) {
+            return true;
+        }
+    }
+    return has_management_name(port->name);
+}
+
+/* The port at the far end, or NULL. Several ports may share a MAC address. */
+static torus_surveyed_port_t *far_port(const torus_device_t *far, const torus_sighting_t *sighting)
+{
+    torus_surveyed_port_t *by_mac = NULL;
+    torus_surveyed_port_t *by_description = NULL;
+    int32_t mac_count = 0;
+
+    for (int32_t i = 0; NULL != far && i < far->port_count; ++i) {
+        torus_surveyed_port_t *port = &far->ports[i];
+
+        if (port->name == sighting->port_id) {
+            return port;
+        }
+        if (port->name == sighting->port_description) {
+            by_description = port;
+        }
+        if (NULL != port->mac && port->mac == sighting->port_id) {
+            by_mac = port;
+            ++mac_count;
+        }
+    }
+    /* A bond's members may all announce the address of the first. */
+    const bool trusts_mac = 1 == mac_count && (NULL == by_mac->bond || NULL == by_description);
+    return trusts_mac ? by_mac : by_description;
+}
+
+/* A trunk has as many cables as the end that sees more. */
+static void count_cable(linker_t *linker, const torus_device_t *device, int32_t far, double speed)
+{
+    torus_network_t *network = linker->network;
+    const int32_t low = device->node < far ? device->node : far;
+    const int32_t high = device->node < far ? far : device->node;
+    char key[32];
+
+    snprintf(key, sizeof(key), "%d %d", low, high);
+    const int32_t number = torus_survey_number(&linker->pairs, key);
+    if (number == linker->tally_count) {
+        *TORUS_APPEND(network->trunks, network->trunk_count) = (torus_trunk_t){.ends = {low, high}};
+        TORUS_APPEND(linker->tallies, linker->tally_count)->device = device;
+    }
+    torus_trunk_t *trunk = &network->trunks[number];
+    tally_t *tally = &linker->tallies[number];
+
+    *tally = (tally_t){device, device == tally->device ? tally->cables + 1 : 1};
+    trunk->cables = tally->cables > trunk->cables ? tally->cables : trunk->cables;
+    trunk->is_mixed |= 0 != speed && 0 != trunk->rate && speed != trunk->rate;
+    trunk->rate = torus_slower(trunk->rate, speed);
+}
+
+static void link_switches(linker_t *linker, const torus_device_t *device,
+                          const torus_surveyed_port_t *port, const torus_sighting_t *sighting)
+{
+    torus_node_t *near = &linker->network->nodes[device->node];
+    torus_node_t *far = &linker->network->nodes[sighting->node];
+    const torus_surveyed_port_t *end = far_port(far->device, sighting);
+
+    if (is_management_port(device, port)) {
+        far->reaches_management_port = true;
+    } else if (NULL == end ? has_management_name(sighting->port_id)
+                           : is_management_port(far->device, end)) {
+        near->reaches_management_port = true;
+    } else {
+        count_cable(linker, device, sighting->node,
+                    torus_slower(port->speed, NULL == end ? 0 : end->speed));
+    }
+}
+
+static void follow(linker_t *linker, const torus_device_t *device, torus_surveyed_port_t *port,
+                   const torus_sighting_t *sighting)
+{
+    torus_node_t *near = &linker->network->nodes[device->node];
+    torus_node_t *far = &linker->network->nodes[sighting->node];
+    torus_surveyed_port_t *end = far_port(far->device, sighting);
+    const double speed = torus_slower(port->speed, NULL == end ? 0 : end->speed);
+
+    if (device->is_switch && TORUS_NODE_SWITCH == far->kind) {
+        port->is_trunk = true;
+        if (NULL != end) {
+            end->is_trunk = true;
+        }
+    }
+    if (near == far || near->is_left_out || far->is_left_out) {
+        return;
+    }
+    if (!device->is_switch) {
+        if (TORUS_NODE_SWITCH == far->kind) {
+            torus_node_attach(near, (torus_attachment_t){sighting->node, port, speed});
+        }
+    } else if (TORUS_NODE_SWITCH == far->kind) {
+        link_switches(linker, device, port, sighting);
+    } else if (TORUS_NODE_OTHER == far->kind) {
+        torus_survey_note(linker->network->survey,
+                          "%s, on %s port %s, is not placed: it does not say that it is a switch, "
+                          "or a host with a usable name",
+                          far->name, near->name, port->name);
+    } else if (!is_management_port(device, port)) {
+        torus_node_attach(far, (torus_attachment_t){device->node, end, speed});
+    }
+}
+
+static bool is_repeat(const torus_surveyed_port_t *port, int32_t index)
+{
+    for (int32_t i = 0; i < index; ++i) {
+        if (port->sightings[i].node == port->sightings[index].node) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void follow_port(linker_t *linker, const torus_device_t *device, torus_surveyed_port_t *port)
+{
+    int32_t neighbours = 0;
+
+    for (int32_t i = 0; i < port->sighting_count; ++i) {
+        if (TORUS_NONE != port->sightings[i].node && !is_repeat(port, i)) {
+            follow(linker, device, port, &port->sightings[i]);
+            ++neighbours;
+        }
+    }
+    if (device->is_switch && neighbours > 1 && !is_management_port(device, port)) {
+        torus_survey_note(linker->network->survey,
+                          "%s port %s has %d neighbours: a switch without LLDP may lie between",
+                          linker->network->nodes[device->node].name, port->name, neighbours);
+    }
+}
+
+/* Of a host's records the last counts; a switch's add up. */
+static void follow_devices(linker_t *linker, bool switches)
+{
+    const torus_network_t *network = linker->network;
+
+    for (int32_t i = 0; i < network->survey->device_count; ++i) {
+        const torus_device_t *device = &network->survey->devices[i];
+        const bool counts = device->is_switch || device == network->nodes[device->node].device;
+
+        for (int32_t k = 0; counts && switches == device->is_switch && k < device->port_count;
+             ++k) {
+            follow_port(linker, device, &device->ports[k]);
+        }
+    }
+}
+
+void torus_network_link(torus_network_t *network)
+{
+    linker_t linker = {.network = network};
+
+    /* Hosts first, since they know which of their ports a cable is in. */
+    follow_devices(&linker, false);
+    follow_devices(&linker, true);
+    torus_names_clear(&linker.pairs);
+    free(linker.tallies);
+}
