@@ -1,4 +1,6 @@
-AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(LIBNL_CFLAGS)
+# As a system folder, so that warnings and linters leave libnl's headers alone.
+libnl_cflags = $(LIBNL_CFLAGS:-I%=-isystem %)
+AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(libnl_cflags)
 AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS)
 
 EXTRA_DIST = campus.py cases.py test_saved.py test_collect.py test_discover.py

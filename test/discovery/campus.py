@@ -50,8 +50,12 @@ def unavailable(reason: str) -> NoReturn:
 
 
 def _enter_namespaces() -> NoReturn:
-    root = os.environ.get("DAEMON_ROOT", "")
-    os.environ["PATH"] = f"{root}/usr/sbin:{os.environ['PATH']}:/usr/sbin:/sbin"
+    os.environ["PATH"] += ":/usr/sbin:/sbin"
+    if root := os.environ.get("DAEMON_ROOT"):
+        os.environ["PATH"] = f"{root}/usr/sbin:{os.environ['PATH']}"
+        for library in Path(root).glob("usr/lib/*/liblldpctl.so.?"):
+            others = os.environ.get("LD_LIBRARY_PATH", "")
+            os.environ["LD_LIBRARY_PATH"] = f"{library.parent}:{others}".rstrip(":")
     for program in ("ip", "unshare", "nsenter", "lldpd", "lldpcli", "snmpd"):
         if not shutil.which(program):
             unavailable(f"{program} is missing; ./quickstart check gets it")
@@ -102,12 +106,21 @@ class Machine:
         return output("lldpcli", "-u", self.lldp_socket, "-f", form, *words)
 
     def hears_its_peers(self) -> bool:
-        report = json.loads(self.lldpcli("json0", "show", "neighbors"))
+        result = run("lldpcli", "-u", self.lldp_socket, "-f", "json0", "show", "neighbors")
+        if result.returncode != 0:  # lldpd is still starting
+            return False
+        report = json.loads(result.stdout)
         heard = {
             (port["name"], port["chassis"][0]["name"][0]["value"])
             for port in report["lldp"][0].get("interface", [])
         }
         return heard == {(port, peer.name) for port, peer in self.peers.items() if peer.speaks_lldp}
+
+    def forwards(self) -> bool:
+        """A bridge takes up to a second to notice a port's carrier."""
+        links = json.loads(output(*self.inside("ip", "-j", "-d", "link", "show", "master", "br0")))
+        states = [link["linkinfo"]["info_slave_data"]["state"] for link in links if link]
+        return states == ["forwarding"] * len(self.peers)
 
     def broadcast(self) -> None:
         """Sends a frame from a host, so that every switch learns its address."""
@@ -133,10 +146,10 @@ class Campus:
     def _add(self, name: str, is_switch: bool, address: str, lldp: bool) -> Machine:
         folder = self.folder / name
         folder.mkdir()
-        (folder / "net").touch()
-        (folder / "uts").touch()
+        for file in ("net", "uts", "log"):
+            (folder / file).touch()
         # Without IPv6 a machine sends nothing unasked, so forwarding tables are predictable.
-        script = """hostname "$1" || exit
+        script = """hostname "$1" && echo 0 >/proc/sys/net/ipv4/ip_forward || exit
             [ ! -d /proc/sys/net/ipv6 ] || echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6"""
         kept = (f"--net={folder}/net", f"--uts={folder}/uts")
         output("unshare", *kept, "sh", "-c", script, "sh", name)
@@ -246,9 +259,10 @@ class Campus:
         self.settle()
 
     def settle(self) -> None:
+        for switch in self.switches:
+            self._await(switch, "forwarding on some port", switch.forwards)
         for machine in self.machines.values():
             if machine.speaks_lldp:
-                self._await(machine, "lldpd", machine.lldp_socket.exists)
                 self._await(machine, "word from its neighbours", machine.hears_its_peers)
 
     def credentials(self, version: str) -> Path:

@@ -106,6 +106,7 @@ class Collect(cases.CampusCase):
         hosts = [self.campus.host(f"n{number}", lldp=False) for number in range(3)]
         for child, parent in ((leaf, top), (hosts[0], top), (hosts[1], leaf), (hosts[2], leaf)):
             self.campus.cable(child, parent)
+        self.campus.start()
         for host in hosts:
             host.broadcast()
         result = collect(top)
@@ -129,7 +130,8 @@ class Collect(cases.CampusCase):
         host.ip("address flush dev eth0", "address add 10.7.0.1/24 dev eth0.7")
         ports = self.ports(collect(host))
         self.assertEqual(list(ports), ["eth0"])
-        self.assertEqual((ports["eth0"]["vlans"], ports["eth0"]["addresses"]), ([7], ["10.7.0.1/24"]))
+        self.assertEqual(ports["eth0"]["vlans"], [7])
+        self.assertEqual(ports["eth0"]["addresses"], ["10.7.0.1/24"])
 
     def test_a_bond(self) -> None:
         host, leaf = self.campus.host("n01", lldp=False), self.campus.switch("leaf")

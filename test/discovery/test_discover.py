@@ -16,7 +16,7 @@ TREE = {"left": "top", "right": "top", "a0": "left", "a1": "left", "b0": "right"
 
 def links_of(parents: dict[str, str]) -> Links:
     """Without direction, since no cable tells which switch is the top one."""
-    return set(map(frozenset, parents.items()))
+    return {frozenset(pair) for pair in parents.items()}
 
 
 class Discover(cases.CampusCase):
@@ -108,7 +108,8 @@ class Discover(cases.CampusCase):
         self.campus.grow(TREE)
         self.campus.start()
         result = self.discover(m for m in self.campus.machines.values() if m.name != "right")
-        self.assertEqual({h: p[-1] for h, p in self.paths(result).items()}, {"a0": "left", "a1": "left"})
+        leaves = {host: path[-1] for host, path in self.paths(result).items()}
+        self.assertEqual(leaves, {"a0": "left", "a1": "left"})
         self.assert_reported(result, "b0")
         self.assert_reported(result, "b1")
 
