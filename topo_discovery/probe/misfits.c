@@ -1,0 +1,245 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A topology file against a measured network. Only the rates that the file gives are judged. */
+
+#include "probe/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/memory.h"
+#include "common/spelling.h"
+
+typedef struct {
+    torus_survey_t *survey;
+    const torus_tree_t *file;
+    const char *const *names;
+    FILE *stream;
+    torus_network_t stated; /* the part of the file that joins the surveyed hosts */
+    int32_t *vertex_of;     /* by the file's switch; 0 for one that is left out */
+    int misfits;
+} audit_t;
+
+int torus_report_unlisted(const torus_tree_t *file, const char *const *names, int32_t count,
+                          FILE *stream)
+{
+    int unlisted = 0;
+
+    for (int32_t host = 0; host < count; ++host) {
+        if (TORUS_NONE == torus_tree_find_host(file, names[host])) {
+            fprintf(stream, "host %s: the file does not list it\n", names[host]);
+            ++unlisted;
+        }
+    }
+    return unlisted;
+}
+
+static int32_t leaf_of(const audit_t *audit, int32_t host)
+{
+    return audit->file->hosts[torus_tree_find_host(audit->file, audit->names[host])].leaf;
+}
+
+static double stated_host_rate(const torus_tree_t *file, int32_t at)
+{
+    while (TORUS_NONE != at && 0 == file->switches[at].host_rate) {
+        at = file->switches[at].parent;
+    }
+    return TORUS_NONE == at ? INFINITY : file->switches[at].host_rate;
+}
+
+static void read_stated(audit_t *audit)
+{
+    const torus_switch_t *switches = audit->file->switches;
+    torus_network_t *stated = &audit->stated;
+
+    for (int32_t host = 0; host < stated->host_count; ++host) {
+        for (int32_t at = leaf_of(audit, host); TORUS_NONE != at; at = switches[at].parent) {
+            audit->vertex_of[at] = stated->host_count;
+        }
+    }
+    for (int32_t at = 1; at < audit->file->switch_count; ++at) {
+        const double rate = switches[at].uplink_rate * switches[at].uplink_count;
+
+        if (0 != audit->vertex_of[at]) {
+            audit->vertex_of[at] = torus_network_add_switch(
+                stated, audit->vertex_of[switches[at].parent], rate > 0 ? rate : INFINITY);
+        }
+    }
+    for (int32_t host = 0; host < stated->host_count; ++host) {
+        const int32_t leaf = leaf_of(audit, host);
+        stated->vertices[host] =
+            (torus_vertex_t){audit->vertex_of[leaf], stated_host_rate(audit->file, leaf)};
+    }
+}
+
+static torus_figure_t spell(double rate)
+{
+    return torus_spell_rate(torus_round_rate(rate));
+}
+
+static bool is_above(double measured, double stated)
+{
+    return measured > (1 + TORUS_TOLERANCE) * stated;
+}
+
+static bool is_below(double measured, double stated)
+{
+    return isfinite(stated) && measured < (1 - TORUS_TOLERANCE) * stated;
+}
+
+/* Writes the smaller side. */
+static void write_side(const audit_t *audit, const torus_side_t *cut)
+{
+    const int32_t host_count = audit->stated.host_count;
+    const char **names = torus_allocate((size_t) host_count, sizeof(*names));
+    int32_t near = 0;
+    int32_t count = 0;
+
+    for (int32_t host = 0; host < host_count; ++host) {
+        near += TORUS_NEAR == cut[host];
+    }
+    for (int32_t host = 0; host < host_count; ++host) {
+        if ((2 * near <= host_count) == (TORUS_NEAR == cut[host])) {
+            names[count++] = audit->names[host];
+        }
+    }
+    torus_write_list(audit->stream, names, count);
+    free(names);
+}
+
+static void check_host(audit_t *audit, int32_t host)
+{
+    torus_side_t *cut = torus_network_cut(&audit->stated, host);
+    const double measured = audit->survey->network.vertices[host].rate;
+    const double stated = torus_network_capacity(&audit->stated, cut);
+    const bool can_be_slow =
+        isfinite(audit->stated.vertices[host].rate) && 0 == audit->survey->busy_hosts;
+
+    if (is_above(measured, stated) || (can_be_slow && is_below(measured, stated))) {
+        fprintf(audit->stream, "host %s on switch %s: measured %s, but the file allows %s\n",
+                audit->names[host], audit->file->switches[leaf_of(audit, host)].name,
+                spell(measured).text, spell(stated).text);
+        ++audit->misfits;
+    }
+    free(cut);
+}
+
+/* Of the network's links that make the cut, which are in series, the slowest; or TORUS_NONE. */
+static int32_t find_link(const torus_network_t *network, const torus_side_t *cut)
+{
+    int32_t found = TORUS_NONE;
+
+    for (int32_t at = 0; at < network->count; ++at) {
+        if (torus_network_makes(network, at, cut)
+            && (TORUS_NONE == found
+                || network->vertices[at].rate < network->vertices[found].rate)) {
+            found = at;
+        }
+    }
+    return found;
+}
+
+static void check_measured_link(audit_t *audit, int32_t link)
+{
+    const torus_network_t *measured = &audit->survey->network;
+    torus_side_t *cut = torus_network_cut(measured, link);
+
+    if (TORUS_NONE == find_link(&audit->stated, cut)) {
+        fputs("hosts ", audit->stream);
+        write_side(audit, cut);
+        fprintf(audit->stream, ": they share a link of %s that the file lacks\n",
+                spell(measured->vertices[link].rate).text);
+        ++audit->misfits;
+    }
+    free(cut);
+}
+
+/*
+ * What the network carries across a cut where no link was found. Sets *is_limit if it could not
+ * carry all that it was offered.
+ */
+static double load_cut(torus_survey_t *survey, const torus_side_t *cut, double stated,
+                       bool *is_limit)
+{
+    torus_flows_t flows = torus_network_fill(&survey->network, cut, NULL, TORUS_PACE);
+    const double wanted = fmin((1 + 2 * TORUS_TOLERANCE) * stated, TORUS_PACE * survey->ceiling);
+    const double scale = fmin(1, wanted / torus_flows_demand(&flows));
+
+    for (int32_t i = 0; i < flows.count; ++i) {
+        flows.items[i].demand *= scale;
+    }
+    const double enough = TORUS_SLOWED * torus_flows_demand(&flows);
+    const double carried = torus_survey_best(survey, &flows, 4, enough);
+    torus_flows_clear(&flows);
+    *is_limit = carried < enough;
+    return fmax(carried, torus_survey_peak(survey, cut));
+}
+
+static void check_uplink(audit_t *audit, const char *name, int32_t link, const torus_side_t *cut)
+{
+    const torus_network_t *measured = &audit->survey->network;
+    const double stated = audit->stated.vertices[link].rate;
+    const int32_t found = find_link(measured, cut);
+    bool is_limit = true;
+    double rate = 0;
+
+    if (TORUS_NONE != found) {
+        rate = measured->vertices[found].rate;
+        is_limit = found > measured->host_count;
+    } else if (isfinite(stated)) {
+        rate = load_cut(audit->survey, cut, stated, &is_limit);
+    } else {
+        is_limit = false;
+    }
+    if (is_above(rate, stated) || (is_limit && is_below(rate, stated))) {
+        fprintf(audit->stream, "switch %s: its uplink carried %s, but the file says %s\n", name,
+                spell(rate).text, spell(stated).text);
+        ++audit->misfits;
+    } else if (!is_limit) {
+        torus_survey_say(audit->survey,
+                         "cannot confirm the uplink of %s: it was never the bottleneck", name);
+    }
+}
+
+static void check_switch(audit_t *audit, int32_t at)
+{
+    const int32_t link = audit->vertex_of[at];
+    torus_side_t *cut = torus_network_cut(&audit->stated, link);
+    const bool is_above_all = torus_network_makes(&audit->stated, audit->stated.host_count, cut);
+
+    if (!is_above_all && link == find_link(&audit->stated, cut)) {
+        check_uplink(audit, audit->file->switches[at].name, link, cut);
+    }
+    free(cut);
+}
+
+int torus_report_misfits(torus_survey_t *survey, const torus_tree_t *file, const char *const *names,
+                         FILE *stream)
+{
+    const int32_t host_count = survey->network.host_count;
+    audit_t audit = {.survey = survey,
+                     .file = file,
+                     .names = names,
+                     .stream = stream,
+                     .stated = torus_network_star(host_count),
+                     .vertex_of = torus_allocate((size_t) file->switch_count, sizeof(int32_t))};
+
+    read_stated(&audit);
+    for (int32_t host = 0; host < host_count; ++host) {
+        check_host(&audit, host);
+    }
+    for (int32_t link = host_count + 1; link < survey->network.count; ++link) {
+        check_measured_link(&audit, link);
+    }
+    for (int32_t at = 1; at < file->switch_count; ++at) {
+        if (0 != audit.vertex_of[at]) {
+            check_switch(&audit, at);
+        }
+    }
+    torus_network_clear(&audit.stated);
+    free(audit.vertex_of);
+    return audit.misfits;
+}
