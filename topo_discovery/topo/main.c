@@ -11,13 +11,18 @@
 
 #include "collect/command.h"
 #include "discover/command.h"
-#include "topology/status.h"
+#include "topo/commands.h"
+#include "topo/text.h"
 
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *purpose;
 } commands[] = {
+    {"show", torus_show_command, "print a topology as a tree, or in another format"},
+    {"check", torus_check_command, "say what is wrong or suspicious in a topology"},
+    {"diff", torus_diff_command, "list the hosts and links that differ between two topologies"},
+    {"convert", torus_convert_command, "make a topology file from YAML, paths, AWS JSON or DOT"},
     {"collect", torus_collect_command, "record this machine's interfaces and neighbours"},
     {"discover", torus_discover_command, "make a topology file from records and from SNMP"},
 };
@@ -51,9 +56,7 @@ static int dispatch(int argc, char **argv)
             return commands[i].run(argc, argv);
         }
     }
-    torus_error_t error;
-    torus_fail(&error, TORUS_ERR_INPUT, "unknown command \"%.80s\"", argv[0]);
-    fprintf(stderr, "torus-topo: %s\n", error.text);
+    torus_say(stderr, "torus-topo: unknown command \"%.80s\"", argv[0]);
     print_usage(stderr);
     return 2;
 }

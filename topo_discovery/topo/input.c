@@ -1,0 +1,248 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "topo/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/memory.h"
+#include "topo/formats.h"
+#include "topo/text.h"
+#include "topology/bounds.h"
+#include "topology/file.h"
+#include "topology/lexer.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static void report(FILE *stream, torus_origin_t origin, const char *kind, const char *format,
+                   va_list arguments)
+{
+    torus_error_t cause;
+
+    vsnprintf(cause.text, sizeof(cause.text), format, arguments);
+    if (0 == origin.line) {
+        torus_say(stream, "%s: %s%s", origin.file, kind, cause.text);
+    } else {
+        torus_say(stream, "%s:%d: %s%s", origin.file, origin.line, kind, cause.text);
+    }
+}
+
+bool torus_refuse(torus_origin_t origin, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(stderr, origin, "", format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void torus_warn(FILE *stream, torus_origin_t origin, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(stream, origin, "warning: ", format, arguments);
+    va_end(arguments);
+}
+
+bool torus_accept(torus_origin_t origin, torus_status_t status, const torus_error_t *error)
+{
+    if (TORUS_ERR_MEMORY == status) {
+        torus_out_of_memory();
+    }
+    return TORUS_OK == status || torus_refuse(origin, "%s", error->text);
+}
+
+bool torus_refuse_without(const char *file, const char *format, const char *package)
+{
+    return torus_refuse((torus_origin_t){.file = file},
+                        "this torus-topo was built without %s: install the package %s, then "
+                        "configure and build again",
+                        format, package);
+}
+
+static torus_status_t drain(int descriptor, char **bytes, size_t *length, torus_error_t *error)
+{
+    *bytes = torus_need(malloc(TORUS_MAX_FILE_BYTES + 1));
+    while (*length <= TORUS_MAX_FILE_BYTES) {
+        const ssize_t count =
+            read(descriptor, *bytes + *length, TORUS_MAX_FILE_BYTES + 1 - *length);
+
+        if (count <= 0) {
+            return 0 == count ? TORUS_OK
+                              : torus_fail(error, TORUS_ERR_INPUT, "%s", strerror(errno));
+        }
+        *length += (size_t) count;
+    }
+    return torus_fail(error, TORUS_ERR_INPUT, "is larger than %d MiB", TORUS_MAX_FILE_MIB);
+}
+
+static torus_status_t load(const char *path, char **bytes, size_t *length, torus_error_t *error)
+{
+    struct stat about;
+
+    if (0 == strcmp(path, "-")) {
+        return drain(STDIN_FILENO, bytes, length, error);
+    }
+    if (0 != stat(path, &about) || !S_ISFIFO(about.st_mode)) {
+        return torus_file_load(path, bytes, length, error);
+    }
+    /* Opened like this, a pipe that nobody writes to is empty instead of endless. */
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK);
+
+    if (descriptor < 0) {
+        return torus_fail(error, TORUS_ERR_INPUT, "%s", strerror(errno));
+    }
+    fcntl(descriptor, F_SETFL, 0);
+    const torus_status_t status = drain(descriptor, bytes, length, error);
+
+    close(descriptor);
+    return status;
+}
+
+/* Files that were joined with cat have a mark at the start of each. */
+static void keep_text(torus_input_t *input, const char *at, const char *end)
+{
+    char *out = input->text = torus_allocate((size_t) (end - at) + 1, 1);
+
+    while (at < end) {
+        const bool starts_line = out == input->text || '\n' == out[-1];
+
+        if (starts_line && 0 == strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))) {
+            at += strlen(BYTE_ORDER_MARK);
+        } else if ('\r' == *at) {
+            at += 0 == strncmp(at, "\r\r\n", 3) ? 3 : '\n' == at[1] ? 2 : 1;
+            *out++ = '\n';
+        } else {
+            *out++ = *at++;
+        }
+    }
+    input->length = (size_t) (out - input->text);
+}
+
+bool torus_input_open(torus_input_t *input, const char *path)
+{
+    torus_lexer_t lexer = {0};
+    torus_error_t error;
+    char *bytes = NULL;
+    size_t length = 0;
+    torus_status_t status = load(path, &bytes, &length, &error);
+
+    *input = (torus_input_t){.name = 0 == strcmp(path, "-") ? "stdin" : path};
+    if (TORUS_OK == status) {
+        status = torus_lexer_open(&lexer, bytes, length, &error);
+    }
+    free(bytes);
+    if (TORUS_OK != status) {
+        torus_lexer_close(&lexer);
+        torus_accept((torus_origin_t){.file = input->name}, status, &error);
+        return false;
+    }
+    keep_text(input, lexer.text, lexer.end);
+    torus_lexer_close(&lexer);
+    length = strlen(input->text);
+    return length == input->length
+           || torus_refuse(torus_input_origin(input, input->text + length),
+                           "NUL byte: the file is binary or damaged, or is not UTF-8 text");
+}
+
+void torus_input_close(torus_input_t *input)
+{
+    free(input->text);
+    input->text = NULL;
+}
+
+torus_origin_t torus_input_origin(const torus_input_t *input, const char *at)
+{
+    torus_origin_t origin = {input->name, 1};
+
+    for (const char *before = input->text; before < at; ++before) {
+        origin.line += '\n' == *before;
+    }
+    return origin;
+}
+
+static bool has_word(const char *line, const char *word)
+{
+    static const char edges[] = " \t\"[]{}=:;,->";
+
+    for (const char *at = strstr(line, word); NULL != at; at = strstr(at + 1, word)) {
+        if ((at == line || NULL != strchr(edges, at[-1]))
+            && NULL != strchr(edges, at[strlen(word)])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+torus_origin_t torus_input_find(const torus_input_t *input, const char *from, const char *word,
+                                const char *beside)
+{
+    char *copy = torus_need(strdup(from));
+    char *rest = copy;
+    char *line = NULL;
+
+    /* A word that is longer than any name could make the search quadratic. */
+    while ('\0' != *word && strlen(word) <= 4 * (size_t) TORUS_MAX_NAME
+           && NULL != (line = strsep(&rest, "\n"))) {
+        if (has_word(line, word) && (NULL == beside || has_word(line, beside))) {
+            from += line - copy;
+            break;
+        }
+    }
+    free(copy);
+    return torus_input_origin(input, from);
+}
+
+bool torus_input_lines(const torus_input_t *input, torus_line_visit_t visit, void *context)
+{
+    torus_lexer_t lexer;
+    torus_error_t error;
+    torus_origin_t origin = {.file = input->name};
+    bool ok =
+        torus_accept(origin, torus_lexer_open(&lexer, input->text, input->length, &error), &error);
+
+    for (char *line = input->text; ok && NULL != line;) {
+        const torus_status_t status = torus_lexer_next(&lexer, &line, &error);
+
+        origin.line = lexer.line;
+        ok = torus_accept(origin, status, &error) && (NULL == line || visit(line, origin, context));
+    }
+    torus_lexer_close(&lexer);
+    return ok;
+}
+
+torus_tree_t *torus_input_tree(const torus_input_t *input)
+{
+    torus_tree_t *tree = NULL;
+    torus_error_t error;
+
+    if (TORUS_OK != torus_tree_parse(input->text, input->length, input->name, &tree, &error)) {
+        const torus_format_t format = torus_format_by_content(input);
+
+        torus_say(stderr, "%s", error.text);
+        if (format < TORUS_FORMAT_CONF) {
+            torus_say(stderr, "If the file is %s, torus-topo convert makes a topology file of it.",
+                      torus_formats[format].title);
+        }
+    }
+    return tree;
+}
+
+torus_tree_t *torus_load_tree(const char *path)
+{
+    torus_input_t input;
+    torus_tree_t *tree = torus_input_open(&input, path) ? torus_input_tree(&input) : NULL;
+
+    torus_input_close(&input);
+    return tree;
+}

@@ -1,0 +1,276 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A plan, once its roles and levels are known, as a topology file. */
+
+#include "topo/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/memory.h"
+#include "common/spelling.h"
+#include "topo/sketch.h"
+#include "topo/text.h"
+#include "topology/bounds.h"
+#include "topology/defaults.h"
+
+#define NAMES_SHOWN 4
+
+/* A host's cable to its switch. */
+typedef struct {
+    int32_t leaf;
+    int32_t count;
+    double rate; /* the slowest that is given */
+} attachment_t;
+
+typedef struct {
+    torus_plan_t *plan;
+    torus_sketch_t sketch;
+    attachment_t *attachments; /* by device: where a host is placed */
+    bool *is_used;             /* by device: a switch with a host beneath it */
+    int32_t *number;           /* by device: a used switch's, in the sketch */
+    torus_tally_t multihomed;
+    torus_tally_t uncabled;
+    torus_tally_t unused;
+    torus_tally_t peered;
+    torus_tally_t unrated;
+    torus_tally_t mixed;
+} printer_t;
+
+void torus_tally(torus_tally_t *tally, const char *name)
+{
+    const size_t length = strlen(tally->first);
+
+    if (tally->count <= NAMES_SHOWN) {
+        snprintf(tally->first + length, sizeof(tally->first) - length, "%s%.40s",
+                 0 == length ? "" : ", ", NAMES_SHOWN == tally->count ? "..." : name);
+    }
+    ++tally->count;
+}
+
+static void report_tally(const torus_plan_t *plan, const torus_tally_t *tally, const char *what)
+{
+    if (tally->count > 0) {
+        torus_warn(stderr, (torus_origin_t){.file = plan->conversion->inputs[0].name},
+                   "%s: %d (%s)", what, tally->count, tally->first);
+    }
+}
+
+static torus_origin_t origin_of(const torus_plan_t *plan, const torus_device_t *device)
+{
+    const torus_input_t *input = &plan->conversion->inputs[0];
+
+    return torus_input_find(input, input->text, device->name, NULL);
+}
+
+/* Its fastest cable decides, and then the plan's order, which keeps a pair's hosts together. */
+static void attach(printer_t *printer, int32_t host)
+{
+    const torus_plan_t *plan = printer->plan;
+    const torus_device_t *device = &plan->devices[host];
+    attachment_t *best = &printer->attachments[host];
+    bool has_others = false;
+
+    for (int32_t k = 0; k < device->cables.count; ++k) {
+        const torus_cable_t *cable = &plan->cables[device->cables.items[k]];
+        const int32_t leaf = torus_other_end(cable, host);
+
+        has_others |= 0 != k && leaf != best->leaf;
+        if (0 == k || cable->rate > best->rate
+            || (cable->rate == best->rate && leaf < best->leaf)) {
+            *best = (attachment_t){leaf, cable->count, cable->rate};
+        }
+    }
+    if (0 == device->cables.count) {
+        torus_tally(&printer->uncabled, device->name);
+        return;
+    }
+    if (has_others) {
+        torus_tally(&printer->multihomed, device->name);
+    }
+    printer->is_used[best->leaf] = true;
+}
+
+/* From the bottom up, marks the parents of the switches in use. */
+static bool mark_used(printer_t *printer)
+{
+    const torus_plan_t *plan = printer->plan;
+
+    for (int32_t depth = TORUS_MAX_DEPTH - 1; depth > 0; --depth) {
+        for (int32_t i = 0; i < plan->device_count; ++i) {
+            const torus_device_t *device = &plan->devices[i];
+
+            if (printer->is_used[i] && device->depth >= TORUS_MAX_DEPTH) {
+                return torus_refuse(origin_of(plan, device), "more than %d levels of switches",
+                                    TORUS_MAX_DEPTH);
+            }
+            for (int32_t k = 0;
+                 printer->is_used[i] && depth == device->depth && k < device->cables.count; ++k) {
+                const int32_t other = torus_neighbour(plan, i, k);
+
+                printer->is_used[other] |= depth - 1 == plan->devices[other].depth;
+            }
+        }
+    }
+    return true;
+}
+
+static bool add_switches(printer_t *printer)
+{
+    const torus_plan_t *plan = printer->plan;
+
+    for (int32_t i = 0; i < plan->device_count; ++i) {
+        const torus_device_t *device = &plan->devices[i];
+
+        if (printer->is_used[i]) {
+            printer->number[i] = torus_sketch_switch(&printer->sketch, device->name);
+        } else if (TORUS_ROLE_SWITCH == device->role) {
+            torus_tally(&printer->unused, device->name);
+        }
+        if (printer->number[i] >= TORUS_MAX_SWITCHES) {
+            return torus_refuse(origin_of(plan, device), "more than %d switches",
+                                TORUS_MAX_SWITCHES);
+        }
+    }
+    return true;
+}
+
+static bool add_uplinks(printer_t *printer, int32_t child)
+{
+    const torus_plan_t *plan = printer->plan;
+    const torus_device_t *device = &plan->devices[child];
+    torus_wiring_t *wiring = &printer->sketch.wiring;
+    torus_switch_t *figures = &wiring->switches[printer->number[child]].figures;
+    bool has_peer = false;
+
+    for (int32_t k = 0; k < device->cables.count; ++k) {
+        const torus_cable_t *cable = &plan->cables[device->cables.items[k]];
+        const int32_t other = torus_other_end(cable, child);
+        const double rate = 0 == cable->rate ? plan->conversion->rates.uplink_rate : cable->rate;
+
+        has_peer |= printer->is_used[other] && plan->devices[other].depth == device->depth;
+        if (printer->is_used[other] && plan->devices[other].depth < device->depth) {
+            torus_wiring_link(wiring, printer->number[other], printer->number[child]);
+            figures->uplink_count += cable->count;
+            figures->uplink_rate = torus_lower_given(figures->uplink_rate, rate);
+        }
+        if (figures->uplink_count > TORUS_MAX_CABLES) {
+            return torus_refuse(origin_of(plan, device), "\"%.80s\" has more than %d uplinks",
+                                device->name, TORUS_MAX_CABLES);
+        }
+    }
+    if (has_peer) {
+        torus_tally(&printer->peered, device->name);
+    }
+    if (figures->uplink_count > 1 && 0 == figures->uplink_rate) {
+        torus_tally(&printer->unrated, device->name);
+    }
+    /* Nothing was counted at the top, and --uplink is for the plan's own cables. */
+    figures->uplink_count += 0 == device->depth;
+    return true;
+}
+
+static bool add_host(printer_t *printer, int32_t host)
+{
+    const torus_plan_t *plan = printer->plan;
+    const torus_device_t *device = &plan->devices[host];
+    const attachment_t *attachment = &printer->attachments[host];
+    const int32_t leaf = printer->number[attachment->leaf];
+    torus_switch_t *figures = &printer->sketch.wiring.switches[leaf].figures;
+    const torus_names_t *known = &printer->sketch.wiring.host_names;
+    const double rate =
+        0 == attachment->rate ? plan->conversion->rates.host_rate : attachment->rate;
+    torus_origin_t origin = {.file = plan->conversion->inputs[0].name};
+
+    /* Finding the line takes a search, so it is done only for an error. */
+    if (!torus_is_spellable(device->name) || !torus_is_printable(device->name)) {
+        origin = origin_of(plan, device);
+    }
+    if (TORUS_NONE != torus_names_find(known, device->name, strlen(device->name))) {
+        return torus_refuse(origin_of(plan, device),
+                            "host \"%.80s\" differs from another in letter case alone",
+                            device->name);
+    }
+    if (0 != figures->host_rate && 0 != rate && rate != figures->host_rate) {
+        torus_tally(&printer->mixed, device->name);
+    }
+    figures->host_rate = torus_lower_given(figures->host_rate, rate);
+    return torus_sketch_host(&printer->sketch, leaf, device->name, origin);
+}
+
+static void report(const printer_t *printer)
+{
+    const torus_plan_t *plan = printer->plan;
+
+    report_tally(plan, &printer->uncabled, "hosts left out, having no cable to a switch");
+    report_tally(plan, &printer->multihomed,
+                 "hosts with cables to several switches, placed on one");
+    report_tally(plan, &printer->unused, "switches left out, having no host beneath them");
+    report_tally(plan, &printer->peered, "switches whose cables to their own level are left out");
+    report_tally(plan, &printer->mixed,
+                 "hosts whose rate differs from their neighbours', so the slowest counts");
+    report_tally(plan, &printer->unrated,
+                 "switches whose parallel cables count as one a parent, unless --uplink "
+                 "gives a rate");
+}
+
+static bool print(printer_t *printer)
+{
+    const torus_plan_t *plan = printer->plan;
+
+    for (int32_t i = 0; i < plan->device_count; ++i) {
+        if (TORUS_ROLE_HOST == plan->devices[i].role) {
+            attach(printer, i);
+        }
+    }
+    bool ok = mark_used(printer) && add_switches(printer);
+
+    for (int32_t i = 0; ok && i < plan->device_count; ++i) {
+        if (printer->is_used[i]) {
+            ok = add_uplinks(printer, i);
+        } else if (printer->attachments[i].count > 0) {
+            ok = add_host(printer, i);
+        }
+    }
+    if (ok && 0 == printer->sketch.wiring.host_names.count) {
+        return torus_refuse((torus_origin_t){.file = plan->conversion->inputs[0].name},
+                            "the plan has no host on a switch; name the hosts with --hosts");
+    }
+    if (ok) {
+        report(printer);
+    }
+    return ok && torus_sketch_print(&printer->sketch, plan->conversion);
+}
+
+bool torus_plan_print(torus_plan_t *plan)
+{
+    const size_t count = (size_t) plan->device_count;
+    printer_t printer = {.plan = plan,
+                         .attachments = torus_allocate(count, sizeof(attachment_t)),
+                         .is_used = torus_allocate(count, sizeof(bool)),
+                         .number = torus_allocate(count, sizeof(int32_t))};
+    const bool ok = print(&printer);
+
+    /* After an error too, which a wrong guess may have caused. */
+    report_tally(plan, &plan->guessed_hosts, "nodes taken for hosts, which --hosts can correct");
+    report_tally(plan, &plan->guessed_switches,
+                 "nodes taken for switches, which --hosts can correct");
+    report_tally(plan, &plan->management, "management switches left out");
+    free(printer.attachments);
+    free(printer.is_used);
+    free(printer.number);
+    torus_sketch_clear(&printer.sketch);
+    return ok;
+}
+
+void torus_plan_clear(torus_plan_t *plan)
+{
+    for (int32_t i = 0; i < plan->device_count; ++i) {
+        free(plan->devices[i].cables.items);
+    }
+    free(plan->devices);
+    free(plan->cables);
+}
