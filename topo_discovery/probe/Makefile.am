@@ -15,6 +15,7 @@ torus_probe_LDADD = libsurvey.la $(DISCOVERY_LIBS) $(MPI_LIBS) -lm
 dist_man_MANS = torus-probe.1
 
 dist_check_SCRIPTS = test/lab.sh
+EXTRA_DIST = test/deep.conf test/mixed.conf
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)' LAB='$(abs_top_builddir)/tools/lab/torus-lab';
 
