@@ -14,3 +14,14 @@ endif
 check_PROGRAMS = test/discover
 test_discover_SOURCES = test/main.c
 test_discover_LDADD = libdiscover.la $(DISCOVERY_LIBS)
+
+discover_tests = test/test_inference.py test/test_refusals.py test/test_snmp.py
+EXTRA_DIST = $(discover_tests) test/mock_agent.py test/wired_site.py
+TEST_EXTENSIONS = .py
+
+if HAVE_PYTHON
+TESTS = $(discover_tests)
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export DISCOVER='$(abs_builddir)/test/discover' \
+    DAEMON_ROOT="$${DAEMON_ROOT:-$(abs_top_builddir)/daemons}";
+endif

@@ -8,17 +8,13 @@
 #include "discover/network.h"
 #include "topology/ascii.h"
 
-/* The cables of a trunk that one device has reported so far. */
-typedef struct {
-    const torus_device_t *device;
-    int32_t cables;
-} tally_t;
+#define KEY_SIZE 48
 
 typedef struct {
     torus_network_t *network;
-    torus_names_t pairs; /* numbered as the trunks and the tallies are */
-    tally_t *tallies;
-    int32_t tally_count;
+    torus_names_t pairs;   /* numbered as the trunks are */
+    torus_names_t ports;   /* those that have been counted */
+    torus_names_t tallies; /* for each trunk and device, its ports in that trunk */
 } linker_t;
 
 static bool has_management_name(const char *name)
@@ -76,25 +72,53 @@ static torus_surveyed_port_t *far_port(const torus_device_t *far, const torus_si
     return trusts_mac ? by_mac : by_description;
 }
 
-/* A trunk has as many cables as the end that sees more. */
-static void count_cable(linker_t *linker, const torus_device_t *device, int32_t far, double speed)
+static int32_t find_trunk(linker_t *linker, int32_t a, int32_t b)
 {
     torus_network_t *network = linker->network;
-    const int32_t low = device->node < far ? device->node : far;
-    const int32_t high = device->node < far ? far : device->node;
-    char key[32];
+    const torus_trunk_t trunk = {.ends = {a < b ? a : b, a < b ? b : a}};
+    char key[KEY_SIZE];
 
-    snprintf(key, sizeof(key), "%d %d", low, high);
+    snprintf(key, sizeof(key), "%d %d", trunk.ends[0], trunk.ends[1]);
     const int32_t number = torus_survey_number(&linker->pairs, key);
-    if (number == linker->tally_count) {
-        *TORUS_APPEND(network->trunks, network->trunk_count) = (torus_trunk_t){.ends = {low, high}};
-        TORUS_APPEND(linker->tallies, linker->tally_count)->device = device;
+    if (number == network->trunk_count) {
+        *TORUS_APPEND(network->trunks, network->trunk_count) = trunk;
     }
-    torus_trunk_t *trunk = &network->trunks[number];
-    tally_t *tally = &linker->tallies[number];
+    return number;
+}
 
-    *tally = (tally_t){device, device == tally->device ? tally->cables + 1 : 1};
-    trunk->cables = tally->cables > trunk->cables ? tally->cables : trunk->cables;
+/* A trunk has as many cables as the device with the most ports in it. */
+static void count_port(linker_t *linker, int32_t number, const torus_device_t *device,
+                       const torus_surveyed_port_t *port)
+{
+    torus_trunk_t *trunk = &linker->network->trunks[number];
+    const int32_t counted = linker->ports.count;
+    char key[KEY_SIZE];
+
+    snprintf(key, sizeof(key), "%d %p", number, (const void *) port);
+    if (torus_survey_number(&linker->ports, key) < counted) {
+        return;
+    }
+    snprintf(key, sizeof(key), "%d %p", number, (const void *) device);
+    const int32_t entry = torus_survey_number(&linker->tallies, key);
+    int32_t *tally = &linker->tallies.entries[entry].value;
+
+    *tally = TORUS_NONE == *tally ? 1 : *tally + 1;
+    trunk->cables = *tally > trunk->cables ? *tally : trunk->cables;
+}
+
+/* The far port counts here only if it heard nothing itself, and is no aggregate. */
+static void count_cable(linker_t *linker, const torus_device_t *device,
+                        const torus_surveyed_port_t *port, int32_t far,
+                        const torus_surveyed_port_t *end)
+{
+    const int32_t number = find_trunk(linker, device->node, far);
+    torus_trunk_t *trunk = &linker->network->trunks[number];
+    const double speed = torus_slower(port->speed, NULL == end ? 0 : end->speed);
+
+    count_port(linker, number, device, port);
+    if (NULL != end && 0 == end->sighting_count && end->bond != end->name) {
+        count_port(linker, number, linker->network->nodes[far].device, end);
+    }
     trunk->is_mixed |= 0 != speed && 0 != trunk->rate && speed != trunk->rate;
     trunk->rate = torus_slower(trunk->rate, speed);
 }
@@ -112,8 +136,7 @@ static void link_switches(linker_t *linker, const torus_device_t *device,
                            : is_management_port(far->device, end)) {
         near->reaches_management_port = true;
     } else {
-        count_cable(linker, device, sighting->node,
-                    torus_slower(port->speed, NULL == end ? 0 : end->speed));
+        count_cable(linker, device, port, sighting->node, end);
     }
 }
 
@@ -201,5 +224,6 @@ void torus_network_link(torus_network_t *network)
     follow_devices(&linker, false);
     follow_devices(&linker, true);
     torus_names_clear(&linker.pairs);
-    free(linker.tallies);
+    torus_names_clear(&linker.ports);
+    torus_names_clear(&linker.tallies);
 }
