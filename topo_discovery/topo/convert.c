@@ -93,13 +93,12 @@ static bool recognise(const torus_input_t *input, torus_format_t *format)
         *format = torus_format_by_ending(input->name);
     }
     if (TORUS_FORMAT_CONF == *format) {
-        return torus_refuse(origin, "this is a topology file already; torus reads it as it is");
+        torus_refuse(origin, "this is a topology file already; torus reads it as it is");
+    } else if (TORUS_FORMAT_UNKNOWN == *format) {
+        torus_refuse(torus_input_origin(input, input->text + strspn(input->text, " \t\n")),
+                     "cannot tell the format; name it with --from yaml, paths, aws or dot");
     }
-    if (TORUS_FORMAT_UNKNOWN == *format) {
-        return torus_refuse(torus_input_origin(input, input->text + strspn(input->text, " \t\n")),
-                            "cannot tell the format; name it with --from yaml, paths, aws or dot");
-    }
-    return true;
+    return *format < TORUS_FORMAT_CONF;
 }
 
 static int convert(const torus_conversion_t *conversion, torus_format_t format)

@@ -32,7 +32,7 @@ static const struct {
                         "\"?(topology|cluster_default)\"?" SPACE ":)"},
     {TORUS_FORMAT_AWS, "^[[{]"},
     {TORUS_FORMAT_DOT,
-     "^(/[*/]|(strict[[:space:]]+)?(di)?graph" SPACE "(\"[^\"]*\"|[^[:space:]/]*)" SPACE "\\{)"},
+     "^(strict[[:space:]]+)?(di)?graph" SPACE "(\"[^\"]*\"|[^[:space:]/]*)" SPACE "\\{"},
     {TORUS_FORMAT_PATHS, "^[^\n=/]+[ \t,;]\"?/"},
 };
 
@@ -49,15 +49,27 @@ static bool matches(const char *pattern, const char *text)
     return found;
 }
 
+static const char *skip_comments(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\n");
+        const char *end = 0 == strncmp(at, "/*", 2) ? strstr(at + 2, "*/") : NULL;
+
+        if (NULL != end) {
+            at = end + 2;
+        } else if ('#' == *at || 0 == strncmp(at, "//", 2)) {
+            at += strcspn(at, "\n");
+        } else {
+            return at;
+        }
+    }
+}
+
 torus_format_t torus_format_by_content(const torus_input_t *input)
 {
-    const char *at = input->text + strspn(input->text, " \t\n");
+    const char *at = skip_comments(input->text);
     char sample[SAMPLE_BYTES];
 
-    while ('#' == *at) {
-        at += strcspn(at, "\n");
-        at += strspn(at, " \t\n");
-    }
     snprintf(sample, sizeof(sample), "%.*s", SAMPLE_BYTES - 1, at);
     for (size_t i = 0; i < sizeof(openings) / sizeof(openings[0]); ++i) {
         if (matches(openings[i].pattern, sample)) {

@@ -10,8 +10,8 @@
 #include "topo/text.h"
 
 enum {
-    HELP = 'h',
-    VERSION = 256,
+    HELP_OPTION = 'h',
+    VERSION_OPTION = 256,
     FIRST_OPTION
 };
 
@@ -28,8 +28,8 @@ int torus_wrong_usage(const char *command, const char *cause, const char *argume
 
 static int take_option(int code, char **argv, const torus_syntax_t *syntax)
 {
-    if (HELP == code || VERSION == code) {
-        fputs(HELP == code ? syntax->help : "torus-topo " PACKAGE_VERSION "\n", stdout);
+    if (HELP_OPTION == code || VERSION_OPTION == code) {
+        fputs(HELP_OPTION == code ? syntax->help : "torus-topo " PACKAGE_VERSION "\n", stdout);
         return 0;
     }
     if (':' == code) {
@@ -37,7 +37,7 @@ static int take_option(int code, char **argv, const torus_syntax_t *syntax)
     }
     if (code < FIRST_OPTION) {
         const char letter[] = {'-', (char) optopt, '\0'};
-        const bool is_short = 0 != optopt && optopt < VERSION;
+        const bool is_short = 0 != optopt && optopt < VERSION_OPTION;
 
         return torus_wrong_usage(argv[0], "unknown option", is_short ? letter : argv[optind - 1]);
     }
@@ -55,8 +55,8 @@ static int take_option(int code, char **argv, const torus_syntax_t *syntax)
 
 int torus_parse_options(int argc, char **argv, const torus_syntax_t *syntax)
 {
-    struct option table[TORUS_MAX_OPTIONS + 3] = {{"help", no_argument, NULL, HELP},
-                                                  {"version", no_argument, NULL, VERSION}};
+    struct option table[TORUS_MAX_OPTIONS + 3] = {{"help", no_argument, NULL, HELP_OPTION},
+                                                  {"version", no_argument, NULL, VERSION_OPTION}};
 
     for (int i = 0; NULL != syntax->options[i].name; ++i) {
         const torus_option_t *option = &syntax->options[i];

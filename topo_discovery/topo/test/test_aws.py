@@ -25,7 +25,8 @@ class Aws(Case):
         option = "--map=" + self.file(MAP, "map")
         result = topo("convert", option, self.file(LAST, "2"), self.file(FIRST, "1"))
         self.assertEqual((self.paths(result.stdout), result.stderr), (PATHS, ""))
-        for text in (FIRST + LAST, f"{FIRST}\ufeff{LAST}", f"[{FIRST},{LAST}]", json.dumps(INSTANCES)):
+        joined = (FIRST + LAST, f"{FIRST}\ufeff{LAST}", f"[{FIRST},{LAST}]")
+        for text in (*joined, json.dumps(INSTANCES)):
             self.assertEqual(self.paths(self.convert(text, option)), PATHS)
 
     def test_maps_in_json(self) -> None:

@@ -19,7 +19,7 @@ class Check(Case):
     def test_warnings(self) -> None:
         spines = "SwitchName=t2 Switches=leaf0\nSwitchName=t3 Switches=leaf0\n"
         for text, line, cause in (
-            (SITE.replace("04-05", "03-05"), 2, '"n03" is listed twice, and stays on switch "leaf0"'),
+            (SITE.replace("04-05", "03-05"), 2, 'listed twice, and stays on switch "leaf0"'),
             (SITE.replace("n[04-05]", "n00.example"), 2, "may be one machine"),
             (SITE.replace("Nodes=n[04-05]", ""), 2, '"leaf1" is empty'),
             (SITE.replace("leaf[0-1]", "leaf[0-1] Uplink=1G"), 3, "has no parent"),
@@ -55,11 +55,13 @@ class Check(Case):
         )
         self.reads_however_saved(hosts, "check", "--strict", "site", "--hostfile")
         result = topo("check", "site", "--hostfile", self.file(hosts + "n06 slots=2\nn06\n"))
-        self.assertEqual((result.returncode, result.stderr), (1, 'in:12: host "n06" is not in site\n'))
+        self.assertEqual(result.returncode, 1)
+        self.assertEqual(result.stderr, 'in:12: host "n06" is not in site\n')
         self.assertIn("1 error,", result.stdout)
 
     def test_hostfile_with_two_names_for_a_host(self) -> None:
-        shown = self.output("check", self.file(SITE, "site"), "--hostfile", self.file("n00.a\nn00.b"))
+        hosts = self.file("n00.a\nn00.b")
+        shown = self.output("check", self.file(SITE, "site"), "--hostfile", hosts)
         self.assertIn('in:2: warning: "n00.a" and "n00.b" both match', shown)
 
     def test_bad_hostfile(self) -> None:

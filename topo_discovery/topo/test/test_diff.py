@@ -39,8 +39,9 @@ class Diff(Case):
         )
 
     def test_added_and_removed(self) -> None:
+        new = SITE.replace("leaf1", "leaf2").replace("0-1", "0,2").replace("n[04", "m[05")
         self.assertEqual(
-            self.diff(SITE, SITE.replace("leaf1", "leaf2").replace("0-1", "0,2").replace("n[04", "m[05")),
+            self.diff(SITE, new),
             [
                 "switch leaf1: removed from /top",
                 "switch leaf2: added to /top",

@@ -76,7 +76,7 @@ class Dot(Case):
         self.assertIn("SwitchName=s2 Switches=a,b\n", self.convert(plan))
 
     def test_roles_and_options(self) -> None:
-        plan = graph("node [function=host] n1 n2 pdu", "node [function=leaf]", "{n1 n2 pdu} -- {a b}")
+        plan = graph("node [function=host] n1 n2 pdu", "node [function=leaf] {n1 n2 pdu}--{a b}")
         result = topo("convert", self.file(plan), "--ignore=pdu,b")
         self.assertEqual((result.stdout, result.stderr), ("SwitchName=a Nodes=n[1-2]\n", ""))
         self.refused(topo("convert", "in", "--hosts=n[1-3]"), "in: ", '--hosts names "n3"')
@@ -95,7 +95,7 @@ class Dot(Case):
                 (graph("a -- b", "c -- -- d"), 3, "syntax error"),
                 (graph("a -- b", "a -- c [speed=25G]"), 3, "double quotes"),
                 (graph("a -- n25", "a -- c [speed=25]"), 3, "no unit"),
-                (graph("a [role=leaf]", 'a -- "b c" [role=x]', '"b c" [role=host]'), 3, "host name"),
+                (graph("a [role=leaf]", 'a -- "b c"'), 3, "host name"),
                 (graph("a -- b") + graph("c -- d"), 6, "a second"),
                 (graph("a -- b") + "}", 4, "syntax error"),
                 ("// none", 1, "found none"),
@@ -114,7 +114,7 @@ class Dot(Case):
                 (graph("{" * 100000), 2, "levels of subgraphs"),
                 (graph(*(f"a [k{i}=1];" for i in range(200))), 102, "attributes"),
                 (graph("x" * (2 << 20)), 2, "without a new node"),
-                (graph("s0 [root=true]", chain, "h [role=host]; s39 [role=leaf]; s39 -- h"), 3, "32 levels"),
+                (graph("s0 [root=true]", chain + " -- host"), 3, "32 levels"),
             ],
         )
 

@@ -51,6 +51,7 @@ class Usage(Case):
     def test_wrong_command_for_the_format(self) -> None:
         self.refused(topo("show", self.file("n1 /a/b\n")), "in:1: ", "torus-topo convert")
         self.refused(topo("convert", self.file(SITE)), "in: ", "topology file already")
+        self.refused(topo("show", self.file("/* a */ // b\n{}")), "in:1: ", "AWS")
         self.refused(topo("convert", self.file("\nhello\n")), "in:2: ", "--from")
         self.refused(topo("convert", self.file("hello", "a.PATHS")), "a.PATHS:1: ", "HOST /top")
 
