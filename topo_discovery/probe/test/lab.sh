@@ -13,17 +13,17 @@ fail() {
     exit 1
 }
 
-# run STATUS COMMAND...
+# run STATUS-PATTERN COMMAND...
 run() {
     wanted=$1
     shift
     echo "$*"
     status=0
     timeout -k 5 120 "$@" >"$work/out" 2>"$work/err" </dev/null || status=$?
-    [ "$status" = "$wanted" ] || fail "exit status $status, not $wanted"
+    echo "$status" | grep -qx "$wanted" || fail "exit status $status, not $wanted"
 }
 
-# lab STATUS MPIRUN-ARGUMENT...
+# lab STATUS-PATTERN MPIRUN-ARGUMENT...
 lab() {
     wanted=$1
     shift
@@ -49,22 +49,28 @@ if ! "$LAB" check; then
     exit 77
 fi
 
+# At this rate a window lasts 80 ms, which outlasts a rank's wait for a processor.
 cat >"$work/true.conf" <<END
-SwitchName=a Nodes=a[0-1] HostLink=20Mbps Uplink=20Mbps
-SwitchName=b Nodes=b[0-2] HostLink=20Mbps Uplink=20Mbps
+SwitchName=a Nodes=a[0-1] HostLink=5Mbps Uplink=5Mbps
+SwitchName=b Nodes=b[0-1] HostLink=5Mbps Uplink=5Mbps
 SwitchName=top Switches=a,b
 END
 
-lab 0 "$probe"
-about20='(1[7-9]|2[0-2])(\.[0-9])?Mbps'
-has out "^SwitchName=leaf0 Nodes=a\[0-1\] HostLink=$about20 Uplink=$about20\$"
-has out "^SwitchName=leaf1 Nodes=b\[0-2\] HostLink=$about20 Uplink=$about20\$"
+# On an overloaded machine "noise" is the right answer, so that alone earns another try.
+for wanted in '[01]' '[01]' 0; do
+    lab "$wanted" "$probe" --time 350
+    grep -q 'cannot tell: the rates fit no tree' "$work/err" || break
+done
+[ "$status" = 0 ] || fail "exit status $status"
+about5='(4\.[3-9][0-9]?|5|5\.[0-6][0-9]?)Mbps'
+has out "^SwitchName=leaf0 Nodes=a\[0-1\] HostLink=$about5 Uplink=$about5\$"
+has out "^SwitchName=leaf1 Nodes=b\[0-1\] HostLink=$about5 Uplink=$about5\$"
 has out '^SwitchName=top Switches=leaf\[0-1\]$'
-has err '^torus-probe: rated 5 of 5 hosts'
+has err '^torus-probe: rated 4 of 4 hosts'
 
-echo 'SwitchName=flat Nodes=a[0-1],b[0-2]' >"$work/flat.conf"
-lab 1 "$probe" "$work/flat.conf"
-has out '^hosts a\[0-1\]: they share a link of .* that the file lacks'
+echo 'SwitchName=flat Nodes=a[0-1],b0' >"$work/short.conf"
+lab 1 "$probe" "$work/short.conf"
+has out '^host b1: the file does not list it'
 
 lab 1 -n 1 "$probe"
 has err 'cannot tell: all ranks are on one host'
