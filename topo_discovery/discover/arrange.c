@@ -206,12 +206,17 @@ static torus_status_t add_host(plan_t *plan, const torus_node_t *host, torus_err
 static torus_status_t fill_wiring(plan_t *plan, torus_error_t *error)
 {
     const torus_network_t *network = plan->network;
-    const int32_t parts = torus_find_levels(plan->vertices, plan->count);
     torus_status_t status = TORUS_OK;
 
     for (int32_t i = 0; i < network->node_count; ++i) {
         if (TORUS_NONE != network->nodes[i].leaf) {
-            mark_needed(plan, plan->vertex_of[network->nodes[i].leaf]);
+            plan->vertices[plan->vertex_of[network->nodes[i].leaf]].has_placed_host = true;
+        }
+    }
+    const int32_t parts = torus_find_levels(plan->vertices, plan->count);
+    for (int32_t i = 0; i < plan->count; ++i) {
+        if (plan->vertices[i].has_placed_host) {
+            mark_needed(plan, i);
         }
     }
     note_switches(plan);

@@ -68,6 +68,17 @@ static int32_t find_or_add(census_t *census, torus_node_kind_t kind, const char 
     return node;
 }
 
+/* One name may be the other with a domain. */
+static void note_two_names(torus_survey_t *survey, const char *chassis, const char *a,
+                           const char *b)
+{
+    if (NULL != chassis && NULL != a && NULL != b && chassis != a && !torus_starts_with(a, b)
+        && !torus_starts_with(b, a)) {
+        torus_survey_note(survey, "%s and %s have one chassis ID, %s, and are taken as one machine",
+                          a, b, chassis);
+    }
+}
+
 static void add_device(census_t *census, torus_device_t *device)
 {
     torus_network_t *network = census->network;
@@ -80,6 +91,7 @@ static void add_device(census_t *census, torus_device_t *device)
                           node->name);
         node->is_left_out = true;
     }
+    note_two_names(network->survey, device->chassis, node->name, device->name);
     node->device = device;
     enter(device->is_switch ? &census->switch_names : &census->host_chassis,
           device->is_switch ? device->name : device->chassis, device->node);
@@ -95,13 +107,15 @@ static void add_device(census_t *census, torus_device_t *device)
 /* LLDP often gives a qualified name where a record has a short one. */
 static int32_t find_by_name(const torus_names_t *table, const char *name)
 {
-    const int32_t node = torus_survey_lookup(table, name);
+    int32_t node = torus_survey_lookup(table, name);
 
-    if (TORUS_NONE != node || NULL == name) {
-        return node;
+    if (TORUS_NONE == node && NULL != name) {
+        char *short_name = torus_need(strndup(name, strcspn(name, ".")));
+
+        node = torus_survey_lookup(table, short_name);
+        free(short_name);
     }
-    const int32_t number = torus_names_find(table, name, strcspn(name, "."));
-    return TORUS_NONE == number ? TORUS_NONE : table->entries[number].value;
+    return node;
 }
 
 static int32_t find_recorded(const census_t *census, const torus_sighting_t *sighting)
@@ -149,6 +163,7 @@ static void recognise(census_t *census, const torus_device_t *witness, torus_sig
             (stranger_t){.chassis = sighting->chassis, .witness = witness->node};
     }
     stranger_t *stranger = &census->strangers[number];
+    note_two_names(census->network->survey, stranger->chassis, stranger->name, sighting->name);
     stranger->name = NULL == stranger->name ? sighting->name : stranger->name;
     stranger->roles |= sighting->roles;
     stranger->has_several_witnesses |= stranger->witness != witness->node;

@@ -204,7 +204,7 @@ int32_t torus_find_levels(torus_vertex_t *vertices, int32_t count)
         vertices[i].is_bypassed = is_bypassed(&search, &vertices[i]);
     }
     for (int32_t i = 0; i < count; ++i) {
-        if (TORUS_NONE == vertices[i].depth && 0 != vertices[i].host_count) {
+        if (TORUS_NONE == vertices[i].depth && vertices[i].has_placed_host) {
             level_part(&search, i, distances);
             ++parts;
         }

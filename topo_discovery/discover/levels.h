@@ -18,7 +18,8 @@ typedef struct {
 /* A switch, or a group that acts as one. */
 typedef struct {
     int32_t node;
-    int32_t host_count;
+    int32_t host_count; /* cabled to it */
+    bool has_placed_host;
     torus_arc_t *arcs; /* a neighbour may have several */
     int32_t arc_count;
     bool is_root;
@@ -28,7 +29,7 @@ typedef struct {
 
 /*
  * Sets the depths, is_bypassed, and is_root wherever the caller has named no root. Returns the
- * number of unconnected parts that have hosts.
+ * number of unconnected parts in which hosts are placed.
  */
 int32_t torus_find_levels(torus_vertex_t *vertices, int32_t count);
 

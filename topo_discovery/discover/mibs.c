@@ -286,7 +286,8 @@ static void add_sightings(reading_t *reading)
             char key[32];
             const uint32_t port = remote_key(cell, key, sizeof(key));
             const int32_t number = torus_survey_number(&keys, key);
-            remote_t *remote = number < count ? &remotes[number] : TORUS_APPEND(remotes, count);
+            const bool is_new = 0 == count || number == count;
+            remote_t *remote = is_new ? TORUS_APPEND(remotes, count) : &remotes[number];
 
             remote->port = port;
             remote->cells[column] = cell;

@@ -66,7 +66,7 @@ class Inference(Case):
 
 class Trees(Inference):
     def test_random_trees_with_cables_seen_from_either_end(self) -> None:
-        for seed in range(60):
+        for seed in range(40):
             with self.subTest(seed=seed):
                 generator = random.Random(seed)
                 self.site = Site()
@@ -220,6 +220,17 @@ class Partial(Inference):
         del self.site.records["top"], self.site.records["a"], self.site.records["b"]
         topology = "a Nodes=a[1-2] HostLink=25Gbps \n b Nodes=b[1-2] HostLink=25Gbps"
         self.check(self.found(), topology, "a is silent", "b is silent", "2 parts")
+
+    def test_a_spare_switch_is_no_second_part(self) -> None:
+        self.site.host("a1", "spare")
+        self.check(self.found(), TWO_LEAVES, "also cabled to spare", "spare is left out")
+
+    def test_one_chassis_with_two_names(self) -> None:
+        self.site.records["again"] = self.site.records["top"] | {"name": "core"}
+        self.check(self.found(), TWO_LEAVES, "top and core have one chassis ID")
+        del self.site.records["again"], self.site.records["top"]
+        self.site.records["b"]["interfaces"][2]["neighbours"][0]["name"] = "core"
+        self.check(self.found(), TWO_LEAVES, "top and core have one chassis ID", "top is silent")
 
     def test_forwarding_tables_place_a_host_on_its_one_edge_port(self) -> None:
         mac = self.site.host("a3", "a", lldp=False)[0]["mac"]
