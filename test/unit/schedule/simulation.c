@@ -328,16 +328,23 @@ static bool is_slow(const world_t *world, const action_t *action)
     return NULL != rank && rank == world->slow;
 }
 
+static action_t *action_at(const world_t *world, int32_t index)
+{
+    action_t *action = world->actions[index];
+    REQUIRE(NULL != action, "there is no action %" PRId32, index);
+    return action;
+}
+
 /* A rank advances only when it has news, so an executor that leaves work undone stalls. */
 static void run_until_idle(world_t *world)
 {
     random_t *random = &world->scenario->random;
     while (world->action_count > 0) {
         int32_t index = random_below(random, world->action_count);
-        for (int32_t tries = 0; tries < 8 && is_slow(world, world->actions[index]); ++tries) {
+        for (int32_t tries = 0; tries < 8 && is_slow(world, action_at(world, index)); ++tries) {
             index = random_below(random, world->action_count);
         }
-        action_t *action = world->actions[index];
+        action_t *action = action_at(world, index);
         world->actions[index] = world->actions[--world->action_count];
         action->listed = false;
         if (NULL == action->message) {
