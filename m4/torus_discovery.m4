@@ -11,6 +11,8 @@ AS_IF([test "$with_$2" != no],
             [AC_MSG_ERROR([$3 was not found: install the package $4])],
             [AC_MSG_WARN([for $5, torus-topo needs $3: install the package $4])])])])
 AS_IF([test "$torus_found" = yes], [AC_DEFINE([HAVE_$1], [1], [$3 is installed])])
+# As system headers, so that our warnings and linters apply to our code alone.
+$1_CFLAGS=`echo " [$]$1_CFLAGS" | sed 's| -I| -isystem |g'`
 AM_CONDITIONAL([HAVE_$1], [test "$torus_found" = yes])
 ])
 
