@@ -47,6 +47,10 @@ typedef struct {
 torus_status_t torus_draft_add(torus_draft_t *draft, char *text, torus_origin_t origin,
                                torus_error_t *error);
 
+/* Reads a file's text and all that it includes. Clear the draft even if this fails. */
+torus_status_t torus_draft_parse(const char *text, size_t length, const char *name,
+                                 torus_draft_t *draft, torus_error_t *error);
+
 void torus_draft_clear(torus_draft_t *draft);
 
 /* Puts "FILE:LINE: " before the cause in error, unless status is TORUS_OK; returns status. */

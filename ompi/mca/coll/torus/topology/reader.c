@@ -110,8 +110,8 @@ static torus_status_t read_statement(reader_t *reader, torus_error_t *error)
     return torus_blame(origin, status, error);
 }
 
-static torus_status_t read_draft(reader_t *reader, const char *text, size_t length,
-                                 const char *name, torus_error_t *error)
+static torus_status_t read_all(reader_t *reader, const char *text, size_t length, const char *name,
+                               torus_error_t *error)
 {
     torus_origin_t whole = {.file = name};
     torus_status_t status = torus_blame(whole, push_text(reader, name, text, length, error), error);
@@ -129,21 +129,30 @@ static torus_status_t read_draft(reader_t *reader, const char *text, size_t leng
     return status;
 }
 
+torus_status_t torus_draft_parse(const char *text, size_t length, const char *name,
+                                 torus_draft_t *draft, torus_error_t *error)
+{
+    reader_t reader = {0};
+    error->text[0] = '\0';
+    torus_status_t status = read_all(&reader, text, length, name, error);
+    *draft = reader.draft;
+    return status;
+}
+
 torus_status_t torus_tree_parse(const char *text, size_t length, const char *name,
                                 torus_tree_t **tree, torus_error_t *error)
 {
-    reader_t reader = {0};
+    torus_draft_t draft;
     *tree = NULL;
-    error->text[0] = '\0';
-    torus_status_t status = read_draft(&reader, text, length, name, error);
+    torus_status_t status = torus_draft_parse(text, length, name, &draft, error);
     if (TORUS_OK == status) {
-        status = torus_build_tree(&reader.draft, tree, error);
+        status = torus_build_tree(&draft, tree, error);
     }
     if (TORUS_ERR_MEMORY == status) {
         torus_fail(error, status, "out of memory");
         torus_blame((torus_origin_t){.file = name}, status, error);
     }
-    torus_draft_clear(&reader.draft);
+    torus_draft_clear(&draft);
     return status;
 }
 
