@@ -22,14 +22,24 @@ static bool is_plain(char c)
     return !torus_is_control(c) && NULL == strchr(" =,;[]\"'#\\", c);
 }
 
-bool torus_is_spellable(const char *name)
+static bool is_escaped(char c)
+{
+    return '#' == c || '\\' == c;
+}
+
+bool torus_is_listable(const char *name)
 {
     size_t length = 0;
 
-    while ('\0' != name[length] && is_plain(name[length])) {
+    while ('\0' != name[length] && (is_plain(name[length]) || is_escaped(name[length]))) {
         ++length;
     }
     return '\0' == name[length] && 0 < length && length <= TORUS_MAX_NAME;
+}
+
+bool torus_is_spellable(const char *name)
+{
+    return torus_is_listable(name) && NULL == strpbrk(name, "#\\");
 }
 
 char *torus_spellable(const char *text)
@@ -91,7 +101,7 @@ static int32_t run_length(const char *const *names, int32_t count)
 static void write_text(FILE *stream, const char *text, int length)
 {
     for (int i = 0; i < length; ++i) {
-        if ('#' == text[i] || '\\' == text[i]) {
+        if (is_escaped(text[i])) {
             fputc('\\', stream);
         }
         fputc(text[i], stream);

@@ -18,6 +18,9 @@ typedef struct {
 
 bool torus_is_spellable(const char *name);
 
+/* A host cannot be renamed as a switch can, so its name may also hold what a list escapes. */
+bool torus_is_listable(const char *name);
+
 /* A short, spellable name that is like the given text. The caller frees it. */
 char *torus_spellable(const char *text);
 

@@ -59,10 +59,10 @@ void torus_wiring_link(torus_wiring_t *wiring, int32_t parent, int32_t child)
 torus_status_t torus_wiring_host(torus_wiring_t *wiring, int32_t leaf, const char *name,
                                  torus_error_t *error)
 {
-    if (!torus_is_spellable(name)) {
+    if (!torus_is_listable(name)) {
         return torus_fail(error, TORUS_ERR_INPUT,
                           "bad host name \"%.80s\": it needs 1 to %d bytes, with no space, control "
-                          "character or any of = , ; [ ] \" ' # \\",
+                          "character or any of = , ; [ ] \" '",
                           name, TORUS_MAX_NAME);
     }
     if (wiring->host_names.count >= TORUS_MAX_HOSTS) {

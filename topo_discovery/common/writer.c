@@ -15,6 +15,8 @@
 
 typedef struct {
     const torus_wiring_t *wiring;
+    const torus_tree_t *tree; /* what the reader made of the first pass; NULL during that */
+    bool needs_tree;
     FILE *stream;
     torus_names_t taken;
     const char **names; /* by switch, as written */
@@ -105,13 +107,29 @@ static void write_figures(FILE *stream, const torus_switch_t *figures)
     fputc('\n', stream);
 }
 
+/* The rate of a switch's hosts: the given one, or else the one that the reader will assume. */
+static double host_rate(writer_t *writer, const torus_wired_switch_t *wired)
+{
+    if (wired->figures.host_rate > 0) {
+        return wired->figures.host_rate;
+    }
+    if (NULL == writer->tree) {
+        writer->needs_tree = true;
+        return 0;
+    }
+    const char *name = writer->wiring->host_names.entries[wired->hosts.items[0]].text;
+    const int32_t host = torus_tree_find_host(writer->tree, name);
+
+    return writer->tree->filled[writer->tree->hosts[host].leaf].host_rate;
+}
+
 /* The added leaf is part of its parent, so its uplink must never be the bottleneck. */
 static const char *write_own_leaf(writer_t *writer, int32_t number)
 {
     const torus_wired_switch_t *wired = &writer->wiring->switches[number];
     const char *name = claim_like(writer, writer->names[number], "-hosts");
     const torus_switch_t figures = {.host_rate = wired->figures.host_rate,
-                                    .uplink_rate = wired->figures.host_rate * wired->hosts.count};
+                                    .uplink_rate = host_rate(writer, wired) * wired->hosts.count};
 
     fprintf(writer->stream, "SwitchName=%s", name);
     write_members(writer, &wired->hosts, true);
@@ -146,40 +164,52 @@ static void write_switches(writer_t *writer)
     }
 }
 
-static torus_status_t read_back(const char *text, size_t length, torus_error_t *error)
+/* The caller frees the text. */
+static char *write_text(writer_t *writer)
 {
-    torus_tree_t *tree = NULL;
-    const torus_status_t status = torus_tree_parse(text, length, "", &tree, error);
+    char *text = NULL;
+    size_t length = 0;
+
+    writer->stream = torus_need(open_memstream(&text, &length));
+    name_switches(writer);
+    write_switches(writer);
+    free(writer->names);
+    torus_names_clear(&writer->taken);
+    return torus_need(0 == fclose(writer->stream) ? text : NULL);
+}
+
+static torus_status_t read_back(const char *text, torus_tree_t **tree, torus_error_t *error)
+{
+    const torus_status_t status = torus_tree_parse(text, strlen(text), "", tree, error);
     const char *cause = strstr(error->text, ": ");
 
     /* The line is one of a file that the user has never seen. */
     if (TORUS_OK != status && NULL != cause) {
         memmove(error->text, cause + 2, strlen(cause + 2) + 1);
     }
-    torus_tree_free(tree);
     return status;
 }
 
 torus_status_t torus_wiring_write(const torus_wiring_t *wiring, FILE *stream, torus_error_t *error)
 {
-    char *text = NULL;
-    size_t length = 0;
-
     if (0 == wiring->switch_names.count) {
         return torus_fail(error, TORUS_ERR_INPUT, "there is no switch");
     }
-    writer_t writer = {.wiring = wiring, .stream = torus_need(open_memstream(&text, &length))};
-    name_switches(&writer);
-    write_switches(&writer);
-    if (0 != fclose(writer.stream)) {
-        torus_out_of_memory();
+    writer_t writer = {.wiring = wiring};
+    torus_tree_t *tree = NULL;
+    char *text = write_text(&writer);
+    torus_status_t status = read_back(text, &tree, error);
+
+    if (TORUS_OK == status && writer.needs_tree) {
+        free(text);
+        text = write_text(&(writer_t){.wiring = wiring, .tree = tree});
+        torus_tree_free(tree);
+        status = read_back(text, &tree, error);
     }
-    const torus_status_t status = read_back(text, length, error);
     if (TORUS_OK == status) {
-        fwrite(text, 1, length, stream);
+        fputs(text, stream);
     }
+    torus_tree_free(tree);
     free(text);
-    free(writer.names);
-    torus_names_clear(&writer.taken);
     return status;
 }
