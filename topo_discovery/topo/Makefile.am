@@ -11,6 +11,8 @@ torus_topo_SOURCES = \
     convert.c \
     convert.h \
     diff.c \
+    diff.h \
+    diff_cabling.c \
     dot_graph.c \
     dot_graph.h \
     formats.c \

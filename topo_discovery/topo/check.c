@@ -32,22 +32,18 @@ static void summarise(const torus_check_t *check)
               check->warnings, torus_plural(check->warnings, "s"));
 }
 
-static bool check_input(const torus_input_t *input, const char *hostfile, bool is_strict)
+static bool check_site(const torus_site_t *site, const char *hostfile, bool is_strict)
 {
-    torus_check_t check = {.file = input->name, .tree = torus_input_tree(input)};
+    torus_check_t check = {
+        .file = site->name, .tree = site->tree, .outline = torus_outline(site->tree)};
 
-    if (NULL == check.tree) {
-        return false;
-    }
-    check.outline = torus_outline(check.tree);
-    const bool ok = torus_check_statements(&check, input)
-                    && (NULL == hostfile || torus_check_hostfile(&check, hostfile));
+    torus_check_statements(&check, site);
+    const bool ok = NULL == hostfile || torus_check_hostfile(&check, hostfile);
 
     if (ok) {
         summarise(&check);
     }
     free(check.outline);
-    torus_tree_free(check.tree);
     return ok && 0 == check.errors && !(is_strict && check.warnings > 0);
 }
 
@@ -58,14 +54,13 @@ int torus_check_command(int argc, char **argv)
     const torus_syntax_t syntax = {
         help, 1, 1, {{"hostfile", .value = &hostfile}, {"strict", .flag = &is_strict}}};
     const int status = torus_parse_options(argc, argv, &syntax);
-    torus_input_t input;
+    torus_site_t site;
 
     if (TORUS_GO_ON != status) {
         return status;
     }
-    const bool ok =
-        torus_input_open(&input, argv[optind]) && check_input(&input, hostfile, is_strict);
+    const bool ok = torus_site_open(&site, argv[optind]) && check_site(&site, hostfile, is_strict);
 
-    torus_input_close(&input);
+    torus_site_close(&site);
     return ok ? 0 : 1;
 }

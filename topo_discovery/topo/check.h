@@ -22,8 +22,9 @@ typedef struct {
 /* Prints a warning on stdout, and counts it. */
 #define TORUS_SUSPECT(check, ...) (++(check)->warnings, torus_warn(stdout, __VA_ARGS__))
 
-/* These two return false if their file cannot be read. */
-bool torus_check_statements(torus_check_t *check, const torus_input_t *input);
+void torus_check_statements(torus_check_t *check, const torus_site_t *site);
+
+/* Returns false if the file cannot be read. */
 bool torus_check_hostfile(torus_check_t *check, const char *path);
 
 #endif

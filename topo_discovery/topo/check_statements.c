@@ -14,9 +14,7 @@
 #include "topo/text.h"
 #include "topology/bounds.h"
 #include "topology/defaults.h"
-#include "topology/graph.h"
 #include "topology/hostlist.h"
-#include "topology/lexer.h"
 
 /* Figures outside these are more often a wrong unit than a real network. */
 #define SLOWEST_LINK 10e6
@@ -26,11 +24,6 @@
 #define LONGEST_LATENCY 0.5
 
 typedef struct {
-    torus_draft_t draft;
-    int32_t depth; /* of includes */
-} reading_t;
-
-typedef struct {
     torus_check_t *check;
     const torus_draft_t *draft;
     int32_t *first_record; /* by host: the number of the record that lists it, plus one */
@@ -38,44 +31,6 @@ typedef struct {
     int32_t repeats; /* in this record */
     int32_t first_repeat;
 } listing_t;
-
-static bool add_statement(char *line, torus_origin_t origin, void *context);
-
-static bool add_file(reading_t *reading, torus_origin_t origin, const char *name)
-{
-    const char *slash = '/' == *name ? NULL : strrchr(origin.file, '/');
-    const int folder = NULL == slash ? 0 : (int) (slash - origin.file) + 1;
-    char *path = torus_format("%.*s%s", folder, origin.file, name);
-    const int32_t file = torus_names_add(&reading->draft.files, path, strlen(path));
-    torus_input_t input;
-
-    free(path);
-    if (TORUS_NONE == file) {
-        torus_out_of_memory();
-    }
-    if (++reading->depth > TORUS_MAX_INCLUDE_DEPTH) {
-        return torus_refuse(origin, "an included file changed while it was being read");
-    }
-    const bool ok = torus_input_open(&input, reading->draft.files.entries[file].text)
-                    && torus_input_lines(&input, add_statement, reading);
-
-    --reading->depth;
-    torus_input_close(&input);
-    return ok;
-}
-
-/* A tree keeps no line numbers, so the file is read again, as statements. */
-static bool add_statement(char *line, torus_origin_t origin, void *context)
-{
-    reading_t *reading = context;
-    const char *included = torus_include_path(line);
-    torus_error_t error;
-
-    if (NULL != included) {
-        return add_file(reading, origin, included);
-    }
-    return torus_accept(origin, torus_draft_add(&reading->draft, line, origin, &error), &error);
-}
 
 static torus_status_t list_host(const char *name, size_t length, void *context)
 {
@@ -289,16 +244,10 @@ static void check_missing_rates(torus_check_t *check, const torus_draft_t *draft
     }
 }
 
-static void check_draft(torus_check_t *check, const torus_draft_t *draft)
+void torus_check_statements(torus_check_t *check, const torus_site_t *site)
 {
-    torus_graph_t graph = {0};
-    torus_error_t error;
-
-    /* The tree was built from this graph, so nothing but memory can fail. */
-    if (TORUS_OK != torus_graph_build(&graph, draft, &error)) {
-        torus_out_of_memory();
-    }
-    int32_t *parents = count_parents(check, draft, &graph);
+    const torus_draft_t *draft = &site->draft;
+    int32_t *parents = count_parents(check, draft, &site->graph);
 
     check_hosts(check, draft);
     check_roots(check, draft);
@@ -307,28 +256,4 @@ static void check_draft(torus_check_t *check, const torus_draft_t *draft)
     }
     check_missing_rates(check, draft);
     free(parents);
-    torus_graph_clear(&graph);
-}
-
-bool torus_check_statements(torus_check_t *check, const torus_input_t *input)
-{
-    reading_t reading = {0};
-    torus_tree_t *tree = NULL;
-    torus_error_t error;
-    bool ok = torus_input_lines(input, add_statement, &reading);
-
-    /* Building the tree again tells each record its switch. */
-    if (ok
-        && (0 == reading.draft.record_count
-            || TORUS_OK != torus_build_tree(&reading.draft, &tree, &error)
-            || tree->fingerprint != check->tree->fingerprint)) {
-        ok = torus_refuse((torus_origin_t){.file = input->name},
-                          "an included file changed while it was being read");
-    }
-    if (ok) {
-        check_draft(check, &reading.draft);
-    }
-    torus_tree_free(tree);
-    torus_draft_clear(&reading.draft);
-    return ok;
 }

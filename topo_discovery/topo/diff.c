@@ -5,35 +5,21 @@
 
 /* torus-topo diff. */
 
+#include "topo/diff.h"
+
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/memory.h"
 #include "topo/commands.h"
-#include "topo/input.h"
 #include "topo/options.h"
-#include "topo/outline.h"
 #include "topo/text.h"
 
 static const char help[] =
     "usage: torus-topo diff [--exit-code] OLD NEW\n"
     "Prints a line for each host and switch that moved, changed, came or went.\n\n"
     "  --exit-code  exit with 1 if there is any\n";
-
-/* A twin is the same switch or host in the other tree, or TORUS_NONE. */
-typedef struct {
-    torus_tree_t *tree;
-    torus_outline_t *outline;
-    int32_t *switch_twin;
-    int32_t *host_twin;
-} side_t;
-
-typedef struct {
-    side_t old;
-    side_t new;
-    int32_t count; /* of differences */
-} diff_t;
 
 /* Boyer and Moore's vote: a candidate that has a majority ends with a lead. */
 typedef struct {
@@ -51,28 +37,37 @@ static int32_t *no_twins(int32_t count)
     return twins;
 }
 
-static bool open_side(side_t *side, const char *path)
+static bool open_side(torus_side_t *side, const char *path)
 {
-    side->tree = torus_load_tree(path);
-    if (NULL == side->tree) {
+    if (!torus_site_open(&side->site, path)) {
         return false;
     }
+    const torus_draft_t *draft = &side->site.draft;
+
+    side->tree = side->site.tree;
+    side->members = torus_allocate((size_t) side->tree->switch_count, sizeof(*side->members));
+    for (int32_t i = 0; i < draft->record_count; ++i) {
+        ++side->members[draft->records[i].switch_index];
+    }
+    side->record_twin = no_twins(draft->record_count);
     side->outline = torus_outline(side->tree);
     side->switch_twin = no_twins(side->tree->switch_count);
     side->host_twin = no_twins(side->tree->host_count);
     return true;
 }
 
-static void close_side(side_t *side)
+static void close_side(torus_side_t *side)
 {
-    torus_tree_free(side->tree);
+    torus_site_close(&side->site);
+    free(side->members);
+    free(side->record_twin);
     free(side->outline);
     free(side->switch_twin);
     free(side->host_twin);
 }
 
 /* Each must find the other, or n1 would be the twin of both n1.a and n1.b. */
-static void pair_hosts(diff_t *diff)
+static void pair_hosts(torus_diff_t *diff)
 {
     const torus_tree_t *old = diff->old.tree;
     const torus_tree_t *new = diff->new.tree;
@@ -87,16 +82,16 @@ static void pair_hosts(diff_t *diff)
     }
 }
 
-static void pair_switches(diff_t *diff, int32_t old, int32_t new)
+static void pair_switches(torus_diff_t *diff, int32_t old, int32_t new)
 {
-    if (TORUS_NONE != new &&TORUS_NONE == diff->old.switch_twin[old]
+    if ((TORUS_NONE != new) && TORUS_NONE == diff->old.switch_twin[old]
         && TORUS_NONE == diff->new.switch_twin[new]) {
         diff->old.switch_twin[old] = new;
         diff->new.switch_twin[new] = old;
     }
 }
 
-static void pair_by_name(diff_t *diff)
+static void pair_by_name(torus_diff_t *diff)
 {
     torus_names_t names = {0};
 
@@ -122,7 +117,7 @@ static void vote(ballot_t *ballot, int32_t candidate)
 }
 
 /* Two tools name one switch differently. It is the one to which its hosts or children went. */
-static void pair_by_members(diff_t *diff)
+static void pair_by_members(torus_diff_t *diff)
 {
     const torus_tree_t *old = diff->old.tree;
     const torus_tree_t *new = diff->new.tree;
@@ -144,13 +139,13 @@ static void pair_by_members(diff_t *diff)
     free(ballots);
 }
 
-static char *place(const side_t *side, int32_t index)
+static char *place(const torus_side_t *side, int32_t index)
 {
     return TORUS_NONE == index ? torus_format("the top") : torus_switch_path(side->tree, index);
 }
 
-static void report_presence(diff_t *diff, const side_t *side, const char *kind, const char *name,
-                            int32_t parent)
+static void report_presence(torus_diff_t *diff, const torus_side_t *side, const char *kind,
+                            const char *name, int32_t parent)
 {
     char *where = place(side, parent);
 
@@ -160,7 +155,7 @@ static void report_presence(diff_t *diff, const side_t *side, const char *kind, 
     free(where);
 }
 
-static void compare_places(diff_t *diff, const char *kind, const char *name, int32_t old,
+static void compare_places(torus_diff_t *diff, const char *kind, const char *name, int32_t old,
                            int32_t new)
 {
     if (TORUS_NONE == old || TORUS_NONE == new ? old == new : diff->old.switch_twin[old] == new) {
@@ -175,8 +170,8 @@ static void compare_places(diff_t *diff, const char *kind, const char *name, int
     free(to);
 }
 
-static void compare_figure(diff_t *diff, const char *name, const char *key, torus_figure_t old,
-                           torus_figure_t new)
+static void compare_figure(torus_diff_t *diff, const char *name, const char *key,
+                           torus_figure_t old, torus_figure_t new)
 {
     if (0 != strcmp(old.text, new.text)) {
         torus_say(stdout, "switch %s: %s changed from %s to %s", name, key, old.text, new.text);
@@ -185,7 +180,7 @@ static void compare_figure(diff_t *diff, const char *name, const char *key, toru
 }
 
 /* Figures are compared as torus uses them, so it does not matter which line gives one. */
-static void compare_figures(diff_t *diff, int32_t index, int32_t twin)
+static void compare_figures(torus_diff_t *diff, int32_t index, int32_t twin)
 {
     const torus_switch_t *old = &diff->old.tree->filled[index];
     const torus_switch_t *new = &diff->new.tree->filled[twin];
@@ -203,12 +198,13 @@ static void compare_figures(diff_t *diff, int32_t index, int32_t twin)
                    torus_spell_size(new->buffer));
 }
 
-static void compare_names(diff_t *diff, int32_t index, int32_t twin)
+static void compare_names(torus_diff_t *diff, int32_t index, int32_t twin)
 {
     const char *old = diff->old.tree->switches[index].name;
     const char *new = diff->new.tree->switches[twin].name;
 
-    if (0 != strcmp(old, new)) {
+    /* The name of merged switches is only that of the first in the file. */
+    if (0 != strcmp(old, new) && diff->old.members[index] < 2 && diff->new.members[twin] < 2) {
         char *hosts = torus_own_hosts(diff->new.tree, &diff->new.outline[twin]);
 
         torus_say(stdout, "switch %s: renamed to %s%s%s", old, new, '\0' == *hosts ? "" : ", with ",
@@ -218,7 +214,7 @@ static void compare_names(diff_t *diff, int32_t index, int32_t twin)
     }
 }
 
-static void compare_switches(diff_t *diff)
+static void compare_switches(torus_diff_t *diff)
 {
     const torus_tree_t *old = diff->old.tree;
     const torus_tree_t *new = diff->new.tree;
@@ -244,7 +240,7 @@ static void compare_switches(diff_t *diff)
     }
 }
 
-static void compare_hosts(diff_t *diff)
+static void compare_hosts(torus_diff_t *diff)
 {
     const torus_tree_t *old = diff->old.tree;
     const torus_tree_t *new = diff->new.tree;
@@ -271,7 +267,7 @@ int torus_diff_command(int argc, char **argv)
     bool exit_code = false;
     const torus_syntax_t syntax = {help, 2, 2, {{"exit-code", .flag = &exit_code}}};
     const int status = torus_parse_options(argc, argv, &syntax);
-    diff_t diff = {0};
+    torus_diff_t diff = {0};
 
     if (TORUS_GO_ON != status) {
         return status;
@@ -283,6 +279,7 @@ int torus_diff_command(int argc, char **argv)
         pair_by_name(&diff);
         pair_by_members(&diff);
         compare_switches(&diff);
+        torus_diff_cabling(&diff);
         compare_hosts(&diff);
     }
     close_side(&diff.old);

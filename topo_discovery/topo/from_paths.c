@@ -20,36 +20,87 @@ typedef struct {
     int32_t listed;
 } paths_t;
 
-/* Takes off the separators and quotes of a spreadsheet's columns, and the colon of pdsh. */
+/* What stands between and around a spreadsheet's columns. */
+#define EDGES " ,;\""
+
 static char *trim(char *text)
 {
-    static const char edges[] = " ,;\"";
     size_t length = strlen(text);
 
-    while (length > 0 && NULL != strchr(edges, text[length - 1])) {
+    while (length > 0 && NULL != strchr(EDGES, text[length - 1])) {
         --length;
     }
-    text[length > 0 && ':' == text[length - 1] ? length - 1 : length] = '\0';
-    return text + strspn(text, edges);
+    text[length] = '\0';
+    return text + strspn(text, EDGES);
+}
+
+/* pdsh puts "HOST: " before each line, which may then name that host again. */
+static char *drop_label(char *text)
+{
+    const size_t length = strcspn(text, " ");
+
+    if (0 == length || ':' != text[length - 1]) {
+        return text;
+    }
+    char *rest = text + length + strspn(text + length, " ");
+
+    if ('\0' == *rest || (strlen(rest) == length - 1 && 0 == strncmp(text, rest, length - 1))) {
+        text[length - 1] = '\0';
+    }
+    return text;
+}
+
+/* Whether one of the characters stands outside the brackets of a range. */
+static bool has_any(const char *list, const char *characters)
+{
+    bool in_range = false;
+
+    for (; '\0' != *list; ++list) {
+        in_range = '[' == *list || (in_range && ']' != *list);
+        if (!in_range && NULL != strchr(characters, *list)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A comma joins hosts, unless one also stands before the path: then it parts columns. */
+static bool take_hosts(char *text, torus_origin_t origin, char **hosts)
+{
+    const char *gap = text + strlen(text);
+
+    while (gap > text && NULL != strchr(EDGES, gap[-1])) {
+        --gap;
+    }
+    const bool is_quoted = '"' == *text && '"' == *gap;
+    const char *column_ends = is_quoted ? "\"" : NULL != strchr(gap, ',') ? EDGES : " ;\"";
+
+    *hosts = drop_label(trim(text));
+    if ('\0' == **hosts) {
+        return torus_refuse(origin, "the path has no host before it");
+    }
+    return !has_any(*hosts, column_ends)
+           || torus_refuse(origin, "expected one column before the path, found \"%.80s\"", *hosts);
 }
 
 static bool split(char *line, torus_origin_t origin, char **hosts, char **path)
 {
     char *slash = strchr(line, '/');
 
-    if (NULL == slash || slash <= line + strspn(line, " ,;\"")
-        || NULL == strchr(" ,;\"", slash[-1])) {
+    if (NULL == slash || slash <= line + strspn(line, EDGES) || NULL == strchr(EDGES, slash[-1])) {
         torus_refuse(origin, "expected HOST /top/leaf, found \"%.80s\"", line);
         return false;
     }
     *slash = '\0';
-    *hosts = trim(line);
     *path = trim(slash + 1);
-    if ('\0' == **hosts) {
-        return torus_refuse(origin, "the path has no host before it");
-    }
-    return NULL == strchr(*path, ' ')
-           || torus_refuse(origin, "the path \"/%.80s\" has a space; write that as %%20", *path);
+    const char *edge = strpbrk(*path, EDGES);
+
+    return take_hosts(line, origin, hosts)
+           && (NULL == edge
+               || torus_refuse(origin,
+                               "a column follows the path in \"/%.80s\"; if the %s is part of a "
+                               "name, write it as %%%02X",
+                               *path, ' ' == *edge ? "space" : "punctuation", (unsigned) *edge));
 }
 
 static bool count_line(char *line, torus_origin_t origin, void *context)

@@ -221,12 +221,22 @@ bool torus_input_lines(const torus_input_t *input, torus_line_visit_t visit, voi
     return ok;
 }
 
-torus_tree_t *torus_input_tree(const torus_input_t *input)
+static bool read_site(torus_site_t *site, const torus_input_t *input)
 {
-    torus_tree_t *tree = NULL;
     torus_error_t error;
+    torus_status_t status =
+        torus_draft_parse(input->text, input->length, input->name, &site->draft, &error);
 
-    if (TORUS_OK != torus_tree_parse(input->text, input->length, input->name, &tree, &error)) {
+    if (TORUS_OK == status) {
+        status = torus_build_tree(&site->draft, &site->tree, &error);
+    }
+    if (TORUS_OK == status) {
+        status = torus_graph_build(&site->graph, &site->draft, &error);
+    }
+    if (TORUS_ERR_MEMORY == status) {
+        torus_out_of_memory();
+    }
+    if (TORUS_OK != status) {
         const torus_format_t format = torus_format_by_content(input);
 
         torus_say(stderr, "%s", error.text);
@@ -235,14 +245,24 @@ torus_tree_t *torus_input_tree(const torus_input_t *input)
                       torus_formats[format].title);
         }
     }
-    return tree;
+    return TORUS_OK == status;
 }
 
-torus_tree_t *torus_load_tree(const char *path)
+bool torus_site_open(torus_site_t *site, const char *path)
 {
     torus_input_t input;
-    torus_tree_t *tree = torus_input_open(&input, path) ? torus_input_tree(&input) : NULL;
+    const bool is_open = torus_input_open(&input, path);
+
+    *site = (torus_site_t){.name = input.name};
+    const bool ok = is_open && read_site(site, &input);
 
     torus_input_close(&input);
-    return tree;
+    return ok;
+}
+
+void torus_site_close(torus_site_t *site)
+{
+    torus_tree_free(site->tree);
+    torus_graph_clear(&site->graph);
+    torus_draft_clear(&site->draft);
 }

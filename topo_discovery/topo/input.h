@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "topology/draft.h"
+#include "topology/graph.h"
 
 /* UTF-8 with no byte-order mark and no NUL, in lines that end with LF. */
 typedef struct {
@@ -38,9 +38,18 @@ torus_origin_t torus_input_find(const torus_input_t *input, const char *from, co
 typedef bool (*torus_line_visit_t)(char *line, torus_origin_t origin, void *context);
 bool torus_input_lines(const torus_input_t *input, torus_line_visit_t visit, void *context);
 
-/* The caller frees the tree. */
-torus_tree_t *torus_input_tree(const torus_input_t *input);
-torus_tree_t *torus_load_tree(const char *path);
+/* A topology file as written, and the tree that torus makes of it. */
+typedef struct {
+    const char *name;
+    torus_draft_t draft;
+    torus_graph_t graph;
+    torus_tree_t *tree;
+} torus_site_t;
+
+/* Close the site even if this fails. */
+bool torus_site_open(torus_site_t *site, const char *path);
+
+void torus_site_close(torus_site_t *site);
 
 /* Prints "FILE:LINE: cause" on stderr, and returns false. */
 bool torus_refuse(torus_origin_t origin, const char *format, ...)

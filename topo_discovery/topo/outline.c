@@ -72,7 +72,7 @@ torus_figure_t torus_spell_uplink(const torus_switch_t *figures)
 
 static bool breaks_path(const char *at)
 {
-    return NULL != strchr("/ #\\", *at)
+    return NULL != strchr("/ #\\,;\"", *at)
            || ('%' == *at && isxdigit((unsigned char) at[1]) && isxdigit((unsigned char) at[2]));
 }
 

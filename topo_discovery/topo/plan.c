@@ -186,7 +186,7 @@ static bool add_host(printer_t *printer, int32_t host)
     torus_origin_t origin = {.file = plan->conversion->inputs[0].name};
 
     /* Finding the line takes a search, so it is done only for an error. */
-    if (!torus_is_spellable(device->name) || !torus_is_printable(device->name)) {
+    if (!torus_is_listable(device->name) || !torus_is_printable(device->name)) {
         origin = origin_of(plan, device);
     }
     if (TORUS_NONE != torus_names_find(known, device->name, strlen(device->name))) {
@@ -258,6 +258,8 @@ bool torus_plan_print(torus_plan_t *plan)
     report_tally(plan, &plan->guessed_hosts, "nodes taken for hosts, which --hosts can correct");
     report_tally(plan, &plan->guessed_switches,
                  "nodes taken for switches, which --hosts can correct");
+    report_tally(plan, &plan->guessed_roots,
+                 "switches taken for the top of irregular cabling, which --root can correct");
     report_tally(plan, &plan->management, "management switches left out");
     free(printer.attachments);
     free(printer.is_used);

@@ -56,6 +56,7 @@ typedef struct {
     int32_t cable_count;
     torus_tally_t guessed_hosts;
     torus_tally_t guessed_switches;
+    torus_tally_t guessed_roots;
     torus_tally_t management;
 } torus_plan_t;
 

@@ -6,6 +6,8 @@
 /*
  * Finds the top of a plan. In each connected part, that is the switch whose farthest leaf is
  * nearest, with every other that is as far from each leaf as it is, as a fabric's spines are.
+ * Missing uplinks can make a leaf the most central, so among cycles a switch without hosts is
+ * preferred. In a tree, the choice changes no route.
  */
 
 #include "topo/plan.h"
@@ -21,8 +23,13 @@ typedef struct {
     bool is_leaf; /* a host is cabled to it */
     int32_t part; /* the first leaf that reaches it, or TORUS_NONE */
     int32_t reach;
-    uint64_t distances; /* a hash of those to all leaves */
-    int32_t best;       /* of a part: its most central switch */
+    uint64_t distances;   /* a hash of those to all leaves */
+    int32_t meshed_links; /* to switches on or between cycles; under 2 unless it is one itself */
+    /* The rest is kept for the first leaf of a part alone. */
+    int32_t best;       /* the most central switch */
+    int32_t best_spine; /* the same of those that are meshed and have no host, or TORUS_NONE */
+    int32_t leaf_depth; /* of a meshed leaf; 0 until one is seen */
+    bool is_doubtful;
 } survey_t;
 
 /* Links between switches, each once: those of device i are from start[i] up to start[i + 1]. */
@@ -49,7 +56,7 @@ static void list_links(levels_t *levels)
 
     for (int32_t i = 0; i < plan->device_count; ++i) {
         levels->distance[i] = TORUS_NONE;
-        levels->surveys[i] = (survey_t){.part = TORUS_NONE, .best = i};
+        levels->surveys[i] = (survey_t){.part = TORUS_NONE, .best = i, .best_spine = TORUS_NONE};
         for (int32_t k = 0; is_switch(plan, i) && k < plan->devices[i].cables.count; ++k) {
             const int32_t other = torus_neighbour(plan, i, k);
 
@@ -90,6 +97,32 @@ static void forget(levels_t *levels)
     while (levels->queued > 0) {
         levels->distance[levels->queue[--levels->queued]] = TORUS_NONE;
     }
+}
+
+static bool is_meshed(const levels_t *levels, int32_t device)
+{
+    return levels->surveys[device].meshed_links > 1;
+}
+
+/* Prunes switches with one link, until only cycles and the ways between them are left. */
+static void find_mesh(levels_t *levels)
+{
+    for (int32_t i = 0; i < levels->plan->device_count; ++i) {
+        levels->surveys[i].meshed_links = levels->start[i + 1] - levels->start[i];
+        if (!is_meshed(levels, i)) {
+            enqueue(levels, i, 0);
+        }
+    }
+    for (int32_t next = 0; next < levels->queued; ++next) {
+        const int32_t device = levels->queue[next];
+
+        for (int32_t k = levels->start[device]; k < levels->start[device + 1]; ++k) {
+            if (--levels->surveys[levels->links[k]].meshed_links < 2) {
+                enqueue(levels, levels->links[k], 0);
+            }
+        }
+    }
+    forget(levels);
 }
 
 static void spread_from_roots(levels_t *levels)
@@ -155,44 +188,97 @@ static bool is_more_central(const levels_t *levels, int32_t a, int32_t b)
     return first->is_leaf == second->is_leaf ? a < b : second->is_leaf;
 }
 
+static void nominate(levels_t *levels, int32_t device)
+{
+    survey_t *part = &levels->surveys[levels->surveys[device].part];
+
+    if (is_more_central(levels, device, part->best)) {
+        part->best = device;
+    }
+    if (!levels->surveys[device].is_leaf && is_meshed(levels, device)
+        && (TORUS_NONE == part->best_spine || is_more_central(levels, device, part->best_spine))) {
+        part->best_spine = device;
+    }
+}
+
 static void choose_roots(levels_t *levels)
 {
     survey_t *surveys = levels->surveys;
     torus_plan_t *plan = levels->plan;
 
     for (int32_t i = 0; i < plan->device_count; ++i) {
-        const int32_t part = surveys[i].part;
-
-        if (TORUS_NONE != part && is_more_central(levels, i, surveys[part].best)) {
-            surveys[part].best = i;
+        if (TORUS_NONE != surveys[i].part) {
+            nominate(levels, i);
         }
     }
     for (int32_t i = 0; i < plan->device_count; ++i) {
-        if (TORUS_NONE != surveys[i].part) {
-            const int32_t best = surveys[surveys[i].part].best;
-
-            plan->devices[i].is_root = surveys[i].distances == surveys[best].distances;
+        if (TORUS_NONE == surveys[i].part) {
+            continue;
         }
+        survey_t *part = &surveys[surveys[i].part];
+
+        /* One that is cabled to every leaf is a spine, even with hosts. */
+        if (TORUS_NONE != part->best_spine && surveys[part->best].is_leaf
+            && surveys[part->best].reach > 1) {
+            part->best = part->best_spine;
+            part->is_doubtful = true;
+        }
+        plan->devices[i].is_root = surveys[i].distances == surveys[part->best].distances;
     }
 }
 
-/* A spine that lacks a cable, or the hosts of another spine, seems to hang beneath the leaves. */
+/*
+ * A spine that lacks a cable, or the hosts of another spine, seems to hang beneath the leaves.
+ * A leaf that is cabled to it alone then seems to hang lower still.
+ */
 static bool is_fallen_spine(const levels_t *levels, int32_t device)
 {
     const torus_device_t *devices = levels->plan->devices;
     int32_t above = 0;
+    int32_t leaves_above = 0;
+    bool has_children = false;
 
     if (TORUS_NONE == levels->surveys[device].part || levels->surveys[device].is_leaf
         || 2 != devices[device].depth) {
         return false;
     }
     for (int32_t k = levels->start[device]; k < levels->start[device + 1]; ++k) {
-        if (devices[levels->links[k]].depth > 2) {
-            return false;
-        }
-        above += 1 == devices[levels->links[k]].depth;
+        const int32_t other = levels->links[k];
+
+        has_children |= devices[other].depth > 2;
+        above += 1 == devices[other].depth;
+        leaves_above += 1 == devices[other].depth && levels->surveys[other].is_leaf;
     }
-    return above > 1;
+    return (has_children ? leaves_above : above) > 1;
+}
+
+/* A regular fabric has all its leaves on one level, and that is not the top. */
+static void find_doubts(levels_t *levels)
+{
+    for (int32_t i = 0; i < levels->plan->device_count; ++i) {
+        const survey_t *own = &levels->surveys[i];
+        const int32_t depth = levels->plan->devices[i].depth;
+
+        if (TORUS_NONE != own->part && own->is_leaf && is_meshed(levels, i)) {
+            survey_t *part = &levels->surveys[own->part];
+
+            part->is_doubtful |= 0 == depth || (0 != part->leaf_depth && depth != part->leaf_depth);
+            part->leaf_depth = depth;
+        }
+    }
+}
+
+static void tally_doubts(levels_t *levels)
+{
+    torus_plan_t *plan = levels->plan;
+
+    for (int32_t i = 0; i < plan->device_count; ++i) {
+        const int32_t part = levels->surveys[i].part;
+
+        if (TORUS_NONE != part && levels->surveys[part].is_doubtful && plan->devices[i].is_root) {
+            torus_tally(&plan->guessed_roots, plan->devices[i].name);
+        }
+    }
 }
 
 static bool find_levels(levels_t *levels)
@@ -200,6 +286,7 @@ static bool find_levels(levels_t *levels)
     torus_plan_t *plan = levels->plan;
 
     list_links(levels);
+    find_mesh(levels);
     spread_from_roots(levels);
     if (!survey_leaves(levels)) {
         return false;
@@ -210,6 +297,8 @@ static bool find_levels(levels_t *levels)
         plan->devices[i].is_root |= is_fallen_spine(levels, i);
     }
     spread_from_roots(levels);
+    find_doubts(levels);
+    tally_doubts(levels);
     return true;
 }
 

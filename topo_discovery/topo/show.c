@@ -33,7 +33,11 @@ static bool show_paths(const torus_view_t *view)
         char *path = torus_switch_path(view->tree, i);
 
         for (int32_t k = 0; k < own->own_hosts; ++k) {
-            torus_say(stdout, "%s %s", view->tree->hosts[own->first_host + k].name, path);
+            const char *name = view->tree->hosts[own->first_host + k].name;
+            char *escaped = torus_list_text(&name, 1);
+
+            torus_say(stdout, "%s %s", escaped, path);
+            free(escaped);
         }
         free(path);
     }
@@ -52,6 +56,32 @@ static bool are_printable(const torus_names_t *names, torus_origin_t origin)
     return true;
 }
 
+static void report_losses(const torus_site_t *site)
+{
+    const torus_record_t *records = site->draft.records;
+    const torus_switch_t *switches = site->tree->switches;
+
+    for (int32_t i = 0; i < site->draft.record_count; ++i) {
+        const char *kept = switches[records[i].switch_index].name;
+
+        if (0 != strcmp(kept, records[i].figures.name)) {
+            torus_warn(
+                stderr, records[i].origin,
+                "switch \"%s\" is left out: it is merged into \"%s\", which is parallel to it",
+                records[i].figures.name, kept);
+        }
+        for (int32_t k = site->graph.start[i]; k < site->graph.start[i + 1]; ++k) {
+            const torus_record_t *child = &records[site->graph.children[k]];
+
+            if (switches[child->switch_index].parent != records[i].switch_index) {
+                torus_warn(stderr, records[i].origin,
+                           "the link to switch \"%s\" is left out: it has a lower parent",
+                           child->figures.name);
+            }
+        }
+    }
+}
+
 static bool show_slurm(const torus_view_t *view)
 {
     const torus_origin_t origin = {.file = view->file};
@@ -66,22 +96,25 @@ static bool show_slurm(const torus_view_t *view)
                     && are_printable(&wiring.host_names, origin)
                     && torus_accept(origin, torus_wiring_write(&wiring, stdout, &error), &error);
 
+    if (ok) {
+        report_losses(view->site);
+    }
     torus_wiring_clear(&wiring);
     return ok;
 }
 
 static int show(const char *path, bool (*print)(const torus_view_t *view))
 {
-    torus_tree_t *tree = torus_load_tree(path);
+    torus_site_t site;
+    bool ok = torus_site_open(&site, path);
 
-    if (NULL == tree) {
-        return 1;
+    if (ok) {
+        torus_outline_t *outline = torus_outline(site.tree);
+
+        ok = print(&(torus_view_t){site.name, site.tree, outline, &site});
+        free(outline);
     }
-    torus_outline_t *outline = torus_outline(tree);
-    const bool ok = print(&(torus_view_t){path, tree, outline});
-
-    free(outline);
-    torus_tree_free(tree);
+    torus_site_close(&site);
     return ok ? 0 : 1;
 }
 

@@ -3,6 +3,11 @@
 from topo_case import SITE, Case, main, topo
 
 MOVED = SITE.replace("00-03", "00-02").replace("04-05", "03-05")
+LEAVES = "".join(f"SwitchName=l{i} Nodes=n{i} Uplink=2x100G\n" for i in range(3))
+
+
+def fabric(**spines: str) -> str:
+    return LEAVES + "".join(f"SwitchName={s} Switches=l[{x}]\n" for s, x in spines.items())
 
 
 class Diff(Case):
@@ -60,6 +65,44 @@ class Diff(Case):
                 "switch leaf1: renamed to sw1, with n[03-05]",
                 "host n03: moved from /top/leaf0 to /core/sw1",
             ],
+        )
+
+    def test_moved_uplink(self) -> None:
+        for old, new, change in (
+            (fabric(s1="0-2", s2="0-2"), fabric(s1="0-2", s2="1-2"), "s[1-2] to s1"),
+            (fabric(s1="0-2", s2="1-2"), fabric(s1="1-2", s2="0-2"), "s1 to s2"),
+        ):
+            self.assertEqual(self.diff(old, new), [f"switch l0: parents changed from {change}"])
+            self.assertEqual(topo("diff", "--exit-code", "old", "new").returncode, 1)
+
+    def test_link_that_the_tree_leaves_out(self) -> None:
+        old = SITE + "SwitchName=core Switches=top"
+        self.assertEqual(
+            self.diff(old, old + ",leaf0"), ["switch leaf0: parents changed from top to top,core"]
+        )
+
+    def test_order_of_spines_does_not_count(self) -> None:
+        self.assertEqual(self.diff(fabric(s1="0-2", s2="1-2"), fabric(s2="1-2", s1="0-2")), [])
+
+    def test_renamed_spines(self) -> None:
+        self.assertEqual(
+            self.diff(fabric(s1="0-2", s2="1-2"), fabric(x="1-2", y="0-2")),
+            ["switch s1: renamed to y", "switch s2: renamed to x"],
+        )
+
+    def test_spine_comes_and_goes(self) -> None:
+        one, two = fabric(s2="0-2"), fabric(s1="0", s2="0-2")
+        self.assertEqual(
+            self.diff(one, two),
+            ["switch l0: parents changed from s2 to s[1-2]", "switch s1: added beside s2"],
+        )
+        self.assertIn("switch s1: removed from beside s2", self.diff(two, one))
+
+    def test_moved_uplink_in_an_included_file(self) -> None:
+        self.file(fabric(s1="0-2", s2="0-1"), "more")
+        self.assertEqual(
+            self.diff(fabric(s1="0-2", s2="0-2"), "Include more"),
+            ["switch l2: parents changed from s[1-2] to s1"],
         )
 
     def test_bad_file(self) -> None:

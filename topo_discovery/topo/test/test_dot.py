@@ -75,6 +75,34 @@ class Dot(Case):
         plan = graph("s1 -- {a b c}", "s2 -- {a b}", "a -- a1; b -- b1; c -- c1")
         self.assertIn("SwitchName=s2 Switches=a,b\n", self.convert(plan))
 
+    def test_every_spine_with_a_missing_cable(self) -> None:
+        hosts = [f"l{i} -- h{i}" for i in range(8)]
+        plan = graph(*hosts, "{l1 l2 l3 l4 l5 l6 l7} -- s1", "{l0 l2 l3 l4 l5 l6 l7} -- s2")
+        guessed = topo("convert", self.file(plan))
+        self.assertEqual(self.paths(guessed.stdout), {f"h{i}": f"/s1/l{i}" for i in range(8)})
+        self.assertIn("--root can correct: 2 (s1, s2)", guessed.stderr)
+        told = topo("convert", "in", "--root=s1,s2")
+        self.assertEqual(told.stdout, guessed.stdout)
+        self.assertNotIn("--root", told.stderr)
+
+    def test_top_and_whether_it_is_in_doubt(self) -> None:
+        for cables, path, is_doubtful in (
+            ("{s1 s2} -- {a b c d}", "/s1/a", False),
+            ("a -- b -- c -- d; a -- x -- y", "/b/a", False),
+            ("{s1 s2} -- {a b c d}; s1 -- h5", "/s1/a", True),
+            ("a -- b -- c -- d -- a; c -- spare", "/a/a-hosts", True),
+        ):
+            with self.subTest(cables):
+                plan = graph("a -- h1; b -- h2; c -- h3; d -- h4", cables)
+                result = topo("convert", self.file(plan), "--hosts=h*")
+                self.assertEqual(self.paths(result.stdout)["h1"], path)
+                self.assertEqual("--root" in result.stderr, is_doubtful)
+
+    def test_added_leaf_has_the_rate_that_the_reader_assumes(self) -> None:
+        plan = graph("top -- {h1 h2 a}", 'a -- h3 [speed="100G"]')
+        converted = self.convert(plan, "--hosts=h*", "--root=top")
+        self.assertIn("=top-hosts Nodes=h[1-2] Uplink=200Gbps\n", converted)
+
     def test_roles_and_options(self) -> None:
         plan = graph("node [function=host] n1 n2 pdu", "node [function=leaf] {n1 n2 pdu}--{a b}")
         result = topo("convert", self.file(plan), "--ignore=pdu,b")

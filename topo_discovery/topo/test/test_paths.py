@@ -30,6 +30,36 @@ class Paths(Case):
         paths = self.paths(self.convert("a /core\nb /core/leaf\n"))
         self.assertEqual(paths, {"a": "/core/core-hosts", "b": "/core/leaf"})
 
+    def test_added_leaf_is_no_bottleneck(self) -> None:
+        text = "n[1-8] /top\nm /top/a\n"
+        self.assertIn("=top-hosts Nodes=n[1-8] Uplink=80Gbps\n", self.convert(text))
+        self.assertIn("HostLink=25Gbps Uplink=200Gbps\n", self.convert(text, "--host-link=25G"))
+        slurm = self.output("show", "--format=slurm", "-", stdin=self.convert(text))
+        self.assertNotIn("Uplink", slurm + self.convert("m /top/a\n"))
+
+    def test_columns(self) -> None:
+        for line in (
+            "n1,n2 /top/a",
+            "n[1,2],/top/a,,",
+            "n1,n2;/top/a",
+            '"n1,n2","/top/a"',
+            "n1: n1 /top/a\nn2: /top/a",
+        ):
+            with self.subTest(line):
+                self.assertEqual(self.paths(self.convert(line)), {"n1": "/top/a", "n2": "/top/a"})
+
+    def test_extra_columns(self) -> None:
+        before = ("n1 10.0.0.1 ", "n1,4,", "n1;4;", "n1\t4\t", '"n1","4",', "n1: n2 ", "n1, 4, ")
+        lines = [hosts + "/top/a" for hosts in before]
+        lines += ["n1 /top/a" + rest for rest in (",25G", ";25G", " 25G", ",/top/b")]
+        self.refuses("paths", [("n0 /top/a\n" + line, 2, "column") for line in lines])
+
+    def test_reads_what_show_prints(self) -> None:
+        site = r"SwitchName=a: Nodes=n\#[1-2],m\\x" + "\n"
+        shown = self.output("show", "--format=paths", self.file(site))
+        self.assertEqual(shown.splitlines(), [r"n\#1 /a:", r"n\#2 /a:", r"m\\x /a:"])
+        self.assertEqual(self.convert(shown), site)
+
     def test_odd_switch_names(self) -> None:
         self.assertEqual(self.convert("a /Gi1%2F0\n"), "SwitchName=Gi1/0 Nodes=a\n")
         self.assertEqual(self.convert("a /x%0ANodes=b\n"), "SwitchName=x_x0aNodes_b Nodes=a\n")

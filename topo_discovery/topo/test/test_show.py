@@ -36,6 +36,14 @@ class Show(Case):
             "SwitchName=top Switches=leaf[0-1]\n",
         )
 
+    def test_slurm_says_what_it_leaves_out(self) -> None:
+        self.assertEqual(topo("show", "--format=slurm", self.file(SITE)).stderr, "")
+        text = SITE + "SwitchName=s2 Switches=leaf0\nSwitchName=core Switches=top,leaf1\n"
+        result = topo("show", "--format=slurm", self.file(text))
+        self.assertEqual(result.returncode, 0)
+        self.assertIn('in:4: warning: switch "s2" is left out', result.stderr)
+        self.assertIn('in:5: warning: the link to switch "leaf1" is left out', result.stderr)
+
     def test_names_stay_text(self) -> None:
         name = self.file(b"SwitchName=a\xc2\x9b2J\xe2\x80\xae\xff/\xc3\xa9 Nodes=n\xc2\x9b")
         shown = self.output("show", name)
