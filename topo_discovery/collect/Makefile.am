@@ -16,3 +16,16 @@ endif
 else
 libcollect_la_SOURCES += no_jansson.c
 endif
+
+check_PROGRAMS = test/collect
+test_collect_SOURCES = test/main.c
+test_collect_LDADD = libcollect.la $(DISCOVERY_LIBS)
+
+EXTRA_DIST = test/test_options.py
+TEST_EXTENSIONS = .py
+
+if HAVE_PYTHON
+TESTS = test/test_options.py
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export COLLECT='$(abs_builddir)/test/collect';
+endif

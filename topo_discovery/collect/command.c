@@ -15,9 +15,21 @@
 #include "collect/ports.h"
 #include "collect/values.h"
 #include "common/memory.h"
+#include "common/spelling.h"
 
 #define RECORD_VERSION 1
 #define PROCEED (-1) /* in place of an exit status */
+
+/* Above every letter, so that optopt tells a bad long option from a bad short one. */
+enum {
+    NAME_OPTION = 256,
+    SWITCH_OPTION,
+    INTERFACE_OPTION,
+    SOCKET_OPTION,
+    NO_LLDP_OPTION,
+    HELP_OPTION,
+    VERSION_OPTION
+};
 
 typedef struct {
     torus_choice_t choice;
@@ -38,7 +50,8 @@ static const char usage[] =
     "  --switch            the machine is a switch: add its forwarding entries\n"
     "  --interface NAME    only this interface, or the ports beneath it; may be repeated\n"
     "  --lldp-socket PATH  where lldpd listens\n"
-    "  --no-lldp           go without neighbours\n";
+    "  --no-lldp           go without neighbours\n"
+    "  --version           print the version\n";
 
 static int misuse(const char *problem, const char *word)
 {
@@ -57,42 +70,60 @@ static int check_options(const options_t *options)
     if (NULL != options->name && '\0' == *options->name) {
         return misuse("--name is empty", "");
     }
+    /* A switch's name must match what it announces, and is respelled when it is written. */
+    if (NULL != options->name && !options->choice.is_switch && !torus_is_spellable(options->name)) {
+        return misuse("--name takes a host name that a topology file can hold, not ",
+                      options->name);
+    }
     return PROCEED;
+}
+
+static int refuse_option(const char *word)
+{
+    const char letter[] = {'-', (char) optopt, '\0'};
+    return misuse("unknown option ", 0 == optopt || optopt >= NAME_OPTION ? word : letter);
 }
 
 static int parse_options(int argc, char **argv, options_t *options)
 {
     static const struct option known[] = {
-        {"name", required_argument, NULL, 'n'},
-        {"switch", no_argument, NULL, 's'},
-        {"interface", required_argument, NULL, 'i'},
-        {"lldp-socket", required_argument, NULL, 'u'},
-        {"no-lldp", no_argument, NULL, 'x'},
-        {"help", no_argument, NULL, 'h'},
+        {"name", required_argument, NULL, NAME_OPTION},
+        {"switch", no_argument, NULL, SWITCH_OPTION},
+        {"interface", required_argument, NULL, INTERFACE_OPTION},
+        {"lldp-socket", required_argument, NULL, SOCKET_OPTION},
+        {"no-lldp", no_argument, NULL, NO_LLDP_OPTION},
+        {"help", no_argument, NULL, HELP_OPTION},
+        {"version", no_argument, NULL, VERSION_OPTION},
         {0},
     };
     for (int letter; - 1 != (letter = getopt_long(argc, argv, ":h", known, NULL));) {
         switch (letter) {
-        case 'n':
+        case NAME_OPTION:
             options->name = optarg;
             break;
-        case 's':
+        case SWITCH_OPTION:
             options->choice.is_switch = true;
             break;
-        case 'i':
+        case INTERFACE_OPTION:
             options->choice.names[options->choice.name_count++] = optarg;
             break;
-        case 'u':
+        case SOCKET_OPTION:
             options->lldp_socket = optarg;
             break;
-        case 'x':
+        case NO_LLDP_OPTION:
             options->no_lldp = true;
             break;
         case 'h':
+        case HELP_OPTION:
             fputs(usage, stdout);
             return 0;
+        case VERSION_OPTION:
+            puts("torus-topo " PACKAGE_VERSION);
+            return 0;
+        case ':':
+            return misuse("no value after ", argv[optind - 1]);
         default:
-            return misuse(':' == letter ? "no value after " : "unknown option ", argv[optind - 1]);
+            return refuse_option(argv[optind - 1]);
         }
     }
     options->files = argv + optind;

@@ -38,7 +38,8 @@ static void add_vertices(plan_t *plan)
         }
         if (leader == i) {
             plan->vertex_of[i] = plan->count;
-            plan->vertices[plan->count++].node = i;
+            plan->vertices[plan->count++] =
+                (torus_vertex_t){.node = i, .may_be_host = node->may_be_host};
         } else {
             plan->vertex_of[i] = plan->vertex_of[leader];
             torus_survey_note(network->survey,
@@ -106,6 +107,26 @@ static void mark_needed(plan_t *plan, int32_t index)
     }
 }
 
+/* A host that runs containers or forwards packets announces itself as a bridge or a router. */
+static const char *host_hint(const torus_node_t *node)
+{
+    return node->may_be_host && 0 == node->host_count
+               ? "; it may be a host, which then needs a record from collect"
+               : "";
+}
+
+static void note_tops(const plan_t *plan)
+{
+    for (int32_t i = 0; i < plan->count; ++i) {
+        if (plan->vertices[i].is_doubtful) {
+            torus_survey_note(plan->network->survey,
+                              "switch %s is put at the top, but the cabling leaves that in doubt "
+                              "(--root chooses)",
+                              name_of(plan, i));
+        }
+    }
+}
+
 static void note_switches(const plan_t *plan)
 {
     torus_survey_t *survey = plan->network->survey;
@@ -117,17 +138,24 @@ static void note_switches(const plan_t *plan)
         if (TORUS_NONE == vertex) {
             continue;
         }
-        if (plan->vertices[vertex].is_bypassed) {
+        if (plan->vertices[vertex].is_bypassed && node->may_be_host) {
+            torus_survey_note(survey,
+                              "switch %s, which is silent, is left out: faster links join its "
+                              "neighbours (--root keeps it)%s",
+                              node->name, host_hint(node));
+        } else if (plan->vertices[vertex].is_bypassed) {
             torus_survey_note(survey,
                               "switch %s is left out as a management switch: far faster links "
                               "join its neighbours",
                               node->name);
         } else if (!plan->is_needed[vertex]) {
-            torus_survey_note(survey, "switch %s%s is left out: no host is placed beneath it",
-                              node->name, NULL == node->device ? ", which is silent," : "");
+            torus_survey_note(survey, "switch %s%s is left out: no host is placed beneath it%s",
+                              node->name, NULL == node->device ? ", which is silent," : "",
+                              host_hint(node));
         } else if (NULL == node->device) {
-            torus_survey_note(survey, "switch %s is silent: only what its neighbours see is known",
-                              node->name);
+            torus_survey_note(survey,
+                              "switch %s is silent: only what its neighbours see is known%s",
+                              node->name, host_hint(node));
         }
     }
 }
@@ -219,6 +247,7 @@ static torus_status_t fill_wiring(plan_t *plan, torus_error_t *error)
             mark_needed(plan, i);
         }
     }
+    note_tops(plan);
     note_switches(plan);
     add_switches(plan);
     for (int32_t i = 0; i < plan->count; ++i) {

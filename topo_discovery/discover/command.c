@@ -16,6 +16,7 @@
 #define DEFAULT_TIMEOUT 2
 #define SHORTEST_TIMEOUT 0.01
 #define LONGEST_TIMEOUT 600
+#define VERSION_OPTION 256 /* no letter */
 
 enum {
     GO_ON = -1,
@@ -34,7 +35,8 @@ static const char usage[] =
     "  --root SWITCH            put this switch at the top; may be repeated\n"
     "  --network ADDRESS/BITS   place hosts by their interfaces in this subnet\n"
     "  --ignore NAME            leave out this switch or host; may be repeated\n"
-    "  --help                   print this and exit\n";
+    "  --help                   print this and exit\n"
+    "  --version                print the version and exit\n";
 
 typedef struct {
     torus_texts_t records;
@@ -116,20 +118,28 @@ static int take_option(request_t *request, int option, const char *word)
     case 'h':
         fputs(usage, stdout);
         return EXIT_SUCCESS;
+    case VERSION_OPTION:
+        puts("torus-topo " PACKAGE_VERSION);
+        return EXIT_SUCCESS;
     case ':':
         return refuse("a value must follow ", word);
     default:
-        return refuse_option(0 == optopt ? word : letter);
+        return refuse_option(0 == optopt || 'h' == optopt || VERSION_OPTION == optopt ? word
+                                                                                      : letter);
     }
 }
 
 static int parse(request_t *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"switch", required_argument, NULL, 's'},  {"credentials", required_argument, NULL, 'c'},
-        {"timeout", required_argument, NULL, 't'}, {"root", required_argument, NULL, 'r'},
-        {"network", required_argument, NULL, 'n'}, {"ignore", required_argument, NULL, 'i'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option options[] = {{"switch", required_argument, NULL, 's'},
+                                            {"credentials", required_argument, NULL, 'c'},
+                                            {"timeout", required_argument, NULL, 't'},
+                                            {"root", required_argument, NULL, 'r'},
+                                            {"network", required_argument, NULL, 'n'},
+                                            {"ignore", required_argument, NULL, 'i'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, VERSION_OPTION},
+                                            {0}};
 
     optind = 0;
     for (int option; - 1 != (option = getopt_long(argc, argv, ":h", options, NULL));) {

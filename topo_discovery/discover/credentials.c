@@ -20,6 +20,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LONGEST_LINE 1024
 #define MOST_LINES 10000
+#define NO_VALUE "the value is empty, or lacks its closing quote"
 
 static const char *const keywords[TORUS_SNMP_SETTINGS] = {
     [TORUS_SNMP_VERSION] = "defVersion",
@@ -33,21 +34,37 @@ static const char *const keywords[TORUS_SNMP_SETTINGS] = {
     [TORUS_SNMP_AUTH_PASSPHRASE] = "defAuthPassphrase",
     [TORUS_SNMP_PRIV_PASSPHRASE] = "defPrivPassphrase"};
 
-/* In place. Returns false if a quote is left open. */
-static bool unquote(char *value)
+/* These look like syntax, but would be sent as part of the secret. */
+static const char *check_bare(const char *value)
+{
+    if ('\'' == *value) {
+        return "single quotes do not quote: put the value in double quotes";
+    }
+    if ('#' == *value || NULL != strstr(value, " #") || NULL != strstr(value, "\t#")) {
+        return "give a comment its own line, or put the value in double quotes";
+    }
+    return '\0' == *value ? NO_VALUE : NULL;
+}
+
+/* In place. Returns what is wrong with the value, or NULL. */
+static const char *unquote(char *value)
 {
     char *to = value;
     const char *from = value + 1;
 
     if ('"' != *value) {
-        return true;
+        return check_bare(value);
     }
     for (; '\0' != *from && '"' != *from; ++from) {
         from += '\\' == *from && '\0' != from[1];
         *to++ = *from;
     }
     *to = '\0';
-    return '"' == *from;
+    if ('"' != *from || to == value) {
+        return NO_VALUE;
+    }
+    from += 1 + strspn(from + 1, SPACE);
+    return '\0' == *from || '#' == *from ? NULL : "only a comment may follow the closing quote";
 }
 
 static void forget(char *value)
@@ -72,8 +89,10 @@ static const char *read_line(torus_credentials_t *credentials, char *line, int n
     keyword[length] = '\0';
     for (int i = 0; i < TORUS_SNMP_SETTINGS; ++i) {
         if (torus_same_word(keyword, keywords[i])) {
-            if (!unquote(value) || '\0' == *value) {
-                return "the value is empty, or lacks its closing quote";
+            const char *fault = unquote(value);
+
+            if (NULL != fault) {
+                return fault;
             }
             forget(credentials->values[i]);
             credentials->values[i] = torus_need(strdup(value));

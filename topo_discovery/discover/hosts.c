@@ -143,9 +143,25 @@ static const torus_attachment_t *rival_of(const torus_node_t *host, const torus_
     return NULL;
 }
 
+static bool lacks_addresses(const torus_device_t *device)
+{
+    for (int32_t i = 0; i < device->port_count; ++i) {
+        if (0 != device->ports[i].addresses.count) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void explain_absence(const torus_network_t *network, const torus_node_t *host)
 {
-    if (0 != host->attachment_count) {
+    if (0 != host->attachment_count && 0 != network->hints->subnet.family && NULL != host->device
+        && lacks_addresses(host->device)) {
+        torus_survey_note(network->survey,
+                          "host %s is not placed: its record has no addresses for --network to "
+                          "match; use --ignore SWITCH or collect --interface instead",
+                          host->name);
+    } else if (0 != host->attachment_count) {
         torus_survey_note(network->survey,
                           "host %s is not placed: it is seen only on other networks, such as %s's",
                           host->name, network->nodes[host->attachments[0].leaf].name);
@@ -163,6 +179,19 @@ static void join(torus_network_t *network, int32_t a, int32_t b)
     network->nodes[a < b ? b : a].leader = a < b ? a : b;
 }
 
+/* Without a speed, only a bond shows that two switches are a pair and not two networks. */
+static void note_blind_choice(const torus_network_t *network, const torus_attachment_t *best,
+                              const torus_attachment_t *other)
+{
+    if (best->leaf != other->leaf && (0 == best->speed || 0 == other->speed)
+        && !torus_ports_are_one(best->port, other->port)) {
+        torus_survey_note(network->survey,
+                          "%s is chosen over %s without the speeds to compare them: if it is for "
+                          "management, give it to --ignore, or use collect --interface",
+                          network->nodes[best->leaf].name, network->nodes[other->leaf].name);
+    }
+}
+
 static void settle(torus_network_t *network, torus_node_t *host, const torus_attachment_t *best)
 {
     host->leaf = best->leaf;
@@ -173,6 +202,7 @@ static void settle(torus_network_t *network, torus_node_t *host, const torus_att
         if (!is_usable(network, next) || is_better(network, host, best, next)) {
             continue;
         }
+        note_blind_choice(network, best, next);
         ++network->nodes[next->leaf].host_count;
         if (work_together(best, next)) {
             join(network, best->leaf, next->leaf);

@@ -23,10 +23,15 @@ typedef struct {
 } stranger_t;
 
 typedef struct {
+    torus_names_t whole;
+    torus_names_t stems; /* of the qualified names, up to the first dot */
+} directory_t;
+
+typedef struct {
     torus_network_t *network;
     torus_names_t switches; /* by chassis ID, or by name for want of one */
-    torus_names_t switch_names;
-    torus_names_t hosts;
+    directory_t switch_names;
+    directory_t hosts;
     torus_names_t host_chassis;
     torus_names_t stranger_keys;
     stranger_t *strangers;
@@ -43,6 +48,52 @@ static void enter(torus_names_t *table, const char *key, int32_t node)
     }
 }
 
+static bool is_qualified(const char *name)
+{
+    return NULL != name && NULL != strchr(name, '.');
+}
+
+static char *stem_of(const char *name)
+{
+    return torus_need(strndup(name, strcspn(name, ".")));
+}
+
+static void enter_name(directory_t *directory, const char *name, int32_t node)
+{
+    enter(&directory->whole, name, node);
+    if (is_qualified(name)) {
+        char *stem = stem_of(name);
+
+        enter(&directory->stems, stem, node);
+        free(stem);
+    }
+}
+
+/* LLDP often gives a qualified name where a record has a short one, or the reverse. */
+static int32_t find_by_name(const directory_t *directory, const char *name)
+{
+    int32_t node = torus_survey_lookup(&directory->whole, name);
+
+    if (TORUS_NONE == node && is_qualified(name)) {
+        char *stem = stem_of(name);
+
+        node = torus_survey_lookup(&directory->whole, stem);
+        free(stem);
+    }
+    return TORUS_NONE == node ? torus_survey_lookup(&directory->stems, name) : node;
+}
+
+static void clear_directory(directory_t *directory)
+{
+    torus_names_clear(&directory->whole);
+    torus_names_clear(&directory->stems);
+}
+
+static bool may_have_chassis(const torus_node_t *node, const char *chassis)
+{
+    return NULL == chassis || NULL == node->chassis || node->chassis == chassis;
+}
+
 static int32_t add_node(torus_network_t *network, torus_node_kind_t kind, const char *name,
                         const char *chassis)
 {
@@ -57,13 +108,17 @@ static int32_t add_node(torus_network_t *network, torus_node_kind_t kind, const 
 static int32_t find_or_add(census_t *census, torus_node_kind_t kind, const char *name,
                            const char *chassis)
 {
-    torus_names_t *table = TORUS_NODE_HOST == kind ? &census->hosts : &census->switches;
+    torus_names_t *table = TORUS_NODE_HOST == kind ? &census->hosts.whole : &census->switches;
     const char *key = TORUS_NODE_HOST == kind || NULL == chassis ? name : chassis;
     int32_t node = torus_survey_lookup(table, key);
 
     if (TORUS_NONE == node) {
         node = add_node(census->network, kind, name, chassis);
-        enter(table, key, node);
+        if (TORUS_NODE_HOST == kind) {
+            enter_name(&census->hosts, name, node);
+        } else {
+            enter(table, key, node);
+        }
     }
     return node;
 }
@@ -79,22 +134,83 @@ static void note_two_names(torus_survey_t *survey, const char *chassis, const ch
     }
 }
 
+static const char *key_of(const torus_sighting_t *sighting)
+{
+    return NULL == sighting->chassis ? sighting->name : sighting->chassis;
+}
+
+static void list_neighbours(const torus_device_t *device, torus_names_t *keys)
+{
+    for (int32_t i = 0; i < device->port_count; ++i) {
+        for (int32_t k = 0; k < device->ports[i].sighting_count; ++k) {
+            enter(keys, key_of(&device->ports[i].sightings[k]), 0);
+        }
+    }
+}
+
+static bool have_same_neighbours(const torus_device_t *a, const torus_device_t *b)
+{
+    torus_names_t of_both = {0};
+    torus_names_t of_b = {0};
+
+    list_neighbours(a, &of_both);
+    const int32_t count_of_a = of_both.count;
+    list_neighbours(b, &of_both);
+    list_neighbours(b, &of_b);
+    const bool are_same = count_of_a == of_both.count && of_b.count == of_both.count;
+    torus_names_clear(&of_both);
+    torus_names_clear(&of_b);
+    return are_same;
+}
+
+static int32_t node_of(census_t *census, const torus_device_t *device)
+{
+    if (device->is_switch) {
+        return find_or_add(census, TORUS_NODE_SWITCH, device->name, device->chassis);
+    }
+    const int32_t host = find_by_name(&census->hosts, device->name);
+    return host >= 0 && may_have_chassis(&census->network->nodes[host], device->chassis)
+               ? host
+               : find_or_add(census, TORUS_NODE_HOST, device->name, device->chassis);
+}
+
+/* These come first, so that a short name that fits several of them is taken for none. */
+static void add_qualified_hosts(census_t *census)
+{
+    const torus_survey_t *survey = census->network->survey;
+
+    for (int32_t i = 0; i < survey->device_count; ++i) {
+        const torus_device_t *device = &survey->devices[i];
+
+        if (!device->is_switch && is_qualified(device->name)) {
+            find_or_add(census, TORUS_NODE_HOST, device->name, device->chassis);
+        }
+    }
+}
+
 static void add_device(census_t *census, torus_device_t *device)
 {
     torus_network_t *network = census->network;
 
-    device->node = find_or_add(census, device->is_switch ? TORUS_NODE_SWITCH : TORUS_NODE_HOST,
-                               device->name, device->chassis);
+    device->node = node_of(census, device);
     torus_node_t *node = &network->nodes[device->node];
-    if (NULL != device->chassis && NULL != node->chassis && device->chassis != node->chassis) {
+    if (!may_have_chassis(node, device->chassis)) {
         torus_survey_note(network->survey, "host %s is not placed: several machines have this name",
                           node->name);
         node->is_left_out = true;
+    } else if (!device->is_switch && NULL != node->device
+               && !have_same_neighbours(node->device, device)) {
+        torus_survey_note(network->survey,
+                          "host %s has records with different neighbours: the last is used",
+                          node->name);
     }
     note_two_names(network->survey, device->chassis, node->name, device->name);
     node->device = device;
-    enter(device->is_switch ? &census->switch_names : &census->host_chassis,
-          device->is_switch ? device->name : device->chassis, device->node);
+    if (device->is_switch) {
+        enter_name(&census->switch_names, device->name, device->node);
+    } else {
+        enter(&census->host_chassis, device->chassis, device->node);
+    }
     for (int32_t i = 0; i < device->port_count; ++i) {
         enter(&network->macs, device->ports[i].mac, device->node);
         enter(&network->macs, device->ports[i].bond_mac, device->node);
@@ -102,20 +218,6 @@ static void add_device(census_t *census, torus_device_t *device)
     if (device->is_switch && torus_survey_is_mac(device->chassis)) {
         enter(&network->macs, device->chassis, device->node);
     }
-}
-
-/* LLDP often gives a qualified name where a record has a short one. */
-static int32_t find_by_name(const torus_names_t *table, const char *name)
-{
-    int32_t node = torus_survey_lookup(table, name);
-
-    if (TORUS_NONE == node && NULL != name) {
-        char *short_name = torus_need(strndup(name, strcspn(name, ".")));
-
-        node = torus_survey_lookup(table, short_name);
-        free(short_name);
-    }
-    return node;
 }
 
 static int32_t find_recorded(const census_t *census, const torus_sighting_t *sighting)
@@ -135,20 +237,11 @@ static int32_t find_recorded(const census_t *census, const torus_sighting_t *sig
     }
     /* A name counts only where chassis IDs cannot contradict it. */
     for (size_t i = 0; i < sizeof(by_name) / sizeof(*by_name); ++i) {
-        const torus_node_t *node = by_name[i] < 0 ? NULL : &network->nodes[by_name[i]];
-
-        if (NULL != node
-            && (NULL == sighting->chassis || NULL == node->chassis
-                || node->chassis == sighting->chassis)) {
+        if (by_name[i] >= 0 && may_have_chassis(&network->nodes[by_name[i]], sighting->chassis)) {
             return by_name[i];
         }
     }
     return TORUS_NONE;
-}
-
-static const char *key_of(const torus_sighting_t *sighting)
-{
-    return NULL == sighting->chassis ? sighting->name : sighting->chassis;
 }
 
 static void recognise(census_t *census, const torus_device_t *witness, torus_sighting_t *sighting)
@@ -198,7 +291,10 @@ static int32_t add_stranger(census_t *census, const stranger_t *stranger)
     const int32_t host = find_by_name(&census->hosts, stranger->name);
 
     if (TORUS_NODE_HOST != kind) {
-        return add_node(census->network, kind, stranger->name, stranger->chassis);
+        const int32_t node = add_node(census->network, kind, stranger->name, stranger->chassis);
+
+        census->network->nodes[node].may_be_host = !stranger->is_seen_by_host;
+        return node;
     }
     return host >= 0 ? host : find_or_add(census, kind, stranger->name, stranger->chassis);
 }
@@ -296,8 +392,10 @@ static void sort_nodes(torus_network_t *network)
 
 void torus_network_identify(torus_network_t *network)
 {
-    census_t census = {.network = network, .hosts.ignore_case = true};
+    census_t census = {
+        .network = network, .hosts.whole.ignore_case = true, .hosts.stems.ignore_case = true};
 
+    add_qualified_hosts(&census);
     for (int32_t i = 0; i < network->survey->device_count; ++i) {
         add_device(&census, &network->survey->devices[i]);
     }
@@ -309,8 +407,8 @@ void torus_network_identify(torus_network_t *network)
     sort_nodes(network);
 
     torus_names_clear(&census.switches);
-    torus_names_clear(&census.switch_names);
-    torus_names_clear(&census.hosts);
+    clear_directory(&census.switch_names);
+    clear_directory(&census.hosts);
     torus_names_clear(&census.host_chassis);
     torus_names_clear(&census.stranger_keys);
     free(census.strangers);

@@ -8,6 +8,12 @@
 /* The least gap in speed between a management network and the one that it manages. */
 #define BYPASS_FACTOR 10
 
+/* For a silent neighbour any gap will do: it may be a host that forwards packets. */
+#define SILENT_BYPASS_FACTOR 1.01
+
+/* A real top has a few service hosts at most, and not one in this many of all. */
+#define CROWDED_TOP 3
+
 typedef struct {
     torus_vertex_t *vertices;
     int32_t count;
@@ -59,7 +65,8 @@ static bool is_bypassed(const search_t *search, const torus_vertex_t *vertex)
         }
         fastest = vertex->arcs[i].trunk->rate > fastest ? vertex->arcs[i].trunk->rate : fastest;
     }
-    spread_from(search, vertex->arcs[0].to, BYPASS_FACTOR * fastest);
+    spread_from(search, vertex->arcs[0].to,
+                (vertex->may_be_host ? SILENT_BYPASS_FACTOR : BYPASS_FACTOR) * fastest);
     for (int32_t i = 0; i < vertex->arc_count; ++i) {
         if (TORUS_NONE == search->distances[vertex->arcs[i].to]) {
             return false;
@@ -70,6 +77,7 @@ static bool is_bypassed(const search_t *search, const torus_vertex_t *vertex)
 
 /* How far a switch is from the hosts. */
 typedef struct {
+    int32_t nearest;
     int32_t furthest;
     bool has_hosts;
     int64_t total;
@@ -77,13 +85,15 @@ typedef struct {
 
 static remoteness_t remoteness_of(const search_t *search, int32_t vertex)
 {
-    remoteness_t result = {.has_hosts = 0 != search->vertices[vertex].host_count};
+    remoteness_t result = {.nearest = INT32_MAX,
+                           .has_hosts = 0 != search->vertices[vertex].host_count};
 
     spread_from(search, vertex, 0);
     for (int32_t i = 0; i < search->count; ++i) {
         const int32_t distance = search->distances[i];
 
         if (distance > 0 && 0 != search->vertices[i].host_count) {
+            result.nearest = distance < result.nearest ? distance : result.nearest;
             result.furthest = distance > result.furthest ? distance : result.furthest;
             result.total += (int64_t) distance * search->vertices[i].host_count;
         }
@@ -96,7 +106,14 @@ static bool is_nearer(remoteness_t a, remoteness_t b)
     if (a.furthest != b.furthest) {
         return a.furthest < b.furthest;
     }
-    return a.has_hosts != b.has_hosts ? b.has_hosts : a.total < b.total;
+    if (a.has_hosts != b.has_hosts) {
+        return b.has_hosts;
+    }
+    /* A peer link brings a switch as near to the hosts as its parent is, but not to all alike. */
+    if ((a.nearest == a.furthest) != (b.nearest == b.furthest)) {
+        return a.nearest == a.furthest;
+    }
+    return a.total < b.total;
 }
 
 /* The switch that makes the shallowest tree. Distances mark the part to look in. */
@@ -153,24 +170,12 @@ static void copy_distances(const search_t *search, int32_t source, int32_t *dist
     memcpy(distances, search->distances, (size_t) search->count * sizeof(*distances));
 }
 
-static int32_t find_root(const search_t *search, const int32_t *distances)
-{
-    for (int32_t i = 0; i < search->count; ++i) {
-        if (TORUS_NONE != distances[i] && search->vertices[i].is_root) {
-            return i;
-        }
-    }
-    return find_centre(search, distances);
-}
-
-static void level_part(const search_t *search, int32_t member, int32_t *distances)
+/* Marks the root and its twins, and leaves the distances from the root. */
+static void mark_top(const search_t *search, int32_t root, int32_t *distances)
 {
     torus_vertex_t *vertices = search->vertices;
-    int32_t roots = 0;
     int32_t leaves = 0;
 
-    copy_distances(search, member, distances);
-    const int32_t root = find_root(search, distances);
     copy_distances(search, root, distances);
     vertices[root].is_root = true;
     for (int32_t i = 0; i < search->count; ++i) {
@@ -179,6 +184,123 @@ static void level_part(const search_t *search, int32_t member, int32_t *distance
     for (int32_t i = 0; 0 != leaves && i < search->count; ++i) {
         vertices[i].is_root |= distances[i] > 0 && is_twin(search, root, distances, i);
     }
+}
+
+/* When every spine lacks a cable, the fully cabled leaves make the shallowest tree. */
+static bool is_upside_down(const search_t *search, const int32_t *distances)
+{
+    int32_t roots_with_hosts = 0;
+    int64_t hosts_on_top = 0;
+    int64_t hosts = 0;
+
+    for (int32_t i = 0; i < search->count; ++i) {
+        const torus_vertex_t *vertex = &search->vertices[i];
+
+        if (TORUS_NONE != distances[i] && 0 != vertex->host_count) {
+            roots_with_hosts += vertex->is_root;
+            hosts_on_top += vertex->is_root ? vertex->host_count : 0;
+            hosts += vertex->host_count;
+        }
+    }
+    return roots_with_hosts >= 2 && CROWDED_TOP * hosts_on_top > hosts;
+}
+
+/* Of the centre's neighbours without hosts, the nearest to all hosts; failing that, the centre. */
+static int32_t find_spine(const search_t *search, int32_t centre, const int32_t *distances)
+{
+    int32_t spine = centre;
+    int64_t least = remoteness_of(search, centre).total + 1;
+
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (1 == distances[i] && 0 == search->vertices[i].host_count) {
+            const int64_t total = remoteness_of(search, i).total;
+
+            if (total < least) {
+                spine = i;
+                least = total;
+            }
+        }
+    }
+    return spine;
+}
+
+/* Whether a switch has a second way towards the source. Parallel cables are one way. */
+static bool has_cycle(const search_t *search, const int32_t *distances)
+{
+    for (int32_t i = 0; i < search->count; ++i) {
+        const torus_vertex_t *vertex = &search->vertices[i];
+        int32_t way = TORUS_NONE;
+
+        for (int32_t k = 0; distances[i] > 0 && k < vertex->arc_count; ++k) {
+            const int32_t to = vertex->arcs[k].to;
+
+            if (TORUS_NONE == distances[to] || distances[to] > distances[i]) {
+                continue;
+            }
+            if (TORUS_NONE != way && way != to) {
+                return true;
+            }
+            way = to;
+        }
+    }
+    return false;
+}
+
+/* Whether a switch below the top makes as shallow a tree, and is no mere leaf with a peer link. */
+static bool has_rival(const search_t *search, int32_t root, const int32_t *distances)
+{
+    const int32_t furthest = remoteness_of(search, root).furthest;
+
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (distances[i] > 0 && !search->vertices[i].is_root) {
+            const remoteness_t other = remoteness_of(search, i);
+
+            if (other.furthest <= furthest && (furthest > 1 || !other.has_hosts)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void choose_top(const search_t *search, int32_t *distances)
+{
+    torus_vertex_t *vertices = search->vertices;
+    int32_t root = find_centre(search, distances);
+
+    mark_top(search, root, distances);
+    const bool is_suspect = is_upside_down(search, distances);
+    if (is_suspect) {
+        root = find_spine(search, root, distances);
+        for (int32_t i = 0; i < search->count; ++i) {
+            vertices[i].is_root &= TORUS_NONE == distances[i];
+        }
+        mark_top(search, root, distances);
+    }
+    /* A tree keeps all its links whichever switch is on top. */
+    vertices[root].is_doubtful =
+        has_cycle(search, distances)
+        && (is_suspect || 0 != vertices[root].host_count || has_rival(search, root, distances));
+}
+
+static void find_top(const search_t *search, int32_t *distances)
+{
+    for (int32_t i = 0; i < search->count; ++i) {
+        if (TORUS_NONE != distances[i] && search->vertices[i].is_root) {
+            mark_top(search, i, distances);
+            return;
+        }
+    }
+    choose_top(search, distances);
+}
+
+static void level_part(const search_t *search, int32_t member, int32_t *distances)
+{
+    torus_vertex_t *vertices = search->vertices;
+    int32_t roots = 0;
+
+    copy_distances(search, member, distances);
+    find_top(search, distances);
     for (int32_t i = 0; i < search->count; ++i) {
         if (TORUS_NONE != distances[i] && vertices[i].is_root) {
             search->queue[roots++] = i;

@@ -20,16 +20,18 @@ typedef struct {
     int32_t node;
     int32_t host_count; /* cabled to it */
     bool has_placed_host;
+    bool may_be_host;  /* as its node has it */
     torus_arc_t *arcs; /* a neighbour may have several */
     int32_t arc_count;
     bool is_root;
+    bool is_doubtful; /* a root that was chosen where another would fit the cabling too */
     bool is_bypassed; /* faster links join all its neighbours */
     int32_t depth;    /* TORUS_NONE if it is bypassed or no host can reach it */
 } torus_vertex_t;
 
 /*
- * Sets the depths, is_bypassed, and is_root wherever the caller has named no root. Returns the
- * number of unconnected parts in which hosts are placed.
+ * Sets the depths, is_bypassed, and is_root and is_doubtful wherever the caller has named no root.
+ * Returns the number of unconnected parts in which hosts are placed.
  */
 int32_t torus_find_levels(torus_vertex_t *vertices, int32_t count);
 

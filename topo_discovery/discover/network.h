@@ -56,6 +56,7 @@ typedef struct {
     int32_t leader;     /* towards the switch that stands for its group, as in union-find */
     int32_t host_count; /* cabled to it, even if placed on another */
     bool reaches_management_port;
+    bool may_be_host; /* it is silent, and only switches see it */
 } torus_node_t;
 
 /* All the cables between two switches. */

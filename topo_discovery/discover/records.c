@@ -15,6 +15,7 @@
 #include "common/spelling.h"
 #include "topology/ascii.h"
 #include "topology/bounds.h"
+#include "topology/lexer.h"
 
 #define MOST_MIB 1024
 #define MOST_INTERFACES 16384
@@ -264,28 +265,71 @@ static torus_status_t read_next(torus_survey_t *survey, source_t *source, const 
     return reader.status;
 }
 
-torus_status_t torus_survey_read(torus_survey_t *survey, const char *path, torus_error_t *error)
+static torus_status_t read_stream(torus_survey_t *survey, FILE *stream, const char *path,
+                                  torus_error_t *error)
 {
-    const int32_t count = survey->device_count;
-    source_t source = {.stream = 0 == strcmp(path, "-") ? stdin : fopen(path, "r"), .line = 1};
+    source_t source = {.stream = stream, .line = 1};
     torus_status_t status = TORUS_OK;
 
-    if (NULL == source.stream) {
-        return torus_fail(error, TORUS_ERR_INPUT, "%s: %s", path, strerror(errno));
-    }
     while (TORUS_OK == status && find_record(&source)) {
         status = read_next(survey, &source, path, error);
     }
-    if (ferror(source.stream)) {
+    return is_too_long(&source)
+               ? torus_fail(error, TORUS_ERR_INPUT, "%s: more than %d MiB", path, MOST_MIB)
+               : status;
+}
+
+/* No UTF-8 text has either byte of UTF-16's byte-order mark. */
+static bool starts_as_utf16(FILE *stream)
+{
+    const int first = getc(stream);
+
+    return EOF != first && EOF != ungetc(first, stream) && (0xff == first || 0xfe == first);
+}
+
+/* PowerShell's ">" writes UTF-16, which is decoded whole and so has a lower limit. */
+static torus_status_t read_utf16(torus_survey_t *survey, FILE *stream, const char *path,
+                                 torus_error_t *error)
+{
+    char *bytes = torus_need(malloc(TORUS_MAX_FILE_BYTES + 1));
+    const size_t length = fread(bytes, 1, TORUS_MAX_FILE_BYTES + 1, stream);
+    torus_lexer_t decoded = {0};
+    torus_status_t status =
+        length > TORUS_MAX_FILE_BYTES
+            ? torus_fail(error, TORUS_ERR_INPUT, "more than %d MiB of UTF-16", TORUS_MAX_FILE_MIB)
+            : torus_lexer_open(&decoded, bytes, length, error);
+
+    free(bytes);
+    if (TORUS_OK != status) {
+        torus_fail(error, status, "%s: %s", path, error->text);
+    } else if (decoded.end != decoded.text) {
+        FILE *text = torus_need(fmemopen(decoded.text, (size_t) (decoded.end - decoded.text), "r"));
+
+        status = read_stream(survey, text, path, error);
+        fclose(text);
+    }
+    torus_lexer_close(&decoded);
+    return status;
+}
+
+torus_status_t torus_survey_read(torus_survey_t *survey, const char *path, torus_error_t *error)
+{
+    const int32_t count = survey->device_count;
+    FILE *stream = 0 == strcmp(path, "-") ? stdin : fopen(path, "r");
+
+    if (NULL == stream) {
+        return torus_fail(error, TORUS_ERR_INPUT, "%s: %s", path, strerror(errno));
+    }
+    torus_status_t status = starts_as_utf16(stream) ? read_utf16(survey, stream, path, error)
+                                                    : read_stream(survey, stream, path, error);
+    if (ferror(stream)) {
         status = torus_fail(error, TORUS_ERR_INPUT, "%s: %s", path, strerror(errno));
-    } else if (is_too_long(&source)) {
-        status = torus_fail(error, TORUS_ERR_INPUT, "%s: more than %d MiB", path, MOST_MIB);
     } else if (TORUS_OK == status && count == survey->device_count) {
         /* This is what a host that was down leaves behind. */
         torus_survey_note(survey, "%s holds no record", path);
     }
-    if (stdin != source.stream) {
-        fclose(source.stream);
+    if (stdin != stream) {
+        fclose(stream);
     }
     return status;
 }

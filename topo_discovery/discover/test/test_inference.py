@@ -150,6 +150,63 @@ class Fabrics(Inference):
         self.assertEqual(found["y2"]["Switches"], "py,qy,ry")
         self.assertEqual((found["qy"]["Switches"], found["qy"]["Uplink"]), ("qa,qb", "2x100Gbps"))
 
+    def test_spines_that_each_lack_a_cable_stay_on_top(self) -> None:
+        for full in "c d", "c d e f g h":
+            self.site = Site()
+            self.site.fabric("a", "s1")
+            self.site.fabric("b", "s2")
+            self.site.fabric(full, "s1 s2")
+            leaves = full.replace(" ", ",")
+            for _ in "without a border leaf", "with one":
+                result = self.found()
+                found = switches(result.stdout)
+                self.assertEqual(found["s1"], {"SwitchName": "s1", "Switches": "a," + leaves})
+                self.assertEqual(found["s2"], {"SwitchName": "s2", "Switches": "b," + leaves})
+                self.assertRegex(result.stderr, "s1 is put at the top.*--root")
+                self.assertNotIn("doubt", self.found("--root", "s1").stderr)
+                self.site.trunk("border", "s1")
+                self.site.trunk("border", "s2")
+
+    def test_cores_with_a_few_hosts_stay_on_top(self) -> None:
+        for pod in "pq":
+            self.site.fabric(f"{pod}a {pod}b", pod)
+            self.site.trunk(pod, "x")
+            self.site.trunk(pod, "y")
+        self.site.host("login", "x")
+        self.site.host("store", "y")
+        self.assertEqual(switches(self.found().stdout)["x"]["Switches"], "p,q,x-hosts")
+
+    def test_a_ring_has_no_sure_top(self) -> None:
+        for leaf, following in zip("abcd", "bcda"):
+            self.site.fabric(leaf, following)
+        self.assertIn("a is put at the top, but", self.found().stderr)
+
+    def test_a_peer_link_below_the_core(self) -> None:
+        for pod in "pq":
+            self.site.fabric(f"{pod}a {pod}b", pod)
+            self.site.trunk(pod, "top")
+        tree = self.found().stdout.replace("SwitchName=", "")
+        self.assertIn("top Switches=p,q", tree)
+        self.site.trunk("p", "q")
+        self.check(self.found(), tree, "between p and q", "top is put at the top")
+        self.site.host("login", "top")
+        self.assertIn("--root", self.found().stderr)
+
+    def test_a_silent_host_that_forwards_is_no_spine(self) -> None:
+        for roles in ["router"], ["bridge", "router"]:
+            self.site = Site()
+            self.site.fabric("a b", "top")
+            for leaf in "ab":
+                self.site.host("gate", leaf)[1]["neighbours"][0]["capabilities"] = roles
+            del self.site.records["gate"]
+            self.check(self.found(), TWO_LEAVES, "may be a host, which then needs a record")
+            self.assertIn("gate Switches=a,b", self.found("--root", "gate").stdout)
+
+    def test_silent_hosts_that_all_announce_a_bridge(self) -> None:
+        self.site.host("n1", "a")[1]["neighbours"][0]["capabilities"] = ["bridge"]
+        del self.site.records["n1"]
+        self.refused(self.found(), 1, "may be a host, which then needs a record from collect")
+
     def bond_across(self, mode: str) -> None:
         self.site.fabric("b", "top")
         self.site.trunk("a", "a-peer")
@@ -201,6 +258,48 @@ class Management(Inference):
         self.site.host("c1", "a", 1)
         self.site.host("c1", "b", lldp=False)[0]["addresses"] = ["192.0.2.1/24"]
         self.check(self.found(), TWO_LEAVES, "c1 is not placed: the switch of its fastest")
+
+
+class Names(Inference):
+    def add_record(self, name: str, leaf: str) -> None:
+        """As saved lldpcli output gives it: no IDs of its own, speeds or addresses."""
+        record = self.site.machine(name, "host")
+        record.pop("chassis_id", None)
+        port = {"name": f"to-{leaf}", "neighbours": [{"name": leaf}]}
+        record["interfaces"].append(port)
+
+    def test_a_choice_without_speeds_is_reported(self) -> None:
+        self.add_record("n1", "admin")
+        self.add_record("n1", "leaf")
+        self.assertRegex(self.found().stderr, "admin is chosen over leaf.*--ignore.*--interface")
+        self.check(self.found("--ignore", "admin"), "leaf Nodes=n1", "leaf is silent")
+        self.refused(self.found("--network", "192.0.2.0/24"), 1, "its record has no addresses")
+        for port in self.site.records["n1"]["interfaces"]:
+            port.update(bond="bond0", bond_mode="active-backup")
+        self.assertNotIn("chosen over", self.found().stderr)
+
+    def test_two_records_of_a_host_with_different_neighbours(self) -> None:
+        self.add_record("n1", "a")
+        self.site.records["old"] = self.site.records.pop("n1")
+        self.add_record("n1", "b")
+        notes = "n1 has records with different neighbours", "a, which is silent", "b is silent"
+        self.check(self.found(), "b Nodes=n1", *notes)
+        self.assertNotIn("may be a host", self.found().stderr)
+
+    def test_a_short_name_finds_the_qualified_record(self) -> None:
+        self.site.host("n1", "a")
+        del self.site.records["n1"]
+        self.add_record("n1.site", "a")
+        self.check(self.found(), "a Nodes=n1.site HostLink=25Gbps")
+        self.add_record("n1", "a")
+        self.check(self.found(), "a Nodes=n1.site HostLink=25Gbps")
+        self.site.records["a"]["name"] = "a.site"
+        self.check(self.found(), "a.site Nodes=n1.site HostLink=25Gbps")
+
+    def test_a_short_name_that_fits_two_is_neither(self) -> None:
+        for name in "n1.x", "n1", "n1.y":
+            self.add_record(name, "a")
+        self.check(self.found(), "a Nodes=n1,n1.x,n1.y", "a is silent")
 
 
 class Partial(Inference):

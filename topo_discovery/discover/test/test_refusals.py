@@ -16,7 +16,9 @@ USER = "defSecurityName me\n"
 class Input(Case):
     def test_usage(self) -> None:
         self.assertIn("--credentials FILE", discover("--help").stdout)
+        self.assertRegex(discover("--version", check=True).stdout, r"^torus-topo \d")
         for words, cause in [
+            ("--version=1", "unknown option --version\n"),
             ("", "needs a record or a --switch"),
             ("--switch 127.0.0.1", "no default community"),
             ("--switch", "a value must follow --switch"),
@@ -67,6 +69,11 @@ class Input(Case):
         self.site.host("n1", "a")
         text = "\ufeff" + self.site.text().replace("\n", "\r\n\ufeff")
         self.check(discover("-", text=text), "a Nodes=n1 HostLink=25Gbps")
+        for encoding in "utf-16-le", "utf-16-be":
+            Path("r.json").write_text(text, encoding)
+            self.check(discover("r.json"), "a Nodes=n1 HostLink=25Gbps")
+            Path("r.json").write_text(text + "\n]", encoding)
+            self.refused(discover("r.json"), 1, "r.json:3: bad JSON")
 
     def test_unknown_names(self) -> None:
         self.site.host("n1", "a")
@@ -81,6 +88,10 @@ class Input(Case):
             (SECRET, ": defCommunity is missing"),
             (f"# v1\ndefVersion 1\ndefCommunity {SECRET}", ":2: defVersion must be 2c or 3"),
             (f'defCommunity "{SECRET}', ":1: the value is empty, or lacks"),
+            (f"defCommunity {SECRET} # note", ":1: give a comment its own line"),
+            (f"defCommunity '{SECRET}'", ":1: single quotes do not quote"),
+            (f'defCommunity "a"{SECRET}', ":1: only a comment may follow"),
+            (f'defCommunity "{SECRET} #" # note\ndefVersion 1', ":2: defVersion must be"),
             (f"defCommunity={SECRET}", ":1: unknown or unsupported keyword"),
             ("defCommunity " + SECRET * 200, ":1: not a text file"),
             ("defVersion 3", ": defSecurityName is missing"),
