@@ -1,6 +1,4 @@
-# As a system folder, so that warnings and linters leave libnl's headers alone.
-libnl_cflags = $(LIBNL_CFLAGS:-I%=-isystem %)
-AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(libnl_cflags)
+AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(LIBNL_CFLAGS)
 AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS)
 
 EXTRA_DIST = campus.py cases.py test_saved.py test_collect.py test_discover.py

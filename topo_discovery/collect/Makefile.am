@@ -1,6 +1,4 @@
-# As a system folder, so that warnings and linters leave libnl's headers alone.
-libnl_cflags = $(LIBNL_CFLAGS:-I%=-isystem %)
-AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(libnl_cflags) $(LLDPCTL_CFLAGS)
+AM_CPPFLAGS = $(DISCOVERY_CPPFLAGS) $(JANSSON_CFLAGS) $(LIBNL_CFLAGS) $(LLDPCTL_CFLAGS)
 AM_CFLAGS = $(TORUS_CFLAGS)
 
 noinst_LTLIBRARIES = libcollect.la
