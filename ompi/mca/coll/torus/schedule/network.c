@@ -45,22 +45,12 @@ static double least_useful(const torus_network_t *network, const torus_node_t *n
     return node->rate * ROUND_TRIP + TORUS_MIN(distant, network->distant_product);
 }
 
-/* A port drains while a window pours in, so with few feeders it never holds all of one. */
-static double buffer_share(const torus_node_t *node, torus_direction_t direction)
-{
-    const double feed = node->feed[direction];
-    const double excess = feed - node->rate / node->cables;
-
-    return BUFFER_SHARE * feed < excess ? BUFFER_SHARE * feed / excess : 1;
-}
-
 static double natural_window(const torus_network_t *network, int32_t link)
 {
     const torus_node_t *node = torus_link_node(network->task->placement, link);
     double least = least_useful(network, node);
     double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
-    const torus_direction_t direction = torus_link_direction(link);
-    double window = buffer_share(node, direction) * (double) node->buffer[direction];
+    double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
 
     if (network->cycle > 0) {
         most = TORUS_MIN(most, network->cycle * node->rate);

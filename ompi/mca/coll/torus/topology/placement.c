@@ -246,10 +246,8 @@ static void mark_queues(torus_placement_t *placement, int32_t switch_node)
         all_ports += nodes[child].rate;
     }
     for (int32_t child = switch_node + 1; child < own->end; child = nodes[child].end) {
-        nodes[child].feed[TORUS_DOWN] = all_ports - nodes[child].rate;
         nodes[child].queues[TORUS_DOWN] = port_queues(&nodes[child], all_ports);
     }
-    own->feed[TORUS_UP] = all_ports - own->rate;
     own->queues[TORUS_UP] = TORUS_NONE != own->parent && port_queues(own, all_ports);
 }
 

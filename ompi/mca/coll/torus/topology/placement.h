@@ -44,7 +44,6 @@ typedef struct {
     double latency;   /* seconds, one way */
     int32_t cables;   /* parallel ones */
     size_t buffer[2]; /* by direction: what the sending port can queue */
-    double feed[2];   /* by direction: the rate of that switch's other ports together */
     bool queues[2];   /* by direction: a switch port that can be fed faster than it drains */
 } torus_node_t;
 
