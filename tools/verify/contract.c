@@ -32,6 +32,9 @@ bool torus_contract_reduces(const torus_task_t *task)
 
 int32_t torus_contract_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer)
 {
+    if (TORUS_NEIGHBOURS == task->pattern) {
+        return task->grid->sides;
+    }
     switch (shapes[task->pattern][buffer]) {
     case ONE_BLOCK:
         return 1;
@@ -64,12 +67,31 @@ static size_t transfer_size(const torus_task_t *task, int32_t from, int32_t to)
     return NULL == found ? 0 : found->bytes;
 }
 
+/* A block from the lower neighbour was sent from its higher side, and the reverse. */
+static torus_origin_t origin_across(const torus_task_t *task, int32_t rank, int32_t side)
+{
+    const torus_dimension_t *dimension = &task->grid->dimensions[side / 2];
+    const int32_t lap = dimension->size * dimension->stride;
+    const int32_t step = 0 == side % 2 ? -dimension->stride : dimension->stride;
+    const int32_t moved = rank % lap + step;
+    const bool wraps = moved < 0 || moved >= lap;
+
+    return (torus_origin_t){
+        wraps && !dimension->is_periodic ? TORUS_NONE : rank - rank % lap + (moved + lap) % lap,
+        0 == side % 2 ? side + 1 : side - 1};
+}
+
 size_t torus_contract_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
                            int32_t block)
 {
     if (TORUS_ALLTOALLV == task->pattern) {
         return TORUS_INPUT == buffer ? transfer_size(task, rank, block)
                                      : transfer_size(task, block, rank);
+    }
+    if (TORUS_NEIGHBOURS == task->pattern) {
+        const torus_origin_t origin = TORUS_INPUT == buffer ? (torus_origin_t){rank, block}
+                                                            : origin_across(task, rank, block);
+        return transfer_size(task, origin.rank, origin.block);
     }
     if (NULL == task->sizes) {
         return task->bytes;
@@ -83,6 +105,8 @@ torus_origin_t torus_contract_origin(const torus_task_t *task, int32_t rank, int
     case TORUS_ALLTOALL:
     case TORUS_ALLTOALLV:
         return (torus_origin_t){block, rank};
+    case TORUS_NEIGHBOURS:
+        return origin_across(task, rank, block);
     case TORUS_ALLGATHER:
     case TORUS_GATHER:
         return (torus_origin_t){block, 0};

@@ -116,14 +116,16 @@ static size_t count_pairs(crossing_t *crossings, size_t count)
     return pairs;
 }
 
-/* An element cannot be cut, so a window always has room for one from each pair that shares it. */
+/* A window always has room for an element, and for the least share, of each pair that uses it. */
 static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
                                    int64_t *weights)
 {
     int32_t link = crossings->link;
     size_t window = torus_link_window(verifier->task, link);
-    size_t elements = count_pairs(crossings, count) * verifier->task->element;
-    size_t allowed = elements > window ? elements : window;
+    size_t share = torus_network_of(verifier->task).least_share;
+    size_t element = verifier->task->element;
+    size_t least = count_pairs(crossings, count) * (share > element ? share : element);
+    size_t allowed = least > window ? least : window;
     memset(weights, 0, verifier->graph.event_count * sizeof(*weights));
     for (size_t i = 0; i < count; ++i) {
         size_t segment = torus_segment_length(crossings[i].send->step, 0);

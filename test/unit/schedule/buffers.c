@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "verify/contract.h"
+
 /* A byte stands for x -> a x + b modulo 16. With a odd, no operand can mask another. */
 static uint8_t compose(uint8_t left, uint8_t right)
 {
@@ -84,6 +86,12 @@ static void expect_output(buffers_t *buffers, int32_t rank, int32_t index)
         break;
     case TORUS_BCAST:
         expect_copy(block, &buffers->blocks[task->root][TORUS_OUTPUT][0]);
+        break;
+    case TORUS_NEIGHBOURS:
+        if (0 != block->size) {
+            const torus_origin_t origin = torus_contract_origin(task, rank, index);
+            expect_copy(block, &buffers->blocks[origin.rank][TORUS_INPUT][origin.block]);
+        }
         break;
     case TORUS_ALLREDUCE:
         if (rank > 0) {

@@ -82,5 +82,6 @@ void torus_test_add_faults(TCase *tests);
 void torus_test_add_loads(TCase *tests);
 void torus_test_add_mutations(TCase *tests);
 void torus_test_add_phases(TCase *tests);
+void torus_test_add_siblings(TCase *tests);
 
 #endif

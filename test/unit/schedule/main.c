@@ -47,7 +47,7 @@ int main(void)
         {"closure", torus_test_add_closure},       {"faults", torus_test_add_faults},
         {"loads", torus_test_add_loads},           {"executor", torus_test_add_executor},
         {"algorithms", torus_test_add_algorithms}, {"phases", torus_test_add_phases},
-        {"mutations", torus_test_add_mutations},
+        {"mutations", torus_test_add_mutations},   {"siblings", torus_test_add_siblings},
     };
     Suite *suite = suite_create("schedule");
     for (int32_t i = 0; i < COUNT_OF(cases); ++i) {

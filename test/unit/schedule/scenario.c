@@ -13,6 +13,8 @@
 #define MOST_SEGMENTS 6000
 #define MOST_BYTES (1 << 20)
 
+#define MOST_DIMENSIONS 4
+
 static const char *const pattern_names[TORUS_PATTERN_COUNT] = {
     [TORUS_ALLTOALL] = "alltoall",
     [TORUS_ALLTOALLV] = "alltoallv",
@@ -24,6 +26,7 @@ static const char *const pattern_names[TORUS_PATTERN_COUNT] = {
     [TORUS_GATHER] = "gather",
     [TORUS_SCATTER] = "scatter",
     [TORUS_BARRIER] = "barrier",
+    [TORUS_NEIGHBOURS] = "neighbours",
 };
 
 static bool hides_sizes(torus_pattern_t pattern)
@@ -95,6 +98,43 @@ static void draw_transfers(scenario_t *scenario, size_t most)
     scenario->task.transfers = scenario->transfers;
 }
 
+/* Dimensions of size 1 and 2 come often. */
+static void draw_grid(scenario_t *scenario)
+{
+    random_t *random = &scenario->random;
+    const int32_t dimensions = 1 + random_below(random, MOST_DIMENSIONS);
+    int sizes[MOST_DIMENSIONS] = {0};
+    int periods[MOST_DIMENSIONS] = {0};
+    int32_t left = scenario->cluster.size;
+    for (int32_t i = 0; i < dimensions; ++i) {
+        sizes[i] = i + 1 == dimensions ? left : 1 + random_below(random, 6);
+        while (0 != left % sizes[i]) {
+            --sizes[i];
+        }
+        left /= sizes[i];
+        periods[i] = !random_one_in(random, 3);
+    }
+    scenario->task.grid = scenario->grid =
+        torus_grid_create(scenario->cluster.placement, dimensions, sizes, periods);
+    REQUIRE(NULL != scenario->grid, "out of memory");
+}
+
+static void draw_sides(scenario_t *scenario, size_t most)
+{
+    torus_task_t *task = &scenario->task;
+    draw_grid(scenario);
+    for (int32_t from = 0; from < scenario->cluster.size && most > 0; ++from) {
+        for (int32_t side = 0; side < task->grid->sides; ++side) {
+            if (TORUS_NONE != torus_contract_origin(task, from, side).rank
+                && !random_one_in(&scenario->random, 6)) {
+                scenario->transfers[task->transfer_count++] =
+                    (torus_transfer_t){from, side, draw_part(&scenario->random, most)};
+            }
+        }
+    }
+    task->transfers = scenario->transfers;
+}
+
 static void find_largest_block(torus_task_t *task)
 {
     if (NULL != task->sizes || NULL != task->transfers) {
@@ -109,7 +149,7 @@ static void find_largest_block(torus_task_t *task)
     }
 }
 
-static void draw_task(scenario_t *scenario, torus_pattern_t pattern)
+void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
 {
     static const size_t elements[] = {1, 4, 8, 8, 12, 16, 1000, 20000};
     random_t *random = &scenario->random;
@@ -127,6 +167,8 @@ static void draw_task(scenario_t *scenario, torus_pattern_t pattern)
     task->bytes = count * task->element;
     if (TORUS_ALLTOALLV == pattern) {
         draw_transfers(scenario, count);
+    } else if (TORUS_NEIGHBOURS == pattern) {
+        draw_sides(scenario, count);
     } else if (may_have_sizes(pattern) && random_one_in(random, 2)) {
         draw_sizes(scenario, count);
     }
@@ -139,7 +181,7 @@ void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t 
     int32_t most_ranks = 3 + seed / 4;
     torus_cluster_draw(&scenario->cluster, &scenario->random,
                        most_ranks < MOST_RANKS ? most_ranks : MOST_RANKS);
-    draw_task(scenario, pattern);
+    torus_scenario_draw_task(scenario, pattern);
 }
 
 static void drop_schedules(scenario_t *scenario)
@@ -155,6 +197,7 @@ void torus_scenario_destroy(scenario_t *scenario)
 {
     drop_schedules(scenario);
     torus_placement_free(scenario->cluster.placement);
+    free(scenario->grid);
 }
 
 bool torus_scenario_print(const scenario_t *scenario)
@@ -189,12 +232,16 @@ void torus_scenario_view(const scenario_t *scenario, const torus_algorithm_t *al
     if (algorithm->needs_all_sizes) {
         return;
     }
-    if (TORUS_ALLTOALLV == task->pattern) {
+    if (NULL != task->transfers) {
         view->task.transfers = view->transfers;
         view->task.transfer_count = 0;
         for (size_t i = 0; i < task->transfer_count; ++i) {
-            if (rank == task->transfers[i].from || rank == task->transfers[i].to) {
-                view->transfers[view->task.transfer_count++] = task->transfers[i];
+            const torus_transfer_t *transfer = &task->transfers[i];
+            const int32_t to = NULL == task->grid
+                                   ? transfer->to
+                                   : torus_contract_origin(task, transfer->from, transfer->to).rank;
+            if (rank == transfer->from || rank == to) {
+                view->transfers[view->task.transfer_count++] = *transfer;
             }
         }
     } else if (hides_sizes(task->pattern) && NULL != task->sizes && rank != task->root) {

@@ -20,6 +20,7 @@ typedef struct {
     torus_task_t task;
     size_t sizes[MOST_RANKS];
     torus_transfer_t transfers[MOST_RANKS * MOST_RANKS];
+    torus_grid_t *grid;
     const torus_algorithm_t *algorithm; /* NULL until planned, and for a sketch */
     torus_schedule_t *schedules[MOST_RANKS];
 } scenario_t;
@@ -37,6 +38,9 @@ typedef struct {
 
 void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed);
 void torus_scenario_destroy(scenario_t *scenario);
+
+/* For a scenario that has its cluster already. */
+void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern);
 
 /* Writes it to stderr, and returns false. */
 bool torus_scenario_print(const scenario_t *scenario);

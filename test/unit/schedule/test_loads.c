@@ -31,7 +31,8 @@ static double copied_bytes(const torus_task_t *task, int32_t link)
     for (int32_t rank = 0; rank < task->placement->size; ++rank) {
         for (int32_t block = 0; block < torus_contract_blocks(task, rank, TORUS_OUTPUT); ++block) {
             torus_origin_t origin = torus_contract_origin(task, rank, block);
-            if (!counted[origin.rank][origin.block] && crosses(task, origin.rank, rank, link)) {
+            if (TORUS_NONE != origin.rank && !counted[origin.rank][origin.block]
+                && crosses(task, origin.rank, rank, link)) {
                 counted[origin.rank][origin.block] = true;
                 bytes += (double) torus_contract_size(task, rank, TORUS_OUTPUT, block);
             }

@@ -21,12 +21,15 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_blocks.h \
     coll_torus_call.c \
     coll_torus_call.h \
+    coll_torus_cartesian.c \
+    coll_torus_cartesian.h \
     coll_torus_collectives.c \
     coll_torus_collectives.h \
     coll_torus_compat.h \
     coll_torus_component.c \
     coll_torus_entry.c \
     coll_torus_entry.h \
+    coll_torus_grids.h \
     coll_torus_lane.c \
     coll_torus_lane.h \
     coll_torus_libnbc.c \

@@ -25,6 +25,8 @@ typedef struct {
     const int *counts;
     const int *displacements; /* in bytes if there are `types`, otherwise in extents */
     ompi_datatype_t *const *types;
+    const MPI_Aint *wide_displacements; /* in their place, in bytes */
+    bool repeats;                       /* all blocks are the first */
 } torus_layout_t;
 
 typedef struct {

@@ -5,6 +5,8 @@
 
 #include "coll_torus_blocks.h"
 
+#include "ompi/mca/topo/base/base.h"
+
 #include "schedule/arithmetic.h"
 
 bool torus_blocks_create(torus_blocks_t *blocks, int32_t inputs, int32_t outputs)
@@ -35,6 +37,13 @@ void torus_blocks_free(torus_blocks_t *blocks)
 static int32_t block_count(const torus_arguments_t *arguments, ompi_communicator_t *comm,
                            torus_buffer_t buffer)
 {
+    if (TORUS_NEIGHBOURS == torus_collectives[arguments->collective].pattern) {
+        int sources = 0;
+        int targets = 0;
+
+        mca_topo_base_neighbor_count(comm, &sources, &targets);
+        return TORUS_INPUT == buffer ? targets : sources;
+    }
     const torus_placement_t ranks = {.size = ompi_comm_size(comm)};
     const torus_task_t task = {.placement = &ranks,
                                .pattern = torus_collectives[arguments->collective].pattern,
@@ -60,6 +69,17 @@ static size_t bytes_at(const torus_layout_t *layout, int32_t index)
     return 0 == count ? 0 : torus_typed_bytes(count, type_at(layout, index));
 }
 
+static ptrdiff_t displacement_at(const torus_layout_t *layout, int32_t index, ptrdiff_t abutting)
+{
+    if (NULL != layout->displacements) {
+        return layout->displacements[index];
+    }
+    if (NULL != layout->wide_displacements) {
+        return layout->wide_displacements[index];
+    }
+    return layout->repeats ? 0 : abutting;
+}
+
 static void lay_out(torus_blocks_t *blocks, torus_buffer_t buffer, const torus_layout_t *layout)
 {
     ptrdiff_t abutting = 0;
@@ -73,7 +93,7 @@ static void lay_out(torus_blocks_t *blocks, torus_buffer_t buffer, const torus_l
         }
         ompi_datatype_t *type = type_at(layout, i);
         const ptrdiff_t unit = NULL == layout->types ? torus_extent(type) : 1;
-        const ptrdiff_t units = NULL == layout->displacements ? abutting : layout->displacements[i];
+        const ptrdiff_t units = displacement_at(layout, i, abutting);
 
         block->data = (torus_typed_t){(uintptr_t) layout->base + (uintptr_t) (units * unit),
                                       (size_t) count_at(layout, i), type};

@@ -34,7 +34,7 @@ static bool is_empty(const torus_call_t *call)
     const torus_pattern_t pattern = call->job.task.pattern;
 
     return 0 == call->job.task.bytes && TORUS_BARRIER != pattern && TORUS_ALLTOALLV != pattern
-           && !has_root_only_sizes(call);
+           && TORUS_NEIGHBOURS != pattern && !has_root_only_sizes(call);
 }
 
 static void take_tags(torus_call_t *call)
@@ -88,6 +88,45 @@ static int read_sizes(torus_call_t *call)
     return MPI_SUCCESS;
 }
 
+static void add_transfer(torus_call_t *call, int32_t from, int32_t side, size_t bytes)
+{
+    torus_job_t *job = &call->job;
+
+    if (0 != bytes) {
+        call->transfers[job->task.transfer_count++] = (torus_transfer_t){from, side, bytes};
+        job->task.bytes = TORUS_MAX(job->task.bytes, bytes);
+    }
+}
+
+/* Lists the messages between this rank and its neighbours, which is all that it knows. */
+static int read_sides(torus_call_t *call)
+{
+    torus_job_t *job = &call->job;
+    const int32_t rank = ompi_comm_rank(call->module->comm);
+
+    call->transfers = calloc(job->crowd, sizeof(*call->transfers));
+    if (NULL == call->transfers) {
+        return MPI_ERR_NO_MEM;
+    }
+    job->digest = TORUS_HASH_START;
+    for (int32_t side = 0; side < job->task.grid->sides; ++side) {
+        const int32_t peer = torus_grid_neighbour(job->task.grid, rank, side);
+        const size_t sent = TORUS_NONE == peer ? 0 : call->blocks.of[TORUS_INPUT][side].bytes;
+        const size_t received =
+            TORUS_NONE == peer || rank == peer ? 0 : call->blocks.of[TORUS_OUTPUT][side].bytes;
+
+        add_transfer(call, rank, side, sent);
+        add_transfer(call, peer, torus_opposite(side), received);
+        job->digest = torus_hash_word(torus_hash_word(job->digest, sent), received);
+    }
+    qsort(call->transfers, job->task.transfer_count, sizeof(*call->transfers),
+          torus_transfer_compare);
+    job->task.transfers = call->transfers;
+    job->algorithm = torus_algorithm_find(TORUS_NEIGHBOURS, "direct");
+    job->piece = torus_blind_piece(call->module->settings.scratch, job->crowd);
+    return MPI_SUCCESS;
+}
+
 static int describe_job(torus_call_t *call, const torus_arguments_t *arguments)
 {
     const torus_collective_info_t *info = &torus_collectives[call->collective];
@@ -109,6 +148,9 @@ static int describe_job(torus_call_t *call, const torus_arguments_t *arguments)
     if (has_root_only_sizes(call) && !call->policy->shares_sizes) {
         job->algorithm = torus_algorithm_find(info->pattern, "direct");
         job->piece = torus_blind_piece(call->module->settings.scratch, job->crowd);
+    }
+    if (TORUS_NEIGHBOURS == info->pattern) {
+        return read_sides(call);
     }
     return info->varies && TORUS_ALLTOALLV != info->pattern ? read_sizes(call) : MPI_SUCCESS;
 }
@@ -140,6 +182,7 @@ void torus_call_destroy(torus_call_t *call)
     torus_blocks_free(&call->blocks);
     torus_blocks_free(&call->notes);
     free(call->sizes);
+    free(call->transfers);
 }
 
 bool torus_call_take_notes(torus_call_t *call, int32_t inputs, int32_t outputs)

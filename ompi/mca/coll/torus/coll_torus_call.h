@@ -26,6 +26,7 @@ struct torus_call {
     torus_blocks_t blocks;
     torus_job_t job; /* what this rank knows by itself */
     size_t *sizes;
+    torus_transfer_t *transfers;
 
     int error;
     torus_stage_t next; /* runs once the main lane is idle */

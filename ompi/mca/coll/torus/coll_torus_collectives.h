@@ -27,7 +27,12 @@
     row(reduce_scatter,       TORUS_REDUCE_SCATTER, true) \
     row(reduce_scatter_block, TORUS_REDUCE_SCATTER, false) \
     row(scatter,              TORUS_SCATTER,        false) \
-    row(scatterv,             TORUS_SCATTER,        true)
+    row(scatterv,             TORUS_SCATTER,        true) \
+    row(neighbor_allgather,   TORUS_NEIGHBOURS,     true) \
+    row(neighbor_allgatherv,  TORUS_NEIGHBOURS,     true) \
+    row(neighbor_alltoall,    TORUS_NEIGHBOURS,     true) \
+    row(neighbor_alltoallv,   TORUS_NEIGHBOURS,     true) \
+    row(neighbor_alltoallw,   TORUS_NEIGHBOURS,     true)
 // clang-format on
 
 #define TORUS_COLLECTIVE_ID(name, pattern, varies) TORUS_COLL_##name,

@@ -5,6 +5,7 @@
 
 #include "coll_torus_module.h"
 
+#include "coll_torus_cartesian.h"
 #include "coll_torus_libnbc.h"
 #include "coll_torus_request.h"
 #include "coll_torus_site.h"
@@ -15,10 +16,10 @@ static int component_open(void);
 static int component_close(void);
 static int component_init_query(bool progress_threads, bool mpi_threads);
 
-OMPI_MODULE_DECLSPEC extern mca_coll_base_component_t mca_coll_torus_component;
+OMPI_MODULE_DECLSPEC extern mca_coll_torus_component_t mca_coll_torus_component;
 
-mca_coll_base_component_t mca_coll_torus_component = {
-    .collm_version =
+mca_coll_torus_component_t mca_coll_torus_component = {
+    .super.collm_version =
         {
             TORUS_COLL_VERSION,
             .mca_component_name = "torus",
@@ -28,8 +29,10 @@ mca_coll_base_component_t mca_coll_torus_component = {
             .mca_close_component = component_close,
             .mca_register_component_params = component_register,
         },
-    .collm_init_query = component_init_query,
-    .collm_comm_query = torus_module_query,
+    .super.collm_init_query = component_init_query,
+    .super.collm_comm_query = torus_module_query,
+    .place = torus_cartesian_place,
+    .free_placement = torus_placement_free,
 };
 
 /* Noted at open, since the runtime may be gone by the time the component closes. */
@@ -37,7 +40,11 @@ static bool prints_stats;
 
 static int component_register(void)
 {
-    return torus_parameters_register(&mca_coll_torus_component.collm_version);
+    static int interface;
+    const mca_base_component_t *component = &mca_coll_torus_component.super.collm_version;
+    const int status = torus_interface_register(component, &interface);
+
+    return status < 0 ? status : torus_parameters_register(component);
 }
 
 static int component_open(void)

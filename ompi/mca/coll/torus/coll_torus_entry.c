@@ -50,7 +50,7 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
 #define LIST(...) __VA_ARGS__
 
 #define CALL(slot, function, arguments)                                                            \
-    ((mca_coll_base_module_##function##_fn_t) (slot)->entry)(LIST arguments, (slot)->module)
+    ((__typeof__(module->super.coll_##function)) (slot)->entry)(LIST arguments, (slot)->module)
 
 /*
  * When han gives up on a communicator, it repeats the call through the communicator's slot, which
@@ -103,6 +103,8 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
 #define EVEN(buffer, n, t) {.base = (buffer), .count = (n), .type = (t)}
 #define UNEVEN(buffer, ns, ds, t) {.base = (buffer), .counts = (ns), .displacements = (ds), .type = (t)}
 #define TYPED(buffer, ns, ds, ts) {.base = (buffer), .counts = (ns), .displacements = (ds), .types = (ts)}
+#define WIDE(buffer, ns, ds, ts) {.base = (buffer), .counts = (ns), .wide_displacements = (ds), .types = (ts)}
+#define REPEATED(buffer, n, t) {.base = (buffer), .count = (n), .type = (t), .repeats = true}
 
 #define SENT_BYTES \
     (MPI_IN_PLACE == sbuf ? torus_typed_bytes(rcount, rtype) : torus_typed_bytes(scount, stype))
@@ -167,6 +169,26 @@ DEFINE(scatter, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount
 DEFINE(scatterv, (SEND_V, RECV, int root, COMM),
        (sbuf, scounts, sdisps, stype, rbuf, rcount, rtype, root, comm), TORUS_NOT_BY_SIZE,
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
+
+DEFINE(neighbor_allgather, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
+       TORUS_NOT_BY_SIZE, .layouts = {REPEATED(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+
+DEFINE(neighbor_allgatherv, (SEND, RECV_V, COMM),
+       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_NOT_BY_SIZE,
+       .layouts = {REPEATED(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
+
+DEFINE(neighbor_alltoall, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
+       TORUS_NOT_BY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+
+DEFINE(neighbor_alltoallv, (SEND_V, RECV_V, COMM),
+       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_NOT_BY_SIZE,
+       .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
+
+DEFINE(neighbor_alltoallw,
+       (const void *sbuf, const int *scounts, const MPI_Aint *sdisps, ompi_datatype_t *const *stypes,
+        void *rbuf, const int *rcounts, const MPI_Aint *rdisps, ompi_datatype_t *const *rtypes, COMM),
+       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_NOT_BY_SIZE,
+       .layouts = {WIDE(sbuf, scounts, sdisps, stypes), WIDE(rbuf, rcounts, rdisps, rtypes)})
 
 /* A slot with nothing below stays empty, and Open MPI then says which component is lacking. */
 #define INSTALL_FORM(function, name, FORM)                                                         \

@@ -10,10 +10,12 @@
 #include "ompi/mca/pml/base/base.h"
 #include "ompi/runtime/mpiruntime.h"
 
+#include "coll_torus_cartesian.h"
 #include "coll_torus_entry.h"
 #include "coll_torus_policy.h"
 #include "coll_torus_report.h"
 #include "coll_torus_survey.h"
+#include "topology/siblings.h"
 
 static void module_construct(torus_module_t *module)
 {
@@ -50,6 +52,7 @@ static void module_destruct(torus_module_t *module)
         torus_plans_clear(&module->team->plans);
         torus_patterns_clear(&module->team->patterns);
         torus_placement_free(module->team->placement);
+        free(module->team->grid);
         free(module->team);
     }
     OBJ_DESTRUCT(&module->lock);
@@ -77,8 +80,8 @@ static const char *reason_to_decline(const torus_module_t *module, const torus_s
     bool tcp = 0 == strcmp("ob1", mca_pml_base_selected_component.pmlm_version.mca_component_name);
     bool one_host = true;
 
-    if (!torus_survey_agrees(survey)) {
-        return "its hosts disagree, or cannot read their topology";
+    if (!survey->agrees) {
+        return TORUS_DISAGREEMENT;
     }
     for (int rank = 0; rank < survey->size; ++rank) {
         if (torus_record_has(records[rank], TORUS_FIELD_OBSTACLE)) {
@@ -139,7 +142,7 @@ static bool take_survey(torus_module_t *module)
         return false;
     }
     /* Each job has reported on its own hosts, but none on how they fit another job's. */
-    if (!torus_survey_agrees(&survey) && spans_jobs(survey.group)) {
+    if (!survey.agrees && spans_jobs(survey.group)) {
         torus_report_problems(comm);
     }
     const char *reason = reason_to_decline(module, &survey);
@@ -151,12 +154,29 @@ static bool take_survey(torus_module_t *module)
     return module->surveyed;
 }
 
+/* Takes in the communicator's own topology, if it has one. Returns false if that failed. */
+static bool settle_team(torus_module_t *module)
+{
+    torus_team_t *team = module->team;
+
+    if (NULL == team || team->is_settled) {
+        return true;
+    }
+    team->is_settled = torus_cartesian_adopt(module->comm, team->placement, &team->grid);
+    const int32_t siblings = torus_most_siblings(team->placement);
+    if (0 != siblings && is_verbose(module->comm)) {
+        torus_say("communicator %u: shares its links with up to %d other sub-grid%s",
+                  ompi_comm_get_cid(module->comm), siblings, 1 == siblings ? "" : "s");
+    }
+    return team->is_settled;
+}
+
 const torus_policy_t *torus_module_policy(torus_module_t *module, torus_collective_t collective)
 {
     torus_policy_t *policy = &module->policies[collective];
 
     OPAL_THREAD_LOCK(&module->lock);
-    if (!policy->known && (module->surveyed || take_survey(module))) {
+    if (!policy->known && (module->surveyed || take_survey(module)) && settle_team(module)) {
         *policy = torus_policy_decide(module, collective);
         /* The stats have to see every call. */
         for (int form = 0; form < TORUS_FORM_COUNT && !torus_parameters.stats; ++form) {

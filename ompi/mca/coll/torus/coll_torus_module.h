@@ -34,6 +34,8 @@ typedef struct {
 /* What only a communicator that torus serves needs. */
 typedef struct {
     torus_placement_t *placement;
+    torus_grid_t *grid; /* NULL unless the communicator is Cartesian */
+    bool is_settled;    /* the placement and the grid are final */
     torus_plans_t plans;
     torus_patterns_t patterns;
     atomic_uint unconfirmed[]; /* by rank: what it may still hold of our messages, unmatched */
@@ -69,6 +71,7 @@ static inline torus_task_t torus_module_task(const torus_module_t *module, torus
     return (torus_task_t){.placement = module->team->placement,
                           .pattern = pattern,
                           .bytes = bytes,
+                          .grid = module->team->grid,
                           .element = 1,
                           .window = module->settings.window,
                           .segment = module->settings.segment};

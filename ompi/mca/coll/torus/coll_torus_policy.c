@@ -96,7 +96,8 @@ torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collectiv
     const int choice = module->settings.choices[collective];
     torus_policy_t policy = {.known = true, .forced = torus_choice_algorithm(collective, choice)};
 
-    if (NULL == module->team || TORUS_CHOICE_FALLBACK == choice) {
+    if (NULL == module->team || TORUS_CHOICE_FALLBACK == choice
+        || (TORUS_NEIGHBOURS == info->pattern && NULL == module->team->grid)) {
         for (int form = 0; form < TORUS_FORM_COUNT; ++form) {
             policy.hand_on[form] = SIZE_MAX;
         }

@@ -23,6 +23,7 @@ typedef enum {
     TORUS_FIELD_SETTINGS,
     TORUS_FIELD_OBSTACLE, /* why torus cannot run here, even if forced */
     TORUS_FIELD_FLAGS,    /* a letter each */
+    TORUS_FIELD_GRIDS,    /* the settings of topo/torus, if it is there */
     TORUS_FIELD_COUNT
 } torus_field_t;
 

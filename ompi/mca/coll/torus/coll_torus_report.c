@@ -174,7 +174,7 @@ void torus_report_problems(ompi_communicator_t *comm)
         return;
     }
     const bool strict = any_is_strict(&survey);
-    if (torus_survey_agrees(&survey)) {
+    if (survey.agrees) {
         const bool is_needed =
             torus_parameters.shared.force || torus_record_says(survey.records[0], TORUS_FLAG_TCP);
         has_warned = is_needed && say_unlisted(&survey);

@@ -15,6 +15,7 @@
 #include "opal/mca/installdirs/installdirs.h"
 #include "opal/util/arch.h"
 
+#include "coll_torus_cartesian.h"
 #include "coll_torus_settings.h"
 #include "coll_torus_version.h"
 #include "topology/search.h"
@@ -101,9 +102,7 @@ int torus_site_open(void)
     list_flags(&settings, flags);
 
     char *description = torus_settings_describe(&settings);
-    if (NULL == description) {
-        return OMPI_ERR_OUT_OF_RESOURCE;
-    }
+    char *grids = torus_cartesian_settings();
     const torus_record_t own = {{[TORUS_FIELD_RELEASE] = release,
                                  [TORUS_FIELD_HOST] = listed_name(&source, machine.nodename),
                                  [TORUS_FIELD_FILE] = source.path,
@@ -112,9 +111,13 @@ int torus_site_open(void)
                                  [TORUS_FIELD_PROBLEM] = problem.text,
                                  [TORUS_FIELD_SETTINGS] = description,
                                  [TORUS_FIELD_OBSTACLE] = obstacle(),
-                                 [TORUS_FIELD_FLAGS] = flags}};
-    int status = torus_records_publish(&own);
+                                 [TORUS_FIELD_FLAGS] = flags,
+                                 [TORUS_FIELD_GRIDS] = grids}};
+    const int status = NULL == description || NULL == grids ? OMPI_ERR_OUT_OF_RESOURCE
+                                                            : torus_records_publish(&own);
+
     free(description);
+    free(grids);
     return status;
 }
 

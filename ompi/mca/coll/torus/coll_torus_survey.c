@@ -36,13 +36,27 @@ static torus_status_t follow_addresses(torus_survey_t *survey)
     return status;
 }
 
+static bool all_agree(const torus_survey_t *survey)
+{
+    for (int rank = 0; rank < survey->size; ++rank) {
+        const torus_record_t *record = survey->records[rank];
+
+        if (!torus_survey_accepts(survey, record)
+            || TORUS_FIELD_COUNT != torus_survey_difference(survey, survey->records[0], record)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool torus_survey_begin(torus_survey_t *survey, ompi_group_t *group)
 {
-    *survey = (torus_survey_t){group, ompi_group_size(group), torus_records_of(group), NULL};
+    *survey = (torus_survey_t){group, ompi_group_size(group), torus_records_of(group), NULL, false};
     if (NULL == survey->records || TORUS_ERR_MEMORY == follow_addresses(survey)) {
         torus_survey_end(survey);
         return false;
     }
+    survey->agrees = all_agree(survey);
     return true;
 }
 
@@ -69,19 +83,6 @@ torus_field_t torus_survey_difference(const torus_survey_t *survey, const torus_
     }
     return torus_records_share(a, b, TORUS_FIELD_SETTINGS) ? TORUS_FIELD_COUNT
                                                            : TORUS_FIELD_SETTINGS;
-}
-
-bool torus_survey_agrees(const torus_survey_t *survey)
-{
-    for (int rank = 0; rank < survey->size; ++rank) {
-        const torus_record_t *record = survey->records[rank];
-
-        if (!torus_survey_accepts(survey, record)
-            || TORUS_FIELD_COUNT != torus_survey_difference(survey, survey->records[0], record)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 torus_status_t torus_survey_place(const torus_survey_t *survey, torus_placement_t **placement)

@@ -11,12 +11,15 @@
 #include "coll_torus_records.h"
 #include "topology/placement.h"
 
+#define TORUS_DISAGREEMENT "its hosts disagree, or cannot read their topology"
+
 /* The records of a group, by rank, and the tree that their Slurm addresses make, if they all do. */
 typedef struct {
     ompi_group_t *group;
     int size;
     const torus_record_t **records;
     torus_tree_t *addressed;
+    bool agrees; /* all records are accepted, and none differs from another */
 } torus_survey_t;
 
 /* Returns false if a record could not be had. Otherwise, end the survey. */
@@ -30,9 +33,6 @@ bool torus_survey_accepts(const torus_survey_t *survey, const torus_record_t *re
 /* The first field in which two accepted records differ where it matters, or TORUS_FIELD_COUNT. */
 torus_field_t torus_survey_difference(const torus_survey_t *survey, const torus_record_t *a,
                                       const torus_record_t *b);
-
-/* Whether all records are accepted, and none differs from another. */
-bool torus_survey_agrees(const torus_survey_t *survey);
 
 /* Places processes that agree. The caller frees *placement. */
 torus_status_t torus_survey_place(const torus_survey_t *survey, torus_placement_t **placement);

@@ -39,7 +39,8 @@
     row(gather_binomial) \
     row(scatter_direct) \
     row(scatter_binomial) \
-    row(barrier_dissemination)
+    row(barrier_dissemination) \
+    row(neighbours_direct)
 // clang-format on
 
 #define DECLARE(name) extern const torus_algorithm_t torus_##name;

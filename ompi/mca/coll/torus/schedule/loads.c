@@ -30,7 +30,11 @@ static double transfer_load(const torus_task_t *task, side_t senders)
 
     for (size_t i = 0; i < task->transfer_count; ++i) {
         const torus_transfer_t *transfer = &task->transfers[i];
-        if (side_has(task, senders, transfer->from) && !side_has(task, senders, transfer->to)) {
+        const int32_t to = TORUS_NEIGHBOURS == task->pattern
+                               ? torus_grid_neighbour(task->grid, transfer->from, transfer->to)
+                               : transfer->to;
+
+        if (side_has(task, senders, transfer->from) && !side_has(task, senders, to)) {
             load += (double) transfer->bytes;
         }
     }
@@ -52,6 +56,7 @@ double torus_link_load(const torus_task_t *task, int32_t link)
     case TORUS_ALLTOALL:
         return bytes * node->ranks.count * (placement->size - node->ranks.count);
     case TORUS_ALLTOALLV:
+    case TORUS_NEIGHBOURS:
         return transfer_load(task, senders);
     case TORUS_ALLGATHER:
         return side_bytes(task, senders);

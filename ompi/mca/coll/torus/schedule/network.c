@@ -38,11 +38,22 @@
 /* ...which pays only once it is this much larger. */
 #define RENDEZVOUS_SEGMENT ((size_t) 4 * EAGER_SEGMENT)
 
-/* The bandwidth-delay product. What is on its way to another site fills every link it crosses. */
+static double whole_rate(const torus_node_t *node)
+{
+    return node->rate * (1 + node->siblings);
+}
+
+/*
+ * The bandwidth-delay product. What is on its way to another site fills every link it crosses.
+ * A sub-grid whose siblings are idle can still keep one host's link busy.
+ */
 static double least_useful(const torus_network_t *network, const torus_node_t *node)
 {
-    double distant = 2 * network->distance * node->rate;
-    return node->rate * ROUND_TRIP + TORUS_MIN(distant, network->distant_product);
+    const double alone = TORUS_MIN(whole_rate(node), network->fastest_host_rate);
+    const double rate = TORUS_MAX(node->rate, alone);
+    const double distant = 2 * network->distance * rate;
+
+    return rate * ROUND_TRIP + TORUS_MIN(distant, network->distant_product);
 }
 
 static double natural_window(const torus_network_t *network, int32_t link)
@@ -107,10 +118,11 @@ static void measure_extremes(torus_network_t *network)
         height[node->depth] = height[node->depth - 1] + node->latency;
         network->distance = TORUS_MAX(network->distance, 2 * height[node->depth]);
         if (node->latency > 0) {
-            network->distant_product = TORUS_MAX(network->distant_product, node->rate);
+            network->distant_product = TORUS_MAX(network->distant_product, whole_rate(node));
         }
         if (node->is_host) {
             network->slowest_host_rate = TORUS_MIN(network->slowest_host_rate, node->rate);
+            network->fastest_host_rate = TORUS_MAX(network->fastest_host_rate, whole_rate(node));
             network->most_ranks = TORUS_MAX(network->most_ranks, node->ranks.count);
         }
     }
@@ -122,11 +134,17 @@ static void measure_extremes(torus_network_t *network)
 
 torus_network_t torus_network_of(const torus_task_t *task)
 {
-    torus_network_t network = {.task = task, .least_window = SIZE_MAX};
+    torus_network_t network = {.task = task, .least_window = SIZE_MAX, .least_share = 1};
 
     measure_extremes(&network);
     if (TORUS_ALLTOALL == task->pattern || TORUS_ALLTOALLV == task->pattern) {
         network.cycle = exchange_cycle(&network);
+    }
+    /* Neighbours cannot tell which other pairs are idle, so each may fill its rank's part of a
+     * host's link. */
+    if (TORUS_NEIGHBOURS == task->pattern && 0 == task->window && 0 != network.most_ranks) {
+        const double product = network.fastest_host_rate * ROUND_TRIP / network.most_ranks;
+        network.least_share = TORUS_MAX((size_t) product, SMALLEST_SLOT);
     }
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement); ++link) {
         size_t window = torus_network_window(&network, link);
@@ -149,7 +167,7 @@ bool torus_link_keeps_up(const torus_task_t *task, int32_t link, int32_t sender)
     const torus_node_t *host = torus_host(task->placement, torus_host_of(task->placement, sender));
 
     /* A flow stays on one of the parallel cables. */
-    return 0 == task->window && node->rate >= host->rate * node->cables;
+    return 0 == task->window && node->rate >= whole_rate(host) * node->cables;
 }
 
 /* A window that the task sets counts data alone. */
@@ -193,6 +211,12 @@ size_t torus_network_segment(const torus_network_t *network, size_t window, size
     size_t largest = largest_segment(network, window, SEGMENTS_A_WINDOW);
     return settle_segment(network->task, window,
                           wanted <= largest ? whole_packets(wanted) : largest);
+}
+
+size_t torus_network_shared_segment(const torus_network_t *network, size_t share)
+{
+    const int64_t slots = torus_clamp((int64_t) (share / SHORT_SEGMENT), 1, SEGMENTS_A_WINDOW);
+    return settle_segment(network->task, share, largest_segment(network, share, (size_t) slots));
 }
 
 /* Here a segment can cost a release for each of its links, so short ones give up a slot to grow. */

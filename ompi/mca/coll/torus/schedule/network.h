@@ -17,11 +17,13 @@ typedef struct {
     const torus_task_t *task;
     double slowest_rate;
     double slowest_host_rate;
-    double latency;         /* seconds from one process to another, but for distance and size */
-    double distance;        /* the most seconds that cables add to one route */
-    double distant_product; /* the largest bandwidth-delay product of such a cable */
-    double cycle;           /* the most seconds of a link's rate that a window holds; 0 is any */
+    double fastest_host_rate; /* with no sibling on its link */
+    double latency;           /* seconds from one process to another, but for distance and size */
+    double distance;          /* the most seconds that cables add to one route */
+    double distant_product;   /* the largest bandwidth-delay product of such a cable */
+    double cycle;             /* the most seconds of a link's rate that a window holds; 0 is any */
     size_t least_window;
+    size_t least_share; /* of a window: what a pair of ranks gets, however many share the link */
     int32_t most_ranks; /* on one host */
     int32_t depth;
 } torus_network_t;
@@ -43,6 +45,9 @@ int64_t torus_network_slots(const torus_network_t *network, size_t window, size_
 
 /* A segment that keeps this window moving: at most `wanted` bytes, and whole elements. */
 size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted);
+
+/* The same for one of many pairs on a link, which keep it busy with few segments each. */
+size_t torus_network_shared_segment(const torus_network_t *network, size_t share);
 
 /* The same for an exchange among all ranks, which every window must suit. */
 size_t torus_network_exchange_segment(const torus_network_t *network);

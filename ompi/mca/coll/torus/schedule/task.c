@@ -29,6 +29,11 @@ static bool has_all_blocks(shape_t shape)
     return ALL_BLOCKS == shape || ALL_AT_ROOT == shape;
 }
 
+static bool has_transfers(const torus_task_t *task)
+{
+    return TORUS_ALLTOALLV == task->pattern || TORUS_NEIGHBOURS == task->pattern;
+}
+
 bool torus_pattern_reduces(torus_pattern_t pattern)
 {
     return TORUS_ALLREDUCE == pattern || TORUS_REDUCE == pattern || TORUS_REDUCE_SCATTER == pattern;
@@ -36,6 +41,9 @@ bool torus_pattern_reduces(torus_pattern_t pattern)
 
 int32_t torus_task_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer)
 {
+    if (TORUS_NEIGHBOURS == task->pattern) {
+        return task->grid->sides;
+    }
     shape_t shape = shapes[task->pattern][buffer];
     bool root_only = OWN_AT_ROOT == shape || ALL_AT_ROOT == shape;
 
@@ -48,9 +56,15 @@ int32_t torus_task_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t
 size_t torus_task_block_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
                              int32_t block)
 {
+    if (has_transfers(task) && TORUS_INPUT == buffer) {
+        return torus_task_message(task, rank, block);
+    }
+    if (TORUS_NEIGHBOURS == task->pattern) {
+        return torus_task_message(task, torus_grid_neighbour(task->grid, rank, block),
+                                  torus_opposite(block));
+    }
     if (TORUS_ALLTOALLV == task->pattern) {
-        return TORUS_INPUT == buffer ? torus_task_message(task, rank, block)
-                                     : torus_task_message(task, block, rank);
+        return torus_task_message(task, block, rank);
     }
     return torus_task_share(task, has_all_blocks(shapes[task->pattern][buffer]) ? block : rank);
 }
@@ -78,7 +92,7 @@ int torus_transfer_compare(const void *left, const void *right)
 
 size_t torus_task_message(const torus_task_t *task, int32_t from, int32_t to)
 {
-    if (TORUS_ALLTOALLV != task->pattern) {
+    if (!has_transfers(task)) {
         return task->bytes;
     }
     if (0 == task->transfer_count) {

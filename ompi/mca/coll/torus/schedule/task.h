@@ -19,6 +19,7 @@
  *     gather           1                            P at the root
  *     scatter          P at the root                1
  *     barrier          none                         none
+ *     neighbours       one for each side            one from each side
  *
  * Input is never written, and output never overlaps it in a way that a schedule could notice:
  * whoever runs a call in place sees to that.
@@ -27,7 +28,7 @@
 #ifndef TORUS_TASK_H
 #define TORUS_TASK_H
 
-#include "topology/placement.h"
+#include "topology/grid.h"
 
 typedef enum {
     TORUS_ALLTOALL,
@@ -40,6 +41,7 @@ typedef enum {
     TORUS_GATHER,
     TORUS_SCATTER,
     TORUS_BARRIER,
+    TORUS_NEIGHBOURS, /* of a grid, with a size for each side of each rank */
     TORUS_PATTERN_COUNT
 } torus_pattern_t;
 
@@ -67,9 +69,11 @@ typedef struct {
     /*
      * Alltoallv's messages, none empty, sorted by sender and then receiver. An algorithm that
      * does not declare that it needs them all gets by with those of the rank that it plans for.
+     * Between neighbours it is the same, but `to` is the sender's side.
      */
     const torus_transfer_t *transfers;
     size_t transfer_count;
+    const torus_grid_t *grid; /* of the neighbours */
     /* A reduction cuts only between elements of this size. 1 for the other patterns. */
     size_t element;
     /* The reduction does not commute, so operands must stay in rank order. */
@@ -105,7 +109,7 @@ static inline size_t torus_task_total(const torus_task_t *task)
 /* The order of task->transfers, for qsort. */
 int torus_transfer_compare(const void *left, const void *right);
 
-/* The size of an alltoall's or alltoallv's message. */
+/* The size of an alltoall's message, or of a transfer. */
 size_t torus_task_message(const torus_task_t *task, int32_t from, int32_t to);
 
 #endif

@@ -7,7 +7,7 @@
  * The ranks of one communicator on the part of the tree that joins them.
  *
  * A rank's position is its place in depth-first order, so the ranks under any node are one range
- * of positions, and its hosts one range of host numbers. A placement is immutable.
+ * of positions, and its hosts one range of host numbers. Once planned on, it never changes.
  */
 
 #ifndef TORUS_PLACEMENT_H
@@ -43,6 +43,7 @@ typedef struct {
     double rate;      /* bytes of TCP payload a second, over all parallel cables */
     double latency;   /* seconds, one way */
     int32_t cables;   /* parallel ones */
+    int32_t siblings; /* other sub-grids on the cable; rate and buffers are then this one's share */
     size_t buffer[2]; /* by direction: what the sending port can queue */
     bool queues[2];   /* by direction: a switch port that can be fed faster than it drains */
 } torus_node_t;

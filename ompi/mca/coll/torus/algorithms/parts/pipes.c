@@ -23,7 +23,21 @@ static size_t share_of(const torus_builder_t *builder, torus_sharers_fn_t sharer
 {
     size_t share =
         torus_network_window(&builder->network, link) / (size_t) sharers(builder, context, link);
-    return TORUS_MAX(share, 1);
+    return TORUS_MAX(share, builder->network.least_share);
+}
+
+size_t torus_route_share(const torus_builder_t *builder, int32_t from, int32_t to,
+                         torus_sharers_fn_t sharers, const void *context)
+{
+    int32_t links[TORUS_MAX_ROUTE];
+    const int32_t hops = torus_route(builder->placement, from, to, links);
+    size_t least = SIZE_MAX;
+
+    for (int32_t i = 0; i < hops; ++i) {
+        size_t share = share_of(builder, sharers, context, links[i]);
+        least = TORUS_MIN(least, share);
+    }
+    return least;
 }
 
 size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t sharers,

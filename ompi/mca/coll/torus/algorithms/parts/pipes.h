@@ -18,6 +18,10 @@ typedef int32_t (*torus_sharers_fn_t)(const torus_builder_t *builder, const void
 size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t sharers,
                          const void *context);
 
+/* The same for one pair; SIZE_MAX within a host. */
+size_t torus_route_share(const torus_builder_t *builder, int32_t from, int32_t to,
+                         torus_sharers_fn_t sharers, const void *context);
+
 /*
  * Gives all the data added so far between two ranks one sliding window, which the receiver moves.
  * A pair that has its links to itself, and none slower than the first, is left to its network card.

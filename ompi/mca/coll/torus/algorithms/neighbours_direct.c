@@ -1,0 +1,82 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Every block straight to its neighbour. Each pair has a fixed share of its links' windows, so a
+ * rank needs only its own sizes, and waits for nobody but its neighbours.
+ */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/cost.h"
+#include "algorithms/parts/packing.h"
+#include "algorithms/parts/pipes.h"
+
+static int32_t sharers(const torus_builder_t *builder, const void *context, int32_t link)
+{
+    (void) context;
+    return builder->task->grid->pairs[link];
+}
+
+static size_t segment_of(const torus_builder_t *builder, int32_t from, int32_t to, size_t length)
+{
+    const size_t share = torus_route_share(builder, from, to, sharers, NULL);
+
+    if (SIZE_MAX == share) {
+        return TORUS_WHOLE;
+    }
+    return torus_even_segment(length, torus_network_shared_segment(&builder->network, share));
+}
+
+/* Both ends go by the sender's side, so the two messages between a pair match in order. */
+static void add_side(torus_builder_t *builder, int32_t side)
+{
+    const torus_task_t *task = builder->task;
+    const int32_t rank = builder->rank;
+    const int32_t facing = torus_opposite(side);
+    const int32_t to = torus_grid_neighbour(task->grid, rank, side);
+    const int32_t from = torus_grid_neighbour(task->grid, rank, facing);
+    const size_t sent = torus_task_block_size(task, rank, TORUS_INPUT, side);
+    const size_t received = torus_task_block_size(task, rank, TORUS_OUTPUT, facing);
+
+    if (rank == to) {
+        torus_copy(builder, torus_input(side), torus_output(facing), sent, TORUS_WHOLE);
+        return;
+    }
+    if (0 != received) {
+        torus_recv(builder, from, torus_output(facing), received,
+                   segment_of(builder, from, rank, received));
+    }
+    if (0 != sent) {
+        torus_send(builder, to, torus_input(side), sent, segment_of(builder, rank, to, sent));
+    }
+}
+
+static void build(torus_builder_t *builder)
+{
+    for (int32_t side = 0; side < builder->task->grid->sides; ++side) {
+        add_side(builder, side);
+    }
+    torus_pace_pipes(builder, sharers, NULL);
+}
+
+static double estimate(const torus_task_t *task)
+{
+    const torus_network_t network = torus_network_of(task);
+    double wire = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement); ++link) {
+        double time = task->grid->pairs[link] * ((double) task->bytes + TORUS_MESSAGE_BYTES)
+                      / torus_link_node(task->placement, link)->rate;
+        wire = TORUS_MAX(wire, time);
+    }
+    return network.latency + network.distance + wire + task->grid->sides * TORUS_TCP_OVERHEAD;
+}
+
+const torus_algorithm_t torus_neighbours_direct = {
+    .name = "direct",
+    .pattern = TORUS_NEIGHBOURS,
+    .estimate = estimate,
+    .build = build,
+};
