@@ -9,6 +9,7 @@ libtorus_core_la_SOURCES =
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
 include $(srcdir)/algorithms/Makefile.include
+include $(srcdir)/multicast/Makefile.include
 
 ompilib_LTLIBRARIES = mca_coll_torus.la
 mca_coll_torus_la_LDFLAGS = -module -avoid-version
@@ -36,6 +37,10 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_libnbc.h \
     coll_torus_module.c \
     coll_torus_module.h \
+    coll_torus_multicast.c \
+    coll_torus_multicast.h \
+    coll_torus_multicast_group.c \
+    coll_torus_multicast_group.h \
     coll_torus_packing.c \
     coll_torus_packing.h \
     coll_torus_patterns.h \

@@ -9,6 +9,7 @@
 #include "opal/runtime/opal_progress.h"
 
 #include "coll_torus_alltoallv.h"
+#include "coll_torus_multicast.h"
 #include "coll_torus_stats.h"
 #include "schedule/arithmetic.h"
 #include "topology/hash.h"
@@ -275,7 +276,9 @@ int torus_call_run(torus_module_t *module, const torus_arguments_t *arguments)
     int status = torus_call_create(&call, module, arguments);
 
     if (MPI_SUCCESS == status) {
-        torus_call_start(&call);
+        if (!torus_multicast_run(&call)) {
+            torus_call_start(&call);
+        }
         while (!torus_call_advance(&call)) {
             opal_progress();
         }

@@ -9,6 +9,17 @@
 
 const torus_collective_info_t torus_collectives[] = {TORUS_FOR_EACH_COLLECTIVE(INFO)};
 
+const torus_algorithm_t *torus_multicast_algorithm(torus_collective_t collective)
+{
+    static const torus_algorithm_t bcast = {.name = "multicast", .pattern = TORUS_BCAST};
+    static const torus_algorithm_t scatter = {.name = "multicast", .pattern = TORUS_SCATTER};
+
+    if (TORUS_COLL_bcast == collective) {
+        return &bcast;
+    }
+    return TORUS_COLL_scatter == collective ? &scatter : NULL;
+}
+
 const torus_algorithm_t *torus_choice_algorithm(torus_collective_t collective, int choice)
 {
     int next = TORUS_FIRST_ALGORITHM;
@@ -19,7 +30,7 @@ const torus_algorithm_t *torus_choice_algorithm(torus_collective_t collective, i
             return torus_algorithms[i];
         }
     }
-    return NULL;
+    return choice == next ? torus_multicast_algorithm(collective) : NULL;
 }
 
 const char *torus_choice_name(torus_collective_t collective, int choice)
@@ -35,7 +46,7 @@ int torus_choice_of(const torus_algorithm_t *algorithm)
 {
     int choice = TORUS_FIRST_ALGORITHM;
 
-    for (int32_t i = 0; torus_algorithms[i] != algorithm; ++i) {
+    for (int32_t i = 0; i < torus_algorithm_count && torus_algorithms[i] != algorithm; ++i) {
         choice += algorithm->pattern == torus_algorithms[i]->pattern;
     }
     return choice;

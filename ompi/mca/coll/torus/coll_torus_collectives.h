@@ -64,6 +64,12 @@ enum {
     TORUS_MAX_CHOICES = 16
 };
 
+/*
+ * The last choice of Bcast and of Scatter, and NULL for the others. It has no schedule, and so is
+ * not in the table: only its name and pattern are set.
+ */
+const torus_algorithm_t *torus_multicast_algorithm(torus_collective_t collective);
+
 /* NULL if the choice is not one of the collective's algorithms. */
 const torus_algorithm_t *torus_choice_algorithm(torus_collective_t collective, int choice);
 

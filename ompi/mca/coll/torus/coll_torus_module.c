@@ -49,6 +49,7 @@ static void module_destruct(torus_module_t *module)
 {
     hold_modules_below(module, false);
     if (NULL != module->team) {
+        torus_multicast_leave(&module->team->multicast);
         torus_plans_clear(&module->team->plans);
         torus_patterns_clear(&module->team->patterns);
         torus_placement_free(module->team->placement);

@@ -12,6 +12,7 @@
 
 #include <stdatomic.h>
 
+#include "coll_torus_multicast_group.h"
 #include "coll_torus_patterns.h"
 #include "coll_torus_plans.h"
 #include "coll_torus_settings.h"
@@ -22,11 +23,18 @@ typedef struct {
     mca_coll_base_module_t *module;
 } torus_slot_t;
 
+typedef enum {
+    TORUS_MULTICAST_NEVER,
+    TORUS_MULTICAST_IF_QUICKER,
+    TORUS_MULTICAST_ALWAYS
+} torus_multicast_use_t;
+
 /* How one collective is run on a communicator, worked out at its first call. */
 typedef struct {
     bool known;
     size_t hand_on[TORUS_FORM_COUNT]; /* calls of up to this many bytes; SIZE_MAX for all */
     const torus_algorithm_t *forced;
+    torus_multicast_use_t multicast; /* by blocking calls */
     size_t small_message; /* alltoallv sends messages up to this size without agreement */
     bool shares_sizes;    /* the root of a gatherv or scatterv first tells all ranks the sizes */
 } torus_policy_t;
@@ -38,6 +46,7 @@ typedef struct {
     bool is_settled;    /* the placement and the grid are final */
     torus_plans_t plans;
     torus_patterns_t patterns;
+    torus_multicast_t multicast;
     atomic_uint unconfirmed[]; /* by rank: what it may still hold of our messages, unmatched */
 } torus_team_t;
 

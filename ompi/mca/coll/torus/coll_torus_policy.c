@@ -90,6 +90,19 @@ static void decide_agreement(const torus_module_t *module, torus_pattern_t patte
     }
 }
 
+/* A forced multicast leaves the choice open for the calls that cannot use it. */
+static void decide_multicast(const torus_module_t *module, const torus_algorithm_t *multicast,
+                             torus_policy_t *policy)
+{
+    const bool is_forced = multicast == policy->forced;
+
+    if (module->settings.multicast && module->team->placement->host_count > 1
+        && (is_forced || NULL == policy->forced)) {
+        policy->multicast = is_forced ? TORUS_MULTICAST_ALWAYS : TORUS_MULTICAST_IF_QUICKER;
+    }
+    policy->forced = is_forced ? NULL : policy->forced;
+}
+
 torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collective_t collective)
 {
     const torus_collective_info_t *info = &torus_collectives[collective];
@@ -106,7 +119,10 @@ torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collectiv
     if (info->varies) {
         decide_agreement(module, info->pattern, &policy);
     }
-    if (module->settings.force || NULL != policy.forced) {
+    if (NULL != torus_multicast_algorithm(collective)) {
+        decide_multicast(module, torus_multicast_algorithm(collective), &policy);
+    }
+    if (module->settings.force || TORUS_CHOICE_AUTO != choice) {
         return policy;
     }
     size_t small = 0;

@@ -42,6 +42,9 @@ static const parameter_t parameters[] = {
     {"force", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.force, OPAL_INFO_LVL_5,
      MCA_BASE_VAR_SCOPE_ALL_EQ,
      "Take every call that torus can run, at any size and on any transport"},
+    {"multicast", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.multicast, OPAL_INFO_LVL_4,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Allow IP multicast for blocking Bcast and Scatter; any host on the network can read it"},
     {"window", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.window, OPAL_INFO_LVL_5,
      MCA_BASE_VAR_SCOPE_ALL_EQ,
      "Most bytes under way over one link; 0 follows each link's rate and buffer"},
@@ -190,6 +193,7 @@ char *torus_settings_describe(const torus_settings_t *settings)
     describe_number(stream, "priority", settings->priority, DEFAULT_PRIORITY);
     describe_rivals(stream, settings->priority);
     describe_number(stream, "force", settings->force, false);
+    describe_number(stream, "multicast", settings->multicast, false);
     describe_number(stream, "window", (long long) settings->window, 0);
     describe_number(stream, "segment", (long long) settings->segment, 0);
     describe_number(stream, "scratch", (long long) settings->scratch, DEFAULT_SCRATCH);

@@ -16,6 +16,7 @@
 typedef struct {
     int priority;
     bool force;
+    bool multicast;
     size_t window;
     size_t segment;
     size_t scratch;

@@ -1,0 +1,90 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "multicast/receiver.h"
+
+#include <string.h>
+
+#include "multicast/datagram.h"
+
+/* Ranks that take turns as the root can each be a transfer further on than the last. */
+#define MOST_AHEAD 4096
+
+/* Beyond a window of them, so that a flood of garbage cannot keep a rank from its other work. */
+#define MOST_STRAYS 64
+
+enum {
+    MISSING,
+    ASKED,
+    PRESENT
+};
+
+void torus_receiver_fill(torus_receiver_t *receiver, const torus_cargo_t *cargo,
+                         torus_chunks_t chunks)
+{
+    memset(&receiver->states[chunks.first], PRESENT, chunks.count);
+    while (receiver->have < cargo->count && PRESENT == receiver->states[receiver->have]) {
+        ++receiver->have;
+    }
+}
+
+static bool take(torus_receiver_t *receiver, const torus_cargo_t *cargo,
+                 const torus_datagram_t *datagram)
+{
+    const torus_chunks_t chunk = {datagram->index, 1};
+
+    if (chunk.first >= cargo->count || datagram->length != torus_cargo_length(cargo, chunk)
+        || MISSING != receiver->states[chunk.first]) {
+        return false;
+    }
+    memcpy(torus_cargo_at(cargo, chunk.first), datagram->payload, datagram->length);
+    torus_receiver_fill(receiver, cargo, chunk);
+    receiver->passed = TORUS_MAX(receiver->passed, chunk.first + 1);
+    receiver->stride = datagram->stride;
+    return true;
+}
+
+bool torus_receiver_listen(torus_receiver_t *receiver, const torus_group_t *group,
+                           const torus_cargo_t *cargo)
+{
+    uint32_t budget = group->terms.most_window + MOST_STRAYS;
+    const uint8_t *bytes = NULL;
+    size_t length = 0;
+    bool heard = false;
+
+    while (0 != budget-- && receiver->have < cargo->count && !receiver->overtaken
+           && group->medium->peek(group->context, &bytes, &length)) {
+        torus_datagram_t datagram;
+
+        if (torus_datagram_parse(bytes, length, group->identity, &datagram)) {
+            const uint32_t ahead = datagram.serial - group->serial;
+
+            heard |= 0 == ahead && take(receiver, cargo, &datagram);
+            receiver->overtaken = 0 != ahead && ahead <= MOST_AHEAD;
+        }
+        if (!receiver->overtaken) {
+            group->medium->pop(group->context);
+        }
+    }
+    return heard;
+}
+
+torus_chunks_t torus_receiver_ask(torus_receiver_t *receiver, uint32_t most)
+{
+    uint8_t *states = receiver->states;
+
+    while (receiver->checked < receiver->passed && MISSING != states[receiver->checked]) {
+        ++receiver->checked;
+    }
+    torus_chunks_t chunks = {receiver->checked, 0};
+
+    while (receiver->checked < receiver->passed && MISSING == states[receiver->checked]
+           && chunks.count < most) {
+        states[receiver->checked++] = ASKED;
+        ++chunks.count;
+    }
+    receiver->asked += chunks.count;
+    return chunks;
+}
