@@ -55,6 +55,7 @@ AC_CONFIG_FILES([
     test/fuzz/Makefile
     test/lab/Makefile
     test/mpi/Makefile
+    test/multicast/Makefile
     test/site/Makefile
     test/unit/Makefile
 ])

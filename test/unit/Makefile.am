@@ -9,6 +9,7 @@ TESTS = $(check_PROGRAMS)
 if HAVE_CHECK
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
+include $(srcdir)/multicast/Makefile.include
 else
 check-local:
 	@echo "The unit tests need Check: install the package check, then configure again." >&2

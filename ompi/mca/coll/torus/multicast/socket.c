@@ -231,12 +231,12 @@ static uint32_t send_datagrams(void *context, struct iovec *parts, uint32_t coun
     torus_socket_t *endpoint = context;
     int sent = -1;
 
-    if (endpoint->offloads) {
+    if (endpoint->offloads && count > 1) {
         sent = send_as_one(endpoint, parts, count);
-        /* So a card that cannot compute checksums refuses. */
+        /* This is how the kernel refuses on a card that cannot compute checksums. */
         endpoint->offloads = sent >= 0 || (EIO != errno && EINVAL != errno);
     }
-    if (!endpoint->offloads) {
+    if (!endpoint->offloads || 1 == count) {
         sent = send_each(endpoint, parts, count);
     }
     if (sent < 0) {

@@ -1,0 +1,248 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include <stdio.h>
+#include <string.h>
+
+#include "multicast/datagram.h"
+#include "schedule/builder.h"
+#include "world.h"
+
+#define SEEDS 400
+#define MOST_TURNS 3e6
+
+/* Sixteen hosts at 100 Mbit/s, and one transfer from rank 0. */
+#define HOSTS 16
+#define FRAME_RATE 12.5e6
+#define LENGTH ((size_t) 1 << 20)
+
+static world_t world;
+
+static void open_plain_world(void)
+{
+    world = (world_t){
+        .cluster = {"SwitchName=s Nodes=n[0-15] HostLink=100Mbps Buffer=64KiB\n", .size = HOSTS},
+        .tick = 2e-6,
+        .transfer_count = 1,
+        .lengths = {LENGTH}};
+    for (int32_t rank = 0; rank < HOSTS; ++rank) {
+        snprintf(world.cluster.hosts[rank], sizeof(world.cluster.hosts[rank]), "n%d", rank);
+    }
+    torus_cluster_place(&world.cluster);
+    torus_world_open(&world, TORUS_USUAL_CAPACITY);
+}
+
+static void draw_cluster(int32_t seed)
+{
+    world = (world_t){.random = {(uint64_t) seed, 0}};
+    torus_cluster_draw(&world.cluster, &world.random, MOST_RANKS);
+    while (1 == world.cluster.placement->host_count) {
+        torus_placement_free(world.cluster.placement);
+        world.cluster = (cluster_t){0};
+        torus_cluster_draw(&world.cluster, &world.random, MOST_RANKS);
+    }
+}
+
+static void open_random_world(int32_t seed)
+{
+    static const int32_t chances[] = {0, 0, 5, 30, 100};
+    static const size_t mtus[] = {TORUS_LEAST_MTU, 1500, 65536};
+    random_t *random = &world.random;
+
+    draw_cluster(seed);
+    world.faults = (faults_t){PICK(random, chances), PICK(random, chances), PICK(random, chances),
+                              PICK(random, chances), PICK(random, chances) / 2};
+    world.transfer_count = MOST_TRANSFERS;
+    for (int32_t i = 0; i < MOST_TRANSFERS; ++i) {
+        world.roots[i] = random_below(random, world.cluster.size);
+        world.lengths[i] = random_magnitude(random, 17);
+    }
+    const size_t mtu = PICK(random, mtus);
+    torus_world_open(&world, (torus_capacity_t){mtu, 1024 * random_magnitude(random, 10)});
+    world.tick = world.members[0].group.terms.patience / (double) random_magnitude(random, 9);
+    world.members[random_below(random, world.cluster.size)].wakes_at = 500 * world.tick;
+}
+
+static void finish_world(void)
+{
+    REQUIRE(torus_world_run(&world, world.now + MOST_TURNS * world.tick), "seed %" PRIu64 " hangs",
+            world.random.seed);
+    torus_world_close(&world);
+}
+
+START_TEST(any_damage_to_a_datagram_is_noticed)
+{
+    uint8_t bytes[TORUS_DATAGRAM_HEADER + 78] = {0};
+    const torus_datagram_t sent = {9, 8, 7, 6, bytes + TORUS_DATAGRAM_HEADER, 77};
+    const size_t length = TORUS_DATAGRAM_HEADER + sent.length;
+    torus_datagram_t read;
+
+    torus_datagram_seal(&sent, bytes);
+    ck_assert(torus_datagram_parse(bytes, length, 9, &read));
+    ck_assert(8 == read.serial && 7 == read.index && 6 == read.stride);
+    ck_assert(sent.payload == read.payload && sent.length == read.length);
+    ck_assert(!torus_datagram_parse(bytes, length, 10, &read));
+    for (size_t other = 0; other <= sizeof(bytes); ++other) {
+        REQUIRE(torus_datagram_parse(bytes, other, 9, &read) == (other == length), "%zu", other);
+    }
+    for (size_t bit = 0; bit < 8 * length; ++bit) {
+        bytes[bit / 8] ^= (uint8_t) (1 << bit % 8);
+        REQUIRE(!torus_datagram_parse(bytes, length, 9, &read), "bit %zu", bit);
+        bytes[bit / 8] ^= (uint8_t) (1 << bit % 8);
+    }
+}
+END_TEST
+
+/* Returns how many ranks are in the branch. */
+static int32_t check_branch(int32_t root, int32_t rank, int32_t parent)
+{
+    const torus_placement_t *placement = world.cluster.placement;
+    const torus_role_t role = torus_role_of(placement, root, rank);
+    const int32_t host = torus_host_of(placement, rank);
+    const bool leads = rank == torus_leader(placement, host);
+    const bool is_home = host == torus_host_of(placement, root);
+    int32_t count = 1;
+
+    REQUIRE(parent == role.parent && role.listening_count <= TORUS_FAN_IN
+                && role.sends == (leads && is_home) && role.listens == (leads && !is_home),
+            "seed %" PRIu64 ": rank %d has the wrong role", world.random.seed, rank);
+    for (int32_t i = 0; i < role.child_count; ++i) {
+        REQUIRE((host != torus_host_of(placement, role.children[i])) == (i < role.listening_count),
+                "seed %" PRIu64 ": rank %d has a wrong child", world.random.seed, rank);
+        count += check_branch(root, role.children[i], rank);
+    }
+    return count;
+}
+
+START_TEST(roles_form_one_tree)
+{
+    for (int32_t seed = 1; seed <= SEEDS; ++seed) {
+        draw_cluster(seed);
+        const int32_t root = random_below(&world.random, world.cluster.size);
+
+        REQUIRE(world.cluster.size == check_branch(root, root, TORUS_NONE), "seed %d", seed);
+        torus_placement_free(world.cluster.placement);
+    }
+}
+END_TEST
+
+START_TEST(every_transfer_ends_right_whatever_the_network_does)
+{
+    for (int32_t seed = 1; seed <= SEEDS; ++seed) {
+        open_random_world(seed);
+        finish_world();
+        REQUIRE(0 == world.failures, "seed %d fails", seed);
+    }
+}
+END_TEST
+
+START_TEST(an_error_leaves_no_request_behind)
+{
+    for (int32_t seed = 1; seed <= SEEDS / 4; ++seed) {
+        open_random_world(seed);
+        world.failing_start = 1 + random_below(&world.random, MOST_TRANSFERS * world.cluster.size);
+        finish_world();
+        REQUIRE(0 != world.failures, "seed %d hides the error", seed);
+    }
+}
+END_TEST
+
+START_TEST(data_leaves_once_at_the_rate_of_the_link)
+{
+    open_plain_world();
+    const torus_terms_t *terms = &world.members[0].group.terms;
+    const size_t chunks = torus_divide_up(LENGTH, terms->chunk);
+    const double wire = (double) chunks * 1514 / FRAME_RATE;
+
+    finish_world();
+    ck_assert_int_eq(world.datagrams, chunks);
+    ck_assert_uint_eq(world.repaired, 0);
+    ck_assert_double_gt(world.now, wire - terms->burst);
+    ck_assert_double_lt(world.now, 1.05 * wire);
+}
+END_TEST
+
+START_TEST(a_late_host_holds_the_sender_to_its_window)
+{
+    open_plain_world();
+    world.members[HOSTS - 1].wakes_at = 0.2;
+    ck_assert(!torus_world_run(&world, 0.19));
+    ck_assert_int_eq(world.datagrams, world.members[0].group.terms.first_window);
+    finish_world();
+    ck_assert_uint_eq(world.repaired, 0);
+}
+END_TEST
+
+START_TEST(only_what_was_lost_is_repaired)
+{
+    open_plain_world();
+    world.faults.loss = 5;
+    finish_world();
+    ck_assert_double_eq_tol((double) world.repaired / LENGTH / (HOSTS - 1), 0.05, 0.01);
+    ck_assert_uint_ge(world.members[0].group.window, world.members[0].group.terms.first_window);
+}
+END_TEST
+
+START_TEST(heavy_loss_shrinks_the_window)
+{
+    open_plain_world();
+    world.faults.loss = 60;
+    finish_world();
+    ck_assert_uint_le(world.members[0].group.window, world.members[0].group.terms.first_window / 2);
+}
+END_TEST
+
+START_TEST(a_medium_that_takes_nothing_is_passed_by)
+{
+    open_plain_world();
+    world.faults.refusal = 100;
+    world.tick = 2e-5;
+    finish_world();
+    ck_assert_uint_eq(world.repaired, (HOSTS - 1) * LENGTH);
+    ck_assert_uint_eq(world.members[1].group.heard.lost, world.members[1].group.heard.chunks);
+}
+END_TEST
+
+START_TEST(a_root_that_runs_ahead_loses_nothing)
+{
+    open_plain_world();
+    world.transfer_count = MOST_TRANSFERS;
+    for (int32_t i = 0; i < MOST_TRANSFERS; ++i) {
+        world.roots[i] = 3 * i;
+        world.lengths[i] = 3000;
+    }
+    world.members[HOSTS - 2].wakes_at = 0.05;
+    finish_world();
+    ck_assert_uint_eq(world.repaired, 0);
+}
+END_TEST
+
+int main(void)
+{
+    const TTest *const all[] = {any_damage_to_a_datagram_is_noticed,
+                                roles_form_one_tree,
+                                every_transfer_ends_right_whatever_the_network_does,
+                                an_error_leaves_no_request_behind,
+                                data_leaves_once_at_the_rate_of_the_link,
+                                a_late_host_holds_the_sender_to_its_window,
+                                only_what_was_lost_is_repaired,
+                                heavy_loss_shrinks_the_window,
+                                a_medium_that_takes_nothing_is_passed_by,
+                                a_root_that_runs_ahead_loses_nothing};
+    Suite *suite = suite_create("multicast");
+    TCase *tests = tcase_create("multicast");
+
+    tcase_set_timeout(tests, 120);
+    for (size_t i = 0; i < sizeof(all) / sizeof(const TTest *); ++i) {
+        tcase_add_test(tests, all[i]);
+    }
+    suite_add_tcase(suite, tests);
+
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    const int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
