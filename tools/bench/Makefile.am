@@ -12,6 +12,8 @@ libbench_la_SOURCES = \
     drops.c drops.h \
     forced.c forced.h \
     measure.c measure.h \
+    mesh.c mesh.h \
+    mesh_bound.c mesh_bound.h \
     options.c options.h \
     team.c team.h \
     text.c text.h \
@@ -25,11 +27,12 @@ dist_man_MANS = torus-bench.1
 check_PROGRAMS = test/faulty-bench
 test_faulty_bench_SOURCES = main.c test/faults.c
 
-dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/plugin.sh test/stock.sh
+dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/grids.sh test/plugin.sh test/stock.sh
 EXTRA_DIST = figures.sh test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
-    export MPIRUN='$(MPIRUN)' PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs';
+    export MPIRUN='$(MPIRUN)' PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
+        TOPO_DIR='$(abs_top_builddir)/ompi/mca/topo/torus/.libs';
 
 if HAVE_CHECK
 check_PROGRAMS += test/unit

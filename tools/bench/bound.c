@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cvars.h"
+#include "mesh_bound.h"
 #include "schedule/loads.h"
 
 #define NAME_BYTES 256
@@ -152,8 +153,7 @@ static double bound_of_shares(torus_task_t task, const torus_workload_t *workloa
     }
     task.bytes = 0;
     for (int32_t rank = 0; rank < workload->size; ++rank) {
-        int32_t from = TORUS_SCATTER == task.pattern ? workload->root : rank;
-        sizes[rank] = torus_workload_block(workload, from, rank);
+        sizes[rank] = torus_workload_share(workload, rank);
         task.bytes = sizes[rank] > task.bytes ? sizes[rank] : task.bytes;
     }
     task.sizes = sizes;
@@ -162,7 +162,21 @@ static double bound_of_shares(torus_task_t task, const torus_workload_t *workloa
     return bound;
 }
 
-double torus_cluster_bound(const torus_cluster_t *cluster, const torus_workload_t *workload)
+/* The bound moves with the root, and the median time cannot be below the median bound. */
+static double bound_on_grid(const torus_cluster_t *cluster, const torus_bench_t *bench,
+                            const torus_workload_t *workload)
+{
+    static double bounds[TORUS_MAX_ITERATIONS];
+    int32_t turns = torus_workload_turns(workload);
+    for (int32_t i = 0; i < bench->options->iterations; ++i) {
+        bounds[i] = i < turns ? torus_mesh_bound(cluster->placement, bench->seats, workload, i)
+                              : bounds[i - turns];
+    }
+    return torus_median(bounds, bench->options->iterations);
+}
+
+double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *bench,
+                           const torus_workload_t *workload)
 {
     const torus_collective_t *collective = workload->call.collective;
     torus_task_t task = {.placement = cluster->placement,
@@ -172,6 +186,9 @@ double torus_cluster_bound(const torus_cluster_t *cluster, const torus_workload_
                          .element = torus_collective_element(collective)};
     if (!cluster->rated) {
         return 0;
+    }
+    if (NULL != workload->grid) {
+        return bound_on_grid(cluster, bench, workload);
     }
     if (!collective->irregular) {
         return torus_link_bound(&task, NULL);

@@ -8,8 +8,7 @@
 #ifndef TORUS_BENCH_BOUND_H
 #define TORUS_BENCH_BOUND_H
 
-#include "team.h"
-#include "workload.h"
+#include "measure.h"
 
 /* Rank 0 alone holds anything. */
 typedef struct {
@@ -27,7 +26,9 @@ bool torus_cluster_open(torus_cluster_t *cluster, const torus_team_t *team, cons
 
 void torus_cluster_close(torus_cluster_t *cluster);
 
-/* Seconds; 0 if the bound is unknown or nothing crosses a link. */
-double torus_cluster_bound(const torus_cluster_t *cluster, const torus_workload_t *workload);
+/* Seconds, with ranks seated as they are now; 0 if the bound is unknown or nothing crosses a link.
+ */
+double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *bench,
+                           const torus_workload_t *workload);
 
 #endif

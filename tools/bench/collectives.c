@@ -100,10 +100,62 @@ static int barrier(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *reque
     return NULL == request ? MPI_Barrier(comm) : MPI_Ibarrier(comm, request);
 }
 
+static int neighbor_allgather(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(MPI_Neighbor_allgather, MPI_Ineighbor_allgather, a->in.data, a->count, a->type,
+                a->out.data, a->count, a->type);
+}
+
+static int neighbor_allgatherv(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(MPI_Neighbor_allgatherv, MPI_Ineighbor_allgatherv, a->in.data, a->in.counts[0],
+                a->type, a->out.data, a->out.counts, a->out.displs, a->type);
+}
+
+static int neighbor_alltoall(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, a->in.data, a->count, a->type,
+                a->out.data, a->count, a->type);
+}
+
+static int neighbor_alltoallv(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(MPI_Neighbor_alltoallv, MPI_Ineighbor_alltoallv, a->in.data, a->in.counts,
+                a->in.displs, a->type, a->out.data, a->out.counts, a->out.displs, a->type);
+}
+
+static int neighbor_alltoallw(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw, a->in.data, a->in.counts,
+                a->in.offsets, a->types, a->out.data, a->out.counts, a->out.offsets, a->types);
+}
+
+/* The output keeps each step's block of A. The input is B, which goes once round its column. */
+static int fox(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request)
+{
+    int below = 0;
+    int above = 0;
+    (void) request;
+    int status = MPI_Cart_shift(a->grid, a->column_dim, -1, &below, &above);
+    for (int step = 0; step < a->out.blocks && MPI_SUCCESS == status; ++step) {
+        int root = (a->root + step) % a->out.blocks;
+        status = MPI_Bcast(a->out.data + a->out.offsets[root], a->count, a->type, root, comm);
+        if (MPI_SUCCESS == status) {
+            status = MPI_Sendrecv_replace(a->in.data, a->count, a->type, above, 0, below, 0,
+                                          a->grid, MPI_STATUS_IGNORE);
+        }
+    }
+    return status;
+}
+
 /* clang-format off */
 #define AT(holders, from, to) {TORUS_AT_##holders, TORUS_##from, TORUS_##to}
 #define NOTHING {TORUS_NOWHERE, TORUS_ANY, TORUS_ANY}
-#define ROW(name, pattern, irregular, in, out) {#name, TORUS_##pattern, irregular, in, out, name}
+#define ROW(name, pattern, irregular, in, out) \
+    {#name, TORUS_##pattern, irregular, in, out, name, TORUS_ON_ROWS}
+#define NEIGHBOURS(name, irregular, sent, received) \
+    {#name, TORUS_ALLTOALLV, irregular, AT(ALL, ME, sent), AT(ALL, NEIGHBOUR, received), name, \
+     TORUS_ON_NEIGHBOURS}
 
 const torus_collective_t torus_collectives[] = {
     ROW(alltoall,             ALLTOALL,       false, AT(ALL, ME, EACH),  AT(ALL, EACH, ME)),
@@ -121,6 +173,12 @@ const torus_collective_t torus_collectives[] = {
     ROW(scatter,              SCATTER,        false, AT(ROOT, ME, EACH), AT(ALL, ROOT, ME)),
     ROW(scatterv,             SCATTER,        true,  AT(ROOT, ME, EACH), AT(ALL, ROOT, ME)),
     ROW(barrier,              BARRIER,        false, NOTHING,            NOTHING),
+    NEIGHBOURS(neighbor_allgather,  false, ANY,  ANY),
+    NEIGHBOURS(neighbor_allgatherv, true,  ANY,  ANY),
+    NEIGHBOURS(neighbor_alltoall,   false, SIDE, FACING),
+    NEIGHBOURS(neighbor_alltoallv,  true,  SIDE, FACING),
+    NEIGHBOURS(neighbor_alltoallw,  true,  SIDE, FACING),
+    {"fox", TORUS_BCAST, false, AT(ALL, ME, ME), AT(ALL, EACH, ANY), fox, TORUS_ON_SQUARE},
 };
 /* clang-format on */
 
@@ -133,7 +191,7 @@ bool torus_call_init(torus_call_t *call, const char *name)
         if (0 == strcmp(torus_collectives[i].name, call->nonblocking ? name + 1 : name)) {
             call->collective = &torus_collectives[i];
             snprintf(call->name, sizeof(call->name), "%s", name);
-            return true;
+            return !call->nonblocking || TORUS_ON_SQUARE != call->collective->scope;
         }
     }
     return false;

@@ -18,7 +18,12 @@ enum {
     TORUS_ROOT = -2,
     TORUS_EACH = -3, /* there is a block for each rank */
     TORUS_ANY = -4,  /* the block is the same whoever gets it */
-    TORUS_SUM = -5   /* the sum of all ranks' blocks */
+    TORUS_SUM = -5,  /* the sum of all ranks' blocks */
+    /* In a neighbour collective, a block is for a side of its sender rather than for a rank. */
+    TORUS_SIDE = -6,      /* there is a block for each side */
+    TORUS_NEIGHBOUR = -7, /* there is a block from the rank on each side */
+    TORUS_FACING = -8,    /* that rank's side which faces this one */
+    TORUS_NOBODY = -9     /* the neighbour beyond an open edge */
 };
 
 typedef enum {
@@ -27,6 +32,12 @@ typedef enum {
     TORUS_AT_ROOT,
     TORUS_AT_OTHERS
 } torus_holders_t;
+
+typedef enum {
+    TORUS_ON_ROWS, /* or on the whole job, if there is no grid */
+    TORUS_ON_NEIGHBOURS,
+    TORUS_ON_SQUARE /* the rows and the columns of a square grid */
+} torus_scope_t;
 
 /* What a send or receive buffer holds, and on which ranks. */
 typedef struct {
@@ -40,6 +51,7 @@ typedef struct {
     unsigned char *data;
     int *counts;
     int *displs;
+    MPI_Aint *offsets; /* the displacements again, in bytes */
     int32_t blocks;
     size_t bytes;
 } torus_operand_t;
@@ -49,9 +61,11 @@ typedef struct {
     torus_operand_t out;
     int count; /* of a block, where all are alike */
     MPI_Datatype type;
-    MPI_Datatype *types; /* by rank */
+    MPI_Datatype *types; /* by block */
     int root;
     bool is_root;
+    MPI_Comm grid;  /* that the row was cut from */
+    int column_dim; /* in a square grid */
 } torus_arguments_t;
 
 typedef struct {
@@ -62,6 +76,7 @@ typedef struct {
     torus_layout_t out;
     /* Starts the non-blocking form if there is a request to fill in. */
     int (*call)(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request);
+    torus_scope_t scope;
 } torus_collective_t;
 
 /* What the user asks to have timed. */
@@ -77,6 +92,17 @@ extern const size_t torus_collective_count;
 
 /* Sets up a call of no bytes, and tells whether there is such a collective. */
 bool torus_call_init(torus_call_t *call, const char *name);
+
+/* The collective that the libraries see, whose variables apply: fox is made of broadcasts. */
+static inline const char *torus_collective_called(const torus_collective_t *collective)
+{
+    return TORUS_ON_SQUARE == collective->scope ? "bcast" : collective->name;
+}
+
+static inline bool torus_collective_rooted(const torus_collective_t *collective)
+{
+    return TORUS_AT_ROOT == collective->in.holders || TORUS_AT_ROOT == collective->out.holders;
+}
 
 static inline bool torus_collective_sums(const torus_collective_t *collective)
 {

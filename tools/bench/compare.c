@@ -10,7 +10,7 @@
 #include "forced.h"
 #include "report.h"
 
-static void show_progress(const torus_call_t *call, const torus_result_t *result, double bound)
+static void show_progress(const torus_call_t *call, const torus_result_t *result)
 {
     torus_label_t algorithm = torus_algorithm_label(&result->contender);
     torus_label_t who =
@@ -21,8 +21,8 @@ static void show_progress(const torus_call_t *call, const torus_result_t *result
         torus_say("%s: %s: %s", who.text,
                   TORUS_WRONG == result->verdict ? "WRONG RESULT" : "not measured",
                   result->why.text);
-    } else if (bound > 0) {
-        torus_say("%s: %s, %.2f of the bound", who.text, time.text, bound / result->median);
+    } else if (result->bound > 0) {
+        torus_say("%s: %s, %.2f of the bound", who.text, time.text, result->bound / result->median);
     } else {
         torus_say("%s: %s", who.text, time.text);
     }
@@ -36,16 +36,21 @@ static bool compare_call(torus_bench_t *bench, const torus_cluster_t *cluster,
     if (!torus_bench_load(bench, &options->calls[row], &workload, error)) {
         return false;
     }
-    double bound = torus_cluster_bound(cluster, &workload);
+    torus_bench_reset_seats(bench);
+    if (NULL != report) {
+        report->bounds[row] = torus_cluster_bound(cluster, bench, &workload);
+    }
     for (int32_t i = 0; i < options->contender_count; ++i) {
         const torus_contender_t *contender = &options->contenders[i];
         torus_result_t result = TORUS_FORCED == contender->kind
                                     ? torus_measure_best_forced(bench, contender, &workload)
                                     : torus_measure(bench, contender, &workload);
         if (NULL != report) {
-            report->bounds[row] = bound;
+            bool seated = NULL != workload.grid && TORUS_UNAVAILABLE != result.verdict;
+            result.bound =
+                seated ? torus_cluster_bound(cluster, bench, &workload) : report->bounds[row];
             *torus_report_result(report, row, i) = result;
-            show_progress(&workload.call, &result, bound);
+            show_progress(&workload.call, &result);
         }
     }
     torus_workload_release(&workload);

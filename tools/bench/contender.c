@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define TORUS_PRIORITY "coll_torus_priority"
+#define TOPO_PREFIX "topo_torus_"
+#define TORUS_REORDER TOPO_PREFIX "reorder"
 
 /* Components that take blocking collectives from any of lower priority. */
 static const char *const rivals[] = {"basic", "tuned", "han", "adapt", "sm", "hcoll", "ucc"};
@@ -34,6 +36,14 @@ static torus_status_t turn_torus_off(torus_overrides_t *overrides, torus_error_t
                : TORUS_OK;
 }
 
+static torus_status_t become_stock(torus_overrides_t *overrides, torus_error_t *error)
+{
+    torus_status_t status = turn_torus_off(overrides, error);
+    return TORUS_OK == status && torus_cvar_exists(TORUS_REORDER)
+               ? torus_cvar_override(overrides, TORUS_REORDER, "0", error)
+               : status;
+}
+
 MPI_Comm torus_stock_world(void)
 {
     torus_overrides_t overrides = {.count = 0};
@@ -52,12 +62,13 @@ static const char *stock_component(const torus_call_t *call)
 
 torus_label_t torus_forced_variable(const torus_call_t *call)
 {
-    return torus_label("coll_%s_%s_algorithm", stock_component(call), call->name);
+    return torus_label("coll_%s_%s%s_algorithm", stock_component(call),
+                       call->nonblocking ? "i" : "", torus_collective_called(call->collective));
 }
 
 static torus_label_t plugin_variable(const torus_call_t *call)
 {
-    return torus_label("coll_torus_%s_algorithm", call->collective->name);
+    return torus_label("coll_torus_%s_algorithm", torus_collective_called(call->collective));
 }
 
 static int priority_of(const char *component)
@@ -134,15 +145,21 @@ bool torus_contender_available(const torus_contender_t *contender, const torus_c
                                                : check_plugin(call, why_not));
 }
 
+static torus_label_t variable_named(const char *name, const torus_call_t *call)
+{
+    if (0 == strcmp(name, "algorithm")) {
+        return plugin_variable(call);
+    }
+    bool whole = 0 == strncmp(name, TOPO_PREFIX, strlen(TOPO_PREFIX));
+    return torus_label("%s%s", whole ? "" : "coll_torus_", name);
+}
+
 static torus_status_t apply_settings(torus_overrides_t *overrides, const char *settings,
                                      const torus_call_t *call, torus_error_t *error)
 {
     torus_status_t status = TORUS_OK;
     for (const char *rest = settings; NULL != rest && '\0' != *rest && TORUS_OK == status;) {
-        torus_label_t name = torus_next_item(&rest, '=');
-        torus_label_t variable = 0 == strcmp(name.text, "algorithm")
-                                     ? plugin_variable(call)
-                                     : torus_label("coll_torus_%s", name.text);
+        torus_label_t variable = variable_named(torus_next_item(&rest, '=').text, call);
         status =
             torus_cvar_override(overrides, variable.text, torus_next_item(&rest, ',').text, error);
     }
@@ -202,26 +219,58 @@ static torus_label_t chosen_algorithm(const torus_contender_t *contender, const 
                                                  : torus_cvar_choice(variable.text);
 }
 
-bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team,
+static void make_grid(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid)
+{
+    int periods[TORUS_MESH_MAX_DIMS];
+    for (int i = 0; i < grid->ndims; ++i) {
+        periods[i] = !grid->open;
+    }
+    MPI_Cart_create(team->comm, grid->ndims, grid->dims, periods, 1, &entry->grid);
+    if (MPI_COMM_NULL != entry->grid) {
+        MPI_Comm_rank(entry->grid, &entry->seat);
+    }
+}
+
+static void make_comm(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid,
+                      const torus_call_t *call)
+{
+    if (NULL == grid) {
+        MPI_Comm_dup(team->comm, &entry->comm);
+    } else if (TORUS_ON_NEIGHBOURS == call->collective->scope) {
+        entry->comm = entry->grid;
+        entry->grid = MPI_COMM_NULL;
+    } else if (MPI_COMM_NULL != entry->grid) {
+        int kept[TORUS_MESH_MAX_DIMS] = {0};
+        kept[grid->along] = 1;
+        MPI_Cart_sub(entry->grid, kept, &entry->comm);
+    }
+}
+
+bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid,
                       const torus_contender_t *contender, const torus_call_t *call,
                       torus_error_t *why_not)
 {
     torus_overrides_t *overrides = &entry->overrides;
-    *entry = (torus_entry_t){.comm = MPI_COMM_NULL};
+    *entry = (torus_entry_t){.comm = MPI_COMM_NULL, .grid = MPI_COMM_NULL, .seat = TORUS_OFF_GRID};
     bool ok = torus_contender_available(contender, call, why_not)
               && TORUS_OK
                      == (is_plugin(contender)
                              ? apply_settings(overrides, contender->settings.text, call, why_not)
-                             : turn_torus_off(overrides, why_not));
+                             : become_stock(overrides, why_not));
     /* A variant may have set the priority itself. */
     ok = ok && torus_contender_available(contender, call, why_not);
 
+    /* Cutting the rows calls the grid's allgather, which an algorithm forced for rows may not suit.
+     */
+    if (NULL != grid) {
+        make_grid(entry, team, grid);
+    }
     /* tuned reads its variables when a communicator is made, but libnbc at each call, and making
      * a communicator calls libnbc. */
     if (ok && !call->nonblocking) {
         ok = TORUS_OK == choose_stock(overrides, contender, call, why_not);
     }
-    MPI_Comm_dup(team->comm, &entry->comm);
+    make_comm(entry, team, grid, call);
     if (ok && call->nonblocking) {
         ok = TORUS_OK == choose_stock(overrides, contender, call, why_not);
     }
@@ -235,6 +284,11 @@ bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team,
 
 void torus_entry_close(torus_entry_t *entry)
 {
-    MPI_Comm_free(&entry->comm);
+    if (MPI_COMM_NULL != entry->comm) {
+        MPI_Comm_free(&entry->comm);
+    }
+    if (MPI_COMM_NULL != entry->grid) {
+        MPI_Comm_free(&entry->grid);
+    }
     torus_cvar_restore(&entry->overrides);
 }

@@ -10,6 +10,7 @@
 
 #include "collectives.h"
 #include "cvars.h"
+#include "mesh.h"
 #include "team.h"
 
 typedef enum {
@@ -29,7 +30,9 @@ typedef struct {
 } torus_contender_t;
 
 typedef struct {
-    MPI_Comm comm;
+    MPI_Comm comm;           /* of the call; null outside the grid */
+    MPI_Comm grid;           /* null where there is none */
+    int seat;                /* the rank in the grid, or TORUS_OFF_GRID */
     torus_label_t algorithm; /* empty where the library chooses */
     torus_overrides_t overrides;
 } torus_entry_t;
@@ -53,8 +56,8 @@ bool torus_contender_available(const torus_contender_t *contender, const torus_c
 torus_status_t torus_variant_check(const torus_contender_t *variant, const torus_call_t *calls,
                                    int32_t call_count, torus_error_t *error);
 
-/* Collective; all ranks get the same answer. One entry can be open at a time. */
-bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team,
+/* Collective; all ranks get the same answer. One entry can be open at a time. grid may be NULL. */
+bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid,
                       const torus_contender_t *contender, const torus_call_t *call,
                       torus_error_t *why_not);
 

@@ -38,11 +38,12 @@ static void put_number(bool known, int decimals, double value, FILE *stream)
     fputc(',', stream);
 }
 
-static void put_line(const torus_report_t *report, const torus_call_t *call, double bound,
+static void put_line(const torus_report_t *report, const torus_call_t *call,
                      const torus_result_t *result, FILE *stream)
 {
     static const char *const verdicts[] = {"unavailable", "ok", "wrong"};
     const torus_contender_t *contender = &result->contender;
+    double bound = result->bound;
     bool timed = TORUS_RIGHT == result->verdict;
     torus_label_t settings = 0 == contender->segment
                                  ? contender->settings
@@ -66,8 +67,7 @@ static void put_line(const torus_report_t *report, const torus_call_t *call, dou
 void torus_report_csv(const torus_report_t *report, int32_t row, FILE *stream)
 {
     for (int32_t i = 0; i < report->options->contender_count; ++i) {
-        put_line(report, &report->options->calls[row], report->bounds[row],
-                 torus_report_result(report, row, i), stream);
+        put_line(report, &report->options->calls[row], torus_report_result(report, row, i), stream);
     }
     fflush(stream);
 }

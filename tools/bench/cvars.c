@@ -20,6 +20,7 @@ typedef struct {
 /* MPI_T reads and writes as many bytes as the variable's type has. */
 typedef union {
     uint64_t bits;
+    bool flag;
     int integer;
     size_t size;
 } value_t;
@@ -133,6 +134,10 @@ static bool parse_item(const cvar_t *cvar, const char *text, int *value)
 static bool parse_value(const cvar_t *cvar, const char *text, value_t *value)
 {
     uint64_t number = 0;
+    if (MPI_C_BOOL == cvar->type) {
+        value->flag = 0 == strcmp(text, "1") || 0 == strcmp(text, "true");
+        return value->flag || 0 == strcmp(text, "0") || 0 == strcmp(text, "false");
+    }
     if (MPI_T_ENUM_NULL != cvar->items) {
         return parse_item(cvar, text, &value->integer);
     }

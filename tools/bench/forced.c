@@ -50,7 +50,8 @@ static bool pipelines(const torus_call_t *call, const char *algorithm)
         "reduce chain",      "reduce pipeline",        "reduce binary",
         "reduce binomial",   "reduce in-order_binary", "allreduce segmented_ring",
     };
-    torus_label_t name = torus_label("%s %s", call->name, algorithm);
+    torus_label_t name = torus_label("%s%s %s", call->nonblocking ? "i" : "",
+                                     torus_collective_called(call->collective), algorithm);
     for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); ++i) {
         if (0 == strcmp(names[i], name.text)) {
             return true;

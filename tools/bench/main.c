@@ -61,6 +61,7 @@ static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
     if (!ok && 0 == team->rank) {
         torus_say("%s", error->text);
     }
+    torus_bench_stop(bench);
     torus_cluster_close(&cluster);
     return ok && !bench->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -19,12 +19,16 @@
 /* What the ranks agree on after a call. The earliest of some times is the largest negated. */
 enum {
     FIRST_START,
-    LAST_START,
-    FIRST_END,
     LAST_END,
     LONGEST,
     MOMENT_COUNT
 };
+
+/* One rank's time in a call. */
+typedef struct {
+    double start;
+    double end;
+} span_t;
 
 torus_label_t torus_call_label(const torus_call_t *call)
 {
@@ -74,10 +78,27 @@ static int64_t count_drops(torus_bench_t *bench)
 
 bool torus_bench_start(torus_bench_t *bench, torus_error_t *error)
 {
+    bench->seats = calloc((size_t) bench->team.size, sizeof(int32_t));
+    torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
+    if (!torus_team_all(&bench->team, NULL != bench->seats, error)) {
+        return false;
+    }
     /* The command may come from the environment, of which only rank 0's counts. */
     bool wanted = 0 == bench->team.rank && NULL != bench->options->drops_command;
     bench->counts_drops = torus_team_largest(&bench->team, wanted) > 0;
     return !bench->counts_drops || read_drops(bench, &bench->settled_drops, error);
+}
+
+void torus_bench_stop(torus_bench_t *bench)
+{
+    free(bench->seats);
+}
+
+void torus_bench_reset_seats(torus_bench_t *bench)
+{
+    for (int32_t rank = 0; rank < bench->team.size; ++rank) {
+        bench->seats[rank] = rank < bench->options->grid.size ? rank : TORUS_OFF_GRID;
+    }
 }
 
 /* After losses, retransmission timers are still running and congestion windows are shrunk. A pause
@@ -99,13 +120,21 @@ static void settle(torus_bench_t *bench)
 bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
                       torus_workload_t *workload, torus_error_t *error)
 {
+    const torus_mesh_t *grid = &bench->options->grid;
     *workload = (torus_workload_t){.call = *call,
                                    .rank = bench->team.rank,
                                    .size = bench->team.size,
                                    .root = bench->options->root,
                                    .seed = (uint64_t) bench->options->seed};
+    if (grid->ndims > 0) {
+        workload->grid = grid;
+        workload->size = TORUS_ON_NEIGHBOURS == call->collective->scope
+                             ? grid->size
+                             : torus_mesh_row_length(grid);
+        torus_workload_seat(workload, TORUS_OFF_GRID);
+    }
     torus_fail(error, TORUS_ERR_MEMORY, "%s: rank %d is out of memory", torus_call_label(call).text,
-               workload->rank);
+               bench->team.rank);
     if (!torus_team_all(&bench->team, torus_workload_allocate(workload), error)) {
         torus_workload_release(workload);
         return false;
@@ -113,12 +142,22 @@ bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
     return true;
 }
 
+static void take_seat(torus_workload_t *workload, const torus_entry_t *entry)
+{
+    if (NULL != workload->grid) {
+        torus_workload_seat(workload, entry->seat);
+        torus_workload_turn(workload, 0);
+        workload->arguments.grid = entry->grid;
+        workload->arguments.column_dim = 1 - workload->grid->along;
+    }
+}
+
 /*
  * All ranks start at one agreed moment, when the barrier's messages are gone; this one delay
  * seconds later. A rank that has finished sleeps, and says so only once the call should be over.
  */
-static void run_together(torus_team_t *team, const torus_workload_t *workload, MPI_Comm comm,
-                         double expected, double delay, double moments[MOMENT_COUNT])
+static span_t run_together(torus_team_t *team, const torus_workload_t *workload, MPI_Comm comm,
+                           double expected, double delay, double moments[MOMENT_COUNT])
 {
     double nap = fmin(fmax(expected / 20, SHORTEST_NAP), LONGEST_NAP);
     torus_team_largest(team, 0);
@@ -132,20 +171,32 @@ static void run_together(torus_team_t *team, const torus_workload_t *workload, M
     double end = torus_team_now(team);
 
     torus_team_idle_until(team, due + 1.05 * expected, nap);
-    moments[FIRST_START] = -start;
-    moments[LAST_START] = start;
-    moments[FIRST_END] = -end;
-    moments[LAST_END] = end;
+    moments[FIRST_START] = workload->idle ? -INFINITY : -start;
+    moments[LAST_END] = workload->idle ? -INFINITY : end;
     moments[LONGEST] = end - start;
     torus_team_max(team, moments, MOMENT_COUNT, nap);
+    return (span_t){start, end};
 }
 
-static bool check_call(const torus_team_t *team, const torus_workload_t *workload,
-                       const double moments[MOMENT_COUNT], torus_error_t *error)
+/* Each row has a barrier of its own, and need not wait for another's. */
+static bool barrier_held(const torus_team_t *team, const torus_workload_t *workload, span_t own)
+{
+    int32_t rows = NULL == workload->grid ? 1 : torus_mesh_calling_rows(workload->grid);
+    bool held = true;
+    for (int32_t row = 0; row < rows; ++row) {
+        bool member = !workload->idle && row == workload->row;
+        double last_start = torus_team_largest(team, member ? own.start : -INFINITY);
+        held = held && (!member || own.end + 2 * team->clock_error >= last_start);
+    }
+    return held;
+}
+
+static bool check_call(const torus_team_t *team, const torus_workload_t *workload, span_t own,
+                       torus_error_t *error)
 {
     if (TORUS_BARRIER == workload->call.collective->pattern) {
         torus_fail(error, TORUS_ERR_INPUT, "a rank left the barrier before the last one entered");
-        return -moments[FIRST_END] + 2 * team->clock_error >= moments[LAST_START];
+        return torus_team_all(team, barrier_held(team, workload, own), error);
     }
     torus_error_t cause = {""};
     bool right = torus_workload_check(workload, &cause);
@@ -161,9 +212,9 @@ static double time_call(torus_bench_t *bench, torus_workload_t *workload, MPI_Co
     double moments[MOMENT_COUNT];
     torus_error_t error;
     torus_workload_fill(workload);
-    run_together(&bench->team, workload, comm, expected, delay, moments);
+    span_t own = run_together(&bench->team, workload, comm, expected, delay, moments);
     bench->disturbed = true;
-    if (!check_call(&bench->team, workload, moments, &error) && TORUS_WRONG != result->verdict) {
+    if (!check_call(&bench->team, workload, own, &error) && TORUS_WRONG != result->verdict) {
         result->verdict = TORUS_WRONG;
         result->why = error;
         bench->failed = true;
@@ -180,7 +231,7 @@ static double warm_up(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm
     return time_call(bench, workload, comm, 0, late ? BARRIER_DELAY : 0, result);
 }
 
-static void open_connections(torus_bench_t *bench, torus_call_t call, MPI_Comm comm,
+static void open_connections(torus_bench_t *bench, torus_call_t call, const torus_entry_t *entry,
                              torus_result_t *result)
 {
     const torus_collective_t *collective = call.collective;
@@ -190,18 +241,24 @@ static void open_connections(torus_bench_t *bench, torus_call_t call, MPI_Comm c
     torus_error_t ignored;
     call.bytes = call.bytes < tiny ? call.bytes : tiny;
     if (torus_bench_load(bench, &call, &workload, &ignored)) {
-        warm_up(bench, &workload, comm, result);
+        take_seat(&workload, entry);
+        warm_up(bench, &workload, entry->comm, result);
         torus_workload_release(&workload);
     }
 }
 
 static bool begin(const torus_bench_t *bench, const torus_contender_t *contender,
-                  const torus_call_t *call, torus_entry_t *entry, torus_result_t *result)
+                  torus_workload_t *workload, torus_entry_t *entry, torus_result_t *result)
 {
     *result = (torus_result_t){.contender = *contender, .drops = TORUS_UNKNOWN};
-    if (!torus_entry_open(entry, &bench->team, contender, call, &result->why)) {
+    if (!torus_entry_open(entry, &bench->team, workload->grid, contender, &workload->call,
+                          &result->why)) {
         return false;
     }
+    if (NULL != workload->grid) {
+        MPI_Gather(&entry->seat, 1, MPI_INT, bench->seats, 1, MPI_INT, 0, bench->team.comm);
+    }
+    take_seat(workload, entry);
     result->verdict = TORUS_RIGHT;
     result->contender.algorithm = entry->algorithm;
     return true;
@@ -212,8 +269,8 @@ torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *conten
 {
     torus_result_t result;
     torus_entry_t entry;
-    if (begin(bench, contender, &workload->call, &entry, &result)) {
-        open_connections(bench, workload->call, entry.comm, &result);
+    if (begin(bench, contender, workload, &entry, &result)) {
+        open_connections(bench, workload->call, &entry, &result);
         result.median = time_call(bench, workload, entry.comm, expected, 0, &result);
         result.fastest = result.slowest = result.median;
         torus_entry_close(&entry);
@@ -228,16 +285,21 @@ torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *cont
     int32_t count = bench->options->iterations;
     torus_result_t result;
     torus_entry_t entry;
-    if (!begin(bench, contender, &workload->call, &entry, &result)) {
+    if (!begin(bench, contender, workload, &entry, &result)) {
         return result;
     }
     settle(bench);
     double expected = 0;
     for (int32_t i = 0; i < bench->options->warmup; ++i) {
-        expected = warm_up(bench, workload, entry.comm, &result);
+        /* Each root has connections and plans of its own. */
+        for (int32_t turn = 0; turn < torus_workload_turns(workload); ++turn) {
+            torus_workload_turn(workload, turn);
+            expected = warm_up(bench, workload, entry.comm, &result);
+        }
     }
     int64_t before = count_drops(bench);
     for (int32_t i = 0; i < count; ++i) {
+        torus_workload_turn(workload, i);
         times[i] = time_call(bench, workload, entry.comm, expected, 0, &result);
         expected = times[i];
     }

@@ -20,6 +20,8 @@ typedef struct {
     int64_t settled_drops; /* the count when the network was last known to be calm */
     bool disturbed;        /* calls were made since then */
     bool failed;           /* a result was wrong, or the drops command broke */
+    int32_t
+        *seats; /* by rank in the job: its rank in the latest grid. Only rank 0's are filled in. */
 } torus_bench_t;
 
 typedef enum {
@@ -36,10 +38,16 @@ typedef struct {
     double fastest;
     double slowest;
     int64_t drops; /* in all timed calls together, or TORUS_UNKNOWN */
+    double bound;  /* seconds, for where this contender put the ranks; or 0 */
 } torus_result_t;
 
-/* Tries the drops command, if there is one. */
+/* Tries the drops command, if there is one. Stop the bench either way. */
 bool torus_bench_start(torus_bench_t *bench, torus_error_t *error);
+
+void torus_bench_stop(torus_bench_t *bench);
+
+/* Makes the seats those of a grid that was not reordered. Not collective. */
+void torus_bench_reset_seats(torus_bench_t *bench);
 
 /* Allocates a call's buffers. On failure there is nothing to release. */
 bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,

@@ -12,6 +12,7 @@
 
 #define MAX_BYTES (UINT64_C(1) << 30)
 #define MAX_SETTLE_MS 60000
+#define LAST_DIMENSION (-1)
 #define DEFAULT_SIZES "4K,128K"
 
 static const char *const default_calls[] = {"alltoall:4K,32K,128K", "allgather:128K", "bcast:2M"};
@@ -25,6 +26,10 @@ enum {
     SETTLE,
     ROOT,
     SEED,
+    GRID,
+    OPEN,
+    ALONG,
+    ALONE,
     TOPOLOGY,
     DROPS_COMMAND,
     CSV,
@@ -40,6 +45,10 @@ static const struct option long_options[] = {
     {"settle", required_argument, NULL, SETTLE},
     {"root", required_argument, NULL, ROOT},
     {"seed", required_argument, NULL, SEED},
+    {"grid", required_argument, NULL, GRID},
+    {"open", no_argument, NULL, OPEN},
+    {"along", required_argument, NULL, ALONG},
+    {"alone", no_argument, NULL, ALONE},
     {"topology", required_argument, NULL, TOPOLOGY},
     {"drops-command", required_argument, NULL, DROPS_COMMAND},
     {"csv", no_argument, NULL, CSV},
@@ -56,12 +65,17 @@ void torus_options_help(FILE *stream)
           "\n"
           "  --contenders LIST    any of default,forced,torus (all three), or none\n"
           "  --variant NAME=VALUE[,NAME=VALUE]...\n"
-          "                       add torus with these coll_torus_ variables; repeatable\n"
+          "                       add torus with these coll_torus_ variables, or ones\n"
+          "                       named topo_torus_ in full; repeatable\n"
           "  --iterations N       timed calls, whose median is shown (5)\n"
           "  --warmup N           untimed calls before them (1)\n"
           "  --settle MS          idle time for TCP after packets were dropped (300)\n"
           "  --root RANK          root of bcast, reduce, gather and scatter (0)\n"
           "  --seed N             seed of the block sizes that vary (1)\n"
+          "  --grid SHAPE         call on all rows of a grid such as 4x4 at once\n"
+          "  --open               the grid is not periodic\n"
+          "  --along DIM          the dimension of the rows, from 0 (the last)\n"
+          "  --alone              only the first row calls\n"
           "  --topology FILE      topology for the link bound (coll_torus_topology)\n"
           "  --drops-command CMD  prints the packets dropped so far ($TORUS_DROPS_COMMAND)\n"
           "  --csv                print CSV, a row for each contender\n"
@@ -72,9 +86,12 @@ void torus_options_help(FILE *stream)
           "OP is one of these, with an i in front for the non-blocking form:",
           stream);
     for (size_t i = 0; i < torus_collective_count; ++i) {
-        fprintf(stream, "%s%s", 0 == i % 5 ? "\n  " : " ", torus_collectives[i].name);
+        bool starts_line = TORUS_ON_ROWS == torus_collectives[i].scope ? 0 == i % 5 : 0 == i % 3;
+        fprintf(stream, "%s%s", starts_line ? "\n  " : " ", torus_collectives[i].name);
     }
-    fputs("\nWith no OP:", stream);
+    fputs(
+        "\nThe neighbor_ ones need a grid. fox needs a square one, and has no i form.\nWith no OP:",
+        stream);
     for (size_t i = 0; i < sizeof(default_calls) / sizeof(default_calls[0]); ++i) {
         fprintf(stream, " %s", default_calls[i]);
     }
@@ -221,6 +238,16 @@ static torus_status_t take_option(int option, char **argv, torus_options_t *opti
         return parse_number(option, 0, INT32_MAX, &options->root, error);
     case SEED:
         return parse_number(option, 0, INT32_MAX, &options->seed, error);
+    case GRID:
+        return torus_mesh_parse(&options->grid, optarg, error);
+    case OPEN:
+        options->grid.open = true;
+        return TORUS_OK;
+    case ALONG:
+        return parse_number(option, 0, TORUS_MESH_MAX_DIMS - 1, &options->grid.along, error);
+    case ALONE:
+        options->grid.alone = true;
+        return TORUS_OK;
     case TOPOLOGY:
         options->topology = optarg;
         return TORUS_OK;
@@ -253,6 +280,25 @@ static torus_status_t parse_operands(const char *const *texts, size_t count,
     return status;
 }
 
+static torus_status_t complete_grid(torus_options_t *options, torus_error_t *error)
+{
+    torus_mesh_t *grid = &options->grid;
+    if (0 == grid->ndims) {
+        return grid->open || grid->alone || LAST_DIMENSION != grid->along
+                   ? torus_fail(error, TORUS_ERR_INPUT, "--open, --along and --alone need a --grid")
+                   : TORUS_OK;
+    }
+    if (grid->along >= grid->ndims) {
+        return torus_fail(error, TORUS_ERR_INPUT, "--along: the last dimension is %d, not %d",
+                          grid->ndims - 1, grid->along);
+    }
+    if (0 != options->root) {
+        return torus_fail(error, TORUS_ERR_INPUT, "--root: on a grid, the root moves by itself");
+    }
+    grid->along = LAST_DIMENSION == grid->along ? grid->ndims - 1 : grid->along;
+    return TORUS_OK;
+}
+
 torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *options,
                                    torus_error_t *error)
 {
@@ -261,6 +307,7 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
     options->warmup = 1;
     options->settle_ms = 300;
     options->seed = 1;
+    options->grid.along = LAST_DIMENSION;
     options->drops_command = getenv("TORUS_DROPS_COMMAND");
 
     unsigned chosen = (1U << TORUS_VARIANT) - 1;
@@ -279,8 +326,42 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
     if (0 == options->contender_count) {
         return torus_fail(error, TORUS_ERR_INPUT, "--contenders none needs a --variant");
     }
+    if (TORUS_OK != complete_grid(options, error)) {
+        return TORUS_ERR_INPUT;
+    }
     return parse_operands((const char *const *) argv + optind, (size_t) (argc - optind), options,
                           error);
+}
+
+static torus_status_t check_scope(const torus_call_t *call, const torus_mesh_t *grid,
+                                  torus_error_t *error)
+{
+    torus_scope_t scope = call->collective->scope;
+    if (TORUS_ON_ROWS != scope && 0 == grid->ndims) {
+        return torus_fail(error, TORUS_ERR_INPUT, "%s needs a --grid", call->name);
+    }
+    if (TORUS_ON_ROWS != scope && grid->alone) {
+        return torus_fail(error, TORUS_ERR_INPUT, "%s runs on the whole grid, so not --alone",
+                          call->name);
+    }
+    if (TORUS_ON_SQUARE == scope
+        && (2 != grid->ndims || grid->dims[0] != grid->dims[1] || grid->open)) {
+        return torus_fail(error, TORUS_ERR_INPUT, "%s needs a square, periodic grid, such as 4x4",
+                          call->name);
+    }
+    return TORUS_OK;
+}
+
+static int32_t count_blocks(const torus_collective_t *collective, const torus_mesh_t *grid,
+                            int32_t size)
+{
+    if (TORUS_ON_NEIGHBOURS == collective->scope) {
+        return 2 * grid->ndims;
+    }
+    if (TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from) {
+        return 1;
+    }
+    return 0 == grid->ndims ? size : torus_mesh_row_length(grid);
 }
 
 torus_status_t torus_options_check(const torus_options_t *options, int32_t size,
@@ -290,14 +371,20 @@ torus_status_t torus_options_check(const torus_options_t *options, int32_t size,
         return torus_fail(error, TORUS_ERR_INPUT, "--root: the last rank is %d, not %d", size - 1,
                           options->root);
     }
+    if (options->grid.size > size) {
+        return torus_fail(error, TORUS_ERR_INPUT, "--grid needs %d ranks, and the job has %d",
+                          options->grid.size, size);
+    }
     for (int32_t i = 0; i < options->call_count; ++i) {
         const torus_call_t *call = &options->calls[i];
-        bool many =
-            TORUS_EACH == call->collective->in.to || TORUS_EACH == call->collective->out.from;
+        if (TORUS_OK != check_scope(call, &options->grid, error)) {
+            return TORUS_ERR_INPUT;
+        }
+        int32_t blocks = count_blocks(call->collective, &options->grid, size);
         /* MPI's displacements are ints. */
-        if (many && call->bytes > (size_t) (INT_MAX / size)) {
+        if (call->bytes > (size_t) (INT_MAX / blocks)) {
             return torus_fail(error, TORUS_ERR_INPUT, "%s: %d blocks of %s do not fit in 2 GiB",
-                              call->name, size, torus_format_bytes(call->bytes).text);
+                              call->name, blocks, torus_format_bytes(call->bytes).text);
         }
     }
     return TORUS_OK;

@@ -36,6 +36,7 @@ typedef struct {
     int32_t root;
     int32_t seed;
     int32_t settle_ms;
+    torus_mesh_t grid;
     bool csv;
     const char *topology;      /* or NULL */
     const char *drops_command; /* or NULL */

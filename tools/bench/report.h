@@ -17,7 +17,7 @@ typedef struct {
     bool emulated;
     const char *no_bound;    /* why the bound is unknown, or NULL */
     int32_t rows;            /* the first so many of the options' calls are done */
-    double *bounds;          /* by call; 0 where there is none */
+    double *bounds;          /* by call, if no rank moves; 0 where there is none */
     torus_result_t *results; /* by call, then contender */
 } torus_report_t;
 

@@ -43,14 +43,14 @@ static torus_label_t call_cell(const torus_report_t *report, field_t field, int3
                                                      : (torus_label_t){""};
 }
 
-static torus_label_t result_cell(const torus_result_t *result, field_t field, double bound)
+static torus_label_t result_cell(const torus_result_t *result, field_t field)
 {
     bool timed = TORUS_RIGHT == result->verdict;
     if (TIME == field && TORUS_UNAVAILABLE != result->verdict) {
         return timed ? torus_format_seconds(result->median) : torus_label("WRONG");
     }
-    if (FRACTION == field && timed && bound > 0) {
-        return torus_label("%.2f", bound / result->median);
+    if (FRACTION == field && timed && result->bound > 0) {
+        return torus_label("%.2f", result->bound / result->median);
     }
     if (DROPS == field && TORUS_UNKNOWN != result->drops) {
         return torus_label("%" PRId64, result->drops);
@@ -69,8 +69,7 @@ static torus_label_t cell(const torus_report_t *report, const column_t *column, 
     if (NO_CONTENDER == column->contender) {
         return call_cell(report, column->field, row);
     }
-    return result_cell(torus_report_result(report, row, column->contender), column->field,
-                       report->bounds[row]);
+    return result_cell(torus_report_result(report, row, column->contender), column->field);
 }
 
 /* Returns false for a column that has nothing to show and is not missed. */
@@ -137,8 +136,33 @@ static void put_reasons(const torus_report_t *report, int32_t contender, FILE *s
     }
 }
 
+static void put_own_bounds(const torus_report_t *report, int32_t contender, FILE *stream)
+{
+    for (int32_t row = 0; row < report->rows; ++row) {
+        const torus_result_t *result = torus_report_result(report, row, contender);
+        if (result->bound != report->bounds[row]) {
+            fprintf(stream, "%s moved ranks, which makes its bound for %s %s.\n",
+                    result->contender.name.text,
+                    torus_call_label(&report->options->calls[row]).text,
+                    torus_format_seconds(result->bound).text);
+        }
+    }
+}
+
+static void put_grid(const torus_mesh_t *grid, FILE *stream)
+{
+    for (int i = 0; i < grid->ndims; ++i) {
+        fprintf(stream, "%s%d", 0 == i ? "The grid is " : "x", grid->dims[i]);
+    }
+    fprintf(stream, " and %s, with rows along dimension %d%s.\n", grid->open ? "open" : "periodic",
+            grid->along, grid->alone ? ", of which only the first calls" : "");
+}
+
 static void put_notes(const torus_report_t *report, FILE *stream)
 {
+    if (report->options->grid.ndims > 0) {
+        put_grid(&report->options->grid, stream);
+    }
     if (NULL != report->no_bound) {
         fprintf(stream, "The link bound is unknown: %s.\n", report->no_bound);
     } else {
@@ -151,6 +175,7 @@ static void put_notes(const torus_report_t *report, FILE *stream)
             fprintf(stream, "%s is torus with %s.\n", contender->name.text,
                     contender->settings.text);
         }
+        put_own_bounds(report, i, stream);
         put_reasons(report, i, stream);
     }
 }

@@ -25,6 +25,40 @@ typedef struct {
     uint32_t weight;
 } block_t;
 
+void torus_workload_seat(torus_workload_t *workload, int32_t seat)
+{
+    const torus_mesh_t *grid = workload->grid;
+    bool in_row = TORUS_OFF_GRID != seat && TORUS_ON_NEIGHBOURS != workload->call.collective->scope;
+    workload->rank = in_row ? torus_mesh_coordinate(grid, seat, grid->along) : seat;
+    workload->row = in_row ? torus_mesh_row_of(grid, seat) : 0;
+    workload->idle = TORUS_OFF_GRID == seat || workload->row >= torus_mesh_calling_rows(grid);
+}
+
+void torus_workload_turn(torus_workload_t *workload, int32_t turn)
+{
+    if (NULL != workload->grid) {
+        workload->root = (workload->row + turn) % workload->size;
+    }
+}
+
+int32_t torus_workload_turns(const torus_workload_t *workload)
+{
+    bool moves = NULL != workload->grid && torus_collective_rooted(workload->call.collective);
+    return moves ? workload->size : 1;
+}
+
+/* Each row has data and sizes of its own, so that a block from another row is wrong. */
+static uint64_t seed_of(const torus_workload_t *workload)
+{
+    return workload->seed + ((uint64_t) workload->row << 32);
+}
+
+static int32_t neighbour_of(const torus_workload_t *workload, int32_t side)
+{
+    int32_t rank = torus_mesh_neighbour(workload->grid, workload->rank, side);
+    return TORUS_OFF_GRID == rank ? TORUS_NOBODY : rank;
+}
+
 static int32_t party(const torus_workload_t *workload, int32_t who, int32_t block)
 {
     switch (who) {
@@ -33,19 +67,30 @@ static int32_t party(const torus_workload_t *workload, int32_t who, int32_t bloc
     case TORUS_ROOT:
         return workload->root;
     case TORUS_EACH:
+    case TORUS_SIDE:
         return block;
+    case TORUS_NEIGHBOUR:
+        return neighbour_of(workload, block);
+    case TORUS_FACING:
+        return block ^ 1;
     default:
         return who;
     }
 }
 
+static int32_t most_blocks(const torus_workload_t *workload, const torus_layout_t *layout)
+{
+    if (TORUS_NEIGHBOUR == layout->from || TORUS_SIDE == layout->to) {
+        return 2 * workload->grid->ndims;
+    }
+    return TORUS_EACH == layout->from || TORUS_EACH == layout->to ? workload->size : 1;
+}
+
 static int32_t count_blocks(const torus_workload_t *workload, const torus_layout_t *layout)
 {
     torus_holders_t mine = workload->rank == workload->root ? TORUS_AT_ROOT : TORUS_AT_OTHERS;
-    if (TORUS_AT_ALL != layout->holders && mine != layout->holders) {
-        return 0;
-    }
-    return TORUS_EACH == layout->from || TORUS_EACH == layout->to ? workload->size : 1;
+    bool holds = TORUS_AT_ALL == layout->holders || mine == layout->holders;
+    return holds && !workload->idle ? most_blocks(workload, layout) : 0;
 }
 
 size_t torus_workload_block(const torus_workload_t *workload, int32_t from, int32_t to)
@@ -54,31 +99,49 @@ size_t torus_workload_block(const torus_workload_t *workload, int32_t from, int3
     if (!collective->irregular) {
         return workload->call.bytes;
     }
-    uint64_t hash = torus_hash_word(TORUS_HASH_START, workload->seed);
+    uint64_t hash = torus_hash_word(TORUS_HASH_START, seed_of(workload));
     hash = torus_hash_word(hash, torus_collective_sums(collective) ? 0 : (uint64_t) from);
     hash = torus_hash_word(hash, TORUS_ANY == collective->in.to ? 0 : (uint64_t) to);
     size_t element = torus_collective_element(collective);
     return hash % (workload->call.bytes / element + 1) * element;
 }
 
-static bool allocate_operand(const torus_workload_t *workload, const torus_layout_t *layout,
-                             torus_operand_t *operand)
+size_t torus_workload_share(const torus_workload_t *workload, int32_t rank)
+{
+    bool scatters = TORUS_SCATTER == workload->call.collective->pattern;
+    return torus_workload_block(workload, scatters ? workload->root : rank, rank);
+}
+
+static void lay_out(const torus_workload_t *workload, const torus_layout_t *layout,
+                    torus_operand_t *operand)
 {
     size_t element = torus_collective_element(workload->call.collective);
     operand->blocks = count_blocks(workload, layout);
-    operand->counts = calloc((size_t) workload->size, sizeof(int));
-    operand->displs = calloc((size_t) workload->size, sizeof(int));
-    if (NULL == operand->counts || NULL == operand->displs) {
-        return false;
-    }
+    operand->bytes = 0;
     for (int32_t i = 0; i < operand->blocks; ++i) {
         size_t bytes = torus_workload_block(workload, party(workload, layout->from, i),
                                             party(workload, layout->to, i));
         operand->counts[i] = (int) (bytes / element);
         operand->displs[i] = (int) (operand->bytes / element);
+        operand->offsets[i] = (MPI_Aint) operand->bytes;
         operand->bytes += bytes;
     }
-    operand->data = malloc(operand->bytes + GUARD_BYTES);
+}
+
+static bool allocate_operand(const torus_workload_t *workload, const torus_layout_t *layout,
+                             torus_operand_t *operand)
+{
+    size_t blocks = (size_t) most_blocks(workload, layout);
+    operand->counts = calloc(blocks, sizeof(int));
+    operand->displs = calloc(blocks, sizeof(int));
+    operand->offsets = calloc(blocks, sizeof(MPI_Aint));
+    if (NULL == operand->counts || NULL == operand->displs || NULL == operand->offsets) {
+        return false;
+    }
+    lay_out(workload, layout, operand);
+    /* On a grid, this rank may get any seat and be the root. */
+    size_t room = NULL == workload->grid ? operand->bytes : blocks * workload->call.bytes;
+    operand->data = malloc(room + GUARD_BYTES);
     return NULL != operand->data;
 }
 
@@ -86,17 +149,16 @@ bool torus_workload_allocate(torus_workload_t *workload)
 {
     const torus_collective_t *collective = workload->call.collective;
     torus_arguments_t *arguments = &workload->arguments;
+    int32_t blocks = most_blocks(workload, &collective->out);
     *arguments = (torus_arguments_t){
         .count = (int) (workload->call.bytes / torus_collective_element(collective)),
         .type = torus_collective_sums(collective) ? MPI_UINT32_T : MPI_BYTE,
-        .types = calloc((size_t) workload->size, sizeof(MPI_Datatype)),
-        .root = workload->root,
-        .is_root = workload->rank == workload->root,
+        .types = calloc((size_t) blocks, sizeof(MPI_Datatype)),
     };
     if (NULL == arguments->types) {
         return false;
     }
-    for (int32_t i = 0; i < workload->size; ++i) {
+    for (int32_t i = 0; i < blocks; ++i) {
         arguments->types[i] = arguments->type;
     }
     return allocate_operand(workload, &collective->in, &arguments->in)
@@ -108,6 +170,7 @@ static void release_operand(torus_operand_t *operand)
     free(operand->data);
     free(operand->counts);
     free(operand->displs);
+    free(operand->offsets);
 }
 
 void torus_workload_release(torus_workload_t *workload)
@@ -133,7 +196,7 @@ static block_t block_at(const torus_workload_t *workload, const torus_layout_t *
                         const torus_operand_t *operand, int32_t index)
 {
     size_t element = torus_collective_element(workload->call.collective);
-    uint64_t hash = torus_hash_word(workload->seed, workload->round);
+    uint64_t hash = torus_hash_word(seed_of(workload), workload->round);
     return (block_t){
         .data = operand->data + (size_t) operand->displs[index] * element,
         .bytes = (size_t) operand->counts[index] * element,
@@ -178,12 +241,21 @@ static size_t first_wrong_byte(const block_t *block)
     return start + i;
 }
 
-static void fill_operand(const torus_workload_t *workload, const torus_layout_t *layout,
-                         const torus_operand_t *operand, uint32_t flip)
+/* Whether the call has to leave a block of its output as it is. */
+static bool stays(const torus_workload_t *workload, const torus_layout_t *layout, int32_t block)
 {
+    int32_t from = party(workload, layout->from, block);
+    return TORUS_NOBODY == from
+           || (TORUS_ON_SQUARE == workload->call.collective->scope && from == workload->rank);
+}
+
+static void fill_operand(const torus_workload_t *workload, const torus_layout_t *layout,
+                         torus_operand_t *operand, uint32_t flip)
+{
+    lay_out(workload, layout, operand);
     for (int32_t i = 0; i < operand->blocks; ++i) {
         block_t block = block_at(workload, layout, operand, i);
-        fill_block(&block, flip);
+        fill_block(&block, stays(workload, layout, i) ? 0 : flip);
     }
     memset(operand->data + operand->bytes, GUARD_VALUE, GUARD_BYTES);
 }
@@ -192,6 +264,8 @@ void torus_workload_fill(torus_workload_t *workload)
 {
     const torus_collective_t *collective = workload->call.collective;
     ++workload->round;
+    workload->arguments.root = workload->root;
+    workload->arguments.is_root = workload->rank == workload->root;
     fill_operand(workload, &collective->in, &workload->arguments.in, 0);
     fill_operand(workload, &collective->out, &workload->arguments.out, UINT32_MAX);
 }
@@ -200,6 +274,9 @@ void torus_workload_run(const torus_workload_t *workload, MPI_Comm comm)
 {
     const torus_call_t *call = &workload->call;
     MPI_Request request = MPI_REQUEST_NULL;
+    if (workload->idle) {
+        return;
+    }
     call->collective->call(&workload->arguments, comm, call->nonblocking ? &request : NULL);
     if (call->nonblocking) {
         /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): started through a pointer */

@@ -85,6 +85,20 @@ static const char *const refusals[][2] = {
     {"--contenders none", "needs a --variant"},
     {"--variant window", "'window' is not NAME=VALUE"},
     {"--variant window=1,segment=", "'segment=' is not NAME=VALUE"},
+    {"--grid 2x", "'2x' is not a shape"},
+    {"--grid 0x2", "'0x2' is not a shape"},
+    {"--grid 65536x65536", "more than 16 dimensions or 16777216 ranks"},
+    {"--grid 1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1", "more than 16 dimensions"},
+    {"--grid 2x3", "needs 6 ranks, and the job has 4"},
+    {"--grid 2x2 --along 2", "the last dimension is 1"},
+    {"--grid 2x2 --root 1", "the root moves"},
+    {"--alone", "need a --grid"},
+    {"neighbor_alltoall", "neighbor_alltoall needs a --grid"},
+    {"--grid 2x2 neighbor_allgather:512M", "4 blocks of 512 MiB do not fit"},
+    {"--grid 2x2 --alone fox", "not --alone"},
+    {"--grid 1x4 fox", "needs a square"},
+    {"--grid 2x2 --open fox", "needs a square, periodic"},
+    {"--grid 2x2 ifox", "unknown collective 'ifox'"},
 };
 
 START_TEST(wrong_usage_names_its_cause)
@@ -94,11 +108,14 @@ START_TEST(wrong_usage_names_its_cause)
 }
 END_TEST
 
+static const torus_mesh_t square = {.ndims = 2, .dims = {RANKS, RANKS}, .size = 9, .along = 1};
+
 static torus_workload_t load(const char *name, size_t bytes, int32_t rank, uint64_t seed)
 {
     torus_workload_t workload = {.rank = rank, .size = RANKS, .root = 1, .seed = seed};
     ck_assert(torus_call_init(&workload.call, name));
     workload.call.bytes = bytes;
+    workload.grid = TORUS_ON_ROWS == workload.call.collective->scope ? NULL : &square;
     ck_assert(torus_workload_allocate(&workload));
     torus_workload_fill(&workload);
     return workload;
@@ -168,6 +185,45 @@ START_TEST(a_sum_needs_each_rank_once)
 }
 END_TEST
 
+static torus_workload_t seat(const torus_mesh_t *grid, const char *name, int32_t rank, int32_t turn)
+{
+    torus_workload_t workload = {.size = RANKS, .seed = 1, .grid = grid};
+    ck_assert(torus_call_init(&workload.call, name));
+    workload.call.bytes = 16;
+    ck_assert(torus_workload_allocate(&workload));
+    torus_workload_seat(&workload, rank);
+    torus_workload_turn(&workload, turn);
+    torus_workload_fill(&workload);
+    return workload;
+}
+
+START_TEST(roots_move_and_rows_have_their_own_data)
+{
+    /* At turn 2 the roots are ranks 2, 3 and 7; at turn 1, row 1's is rank 5. */
+    torus_workload_t ranks[] = {seat(&square, "bcast", 0, 2), seat(&square, "bcast", 2, 2),
+                                seat(&square, "bcast", 3, 2), seat(&square, "bcast", 7, 2),
+                                seat(&square, "bcast", 5, 1)};
+    for (int i = 1; i < COUNT(ranks); ++i) {
+        ck_assert(ranks[i].arguments.is_root);
+        memcpy(ranks[0].arguments.out.data, ranks[i].arguments.in.data, 16);
+        ck_assert_int_eq(1 == i, torus_workload_check(&ranks[0], &error));
+        torus_workload_release(&ranks[i]);
+    }
+    torus_workload_release(&ranks[0]);
+}
+END_TEST
+
+START_TEST(an_open_edge_must_stay_untouched)
+{
+    const torus_mesh_t point = {.ndims = 1, .dims = {1}, .size = 1, .open = true};
+    torus_workload_t workload = seat(&point, "neighbor_alltoall", 0, 0);
+    ck_assert(torus_workload_check(&workload, &error));
+    memcpy(workload.arguments.out.data + 16, workload.arguments.in.data, 16);
+    ck_assert(!torus_workload_check(&workload, &error));
+    torus_workload_release(&workload);
+}
+END_TEST
+
 START_TEST(block_sizes_are_uniform_and_seeded)
 {
     torus_workload_t one = load("alltoallv", 3, 0, 1);
@@ -215,10 +271,10 @@ static char *print_sample(bool csv)
 {
     ck_assert_int_eq(TORUS_OK, parse("bcast:2M --variant a=1,b=\"2\""));
     torus_result_t results[] = {
-        {TORUS_RIGHT, {""}, options.contenders[0], 1.0, 0.5, 2.0, 31},
-        {TORUS_RIGHT, {""}, options.contenders[1], 0.5, 0.5, 0.5, 0},
-        {TORUS_UNAVAILABLE, {"it is missing"}, options.contenders[2], 0, 0, 0, TORUS_UNKNOWN},
-        {TORUS_WRONG, {"a byte is off"}, options.contenders[3], 0.1, 0.1, 0.1, TORUS_UNKNOWN},
+        {TORUS_RIGHT, {""}, options.contenders[0], 1.0, 0.5, 2.0, 31, 0.25},
+        {TORUS_RIGHT, {""}, options.contenders[1], 0.5, 0.5, 0.5, 0, 0.25},
+        {TORUS_UNAVAILABLE, {"it is missing"}, options.contenders[2], 0, 0, 0, TORUS_UNKNOWN, 0.25},
+        {TORUS_WRONG, {"a byte is off"}, options.contenders[3], 0.1, 0.1, 0.1, TORUS_UNKNOWN, 0.25},
     };
     results[1].contender.algorithm = torus_label("pipeline");
     results[1].contender.segment = 8192;
@@ -284,6 +340,8 @@ int main(void)
     tcase_add_test(tests, the_previous_calls_data_is_wrong);
     tcase_add_test(tests, a_sum_needs_each_rank_once);
     tcase_add_test(tests, block_sizes_are_uniform_and_seeded);
+    tcase_add_test(tests, roots_move_and_rows_have_their_own_data);
+    tcase_add_test(tests, an_open_edge_must_stay_untouched);
     tcase_add_test(tests, medians);
     tcase_add_test(tests, drops_are_one_number);
     tcase_add_test(tests, csv_format);
