@@ -1,0 +1,34 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef MCA_TOPO_TORUS_H
+#define MCA_TOPO_TORUS_H
+
+#include "coll_torus_grids.h"
+
+#include "ompi/mca/topo/base/base.h"
+
+typedef struct {
+    int priority;
+    bool reorder;
+    bool siblings;
+    char *weights;
+} torus_topo_parameters_t;
+
+extern torus_topo_parameters_t torus_topo_parameters;
+
+OMPI_MODULE_DECLSPEC extern mca_topo_base_component_t mca_topo_torus_component;
+
+int torus_cart_create(mca_topo_base_module_t *topo, ompi_communicator_t *old_comm, int ndims,
+                      const int *dims, const int *periods, bool reorder,
+                      ompi_communicator_t **new_comm);
+
+int torus_cart_map(ompi_communicator_t *comm, int ndims, const int *dims, const int *periods,
+                   int *new_rank);
+
+int torus_cart_sub(ompi_communicator_t *comm, const int *remain_dims,
+                   ompi_communicator_t **new_comm);
+
+#endif

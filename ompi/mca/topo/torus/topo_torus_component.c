@@ -1,0 +1,105 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "topo_torus.h"
+
+#define DEFAULT_PRIORITY 45
+
+static int component_register(void);
+static int component_init_query(bool progress_threads, bool mpi_threads);
+static mca_topo_base_module_t *component_comm_query(const ompi_communicator_t *comm, int *priority,
+                                                    uint32_t type);
+
+mca_topo_base_component_t mca_topo_torus_component = {
+    .topoc_version =
+        {
+            MCA_TOPO_BASE_VERSION_2_2_0,
+            .mca_component_name = "torus",
+            MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
+                                  OMPI_RELEASE_VERSION),
+            .mca_register_component_params = component_register,
+        },
+    .topoc_init_query = component_init_query,
+    .topoc_comm_query = component_comm_query,
+};
+
+torus_topo_parameters_t torus_topo_parameters;
+
+static void module_construct(mca_topo_torus_module_t *module)
+{
+    /* The base fills in the functions that are NULL, but does not clear them first. */
+    memset(&module->super.topo, 0, sizeof(module->super.topo));
+    module->super.topo.cart.cart_create = torus_cart_create;
+    module->super.topo.cart.cart_map = torus_cart_map;
+    module->super.topo.cart.cart_sub = torus_cart_sub;
+    module->super.type = OMPI_COMM_CART;
+    module->super.reorder = false;
+    module->whole = NULL;
+    module->part_of = NULL;
+}
+
+static void module_destruct(mca_topo_torus_module_t *module)
+{
+    if (NULL != module->whole) {
+        OBJ_RELEASE(module->whole);
+    }
+    free(module->part_of);
+}
+
+static OBJ_CLASS_INSTANCE(mca_topo_torus_module_t, mca_topo_base_module_t, module_construct,
+                          module_destruct);
+
+static int component_register(void)
+{
+    static int interface;
+    const mca_base_component_t *component = &mca_topo_torus_component.topoc_version;
+    const struct {
+        const char *name;
+        const char *help;
+        mca_base_var_type_t type;
+        void *storage;
+    } variables[] = {
+        {"priority", "Priority of the torus topo component; 0 or less turns it off",
+         MCA_BASE_VAR_TYPE_INT, &torus_topo_parameters.priority},
+        {"reorder", "Fit the grid to the network when MPI_Cart_create is allowed to reorder",
+         MCA_BASE_VAR_TYPE_BOOL, &torus_topo_parameters.reorder},
+        {"siblings", "Tell coll/torus which sub-grids MPI_Cart_sub cut from the same grid",
+         MCA_BASE_VAR_TYPE_BOOL, &torus_topo_parameters.siblings},
+        {"weights",
+         "Relative traffic along each dimension, such as 4,1, for reordering the grids that have "
+         "so many dimensions; otherwise all weigh the same",
+         MCA_BASE_VAR_TYPE_STRING, &torus_topo_parameters.weights},
+    };
+    int status = torus_interface_register(component, &interface);
+
+    torus_topo_parameters = (torus_topo_parameters_t){
+        .priority = DEFAULT_PRIORITY, .reorder = false, .siblings = true, .weights = ""};
+    for (size_t i = 0; status >= 0 && i < sizeof(variables) / sizeof(variables[0]); ++i) {
+        status = mca_base_component_var_register(component, variables[i].name, variables[i].help,
+                                                 variables[i].type, NULL, 0,
+                                                 MCA_BASE_VAR_FLAG_SETTABLE, OPAL_INFO_LVL_5,
+                                                 MCA_BASE_VAR_SCOPE_ALL_EQ, variables[i].storage);
+    }
+    return status < 0 ? status : OMPI_SUCCESS;
+}
+
+static int component_init_query(bool progress_threads, bool mpi_threads)
+{
+    (void) progress_threads;
+    (void) mpi_threads;
+    return OMPI_SUCCESS;
+}
+
+static mca_topo_base_module_t *component_comm_query(const ompi_communicator_t *comm, int *priority,
+                                                    uint32_t type)
+{
+    (void) comm;
+    /* A tie with topo/basic, at 0, could be settled differently on each host. */
+    if (OMPI_COMM_CART != type || torus_topo_parameters.priority <= 0) {
+        return NULL;
+    }
+    *priority = torus_topo_parameters.priority;
+    return (mca_topo_base_module_t *) OBJ_NEW(mca_topo_torus_module_t);
+}
