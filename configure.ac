@@ -30,6 +30,7 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
 TORUS_DISCOVERY
+TORUS_BLAS
 
 AM_PATH_PYTHON([3.9], [],
     [PYTHON=:
@@ -40,7 +41,9 @@ AS_IF([test -z "$TC"], [AC_MSG_WARN([torus-lab needs ip and tc: install the pack
 
 AC_CONFIG_FILES([
     Makefile
+    examples/Makefile
     ompi/mca/coll/torus/Makefile
+    ompi/mca/topo/torus/Makefile
     tools/bench/Makefile
     tools/lab/Makefile
     tools/overhead/Makefile
@@ -53,6 +56,7 @@ AC_CONFIG_FILES([
     topo_discovery/topo/Makefile
     test/discovery/Makefile
     test/fuzz/Makefile
+    test/grid/Makefile
     test/lab/Makefile
     test/mpi/Makefile
     test/multicast/Makefile
