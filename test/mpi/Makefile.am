@@ -13,7 +13,7 @@ libsupport_la_SOURCES = \
     support/values.c support/values.h
 LDADD = libsupport.la $(CORE_LIBS) $(MPI_LIBS) -lm
 
-check_PROGRAMS = differential named-case
+check_PROGRAMS = differential named-case neighbour
 named_case_SOURCES = \
     cases/cases.h \
     cases/communicators.c \
@@ -24,7 +24,8 @@ named_case_SOURCES = \
     cases/requests.c
 
 dist_check_SCRIPTS = \
-    seeds-cluster.sh seeds-host.sh sanitized.sh named.sh stacked.sh memory.sh huge.sh fortran.sh
+    seeds-cluster.sh seeds-host.sh sanitized.sh named.sh stacked.sh memory.sh huge.sh fortran.sh \
+    neighbour.sh
 TESTS = $(dist_check_SCRIPTS)
 EXTRA_DIST = callers.f90 cluster.conf common.sh
 
