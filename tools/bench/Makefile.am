@@ -32,7 +32,8 @@ EXTRA_DIST = figures.sh test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
     export MPIRUN='$(MPIRUN)' PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
-        TOPO_DIR='$(abs_top_builddir)/ompi/mca/topo/torus/.libs';
+        TOPO_DIR='$(abs_top_builddir)/ompi/mca/topo/torus/.libs' \
+        LAB='$(abs_top_builddir)/tools/lab/torus-lab';
 
 if HAVE_CHECK
 check_PROGRAMS += test/unit

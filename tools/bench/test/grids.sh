@@ -44,3 +44,24 @@ holds alltoall default 'bound == 0.001'
 
 TORUS_TEST_FAULTS=no-barrier bench 1 4 --contenders default --grid 2x2 --warmup 5 barrier
 has err 'a rank left the barrier before the last one entered'
+
+# The plug-ins ask Open MPI for host names, so only a lab can show them a tree.
+if ! reason=$("${LAB:?}" check 2>&1); then
+    echo "the lab cannot run here: $reason" >&2
+    [ "${CI:-}" = true ] || exit 77
+    exit 1
+fi
+unset OMPI_MCA_coll
+export OMPI_MCA_mca_base_component_path="${PLUGIN_DIR:?}:${TOPO_DIR:?}:SYSTEM_DEFAULT"
+export OMPI_MCA_coll_torus_force=1 OMPI_MCA_topo_torus_reorder=1
+
+# A ring of ranks dealt across the leaves crosses the uplinks twice as often as it needs to.
+timeout -k 5 120 "$LAB" run "$work/topology" --unshaped --quiet --order dealt -- "$MPIRUN" \
+    ./torus-bench --csv --settle 0 --iterations 2 --drops-command '' --contenders default,torus \
+    --variant topo_torus_reorder=0 --variant topo_torus_siblings=0 --grid 4 neighbor_alltoall:1448 \
+    >"$work/out" 2>"$work/err" </dev/null || fail "exit status $? in the lab"
+holds neighbor_alltoall default 'median > 0 && bound == 0.004'
+holds neighbor_alltoall torus 'median > 0 && bound == 0.002'
+holds neighbor_alltoall variant1 'median > 0 && bound == 0.004'
+holds neighbor_alltoall variant2 'median > 0 && bound == 0.002'
+has err 'torus: stats neighbor_alltoall direct calls=9 '
