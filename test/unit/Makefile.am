@@ -9,6 +9,7 @@ TESTS = $(check_PROGRAMS)
 if HAVE_CHECK
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
+include $(srcdir)/mapping/Makefile.include
 include $(srcdir)/multicast/Makefile.include
 else
 check-local:

@@ -129,21 +129,22 @@ static int agree_on_ranks(reordering_t *self)
                                     comm->c_coll->coll_bcast_module);
 }
 
-static mca_topo_base_comm_cart_t *describe_grid(const torus_shape_t *shape, int rank)
+/* The module owns the description, even an unfinished one. */
+static bool describe_grid(mca_topo_base_module_t *topo, const torus_shape_t *shape, int rank)
 {
     const size_t bytes = (size_t) shape->ndims * sizeof(int);
     mca_topo_base_comm_cart_t *cart = OBJ_NEW(mca_topo_base_comm_cart_2_2_0_t);
 
+    topo->mtc.cart = cart;
     if (NULL == cart) {
-        return NULL;
+        return false;
     }
     cart->ndims = shape->ndims;
     cart->dims = malloc(bytes);
     cart->periods = malloc(bytes);
     cart->coords = malloc(bytes);
     if (NULL == cart->dims || NULL == cart->periods || NULL == cart->coords) {
-        OBJ_RELEASE(cart);
-        return NULL;
+        return false;
     }
     memcpy(cart->dims, shape->dims, bytes);
     memcpy(cart->periods, shape->periods, bytes);
@@ -151,7 +152,7 @@ static mca_topo_base_comm_cart_t *describe_grid(const torus_shape_t *shape, int 
         cart->coords[dim] = rank % shape->dims[dim];
         rank /= shape->dims[dim];
     }
-    return cart;
+    return true;
 }
 
 static int own_rank_in_grid(const reordering_t *self)
@@ -183,8 +184,7 @@ static int create_reordered(reordering_t *self, mca_topo_base_module_t *topo,
         OBJ_RELEASE(topo);
         return OMPI_SUCCESS;
     }
-    topo->mtc.cart = describe_grid(&self->shape, ompi_comm_rank(*new_comm));
-    if (NULL == topo->mtc.cart) {
+    if (!describe_grid(topo, &self->shape, ompi_comm_rank(*new_comm))) {
         ompi_comm_free(new_comm);
         return OMPI_ERR_OUT_OF_RESOURCE;
     }

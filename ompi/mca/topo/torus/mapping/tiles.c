@@ -5,6 +5,7 @@
 
 #include "mapping/tiles.h"
 
+#include <assert.h>
 #include <float.h>
 #include <stdlib.h>
 
@@ -106,6 +107,7 @@ static void try_sides(tiler_t *tiler, int level, int axis, int32_t volume, int32
         return;
     }
     const int32_t outer_side = tiler->trial.side[level - 1][axis];
+    assert(outer_side > 0 && volume > 0);
     const int32_t longest = common_divisor(outer_side, volume);
 
     for (int32_t side = longest; side > 0 && tiler->steps < MAX_STEPS; --side) {
@@ -144,6 +146,7 @@ static int32_t place_in_order(const tiler_t *tiler, int32_t cell)
             const int32_t inner = level + 1 < tiler->levels ? tiler->best.side[level + 1][axis] : 1;
             const int32_t coordinate = torus_coordinate(&tiler->lattice->axes[axis], cell);
 
+            assert(side > 0 && inner > 0);
             place = place * (side / inner) + coordinate % side / inner;
         }
     }
