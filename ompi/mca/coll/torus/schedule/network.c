@@ -114,6 +114,7 @@ static void measure_extremes(torus_network_t *network)
         const torus_node_t *node = &placement->nodes[i];
 
         network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
+        network->has_siblings |= 0 != node->siblings;
         network->depth = TORUS_MAX(network->depth, node->depth);
         height[node->depth] = height[node->depth - 1] + node->latency;
         network->distance = TORUS_MAX(network->distance, 2 * height[node->depth]);
@@ -206,17 +207,27 @@ static size_t settle_segment(const torus_task_t *task, size_t window, size_t byt
     return segment < task->element ? task->element : segment - segment % task->element;
 }
 
+/* Others keep a shared link busy while a release travels, so a small share has fewer segments. */
+static size_t shared_slots(size_t share, int64_t fewest)
+{
+    return (size_t) torus_clamp((int64_t) (share / SHORT_SEGMENT), fewest, SEGMENTS_A_WINDOW);
+}
+
 size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
 {
-    size_t largest = largest_segment(network, window, SEGMENTS_A_WINDOW);
+    /* Enough for when the siblings are idle. Where data goes both ways, releases wait behind it. */
+    const torus_pattern_t pattern = network->task->pattern;
+    const int64_t fewest = TORUS_BCAST == pattern || TORUS_REDUCE == pattern ? 2 : 3;
+    const size_t slots = network->has_siblings ? shared_slots(window, fewest) : SEGMENTS_A_WINDOW;
+    size_t largest = largest_segment(network, window, slots);
     return settle_segment(network->task, window,
                           wanted <= largest ? whole_packets(wanted) : largest);
 }
 
 size_t torus_network_shared_segment(const torus_network_t *network, size_t share)
 {
-    const int64_t slots = torus_clamp((int64_t) (share / SHORT_SEGMENT), 1, SEGMENTS_A_WINDOW);
-    return settle_segment(network->task, share, largest_segment(network, share, (size_t) slots));
+    return settle_segment(network->task, share,
+                          largest_segment(network, share, shared_slots(share, 1)));
 }
 
 /* Here a segment can cost a release for each of its links, so short ones give up a slot to grow. */

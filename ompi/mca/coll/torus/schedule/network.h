@@ -26,6 +26,7 @@ typedef struct {
     size_t least_share; /* of a window: what a pair of ranks gets, however many share the link */
     int32_t most_ranks; /* on one host */
     int32_t depth;
+    bool has_siblings;
 } torus_network_t;
 
 /* O(nodes). It depends on the task's placement, pattern and overrides, but not on its sizes. */

@@ -5,8 +5,6 @@
 
 #include "algorithms/parts/pipeline.h"
 
-#include <float.h>
-
 #include "algorithms/parts/cost.h"
 #include "algorithms/parts/pipes.h"
 
@@ -179,20 +177,6 @@ void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape)
     torus_pace_pipes(builder, sharers, &shape);
 }
 
-/* A host that is alone under its switch sends all its copies over the uplink. */
-static double slowest_uplink(const torus_placement_t *placement, double branches)
-{
-    double slowest = DBL_MAX;
-
-    for (int32_t i = 1; i < placement->node_count; ++i) {
-        const torus_node_t *node = &placement->nodes[i];
-        const double rate = node->rate / (1 == node->hosts.count ? branches : 1);
-
-        slowest = TORUS_MIN(slowest, rate);
-    }
-    return slowest;
-}
-
 double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
 {
     const torus_network_t network = torus_network_of(task);
@@ -200,8 +184,8 @@ double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
     const double segment = (double) TORUS_MIN(cut, task->bytes);
     const double branches = task->placement->host_count > 2 ? shape : 1;
     const double host_rate = network.slowest_host_rate / branches;
-    const double uplink_rate = slowest_uplink(task->placement, branches);
-    const double rate = TORUS_MIN(host_rate, uplink_rate);
+    /* The last host under a switch may send both its copies over the uplink. */
+    const double rate = network.slowest_rate / branches;
 
     return longest_path(task->placement, shape) * torus_cost_hop(&network, segment, host_rate)
            + network.distance + torus_cost_stream((double) task->bytes, cut, rate)

@@ -18,11 +18,26 @@ typedef struct {
     size_t largest_segment;
 } pipe_t;
 
+/*
+ * In a ring, a host owes releases while it has data of its own to send, and they wait behind that.
+ * Where siblings make some windows small, no pipe may therefore queue more than those hold.
+ */
+static bool must_keep_queues_short(const torus_builder_t *builder)
+{
+    const torus_pattern_t pattern = builder->task->pattern;
+
+    return builder->network.has_siblings
+           && (TORUS_ALLGATHER == pattern || TORUS_ALLREDUCE == pattern
+               || TORUS_REDUCE_SCATTER == pattern);
+}
+
 static size_t share_of(const torus_builder_t *builder, torus_sharers_fn_t sharers,
                        const void *context, int32_t link)
 {
-    size_t share =
-        torus_network_window(&builder->network, link) / (size_t) sharers(builder, context, link);
+    const size_t window = must_keep_queues_short(builder)
+                              ? builder->network.least_window
+                              : torus_network_window(&builder->network, link);
+    const size_t share = window / (size_t) sharers(builder, context, link);
     return TORUS_MAX(share, builder->network.least_share);
 }
 
@@ -103,7 +118,7 @@ static int64_t window_of(const torus_builder_t *builder, const pipe_t *pipe, boo
     int32_t hops =
         torus_route(builder->placement, from, sending ? pipe->peer : builder->rank, links);
     int64_t window = pipe->segments;
-    bool is_clear = true;
+    bool is_clear = !must_keep_queues_short(builder);
 
     for (int32_t i = 0; i < hops; ++i) {
         int64_t slots =
