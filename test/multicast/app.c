@@ -56,14 +56,14 @@ static int rank;
 static int size;
 static uint64_t job_seed;
 
-static void require(bool condition, const char *what)
+static _Noreturn void fail(const char *what)
 {
-    if (!condition) {
-        fprintf(stderr, "rank %d: %s\n", rank, what);
-        MPI_Abort(MPI_COMM_WORLD, 1);
-        exit(1);
-    }
+    fprintf(stderr, "rank %d: %s\n", rank, what);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    exit(1);
 }
+
+#define REQUIRE(condition, what) ((condition) ? (void) 0 : fail(what))
 
 static buffer_t make_buffer(const call_t *call, int blocks)
 {
@@ -76,7 +76,7 @@ static buffer_t make_buffer(const call_t *call, int blocks)
     buffer.size = (size_t) bytes;
     buffer.length = (size_t) blocks * (size_t) call->elements * buffer.size * buffer.stride;
     buffer.bytes = malloc(buffer.length + 1);
-    require(NULL != buffer.bytes, "out of memory");
+    REQUIRE(NULL != buffer.bytes, "out of memory");
     memset(buffer.bytes, GAP, buffer.length + 1);
     return buffer;
 }
@@ -109,7 +109,7 @@ static void free_buffer(buffer_t *buffer)
 static void check_and_free(const call_t *call, buffer_t *buffer, int block)
 {
     for (size_t i = 0; i <= buffer->length; ++i) {
-        require(buffer->bytes[i] == right_byte(call, buffer, block, i), "wrong data");
+        REQUIRE(buffer->bytes[i] == right_byte(call, buffer, block, i), "wrong data");
     }
     free_buffer(buffer);
 }
@@ -186,7 +186,7 @@ static void threads(void)
 
     MPI_Comm_dup(MPI_COMM_WORLD, &comms[0]);
     MPI_Comm_dup(MPI_COMM_WORLD, &comms[1]);
-    require(0 == pthread_create(&thread, NULL, mixed, &comms[0]), "no thread");
+    REQUIRE(0 == pthread_create(&thread, NULL, mixed, &comms[0]), "no thread");
     mixed(&comms[1]);
     pthread_join(thread, NULL);
     MPI_Comm_free(&comms[0]);
@@ -200,7 +200,7 @@ static void print_groups(void)
     char line[256];
     int count = 0;
 
-    require(NULL != file, "cannot list the groups");
+    REQUIRE(NULL != file, "cannot list the groups");
     while (NULL != fgets(line, sizeof(line), file)) {
         count += '\t' == line[0] && !strstr(line, "010000E0") && !strstr(line, "E0000001");
     }
@@ -232,7 +232,7 @@ static void pause_job(void)
     if (0 == rank) {
         FILE *file = fopen("paused", "w");
 
-        require(NULL != file, "cannot write");
+        REQUIRE(NULL != file, "cannot write");
         fclose(file);
     }
     while (0 != access("resume", F_OK)) {
@@ -257,7 +257,7 @@ static void take_step(const char *step)
     } else if (0 == strcmp(step, "groups")) {
         groups();
     } else {
-        require(0 == strcmp(step, "pause"), "no such step");
+        REQUIRE(0 == strcmp(step, "pause"), "no such step");
         pause_job();
     }
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "algorithms/algorithms.h"
 #include "multicast/datagram.h"
 #include "schedule/builder.h"
 #include "world.h"
@@ -219,6 +220,23 @@ START_TEST(a_root_that_runs_ahead_loses_nothing)
 }
 END_TEST
 
+START_TEST(the_estimate_wins_only_where_the_data_would_be_relayed)
+{
+    open_plain_world();
+    torus_task_t task = {world.cluster.placement, TORUS_BCAST, .bytes = LENGTH, .element = 1};
+    const double alone = torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 0);
+
+    ck_assert_double_lt(alone, torus_algorithm_choose(&task)->estimate(&task));
+    ck_assert_double_gt(torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 1),
+                        torus_algorithm_choose(&task)->estimate(&task));
+    task.pattern = TORUS_SCATTER;
+    ck_assert_double_gt(torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 0),
+                        torus_algorithm_choose(&task)->estimate(&task));
+    finish_world();
+    ck_assert_double_eq_tol(world.now / alone, 1, 0.1);
+}
+END_TEST
+
 int main(void)
 {
     const TTest *const all[] = {any_damage_to_a_datagram_is_noticed,
@@ -230,7 +248,8 @@ int main(void)
                                 only_what_was_lost_is_repaired,
                                 heavy_loss_shrinks_the_window,
                                 a_medium_that_takes_nothing_is_passed_by,
-                                a_root_that_runs_ahead_loses_nothing};
+                                a_root_that_runs_ahead_loses_nothing,
+                                the_estimate_wins_only_where_the_data_would_be_relayed};
     Suite *suite = suite_create("multicast");
     TCase *tests = tcase_create("multicast");
 

@@ -82,7 +82,8 @@ int torus_cartesian_place(ompi_group_t *group, torus_placement_t **placement, co
     return failed ? OMPI_ERR_OUT_OF_RESOURCE : OMPI_SUCCESS;
 }
 
-static bool share_with_siblings(const mca_topo_base_module_t *topo, torus_placement_t *placement)
+static bool share_with_siblings(const mca_topo_base_module_t *topo, torus_placement_t *placement,
+                                int32_t *siblings)
 {
     const mca_base_component_t *partner = torus_partner(&ompi_topo_base_framework);
     const mca_topo_torus_module_t *cut = (const mca_topo_torus_module_t *) topo;
@@ -95,6 +96,7 @@ static bool share_with_siblings(const mca_topo_base_module_t *topo, torus_placem
     /* There is no placement unless every rank has come this far. */
     bool done = OMPI_SUCCESS == torus_cartesian_place(cut->whole, &whole, &reason);
     if (NULL != whole) {
+        *siblings = whole->size / placement->size - 1;
         done = TORUS_OK
                == torus_share_links(placement, whole, cut->part_of,
                                     cut->part_of[ompi_group_rank(cut->whole)]);
@@ -104,7 +106,7 @@ static bool share_with_siblings(const mca_topo_base_module_t *topo, torus_placem
 }
 
 bool torus_cartesian_adopt(ompi_communicator_t *comm, torus_placement_t *placement,
-                           torus_grid_t **grid)
+                           torus_grid_t **grid, int32_t *siblings)
 {
     if (!OMPI_COMM_IS_CART(comm)) {
         return true;
@@ -114,5 +116,5 @@ bool torus_cartesian_adopt(ompi_communicator_t *comm, torus_placement_t *placeme
     if (NULL == *grid) {
         *grid = torus_grid_create(placement, cart->ndims, cart->dims, cart->periods);
     }
-    return NULL != *grid && share_with_siblings(comm->c_topo, placement);
+    return NULL != *grid && share_with_siblings(comm->c_topo, placement, siblings);
 }

@@ -22,10 +22,11 @@ char *torus_cartesian_settings(void);
 int torus_cartesian_place(ompi_group_t *group, torus_placement_t **placement, const char **reason);
 
 /*
- * Shares the placement's links with the communicator's siblings, and makes *grid, which stays NULL
- * unless it is Cartesian. Open MPI attaches the topology only after it has enabled the modules.
+ * Shares the placement's links with the communicator's siblings, counts those, and makes *grid,
+ * which stays NULL unless it is Cartesian. Open MPI attaches the topology only after it has enabled
+ * the modules.
  */
 bool torus_cartesian_adopt(ompi_communicator_t *comm, torus_placement_t *placement,
-                           torus_grid_t **grid);
+                           torus_grid_t **grid, int32_t *siblings);
 
 #endif

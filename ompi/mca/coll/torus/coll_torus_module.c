@@ -163,7 +163,8 @@ static bool settle_team(torus_module_t *module)
     if (NULL == team || team->is_settled) {
         return true;
     }
-    team->is_settled = torus_cartesian_adopt(module->comm, team->placement, &team->grid);
+    team->is_settled =
+        torus_cartesian_adopt(module->comm, team->placement, &team->grid, &team->siblings);
     const int32_t siblings = torus_most_siblings(team->placement);
     if (0 != siblings && is_verbose(module->comm)) {
         torus_say("communicator %u: shares its links with up to %d other sub-grid%s",

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     torus_placement_t *placement;
     torus_grid_t *grid; /* NULL unless the communicator is Cartesian */
+    int32_t siblings;   /* the other sub-grids of the grid that it was cut from */
     bool is_settled;    /* the placement and the grid are final */
     torus_plans_t plans;
     torus_patterns_t patterns;

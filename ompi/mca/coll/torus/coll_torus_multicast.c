@@ -22,7 +22,8 @@ static double estimate(const torus_call_t *call)
     const bool is_joined = TORUS_MULTICAST_JOINED == multicast->state;
 
     return torus_multicast_estimate(&call->job.task,
-                                    is_joined ? multicast->capacity : TORUS_USUAL_CAPACITY);
+                                    is_joined ? multicast->capacity : TORUS_USUAL_CAPACITY,
+                                    call->module->team->siblings);
 }
 
 static bool is_wanted(const torus_call_t *call, double seconds)

@@ -39,6 +39,9 @@
 /* The CPU time that a datagram takes at each end. */
 #define DATAGRAM_OVERHEAD 1e-6
 
+/* Where a scatter's estimates are close, multicast measures up to 1.8 times as slow as unicast. */
+#define SCATTER_HANDICAP 2
+
 /*
  * One flow stays on one of a link's parallel cables. A sub-grid may have that to itself: it is the
  * window that leaves room for its siblings.
@@ -118,7 +121,7 @@ static double round_trip(const torus_network_t *network, const torus_terms_t *te
            + torus_role_depth(hosts) * (network->latency + reports);
 }
 
-double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capacity)
+double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capacity, int32_t rivals)
 {
     const torus_network_t network = torus_network_of(task);
     const torus_terms_t terms = terms_on(&network, capacity);
@@ -126,8 +129,7 @@ double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capac
     const size_t bytes = scatters ? torus_task_total(task) : task->bytes;
     const uint32_t stride = torus_terms_stride(terms.most_window);
     const double trip = round_trip(&network, &terms);
-    const double share = TORUS_MIN(FRAME_SHARE * network.slowest_rate / terms.rate, 1);
-    const double by_link = torus_terms_pace(&terms, terms.chunk, stride) / share;
+    const double by_link = (1 + rivals) * torus_terms_pace(&terms, terms.chunk, stride);
     const double by_window = trip / (terms.most_window - stride + 1);
     const double by_cpu = DATAGRAM_OVERHEAD + torus_cost_copy((double) terms.chunk);
     const double by_host =
@@ -135,7 +137,9 @@ double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capac
     const double each = TORUS_MAX(TORUS_MAX(by_link, by_window), by_cpu + by_host);
 
     /* The root waits for every host, so unlike small unicast calls, these cannot overlap. */
-    return network.latency + trip + each * (double) bytes / (double) terms.chunk
-           + 2 * torus_cost_local_tree(&network, (double) TORUS_MIN(bytes, MOST_ASKED_BYTES))
-           + (scatters ? torus_cost_copy((double) bytes) : 0);
+    const double seconds =
+        network.latency + trip + each * (double) bytes / (double) terms.chunk
+        + 2 * torus_cost_local_tree(&network, (double) TORUS_MIN(bytes, MOST_ASKED_BYTES));
+
+    return scatters ? SCATTER_HANDICAP * (seconds + torus_cost_copy((double) bytes)) : seconds;
 }

@@ -46,7 +46,11 @@ uint32_t torus_terms_stride(uint32_t window);
 /* The seconds for which a datagram, and its share of the reports, occupy the slowest link. */
 double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t stride);
 
-/* The seconds that a bcast or scatter takes, comparable to the algorithms' estimates. */
-double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capacity);
+/*
+ * The seconds that a bcast or scatter takes, comparable to the algorithms' estimates. Rivals are
+ * other groups that send at the same time: a switch may flood their datagrams over every link.
+ */
+double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capacity,
+                                int32_t rivals);
 
 #endif
