@@ -9,6 +9,7 @@ libtorus_core_la_SOURCES =
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
 include $(srcdir)/algorithms/Makefile.include
+include $(srcdir)/tuning/Makefile.include
 include $(srcdir)/multicast/Makefile.include
 
 ompilib_LTLIBRARIES = mca_coll_torus.la

@@ -19,12 +19,16 @@ typedef struct {
     bool needs_all_sizes;
     /* It combines operands out of rank order. */
     bool reorders;
+    /* It holds the links to their windows. */
+    bool is_paced;
     /* NULL means always. */
     bool (*applies)(const torus_task_t *task);
     /* Seconds. Like applies, it gives the same answer on every rank. */
     double (*estimate)(const torus_task_t *task);
     /* The most scratch memory that any rank takes, before alignment. NULL means none. */
     size_t (*scratch)(const torus_task_t *task);
+    /* The segment that it cuts a message into. NULL if that follows the window alone. */
+    size_t (*segment)(const torus_task_t *task);
     void (*build)(struct torus_builder *builder);
 } torus_algorithm_t;
 

@@ -202,6 +202,7 @@ static double estimate(const torus_task_t *task)
 const torus_algorithm_t torus_alltoall_by_host = {
     .name = "by_host",
     .pattern = TORUS_ALLTOALL,
+    .is_paced = true,
     .applies = applies,
     .scratch = scratch,
     .estimate = estimate,

@@ -50,6 +50,7 @@ static void build(torus_builder_t *builder)
 const torus_algorithm_t torus_alltoall_phases = {
     .name = "phases",
     .pattern = TORUS_ALLTOALL,
+    .is_paced = true,
     .applies = applies,
     .estimate = estimate,
     .build = build,

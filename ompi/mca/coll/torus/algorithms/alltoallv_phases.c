@@ -106,6 +106,7 @@ static double estimate(const torus_task_t *task)
 const torus_algorithm_t torus_alltoallv_phases = {
     .name = "phases",
     .pattern = TORUS_ALLTOALLV,
+    .is_paced = true,
     .needs_all_sizes = true,
     .estimate = estimate,
     .build = build,

@@ -13,6 +13,11 @@ static double estimate(const torus_task_t *task)
     return torus_pipeline_cost(task, TORUS_CHAIN);
 }
 
+static size_t segment(const torus_task_t *task)
+{
+    return torus_pipeline_cut(task, TORUS_CHAIN);
+}
+
 static void build(torus_builder_t *builder)
 {
     torus_pipeline_build(builder, TORUS_CHAIN);
@@ -21,15 +26,19 @@ static void build(torus_builder_t *builder)
 const torus_algorithm_t torus_bcast_chain = {
     .name = "chain",
     .pattern = TORUS_BCAST,
+    .is_paced = true,
     .estimate = estimate,
+    .segment = segment,
     .build = build,
 };
 
 const torus_algorithm_t torus_reduce_chain = {
     .name = "chain",
     .pattern = TORUS_REDUCE,
+    .is_paced = true,
     .reorders = true,
     .scratch = torus_family_reduce_scratch,
     .estimate = estimate,
+    .segment = segment,
     .build = build,
 };

@@ -146,6 +146,7 @@ static double estimate(const torus_task_t *task)
 const torus_algorithm_t torus_gather_direct = {
     .name = "direct",
     .pattern = TORUS_GATHER,
+    .is_paced = true,
     .estimate = estimate,
     .build = build,
 };
@@ -153,6 +154,7 @@ const torus_algorithm_t torus_gather_direct = {
 const torus_algorithm_t torus_scatter_direct = {
     .name = "direct",
     .pattern = TORUS_SCATTER,
+    .is_paced = true,
     .estimate = estimate,
     .build = build,
 };

@@ -77,6 +77,7 @@ static double estimate(const torus_task_t *task)
 const torus_algorithm_t torus_neighbours_direct = {
     .name = "direct",
     .pattern = TORUS_NEIGHBOURS,
+    .is_paced = true,
     .estimate = estimate,
     .build = build,
 };

@@ -21,6 +21,7 @@ static void build(torus_builder_t *builder)
 const torus_algorithm_t torus_allgather_ring = {
     .name = "ring",
     .pattern = TORUS_ALLGATHER,
+    .is_paced = true,
     .estimate = estimate,
     .build = build,
 };
@@ -28,6 +29,7 @@ const torus_algorithm_t torus_allgather_ring = {
 const torus_algorithm_t torus_allreduce_ring = {
     .name = "ring",
     .pattern = TORUS_ALLREDUCE,
+    .is_paced = true,
     .reorders = true,
     .scratch = torus_rings_scratch,
     .estimate = estimate,
@@ -37,6 +39,7 @@ const torus_algorithm_t torus_allreduce_ring = {
 const torus_algorithm_t torus_reduce_scatter_ring = {
     .name = "ring",
     .pattern = TORUS_REDUCE_SCATTER,
+    .is_paced = true,
     .reorders = true,
     .scratch = torus_rings_scratch,
     .estimate = estimate,

@@ -28,6 +28,7 @@ static void build(torus_builder_t *builder)
 const torus_algorithm_t torus_alltoall_shift = {
     .name = "shift",
     .pattern = TORUS_ALLTOALL,
+    .is_paced = true,
     .estimate = estimate,
     .build = build,
 };
@@ -35,6 +36,7 @@ const torus_algorithm_t torus_alltoall_shift = {
 const torus_algorithm_t torus_alltoallv_shift = {
     .name = "shift",
     .pattern = TORUS_ALLTOALLV,
+    .is_paced = true,
     .estimate = estimate,
     .build = build,
 };

@@ -146,6 +146,12 @@ static size_t segment_of(const torus_network_t *network, torus_shape_t shape)
                                   TORUS_MAX(window, 1));
 }
 
+size_t torus_pipeline_cut(const torus_task_t *task, torus_shape_t shape)
+{
+    const torus_network_t network = torus_network_of(task);
+    return segment_of(&network, shape);
+}
+
 static int32_t sharers(const torus_builder_t *builder, const void *shape, int32_t link)
 {
     (void) builder;

@@ -22,6 +22,9 @@ typedef enum {
 /* The task's whole bcast or reduce. */
 void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape);
 
+/* The bytes of a segment. */
+size_t torus_pipeline_cut(const torus_task_t *task, torus_shape_t shape);
+
 double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape);
 
 #endif
