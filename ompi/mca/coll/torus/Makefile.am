@@ -34,6 +34,8 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_grids.h \
     coll_torus_lane.c \
     coll_torus_lane.h \
+    coll_torus_lessons.c \
+    coll_torus_lessons.h \
     coll_torus_libnbc.c \
     coll_torus_libnbc.h \
     coll_torus_module.c \
@@ -51,6 +53,8 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_plans.h \
     coll_torus_policy.c \
     coll_torus_policy.h \
+    coll_torus_recipes.c \
+    coll_torus_recipes.h \
     coll_torus_records.c \
     coll_torus_records.h \
     coll_torus_report.c \

@@ -6,6 +6,7 @@
 #include "coll_torus_alltoallv.h"
 
 #include "coll_torus_policy.h"
+#include "coll_torus_recipes.h"
 #include "coll_torus_report.h"
 #include "schedule/arithmetic.h"
 #include "topology/hash.h"
@@ -137,6 +138,7 @@ static void move_large(torus_call_t *call, const torus_listing_t *listing)
         job.task.transfer_count = state->all.count;
         job.digest = listing->digest;
     }
+    torus_recipe_choose_window(call, &job, state->all.bytes);
     torus_call_move_data(call, &job);
 }
 

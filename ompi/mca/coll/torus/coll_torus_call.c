@@ -10,6 +10,7 @@
 
 #include "coll_torus_alltoallv.h"
 #include "coll_torus_multicast.h"
+#include "coll_torus_recipes.h"
 #include "coll_torus_stats.h"
 #include "schedule/arithmetic.h"
 #include "topology/hash.h"
@@ -168,7 +169,7 @@ int torus_call_create(torus_call_t *call, torus_module_t *module,
     if (!torus_blocks_of_call(&call->blocks, arguments, module->comm)) {
         return MPI_ERR_NO_MEM;
     }
-    if (torus_parameters.stats) {
+    if (torus_stats_are_wanted()) {
         call->volume = torus_arguments_volume(arguments, module->comm);
     }
     int status = describe_job(call, arguments);
@@ -206,6 +207,10 @@ void torus_call_move_data(torus_call_t *call, const torus_job_t *job)
     if (0 != job->task.bytes || TORUS_BARRIER == job->task.pattern) {
         torus_lane_start(&call->main, job, &call->blocks);
         call->algorithm = call->main.algorithm;
+    }
+    /* Only now, since planning is not part of what is tried. */
+    if (NULL != call->trial) {
+        torus_lesson_start_clock(call->trial);
     }
 }
 
@@ -246,7 +251,7 @@ static void finish(torus_call_t *call)
     if (NULL != call->pattern) {
         torus_alltoallv_finish(call);
     }
-    if (torus_parameters.stats && NULL != call->algorithm) {
+    if (torus_stats_are_wanted() && NULL != call->algorithm) {
         torus_stats_count(call->collective, call->form, call->algorithm, call->volume);
     }
 }
@@ -270,20 +275,58 @@ bool torus_call_advance(torus_call_t *call)
     return false;
 }
 
-int torus_call_run(torus_module_t *module, const torus_arguments_t *arguments)
+bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length,
+                      void (*merge)(const void *source, void *target))
 {
-    torus_call_t call;
-    int status = torus_call_create(&call, module, arguments);
+    torus_job_t job = {.task = torus_module_task(call->module, TORUS_ALLREDUCE, length),
+                       .piece = length};
 
-    if (MPI_SUCCESS == status) {
-        if (!torus_multicast_run(&call)) {
-            torus_call_start(&call);
-        }
-        while (!torus_call_advance(&call)) {
+    job.task.element = length;
+    call->main.merge = merge;
+    if (torus_call_take_notes(call, 1, 1)) {
+        call->notes.of[TORUS_INPUT][0] = torus_raw_block(own, length);
+        call->notes.of[TORUS_OUTPUT][0] = torus_raw_block(all, length);
+        torus_lane_start(&call->main, &job, &call->notes);
+        while (!torus_lane_advance(&call->main)) {
             opal_progress();
         }
-        status = call.error;
     }
+    call->main.merge = NULL;
+    return MPI_SUCCESS == call->error;
+}
+
+/* Returns false if the call is to be handed on. */
+static bool run_to_end(torus_call_t *call)
+{
+    if (!torus_multicast_run(call)) {
+        if (!torus_recipe_choose(call)) {
+            return false;
+        }
+        if (MPI_SUCCESS == call->error) {
+            torus_call_start(call);
+        }
+    }
+    while (!torus_call_advance(call)) {
+        opal_progress();
+    }
+    return true;
+}
+
+bool torus_call_run(torus_module_t *module, const torus_arguments_t *arguments, int *status,
+                    torus_lesson_t **trial)
+{
+    torus_call_t call;
+    bool is_taken = true;
+
+    *status = torus_call_create(&call, module, arguments);
+    if (MPI_SUCCESS == *status) {
+        is_taken = run_to_end(&call);
+        *status = call.error;
+    }
+    if (NULL != call.trial) {
+        (is_taken ? torus_lesson_stop_clock : torus_lesson_start_clock)(call.trial);
+    }
+    *trial = call.trial;
     torus_call_destroy(&call);
-    return status;
+    return is_taken;
 }

@@ -35,6 +35,7 @@ struct torus_call {
     torus_blocks_t notes;            /* what the ranks tell each other before the data moves */
     struct torus_alltoallv *pattern; /* while an alltoallv runs */
     const torus_algorithm_t *algorithm;
+    torus_lesson_t *trial; /* for which the call is timed, or NULL */
 };
 
 /* Takes its tags, so all ranks create their calls in one order. Destroy it even if this fails. */
@@ -49,8 +50,16 @@ bool torus_call_advance(torus_call_t *call);
 
 void torus_call_destroy(torus_call_t *call);
 
-/* All of the above, for a blocking call. */
-int torus_call_run(torus_module_t *module, const torus_arguments_t *arguments);
+/*
+ * All of the above, for a blocking call. Returns false instead if it is to be handed on; the caller
+ * then stops the clock of *trial, unless that is NULL.
+ */
+bool torus_call_run(torus_module_t *module, const torus_arguments_t *arguments, int *status,
+                    torus_lesson_t **trial);
+
+/* Merges all ranks' `own` into `all`, and waits for that. Returns false if the call has failed. */
+bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length,
+                      void (*merge)(const void *source, void *target));
 
 /* The last stage: runs a job on the user's data. */
 void torus_call_move_data(torus_call_t *call, const torus_job_t *job);

@@ -30,7 +30,7 @@ const torus_algorithm_t *torus_choice_algorithm(torus_collective_t collective, i
             return torus_algorithms[i];
         }
     }
-    return choice == next ? torus_multicast_algorithm(collective) : NULL;
+    return TORUS_CHOICE_MULTICAST == choice ? torus_multicast_algorithm(collective) : NULL;
 }
 
 const char *torus_choice_name(torus_collective_t collective, int choice)
@@ -46,7 +46,10 @@ int torus_choice_of(const torus_algorithm_t *algorithm)
 {
     int choice = TORUS_FIRST_ALGORITHM;
 
-    for (int32_t i = 0; i < torus_algorithm_count && torus_algorithms[i] != algorithm; ++i) {
+    if (NULL == algorithm->build) {
+        return TORUS_CHOICE_MULTICAST;
+    }
+    for (int32_t i = 0; torus_algorithms[i] != algorithm; ++i) {
         choice += algorithm->pattern == torus_algorithms[i]->pattern;
     }
     return choice;

@@ -61,7 +61,8 @@ enum {
     TORUS_CHOICE_AUTO,
     TORUS_CHOICE_FALLBACK,
     TORUS_FIRST_ALGORITHM,
-    TORUS_MAX_CHOICES = 16
+    TORUS_CHOICE_MULTICAST = 15, /* apart, so that a new algorithm does not move it */
+    TORUS_MAX_CHOICES
 };
 
 /*
@@ -73,7 +74,7 @@ const torus_algorithm_t *torus_multicast_algorithm(torus_collective_t collective
 /* NULL if the choice is not one of the collective's algorithms. */
 const torus_algorithm_t *torus_choice_algorithm(torus_collective_t collective, int choice);
 
-/* NULL past the last choice. */
+/* NULL if the collective has no such choice. */
 const char *torus_choice_name(torus_collective_t collective, int choice);
 
 int torus_choice_of(const torus_algorithm_t *algorithm);

@@ -53,6 +53,7 @@ static int component_open(void)
         torus_libnbc_load();
     }
     torus_parameters_open();
+    torus_stats_watchers += torus_parameters.stats;
     prints_stats = torus_parameters.stats && 0 == OPAL_PROC_MY_NAME.vpid;
     return torus_site_open();
 }
@@ -60,6 +61,7 @@ static int component_open(void)
 static int component_close(void)
 {
     torus_requests_close();
+    torus_stats_watchers -= torus_parameters.stats;
     torus_stats_close(prints_stats);
     torus_site_close();
     return OMPI_SUCCESS;

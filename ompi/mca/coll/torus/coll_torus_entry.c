@@ -26,24 +26,46 @@ static bool hands_on(const torus_module_t *module, const torus_policy_t *policy,
 /* Returns false if the call is to be handed on. Not inlined, to keep the shortcut short. */
 static __attribute__((noinline)) bool take(torus_module_t *module,
                                            const torus_arguments_t *arguments,
-                                           ompi_request_t **request, int *status)
+                                           ompi_request_t **request, int *status,
+                                           torus_lesson_t **trial)
 {
     const torus_policy_t *policy = torus_module_policy(module, arguments->collective);
+    bool is_taken = true;
 
     if (NULL == policy) {
         *status = MPI_ERR_NO_MEM;
     } else if (hands_on(module, policy, arguments)) {
-        if (torus_parameters.stats) {
-            torus_stats_count(arguments->collective, arguments->form, NULL,
-                              torus_arguments_volume(arguments, module->comm));
-        }
-        return false;
+        is_taken = false;
     } else if (TORUS_BLOCKING == arguments->form) {
-        *status = torus_call_run(module, arguments);
+        is_taken = torus_call_run(module, arguments, status, trial);
     } else {
         *status = torus_request_create(module, arguments, request);
     }
-    return true;
+    if (!is_taken && torus_stats_are_wanted()) {
+        torus_stats_count(arguments->collective, arguments->form, NULL,
+                          torus_arguments_volume(arguments, module->comm));
+    }
+    return is_taken;
+}
+
+/*
+ * When han gives up on a communicator, it repeats the call through the communicator's slot, which
+ * is torus's. That call has to pass han by, or it would go round for ever.
+ */
+static const torus_slot_t *go_below(torus_module_t *module, torus_collective_t collective)
+{
+    if (NULL != module->below_han[collective].entry && 0 != module->depth[collective]++) {
+        return &module->below_han[collective];
+    }
+    return &module->below[TORUS_BLOCKING][collective];
+}
+
+static void come_back(torus_module_t *module, torus_collective_t collective, torus_lesson_t *trial)
+{
+    module->depth[collective] -= NULL != module->below_han[collective].entry;
+    if (NULL != trial) {
+        torus_lesson_stop_clock(trial);
+    }
 }
 
 // clang-format off
@@ -52,35 +74,29 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
 #define CALL(slot, function, arguments)                                                            \
     ((__typeof__(module->super.coll_##function)) (slot)->entry)(LIST arguments, (slot)->module)
 
-/*
- * When han gives up on a communicator, it repeats the call through the communicator's slot, which
- * is torus's. That call has to pass han by, or it would go round for ever.
- */
 #define DEFINE_FORM(function, name, FORM, parameters, arguments, request, size, ...)               \
     static int enter_##function(LIST parameters, mca_coll_base_module_t *base)                     \
     {                                                                                              \
         torus_module_t *module = (torus_module_t *) base;                                          \
         const torus_collective_t id = TORUS_COLL_##name;                                           \
         const size_t block_bytes = (size);                                                         \
+        torus_lesson_t *trial = NULL;                                                              \
         int status;                                                                                \
                                                                                                    \
-        if (block_bytes - 1 >= module->shortcut[FORM][id]) {                                       \
+        if (block_bytes - 1 >= module->shortcut[FORM][id] || torus_stats_are_wanted()) {           \
             const torus_arguments_t call = {                                                       \
                 .collective = id, .form = (FORM), .bytes = block_bytes, __VA_ARGS__};              \
                                                                                                    \
-            if (take(module, &call, request, &status)) {                                           \
+            if (take(module, &call, request, &status, &trial)) {                                   \
                 return status;                                                                     \
             }                                                                                      \
         }                                                                                          \
-        if (TORUS_BLOCKING != (FORM) || NULL == module->below_han[id].entry) {                     \
+        if (TORUS_BLOCKING != (FORM) || (NULL == trial && NULL == module->below_han[id].entry)) {  \
             return CALL(&module->below[FORM][id], function, arguments);                            \
         }                                                                                          \
-        if (module->is_in_han[id]) {                                                               \
-            return CALL(&module->below_han[id], function, arguments);                              \
-        }                                                                                          \
-        module->is_in_han[id] = true;                                                              \
-        status = CALL(&module->below[FORM][id], function, arguments);                              \
-        module->is_in_han[id] = false;                                                             \
+        const torus_slot_t *below = go_below(module, id);                                          \
+        status = CALL(below, function, arguments);                                                 \
+        come_back(module, id, trial);                                                              \
         return status;                                                                             \
     }
 

@@ -51,6 +51,7 @@ static void module_destruct(torus_module_t *module)
     if (NULL != module->team) {
         torus_multicast_leave(&module->team->multicast);
         torus_plans_clear(&module->team->plans);
+        torus_lessons_clear(&module->team->lessons);
         torus_patterns_clear(&module->team->patterns);
         torus_placement_free(module->team->placement);
         free(module->team->grid);
@@ -111,6 +112,7 @@ static bool form_team(torus_module_t *module, const torus_survey_t *survey)
         free(team);
         return false;
     }
+    team->rules = torus_survey_rules(survey);
     module->team = team;
     if (is_verbose(module->comm)) {
         const int32_t hosts = team->placement->host_count;
@@ -180,8 +182,7 @@ const torus_policy_t *torus_module_policy(torus_module_t *module, torus_collecti
     OPAL_THREAD_LOCK(&module->lock);
     if (!policy->known && (module->surveyed || take_survey(module)) && settle_team(module)) {
         *policy = torus_policy_decide(module, collective);
-        /* The stats have to see every call. */
-        for (int form = 0; form < TORUS_FORM_COUNT && !torus_parameters.stats; ++form) {
+        for (int form = 0; form < TORUS_FORM_COUNT && policy->known; ++form) {
             module->shortcut[form][collective] = policy->hand_on[form];
         }
     }

@@ -12,10 +12,12 @@
 
 #include <stdatomic.h>
 
+#include "coll_torus_lessons.h"
 #include "coll_torus_multicast_group.h"
 #include "coll_torus_patterns.h"
 #include "coll_torus_plans.h"
 #include "coll_torus_settings.h"
+#include "tuning/rules.h"
 
 /* What the component below had in one slot of the communicator. */
 typedef struct {
@@ -34,6 +36,11 @@ typedef struct {
     bool known;
     size_t hand_on[TORUS_FORM_COUNT]; /* calls of up to this many bytes; SIZE_MAX for all */
     const torus_algorithm_t *forced;
+    const torus_rule_t *rules; /* NULL if there are none */
+    int32_t rule_count;
+    size_t learns_from;              /* calls of this many bytes; SIZE_MAX for none */
+    bool may_hand_on;                /* if rules or learning say so */
+    size_t stock_wins;               /* the estimates say so, up to this many bytes */
     torus_multicast_use_t multicast; /* by blocking calls */
     size_t small_message; /* alltoallv sends messages up to this size without agreement */
     bool shares_sizes;    /* the root of a gatherv or scatterv first tells all ranks the sizes */
@@ -47,6 +54,8 @@ typedef struct {
     bool is_settled;    /* the placement and the grid are final */
     torus_plans_t plans;
     torus_patterns_t patterns;
+    torus_lessons_t lessons;
+    const torus_rules_t *rules; /* NULL unless all ranks have the same */
     torus_multicast_t multicast;
     atomic_uint unconfirmed[]; /* by rank: what it may still hold of our messages, unmatched */
 } torus_team_t;
@@ -57,9 +66,9 @@ typedef struct {
     /* Calls of 1 to this many bytes go to the component below without another look. */
     size_t shortcut[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
     torus_slot_t below[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
-    /* Where han is below, what is below han; and whether a blocking call is inside han now. */
+    /* Where han is below, what is below han; and how many blocking calls are down there. */
     torus_slot_t below_han[TORUS_COLLECTIVE_COUNT];
-    bool is_in_han[TORUS_COLLECTIVE_COUNT];
+    uint8_t depth[TORUS_COLLECTIVE_COUNT];
     const mca_coll_base_module_t *basic;
     torus_settings_t settings;
 

@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <sys/random.h>
-#include <time.h>
 
 #include "opal/mca/base/mca_base_var.h"
 #include "opal/runtime/opal_progress.h"
@@ -19,12 +18,16 @@
 #include "coll_torus_transport.h"
 #include "multicast/relay.h"
 #include "schedule/builder.h"
+#include "schedule/clock.h"
 
 /* Each takes a socket here, and a place in the tables of every switch and network card. */
 #define MOST_GROUPS 32
 
 /* Switches take a while to learn of a group. Each probe waits twice as long as the one before. */
 #define MOST_PROBES 7
+
+/* Once they have all failed, so that a blocked host does not stall every new communicator. */
+#define FEW_PROBES 2
 
 /* A review costs an Allreduce, so there is one for this many times its cost in transfers. */
 #define REVIEW_RARITY 100
@@ -33,6 +36,7 @@
 typedef struct {
     uint64_t identity;
     torus_capacity_t capacity;
+    uint64_t probes;
     int32_t objector; /* a rank that cannot go on */
     int32_t cause;    /* its errno, or one of the following */
 } vote_t;
@@ -46,17 +50,12 @@ enum {
 
 static atomic_int live_groups;
 
+/* Whether this process missed the latest probe that it listened for. */
+static atomic_bool was_deaf;
+
 static torus_multicast_t *multicast_of(const torus_call_t *call)
 {
     return &call->module->team->multicast;
-}
-
-static double seconds_now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double) time.tv_sec + 1e-9 * (double) time.tv_nsec;
 }
 
 void torus_multicast_transfer(torus_call_t *call, void *bytes, size_t length)
@@ -68,8 +67,8 @@ void torus_multicast_transfer(torus_call_t *call, void *bytes, size_t length)
                            .transport = &torus_pml_transport,
                            .context = &call->main};
 
-    torus_relay_start(&relay, bytes, length, seconds_now());
-    while (!torus_relay_advance(&relay, seconds_now())) {
+    torus_relay_start(&relay, bytes, length, torus_seconds_now());
+    while (!torus_relay_advance(&relay, torus_seconds_now())) {
         opal_progress();
     }
     if (TORUS_OK != relay.status) {
@@ -82,6 +81,7 @@ static vote_t vote_of(const torus_call_t *call, int cause)
 {
     return (vote_t){.identity = UINT64_MAX,
                     .capacity = {SIZE_MAX, SIZE_MAX},
+                    .probes = was_deaf ? FEW_PROBES : MOST_PROBES,
                     .objector = 0 == cause ? NO_OBJECTOR : ompi_comm_rank(call->module->comm),
                     .cause = cause};
 }
@@ -92,6 +92,7 @@ static void merge_votes(const void *source, void *target)
     vote_t *to = target;
 
     to->identity = TORUS_MIN(to->identity, from->identity);
+    to->probes = TORUS_MIN(to->probes, from->probes);
     to->capacity.mtu = TORUS_MIN(to->capacity.mtu, from->capacity.mtu);
     to->capacity.socket_buffer =
         TORUS_MIN(to->capacity.socket_buffer, from->capacity.socket_buffer);
@@ -104,20 +105,8 @@ static void merge_votes(const void *source, void *target)
 /* Returns whether nobody objects. */
 static bool put_to_vote(torus_call_t *call, vote_t own, vote_t *all)
 {
-    torus_job_t job = {.task = torus_module_task(call->module, TORUS_ALLREDUCE, sizeof(own)),
-                       .piece = sizeof(own)};
-
-    job.task.element = sizeof(own);
-    call->main.merge = merge_votes;
-    if (torus_call_take_notes(call, 1, 1)) {
-        call->notes.of[TORUS_INPUT][0] = torus_raw_block(&own, sizeof(own));
-        call->notes.of[TORUS_OUTPUT][0] = torus_raw_block(all, sizeof(*all));
-        torus_lane_start(&call->main, &job, &call->notes);
-        while (!torus_lane_advance(&call->main)) {
-            opal_progress();
-        }
-    }
-    return MPI_SUCCESS == call->error && NO_OBJECTOR == all->objector;
+    return torus_call_agree(call, &own, all, sizeof(own), merge_votes)
+           && NO_OBJECTOR == all->objector;
 }
 
 /* When it starts, the TCP BTL replaces the subnets in its lists by interfaces' names. */
@@ -185,18 +174,22 @@ static bool reaches_all(torus_call_t *call, vote_t *all)
 {
     torus_group_t *group = &multicast_of(call)->group;
     const double patience = group->terms.patience;
+    const uint64_t probes = all->probes;
     void *probe = calloc(1, group->terms.chunk);
     bool reached = false;
 
     if (NULL == probe) {
         torus_lane_fail(&call->main, MPI_ERR_NO_MEM);
     }
-    for (int i = 0; i < MOST_PROBES && !reached && MPI_SUCCESS == call->error; ++i) {
+    for (uint64_t i = 0; i < probes && !reached && MPI_SUCCESS == call->error; ++i) {
         torus_multicast_transfer(call, probe, group->terms.chunk);
         const bool is_deaf = 0 != group->heard.chunks && group->heard.lost == group->heard.chunks;
 
         reached = put_to_vote(call, vote_of(call, is_deaf ? NOT_REACHED : 0), all);
         group->terms.patience *= 2;
+    }
+    if (0 != group->heard.chunks) {
+        was_deaf = group->heard.lost == group->heard.chunks;
     }
     group->terms.patience = patience;
     group->heard = (torus_tally_t){0};

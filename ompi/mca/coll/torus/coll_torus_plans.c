@@ -15,6 +15,7 @@ static bool is_same_job(const torus_job_t *a, const torus_job_t *b)
     return a->task.bytes == b->task.bytes && a->task.root == b->task.root
            && a->task.pattern == b->task.pattern && a->digest == b->digest
            && a->task.element == b->task.element && a->task.ordered == b->task.ordered
+           && a->task.window == b->task.window && a->task.segment == b->task.segment
            && a->algorithm == b->algorithm && a->piece == b->piece && a->crowd == b->crowd;
 }
 

@@ -6,10 +6,14 @@
 #include "coll_torus_policy.h"
 
 #include "schedule/arithmetic.h"
-#include "schedule/network.h"
+#include "schedule/loads.h"
+#include "tuning/stock.h"
 
-/* While a call takes no more than this many times an empty one, the wiring hardly matters. */
-#define LATENCY_BOUND 1.5
+/* About two packets. */
+#define LEAST_LOAD 3000.0
+
+/* Where buffers are only assumed, a burst is kept to what a shallow one holds. */
+#define ASSUMED_TO_SHALLOW 8
 
 /* A message this small is mostly headers, and a release for it would cost as much again. */
 #define SMALLEST_PACED 256
@@ -20,33 +24,98 @@ double torus_policy_estimate(const torus_module_t *module, torus_pattern_t patte
     return torus_algorithm_choose(&task)->estimate(&task);
 }
 
-static size_t largest_latency_bound(const torus_module_t *module, torus_pattern_t pattern)
+/* Up to what size the component below is estimated to be quicker. Returns false if that failed. */
+static bool find_stock_limit(const torus_module_t *module, torus_pattern_t pattern, bool blocks,
+                             size_t *limit)
 {
-    const double limit = LATENCY_BOUND * torus_policy_estimate(module, pattern, 1);
-    size_t bytes = 1;
+    const size_t most = TORUS_BARRIER == pattern ? 1 : INT_MAX;
+    torus_stock_t stock;
 
-    while (TORUS_BARRIER != pattern && bytes < INT_MAX
-           && torus_policy_estimate(module, pattern, 2 * bytes) <= limit) {
-        bytes *= 2;
-    }
-    return bytes;
-}
-
-/* Whether the component below does as well as torus on small calls. */
-static bool suits_small_calls(const torus_module_t *module, torus_collective_t collective,
-                              torus_form_t form)
-{
-    const torus_pattern_t pattern = torus_collectives[collective].pattern;
-    const torus_placement_t *placement = module->team->placement;
-
-    /* Stock gets some derived types wrong, and only in a reduction does a rank know its peers'. */
-    if (TORUS_BARRIER != pattern && !torus_pattern_reduces(pattern)) {
+    if (TORUS_OK != torus_stock_of(module->team->placement, pattern, blocks, &stock)) {
         return false;
     }
-    /* basic's algorithms are linear, and tuned's and libnbc's do not combine the ranks of a host.
-     */
-    return module->basic != module->below[form][collective].module
-           && placement->size == placement->host_count;
+    *limit = 0;
+    for (size_t bytes = 1; bytes <= most; bytes *= 2) {
+        const torus_task_t task = torus_module_task(module, pattern, bytes);
+
+        if (torus_stock_estimate(&stock, &task) > torus_policy_estimate(module, pattern, bytes)) {
+            break;
+        }
+        *limit = bytes;
+    }
+    return true;
+}
+
+static void decide_handing_on(const torus_module_t *module, torus_collective_t collective,
+                              torus_policy_t *policy)
+{
+    const torus_collective_info_t *info = &torus_collectives[collective];
+
+    if (module->settings.force || info->varies || !torus_stock_is_safe(info->pattern)) {
+        return;
+    }
+    /* basic's algorithms are linear. */
+    policy->may_hand_on = module->basic != module->below[TORUS_BLOCKING][collective].module;
+    policy->known =
+        find_stock_limit(module, info->pattern, false, &policy->hand_on[TORUS_NONBLOCKING])
+        && (!policy->may_hand_on
+            || find_stock_limit(module, info->pattern, true, &policy->stock_wins));
+    policy->hand_on[TORUS_PERSISTENT] = policy->hand_on[TORUS_NONBLOCKING];
+    policy->hand_on[TORUS_BLOCKING] = policy->stock_wins;
+}
+
+static bool learns(const torus_module_t *module)
+{
+    const torus_settings_t *settings = &module->settings;
+    const torus_placement_t *placement = module->team->placement;
+
+    return placement->host_count > 1 && 0 == settings->window && 0 == settings->segment
+           && (TORUS_LEARN_AUTO == settings->learn
+                   ? !placement->has_rates || !placement->has_buffers
+                   : TORUS_LEARN_ON == settings->learn);
+}
+
+/* Below this size, no link carries enough for its rate or its buffer to matter. */
+static size_t least_worth_learning(const torus_module_t *module, torus_pattern_t pattern)
+{
+    const torus_task_t task =
+        torus_module_task(module, TORUS_ALLTOALLV == pattern ? TORUS_ALLTOALL : pattern, 1);
+    int32_t link = TORUS_NONE;
+
+    torus_link_bound(&task, &link);
+    return TORUS_NONE == link ? SIZE_MAX : (size_t) (LEAST_LOAD / torus_link_load(&task, link)) + 1;
+}
+
+/* Ranks that know only their own sizes cannot tell which rule or lesson a call falls under. */
+static bool has_common_size(torus_collective_t collective)
+{
+    const torus_collective_info_t *info = &torus_collectives[collective];
+
+    return !info->varies || TORUS_ALLGATHER == info->pattern
+           || TORUS_REDUCE_SCATTER == info->pattern;
+}
+
+static void decide_tuning(const torus_module_t *module, torus_collective_t collective,
+                          torus_policy_t *policy)
+{
+    const torus_collective_info_t *info = &torus_collectives[collective];
+    const torus_team_t *team = module->team;
+    size_t *hand_on = &policy->hand_on[TORUS_BLOCKING];
+
+    if (NULL != team->rules && has_common_size(collective)) {
+        policy->rules =
+            torus_rules_for(team->rules, team->placement, info->name, &policy->rule_count);
+    }
+    if (NULL != policy->rules) {
+        const size_t first_end = policy->rule_count > 1 ? policy->rules[1].from : INT_MAX;
+
+        *hand_on =
+            policy->may_hand_on && NULL == policy->rules->recipe.algorithm ? first_end - 1 : 0;
+    } else if (learns(module)
+               && (has_common_size(collective) || TORUS_ALLTOALLV == info->pattern)) {
+        policy->learns_from = least_worth_learning(module, info->pattern);
+        *hand_on = TORUS_MIN(*hand_on, policy->learns_from - 1);
+    }
 }
 
 /* All pairs can send this much at once without filling any link's window. */
@@ -63,6 +132,9 @@ static size_t small_message(const torus_module_t *module)
         if (0 != pairs && torus_link_queues(task.placement, link)) {
             bytes = TORUS_MIN(bytes, torus_network_window(&network, link) / pairs);
         }
+    }
+    if (learns(module) && !task.placement->has_buffers) {
+        bytes /= ASSUMED_TO_SHALLOW;
     }
     bytes = TORUS_MAX(bytes, SMALLEST_PACED);
     return TORUS_MIN(bytes, module->settings.scratch / 4 / (size_t) task.placement->size);
@@ -107,7 +179,9 @@ torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collectiv
 {
     const torus_collective_info_t *info = &torus_collectives[collective];
     const int choice = module->settings.choices[collective];
-    torus_policy_t policy = {.known = true, .forced = torus_choice_algorithm(collective, choice)};
+    torus_policy_t policy = {.known = true,
+                             .learns_from = SIZE_MAX,
+                             .forced = torus_choice_algorithm(collective, choice)};
 
     if (NULL == module->team || TORUS_CHOICE_FALLBACK == choice
         || (TORUS_NEIGHBOURS == info->pattern && NULL == module->team->grid)) {
@@ -122,17 +196,12 @@ torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collectiv
     if (NULL != torus_multicast_algorithm(collective)) {
         decide_multicast(module, torus_multicast_algorithm(collective), &policy);
     }
-    if (module->settings.force || TORUS_CHOICE_AUTO != choice) {
+    if (TORUS_CHOICE_AUTO != choice) {
         return policy;
     }
-    size_t small = 0;
-    for (int form = 0; form < TORUS_FORM_COUNT && !info->varies; ++form) {
-        if (suits_small_calls(module, collective, form)) {
-            small = 0 == small ? largest_latency_bound(module, info->pattern) : small;
-            policy.hand_on[form] = small;
-        }
-    }
-    if (module->settings.tuned_is_forced[collective]) {
+    decide_handing_on(module, collective, &policy);
+    decide_tuning(module, collective, &policy);
+    if (module->settings.tuned_is_forced[collective] && !module->settings.force) {
         policy.hand_on[TORUS_BLOCKING] = SIZE_MAX;
     }
     return policy;

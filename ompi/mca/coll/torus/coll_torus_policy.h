@@ -10,6 +10,7 @@
 
 #include "coll_torus_module.h"
 
+/* It is not `known` if memory ran out. */
 torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collective_t collective);
 
 /* The seconds that the best algorithm takes for blocks of this size. */

@@ -21,9 +21,11 @@ typedef enum {
     TORUS_FIELD_PROBLEM,     /* why it could not be read */
     TORUS_FIELD_ADDRESS,     /* Slurm's, if no file comes before it */
     TORUS_FIELD_SETTINGS,
-    TORUS_FIELD_OBSTACLE, /* why torus cannot run here, even if forced */
-    TORUS_FIELD_FLAGS,    /* a letter each */
-    TORUS_FIELD_GRIDS,    /* the settings of topo/torus, if it is there */
+    TORUS_FIELD_OBSTACLE,      /* why torus cannot run here, even if forced */
+    TORUS_FIELD_FLAGS,         /* a letter each */
+    TORUS_FIELD_GRIDS,         /* the settings of topo/torus, if it is there */
+    TORUS_FIELD_RULES,         /* their digest */
+    TORUS_FIELD_RULES_PROBLEM, /* why they cannot be read, or do not fit the file's tree */
     TORUS_FIELD_COUNT
 } torus_field_t;
 

@@ -156,6 +156,26 @@ static bool say_unlisted(const torus_survey_t *survey)
     return 0 != unlisted;
 }
 
+/* Returns whether there was anything to say. */
+static bool say_odd_rules(const torus_survey_t *survey)
+{
+    const int rank = torus_survey_odd_rules(survey);
+
+    if (TORUS_NONE == rank) {
+        return false;
+    }
+    const torus_record_t *odd = survey->records[rank];
+
+    if (torus_survey_rejects_rules(survey, odd)) {
+        torus_say("ignoring coll_torus_rules, which host %s cannot use: %s",
+                  odd->fields[TORUS_FIELD_HOST], odd->fields[TORUS_FIELD_RULES_PROBLEM]);
+    } else {
+        torus_say("ignoring coll_torus_rules: the rules on host %s differ from those on host %s",
+                  odd->fields[TORUS_FIELD_HOST], survey->records[0]->fields[TORUS_FIELD_HOST]);
+    }
+    return true;
+}
+
 static bool any_is_strict(const torus_survey_t *survey)
 {
     for (int rank = 0; rank < survey->size; ++rank) {
@@ -177,7 +197,9 @@ void torus_report_problems(ompi_communicator_t *comm)
     if (survey.agrees) {
         const bool is_needed =
             torus_parameters.shared.force || torus_record_says(survey.records[0], TORUS_FLAG_TCP);
-        has_warned = is_needed && say_unlisted(&survey);
+        const bool has_unlisted = is_needed && say_unlisted(&survey);
+
+        has_warned = say_odd_rules(&survey) || has_unlisted;
     } else {
         say_disagreement(&survey, strict);
         has_warned = true;

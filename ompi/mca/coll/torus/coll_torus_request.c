@@ -8,7 +8,7 @@
 #include "ompi/mca/coll/base/coll_base_util.h"
 #include "opal/runtime/opal_progress.h"
 
-#include "coll_torus_call.h"
+#include "coll_torus_recipes.h"
 
 typedef struct torus_request {
     ompi_coll_base_nbc_request_t super;
@@ -155,6 +155,10 @@ int torus_request_create(torus_module_t *module, const torus_arguments_t *argume
         return MPI_ERR_NO_MEM;
     }
     int status = torus_call_create(&request->call, module, arguments);
+    if (MPI_SUCCESS == status) {
+        torus_recipe_choose(&request->call);
+        status = request->call.error;
+    }
     if (MPI_SUCCESS != status) {
         torus_call_destroy(&request->call);
         OBJ_RELEASE(request);

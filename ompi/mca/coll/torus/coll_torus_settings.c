@@ -31,9 +31,12 @@ static const parameter_t parameters[] = {
      MCA_BASE_VAR_SCOPE_ALL_EQ, "Priority of the torus component; below 0 turns it off"},
     {"topology", MCA_BASE_VAR_TYPE_STRING, &torus_parameters.topology, OPAL_INFO_LVL_2,
      MCA_BASE_VAR_SCOPE_READONLY, "Path of the file that describes the switch tree"},
+    {"rules", MCA_BASE_VAR_TYPE_STRING, &torus_parameters.rules, OPAL_INFO_LVL_3,
+     MCA_BASE_VAR_SCOPE_READONLY, "Path of a rules file written by torus-bench --tune"},
     {"verbose", MCA_BASE_VAR_TYPE_INT, &torus_parameters.verbose, OPAL_INFO_LVL_2,
      MCA_BASE_VAR_SCOPE_LOCAL,
-     "1: print a line for each communicator, with its topology or why torus declined"},
+     "1: print a line for each communicator, with its topology or why torus declined; "
+     "2: also what it learns"},
     {"stats", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.stats, OPAL_INFO_LVL_2,
      MCA_BASE_VAR_SCOPE_READONLY,
      "At finalize, print world rank 0's calls and bytes by collective and algorithm"},
@@ -58,6 +61,9 @@ static const parameter_t parameters[] = {
      "Load libnbc, which MPI_Init needs, when the list of coll components leaves it out"},
 };
 
+static const mca_base_var_enum_value_t learn_values[] = {
+    {TORUS_LEARN_OFF, "off"}, {TORUS_LEARN_ON, "on"}, {TORUS_LEARN_AUTO, "auto"}, {0, NULL}};
+
 /* The numbers of tuned's variables, negative where it has none. */
 static struct {
     int dynamic;
@@ -70,34 +76,48 @@ static void algorithm_parameter_name(torus_collective_t collective, char name[NA
     snprintf(name, NAME_LENGTH, "%s_algorithm", torus_collectives[collective].name);
 }
 
-static int register_algorithm(const mca_base_component_t *component, torus_collective_t collective)
+static int register_enum(const mca_base_component_t *component, const char *name, const char *help,
+                         const mca_base_var_enum_value_t *values, int *storage)
 {
-    mca_base_var_enum_value_t values[TORUS_MAX_CHOICES + 1] = {{0}};
     mca_base_var_enum_t *choices = NULL;
-    char name[NAME_LENGTH];
-
-    for (int choice = 0; choice < TORUS_MAX_CHOICES; ++choice) {
-        values[choice] = (mca_base_var_enum_value_t){choice, torus_choice_name(collective, choice)};
-    }
-    algorithm_parameter_name(collective, name);
     int status = mca_base_var_enum_create(name, values, &choices);
+
     if (OPAL_SUCCESS != status) {
         return status;
     }
-    status = mca_base_component_var_register(
-        component, name, "Algorithm for the blocking, non-blocking and persistent forms",
-        MCA_BASE_VAR_TYPE_INT, choices, 0, MCA_BASE_VAR_FLAG_SETTABLE, OPAL_INFO_LVL_5,
-        MCA_BASE_VAR_SCOPE_ALL_EQ, &torus_parameters.shared.choices[collective]);
+    status = mca_base_component_var_register(component, name, help, MCA_BASE_VAR_TYPE_INT, choices,
+                                             0, MCA_BASE_VAR_FLAG_SETTABLE, OPAL_INFO_LVL_5,
+                                             MCA_BASE_VAR_SCOPE_ALL_EQ, storage);
     OBJ_RELEASE(choices);
     return status;
 }
 
+static int register_algorithm(const mca_base_component_t *component, torus_collective_t collective)
+{
+    mca_base_var_enum_value_t values[TORUS_MAX_CHOICES + 1] = {{0}};
+    char name[NAME_LENGTH];
+
+    for (int choice = 0, count = 0; choice < TORUS_MAX_CHOICES; ++choice) {
+        values[count] = (mca_base_var_enum_value_t){choice, torus_choice_name(collective, choice)};
+        count += NULL != values[count].string;
+    }
+    algorithm_parameter_name(collective, name);
+    return register_enum(component, name,
+                         "Algorithm for the blocking, non-blocking and persistent forms", values,
+                         &torus_parameters.shared.choices[collective]);
+}
+
 int torus_parameters_register(const mca_base_component_t *component)
 {
-    int status = 0;
+    torus_parameters = (torus_parameters_t){.shared = {.priority = DEFAULT_PRIORITY,
+                                                       .scratch = DEFAULT_SCRATCH,
+                                                       .learn = TORUS_LEARN_AUTO},
+                                            .libnbc = true};
 
-    torus_parameters = (torus_parameters_t){
-        .shared = {.priority = DEFAULT_PRIORITY, .scratch = DEFAULT_SCRATCH}, .libnbc = true};
+    int status = register_enum(component, "learn",
+                               "Try algorithms and windows on the first 20 repeats of a call; auto "
+                               "does so unless the topology gives rates and buffers",
+                               learn_values, &torus_parameters.shared.learn);
     for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters) && status >= 0; ++i) {
         const parameter_t *parameter = &parameters[i];
         const bool settable = MCA_BASE_VAR_SCOPE_READONLY != parameter->scope;
@@ -194,6 +214,7 @@ char *torus_settings_describe(const torus_settings_t *settings)
     describe_rivals(stream, settings->priority);
     describe_number(stream, "force", settings->force, false);
     describe_number(stream, "multicast", settings->multicast, false);
+    describe_number(stream, "learn", settings->learn, TORUS_LEARN_AUTO);
     describe_number(stream, "window", (long long) settings->window, 0);
     describe_number(stream, "segment", (long long) settings->segment, 0);
     describe_number(stream, "scratch", (long long) settings->scratch, DEFAULT_SCRATCH);

@@ -12,11 +12,18 @@
 
 #include "coll_torus_collectives.h"
 
+enum {
+    TORUS_LEARN_OFF,
+    TORUS_LEARN_ON,
+    TORUS_LEARN_AUTO
+};
+
 /* What shapes a call, and so must be the same on all ranks. */
 typedef struct {
     int priority;
     bool force;
     bool multicast;
+    int learn;
     size_t window;
     size_t segment;
     size_t scratch;
@@ -27,6 +34,7 @@ typedef struct {
 typedef struct {
     torus_settings_t shared;
     char *topology;
+    char *rules;
     int verbose;
     bool stats;
     bool strict;

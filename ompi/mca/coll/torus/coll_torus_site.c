@@ -20,7 +20,10 @@
 #include "coll_torus_version.h"
 #include "topology/search.h"
 
+#define DIGEST_LENGTH 24
+
 static torus_tree_t *tree;
+static torus_rules_t *rules;
 
 static bool is_local_transport(const char *name)
 {
@@ -79,11 +82,26 @@ static const char *listed_name(const torus_source_t *source, const char *host)
     return host;
 }
 
+static void read_rules(char digest[DIGEST_LENGTH], torus_error_t *problem)
+{
+    const char *path = torus_parameters.rules;
+
+    if (NULL == path || '\0' == *path || TORUS_OK != torus_rules_read(path, &rules, problem)) {
+        return;
+    }
+    snprintf(digest, DIGEST_LENGTH, "%" PRIx64, torus_rules_digest(rules));
+    if (!torus_rules_fit_tree(rules, tree)) {
+        torus_fail(problem, TORUS_ERR_INPUT, "%s: it was made for another topology", path);
+    }
+}
+
 int torus_site_open(void)
 {
     torus_source_t source;
     char release[64];
-    char fingerprint[24] = "";
+    char fingerprint[DIGEST_LENGTH] = "";
+    char rules_digest[DIGEST_LENGTH] = "";
+    torus_error_t rules_problem = {""};
     char flags[8];
     torus_error_t problem = {""};
     torus_settings_t settings;
@@ -96,6 +114,7 @@ int torus_site_open(void)
     if ('\0' != source.path[0] && TORUS_OK == torus_tree_read(source.path, &tree, &problem)) {
         snprintf(fingerprint, sizeof(fingerprint), "%" PRIx64, tree->fingerprint);
     }
+    read_rules(rules_digest, &rules_problem);
     snprintf(release, sizeof(release), "%s (data format %" PRIx32 ")", TORUS_VERSION,
              opal_local_arch);
     torus_settings_read(&settings);
@@ -112,7 +131,9 @@ int torus_site_open(void)
                                  [TORUS_FIELD_SETTINGS] = description,
                                  [TORUS_FIELD_OBSTACLE] = obstacle(),
                                  [TORUS_FIELD_FLAGS] = flags,
-                                 [TORUS_FIELD_GRIDS] = grids}};
+                                 [TORUS_FIELD_GRIDS] = grids,
+                                 [TORUS_FIELD_RULES] = rules_digest,
+                                 [TORUS_FIELD_RULES_PROBLEM] = rules_problem.text}};
     const int status = NULL == description || NULL == grids ? OMPI_ERR_OUT_OF_RESOURCE
                                                             : torus_records_publish(&own);
 
@@ -126,6 +147,13 @@ void torus_site_close(void)
     torus_records_close();
     torus_tree_free(tree);
     tree = NULL;
+    torus_rules_free(rules);
+    rules = NULL;
+}
+
+const torus_rules_t *torus_site_rules(void)
+{
+    return rules;
 }
 
 const torus_tree_t *torus_site_tree(void)

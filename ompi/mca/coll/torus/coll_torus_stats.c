@@ -5,13 +5,14 @@
 
 #include "coll_torus_stats.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 
 typedef struct {
     atomic_ullong calls;
     atomic_ullong bytes;
 } sums_t;
+
+atomic_int torus_stats_watchers;
 
 static sums_t sums[TORUS_COLLECTIVE_COUNT][TORUS_FORM_COUNT][TORUS_MAX_CHOICES];
 

@@ -98,6 +98,36 @@ torus_status_t torus_survey_place(const torus_survey_t *survey, torus_placement_
     return status;
 }
 
+/* Slurm's addresses give no tree but that of the job, so there the rules' shapes alone decide. */
+bool torus_survey_rejects_rules(const torus_survey_t *survey, const torus_record_t *record)
+{
+    return torus_record_has(record, TORUS_FIELD_RULES_PROBLEM)
+           && (NULL == survey->addressed || !torus_record_has(record, TORUS_FIELD_RULES));
+}
+
+int torus_survey_odd_rules(const torus_survey_t *survey)
+{
+    int odd = TORUS_NONE;
+
+    for (int rank = 0; rank < survey->size; ++rank) {
+        if (torus_survey_rejects_rules(survey, survey->records[rank])) {
+            return rank;
+        }
+        if (TORUS_NONE == odd
+            && !torus_records_share(survey->records[0], survey->records[rank], TORUS_FIELD_RULES)) {
+            odd = rank;
+        }
+    }
+    return odd;
+}
+
+const torus_rules_t *torus_survey_rules(const torus_survey_t *survey)
+{
+    return NULL != torus_site_rules() && TORUS_NONE == torus_survey_odd_rules(survey)
+               ? torus_site_rules()
+               : NULL;
+}
+
 const char *torus_survey_source(const torus_survey_t *survey)
 {
     if (NULL != survey->addressed) {

@@ -9,7 +9,7 @@
 #define MCA_COLL_TORUS_SURVEY_H
 
 #include "coll_torus_records.h"
-#include "topology/placement.h"
+#include "tuning/rules.h"
 
 #define TORUS_DISAGREEMENT "its hosts disagree, or cannot read their topology"
 
@@ -36,6 +36,15 @@ torus_field_t torus_survey_difference(const torus_survey_t *survey, const torus_
 
 /* Places processes that agree. The caller frees *placement. */
 torus_status_t torus_survey_place(const torus_survey_t *survey, torus_placement_t **placement);
+
+/* A rank whose rules cannot be used, or else differ from rank 0's; or TORUS_NONE. */
+int torus_survey_odd_rules(const torus_survey_t *survey);
+
+/* The rules that all of them have, or NULL. */
+const torus_rules_t *torus_survey_rules(const torus_survey_t *survey);
+
+/* Whether a process was given rules that cannot be used. */
+bool torus_survey_rejects_rules(const torus_survey_t *survey, const torus_record_t *record);
 
 /* Where their topology came from, for the user. */
 const char *torus_survey_source(const torus_survey_t *survey);

@@ -26,6 +26,8 @@ static void inherit(torus_tree_t *tree)
     for (int32_t i = 0; i < tree->switch_count; ++i) {
         torus_switch_t *own = &tree->filled[i];
         *own = tree->switches[i];
+        tree->has_rates |= 0 != own->host_rate;
+        tree->has_buffers |= 0 != own->buffer;
         const torus_switch_t *above = 0 == i ? &above_root : &tree->filled[own->parent];
         own->host_rate = 0 == own->host_rate ? above->host_rate : own->host_rate;
         own->buffer = 0 == own->buffer ? above->buffer : own->buffer;

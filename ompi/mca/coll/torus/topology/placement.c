@@ -323,6 +323,8 @@ torus_status_t torus_placement_create(const torus_tree_t *tree, const char *cons
         return TORUS_ERR_MEMORY;
     }
     builder.placement->size = size;
+    builder.placement->has_rates = NULL != tree && tree->has_rates;
+    builder.placement->has_buffers = NULL != tree && tree->has_buffers;
     torus_status_t status = build(&builder, host_names);
     if (TORUS_OK == status) {
         *placement = builder.placement;

@@ -58,6 +58,8 @@ typedef struct {
     int32_t node_count;
     torus_node_t *nodes;    /* depth-first */
     int32_t unlisted_count; /* hosts that the tree does not list */
+    bool has_rates;         /* from the file, and not assumed */
+    bool has_buffers;
 } torus_placement_t;
 
 /*

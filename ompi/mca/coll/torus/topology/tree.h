@@ -8,6 +8,7 @@
 #ifndef TORUS_TREE_H
 #define TORUS_TREE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -44,6 +45,8 @@ typedef struct {
     torus_host_t *hosts;
     int32_t host_count;
     uint64_t fingerprint; /* of names, wiring and figures; not of comments or spacing */
+    bool has_rates;       /* some switch gives its hosts' */
+    bool has_buffers;
     struct torus_host_index *index;
     torus_switch_t *filled; /* the switches again, with defaults for what the file omits */
 } torus_tree_t;

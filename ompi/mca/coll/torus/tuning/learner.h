@@ -1,0 +1,53 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The search for the quickest recipe of a call that repeats. It is a pure function of the task and
+ * of the times that it is told, so ranks that agree on those try the same recipes.
+ */
+
+#ifndef TORUS_LEARNER_H
+#define TORUS_LEARNER_H
+
+#include "tuning/recipe.h"
+
+/* With an untimed call before them, the winner runs from the twentieth call at the latest. */
+#define TORUS_MOST_TRIALS 18
+
+typedef struct {
+    bool keeps_algorithm; /* only its window and segment may change */
+    bool may_hand_on;
+    bool knows_rates;
+    bool knows_buffers;
+} torus_leeway_t;
+
+typedef struct {
+    torus_recipe_t recipe;
+    int32_t runs;
+    double sum;
+    double least;
+} torus_candidate_t;
+
+typedef struct {
+    torus_leeway_t leeway;
+    torus_recipe_t recipe; /* the next to be timed, or the winner */
+    bool is_done;
+
+    int32_t trials;
+    int32_t step; /* of the search */
+    bool is_cold; /* the next trial may have to open connections */
+    double speed; /* of the links, as a multiple of the placement's rates; 0 until measured */
+    int32_t count;
+    torus_candidate_t candidates[TORUS_MOST_TRIALS];
+} torus_learner_t;
+
+/* `first` has had its untimed call. If there is nothing to try, the learner is done at once. */
+void torus_learner_begin(torus_learner_t *learner, torus_leeway_t leeway, torus_recipe_t first);
+
+/* Takes the time of learner->recipe, and moves on. The task has no overrides. */
+torus_status_t torus_learner_report(torus_learner_t *learner, const torus_task_t *task,
+                                    double seconds);
+
+#endif
