@@ -38,7 +38,7 @@ torus_job 16 ./grid-case stays shapes cuts collectives one_row reorder=1 stays_u
     priority=-1 stays
 
 export OMPI_MCA_topo_torus_reorder=1
-(warnings=1 torus_job 16 --mca topo_torus_weights 4x1 ./grid-case stays_unasked tiles map \
+(warnings=1 torus_job 16 --mca topo_torus_weights 4x1 ./grid-case tools stays_unasked tiles map \
     cuts collectives one_row)
 said 'topo_torus_weights is not a list'
 
@@ -51,13 +51,17 @@ warnings=1
 job 4 --mca coll ^torus ./grid-case stays stays collectives
 said 'not reordered: coll/torus is missing'
 
-# odd_one SETTING REASON: the last rank alone has this in its environment.
+# odd_one SETTING REASON [STEP]: the last rank alone has this in its environment.
 odd_one() {
-    torus_job 3 ./grid-case stays collectives : -n 1 env "$1" ./grid-case stays collectives
-    said "not reordered: .*$2"
+    setting=$1 reason=$2
+    shift 2
+    set -- ./grid-case "$@" stays collectives
+    torus_job 3 "$@" : -n 1 env "$setting" "$@"
+    said "not reordered: .*$reason"
 }
 
 odd_one OMPI_MCA_topo=^torus 'is missing or excluded'
+odd_one OMPI_MCA_topo=^torus 'is missing or excluded' tools
 odd_one OMPI_MCA_topo_torus_reorder=0 'differ in their topo_torus_ settings'
 odd_one OMPI_MCA_topo_torus_siblings=0 'differ in their topo_torus_ settings'
 odd_one OMPI_MCA_topo_torus_weights=4,1 'differ in their topo_torus_ settings'

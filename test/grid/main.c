@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* usage: grid-case STEP..., where a step is a case, or NAME=VALUE to set topo_torus_NAME. */
+/*
+ * usage: grid-case [tools] STEP..., where a step is a case, or NAME=VALUE to set topo_torus_NAME.
+ * With "tools", MPI_T starts before MPI does, as under a profiler.
+ */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,11 +101,14 @@ static void run_case(void)
 
 int main(int argc, char **argv)
 {
-    bool uses_tools = false;
+    bool uses_tools = argc > 1 && 0 == strcmp("tools", argv[1]);
     int provided;
 
+    if (uses_tools) {
+        MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
+    }
     MPI_Init(&argc, &argv);
-    for (int i = 1; i < argc; ++i) {
+    for (int i = uses_tools ? 2 : 1; i < argc; ++i) {
         const char *equals = strchr(argv[i], '=');
 
         step = argv[i];

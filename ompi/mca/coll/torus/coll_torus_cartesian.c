@@ -37,7 +37,9 @@ char *torus_cartesian_settings(void)
     /* Open MPI loads topo components at their first use, which is too late for the modex. */
     if (OPAL_SUCCESS
         == mca_base_framework_register(&ompi_topo_base_framework, MCA_BASE_REGISTER_DEFAULT)) {
-        if (NULL != torus_partner(&ompi_topo_base_framework)) {
+        /* If MPI_T came first, it has loaded even the components that the user excluded. */
+        if (OPAL_SUCCESS == mca_base_components_filter(&ompi_topo_base_framework, 0)
+            && NULL != torus_partner(&ompi_topo_base_framework)) {
             describe_topo(stream);
         }
         mca_base_framework_close(&ompi_topo_base_framework);
