@@ -116,6 +116,15 @@ class Multicast(jobs.Case):
         self.assertEqual(job.calls()["bcast"], BCASTS, job)
         self.assertIn("no multicast: datagrams do not reach rank 5", job.stderr)
 
+    def test_only_the_first_communicator_waits_long_for_a_blocked_host(self) -> None:
+        blocked = firewall(2, "input", "counter drop")
+        job = self.script(blocked, mpirun("groups", **FORCED), cluster=FOUR_HOSTS)
+        self.assertEqual((job.status, job.stdout), (0, "0 groups\n0 groups\nright\n"), job)
+        self.assert_multicast(job, {})
+        communicators = job.stderr.count("datagrams do not reach rank 2")
+        self.assertGreater(communicators, 32, job)
+        self.assertEqual(self.counted(), [7 + 2 * (communicators - 1)])
+
     def test_all_agree_on_unicast_if_one_host_cannot_join(self) -> None:
         deaf = "ip -n host2 link set eth0 multicast off"
         job = self.script(deaf, mpirun("tiny", **FORCED), cluster=FOUR_HOSTS)
