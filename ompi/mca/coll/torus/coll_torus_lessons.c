@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "schedule/clock.h"
+#include "tuning/losses.h"
 
 /* Past this, the one that has been unused for longest is forgotten. */
 #define MOST_LESSONS 128
@@ -56,12 +57,26 @@ void torus_lessons_clear(torus_lessons_t *lessons)
     }
 }
 
+static uint64_t resent_so_far(const torus_lesson_t *lesson)
+{
+    return lesson->counts_losses ? torus_tcp_resent(TORUS_SNMP_FILE) : 0;
+}
+
+void torus_lesson_get_ready(torus_lesson_t *lesson)
+{
+    lesson->outcome.resent = resent_so_far(lesson);
+}
+
 void torus_lesson_start_clock(torus_lesson_t *lesson)
 {
-    lesson->started = torus_seconds_now();
+    lesson->outcome.seconds = torus_seconds_now();
 }
 
 void torus_lesson_stop_clock(torus_lesson_t *lesson)
 {
-    lesson->seconds = torus_seconds_now() - lesson->started;
+    torus_outcome_t *outcome = &lesson->outcome;
+
+    outcome->seconds = torus_seconds_now() - outcome->seconds;
+    const uint64_t resent = resent_so_far(lesson);
+    outcome->resent = resent > outcome->resent ? resent - outcome->resent : 0;
 }

@@ -29,8 +29,8 @@ typedef struct torus_lesson {
     torus_subject_t subject;
     const torus_algorithm_t *expected; /* torus's quickest, by the estimates */
     int32_t calls;                     /* blocking ones, until it is done */
-    double started;
-    double seconds; /* of this rank, in the latest trial */
+    bool counts_losses;                /* this rank does so for its host */
+    torus_outcome_t outcome;           /* of this rank, in the latest trial */
     struct torus_lesson *older;
     torus_learner_t learner;
 } torus_lesson_t;
@@ -44,6 +44,9 @@ typedef struct {
 torus_lesson_t *torus_lessons_get(torus_lessons_t *lessons, const torus_subject_t *subject);
 
 void torus_lessons_clear(torus_lessons_t *lessons);
+
+/* Reading the losses is slow, so it comes before the ranks wait for each other. */
+void torus_lesson_get_ready(torus_lesson_t *lesson);
 
 void torus_lesson_start_clock(torus_lesson_t *lesson);
 void torus_lesson_stop_clock(torus_lesson_t *lesson);

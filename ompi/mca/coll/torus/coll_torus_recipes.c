@@ -5,10 +5,14 @@
 
 #include "coll_torus_recipes.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "ompi/op/op.h"
 
 #include "coll_torus_report.h"
 #include "schedule/arithmetic.h"
+#include "schedule/builder.h"
 
 /* Alltoallvs count as alike if their sums agree in this many leading bits. */
 #define LEADING_BITS 4
@@ -40,52 +44,72 @@ static bool follow_rules(torus_call_t *call)
     return NULL != rule->recipe.algorithm || TORUS_BLOCKING != call->form || !may_hand_on(call);
 }
 
-static void keep_longest(const void *source, void *target)
+static void merge_outcomes(const void *source, void *target)
 {
-    const double *from = source;
-    double *to = target;
+    const torus_outcome_t *from = source;
+    torus_outcome_t *to = target;
 
-    *to = TORUS_MAX(*to, *from);
+    to->seconds = TORUS_MAX(to->seconds, from->seconds);
+    to->resent += from->resent;
 }
 
-static void say_winner(const torus_call_t *call, const torus_task_t *task,
-                       const torus_lesson_t *lesson)
+/* With no outcome, the recipe is the winner. */
+static void say_recipe(const torus_call_t *call, const torus_lesson_t *lesson,
+                       const torus_outcome_t *outcome)
 {
     const torus_recipe_t *recipe = &lesson->learner.recipe;
+    char verdict[80];
 
-    if (torus_parameters.verbose > 1 && 0 == ompi_comm_rank(call->module->comm)) {
-        torus_say("communicator %u: %s of %zu bytes: %s %s, window %zu, segment %zu, in call %d",
-                  ompi_comm_get_cid(call->module->comm), torus_collectives[call->collective].name,
-                  task->bytes, lesson->learner.is_done ? "keeps" : "tries",
-                  NULL == recipe->algorithm ? "fallback" : recipe->algorithm->name, recipe->window,
-                  recipe->segment, lesson->calls);
+    if (torus_parameters.verbose < 2 || 0 != ompi_comm_rank(call->module->comm)) {
+        return;
     }
+    if (NULL == outcome) {
+        snprintf(verdict, sizeof(verdict), "is kept from call %d", lesson->calls);
+    } else {
+        snprintf(verdict, sizeof(verdict), "took %.3f ms, with %" PRIu64 " segments resent",
+                 1e3 * outcome->seconds, outcome->resent);
+    }
+    torus_say("communicator %u: %s of %zu bytes: %s, window %zu, segment %zu, %s",
+              ompi_comm_get_cid(call->module->comm), torus_collectives[call->collective].name,
+              lesson->subject.bytes,
+              NULL == recipe->algorithm ? "fallback" : recipe->algorithm->name, recipe->window,
+              recipe->segment, verdict);
 }
 
 /*
  * A first call is not timed: it opens connections, and may be the only one. Before each later one,
- * the ranks agree on the time of the last, which also makes them start together.
+ * the ranks agree on the outcome of the last, which also makes them start together.
  */
 static void take_turn(torus_call_t *call, const torus_task_t *task, torus_lesson_t *lesson)
 {
-    double longest = 0;
+    torus_outcome_t own = lesson->outcome;
+    torus_outcome_t all = {0};
 
-    if (1 == ++lesson->calls
-        || !torus_call_agree(call, &lesson->seconds, &longest, sizeof(longest), keep_longest)) {
+    if (1 == ++lesson->calls) {
         return;
     }
-    if (lesson->calls > 2 && TORUS_OK != torus_learner_report(&lesson->learner, task, longest)) {
-        torus_lane_fail(&call->main, MPI_ERR_NO_MEM);
+    torus_lesson_get_ready(lesson);
+    if (!torus_call_agree(call, &own, &all, sizeof(all), merge_outcomes)) {
         return;
     }
-    say_winner(call, task, lesson);
-    call->trial = lesson->learner.is_done ? NULL : lesson;
+    if (lesson->calls > 2) {
+        say_recipe(call, lesson, &all);
+        if (TORUS_OK != torus_learner_report(&lesson->learner, task, all)) {
+            torus_lane_fail(&call->main, MPI_ERR_NO_MEM);
+        }
+    }
+    if (lesson->learner.is_done) {
+        say_recipe(call, lesson, NULL);
+    } else {
+        call->trial = lesson;
+    }
 }
 
 static torus_lesson_t *lesson_of(torus_call_t *call, const torus_subject_t *subject,
                                  const torus_job_t *job)
 {
     const torus_placement_t *placement = job->task.placement;
+    const int rank = ompi_comm_rank(call->module->comm);
     torus_lesson_t *lesson = torus_lessons_get(&call->module->team->lessons, subject);
 
     if (NULL == lesson) {
@@ -95,6 +119,7 @@ static torus_lesson_t *lesson_of(torus_call_t *call, const torus_subject_t *subj
                                        placement->has_rates, placement->has_buffers};
         const bool stock_wins = subject->may_hand_on && job->task.bytes <= call->policy->stock_wins;
 
+        lesson->counts_losses = rank == torus_leader(placement, torus_host_of(placement, rank));
         lesson->expected =
             NULL == job->algorithm ? torus_algorithm_choose(&job->task) : job->algorithm;
         torus_learner_begin(&lesson->learner, leeway,

@@ -28,8 +28,14 @@
 /* No opening of connections explains being this many seconds behind as well. */
 #define SETUP_SECONDS 0.25
 
+/* Fewer resent segments may be other traffic's, or TCP's answer to a late acknowledgement. */
+#define SURE_LOSS 16.0
+
+/* One TCP timeout in ten calls. */
+#define TIMEOUT_RISK 0.02
+
 #define FINALISTS 3
-#define FINAL_RUNS 3
+#define FINAL_RUNS 4
 #define FINAL_MARGIN 1.25
 #define TRIALS_FOR_FINALS 3
 
@@ -313,6 +319,13 @@ static bool needs_second_call(const torus_learner_t *learner, double seconds)
            && (seconds < HOPELESS * best || seconds < best + SETUP_SECONDS);
 }
 
+/* A call that lost packets and still ended soon was lucky: the next may wait out a timeout. */
+static double with_risk(torus_outcome_t outcome)
+{
+    const double certainty = TORUS_MIN((double) outcome.resent / SURE_LOSS, 1);
+    return outcome.seconds + certainty * TORUS_MIN(outcome.seconds, TIMEOUT_RISK);
+}
+
 static void record(torus_learner_t *learner, double seconds)
 {
     const int32_t index = index_of(learner, &learner->recipe);
@@ -335,8 +348,9 @@ void torus_learner_begin(torus_learner_t *learner, torus_leeway_t leeway, torus_
 }
 
 torus_status_t torus_learner_report(torus_learner_t *learner, const torus_task_t *task,
-                                    double seconds)
+                                    torus_outcome_t outcome)
 {
+    const double seconds = with_risk(outcome);
     const size_t bytes = (size_t) task->placement->node_count * sizeof(torus_node_t);
     guess_t guess = {learner, task, *task->placement, *task};
     const bool repeats = needs_second_call(learner, seconds);
@@ -354,7 +368,7 @@ torus_status_t torus_learner_report(torus_learner_t *learner, const torus_task_t
     memcpy(guess.placement.nodes, task->placement->nodes, bytes);
     record(learner, seconds);
     if (!learner->leeway.knows_rates) {
-        learner->speed = fit_speed(&guess, &learner->recipe, seconds);
+        learner->speed = fit_speed(&guess, &learner->recipe, outcome.seconds);
     }
     suppose_speed(&guess, learner->speed);
     if (!explore(learner, &guess) && !run_finals(learner)) {

@@ -5,7 +5,7 @@
 
 /*
  * The search for the quickest recipe of a call that repeats. It is a pure function of the task and
- * of the times that it is told, so ranks that agree on those try the same recipes.
+ * of the outcomes that it is told, so ranks that agree on those try the same recipes.
  */
 
 #ifndef TORUS_LEARNER_H
@@ -22,6 +22,11 @@ typedef struct {
     bool knows_rates;
     bool knows_buffers;
 } torus_leeway_t;
+
+typedef struct {
+    double seconds;  /* on the slowest rank */
+    uint64_t resent; /* TCP segments, by all hosts */
+} torus_outcome_t;
 
 typedef struct {
     torus_recipe_t recipe;
@@ -46,8 +51,8 @@ typedef struct {
 /* `first` has had its untimed call. If there is nothing to try, the learner is done at once. */
 void torus_learner_begin(torus_learner_t *learner, torus_leeway_t leeway, torus_recipe_t first);
 
-/* Takes the time of learner->recipe, and moves on. The task has no overrides. */
+/* Takes the outcome of learner->recipe, and moves on. The task has no overrides. */
 torus_status_t torus_learner_report(torus_learner_t *learner, const torus_task_t *task,
-                                    double seconds);
+                                    torus_outcome_t outcome);
 
 #endif
