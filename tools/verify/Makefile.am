@@ -4,7 +4,6 @@ AM_CFLAGS = $(TORUS_CFLAGS)
 # Whoever links this adds $(CORE_LIBS) after it.
 noinst_LTLIBRARIES = libtorus_verify.la
 libtorus_verify_la_SOURCES = \
-    array.h \
     barrier.c \
     cells.c \
     cells.h \

@@ -57,10 +57,10 @@ static int compare_cuts(const void *left, const void *right)
     const cut_t *a = left;
     const cut_t *b = right;
     if (a->rank != b->rank) {
-        return TORUS_ORDER(a->rank, b->rank);
+        return torus_compare(a->rank, b->rank);
     }
-    return a->block != b->block ? TORUS_ORDER(a->block, b->block)
-                                : TORUS_ORDER(a->offset, b->offset);
+    return a->block != b->block ? torus_compare(a->block, b->block)
+                                : torus_compare((int64_t) a->offset, (int64_t) b->offset);
 }
 
 /* Only counts, as long as there is no array. */

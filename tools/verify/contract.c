@@ -5,7 +5,9 @@
 
 #include "verify/contract.h"
 
-#include "verify/array.h"
+#include <stdlib.h>
+
+#include "schedule/arithmetic.h"
 
 typedef enum {
     NO_BLOCK,
@@ -53,7 +55,7 @@ static int compare_transfers(const void *left, const void *right)
 {
     const torus_transfer_t *a = left;
     const torus_transfer_t *b = right;
-    return a->from != b->from ? TORUS_ORDER(a->from, b->from) : TORUS_ORDER(a->to, b->to);
+    return a->from != b->from ? torus_compare(a->from, b->from) : torus_compare(a->to, b->to);
 }
 
 static size_t transfer_size(const torus_task_t *task, int32_t from, int32_t to)

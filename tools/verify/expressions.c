@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "verify/array.h"
+#include "topology/array.h"
 
 torus_status_t torus_expressions_init(torus_expressions_t *table, int32_t ranks)
 {

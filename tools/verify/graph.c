@@ -5,7 +5,7 @@
 
 #include "verify/graph.h"
 
-#include "verify/array.h"
+#include "topology/array.h"
 
 /* Positions of events that the sort has not placed yet. */
 enum {

@@ -24,10 +24,10 @@ static int compare_crossings(const void *left, const void *right)
     const crossing_t *a = left;
     const crossing_t *b = right;
     if (a->link != b->link) {
-        return TORUS_ORDER(a->link, b->link);
+        return torus_compare(a->link, b->link);
     }
-    int order = TORUS_ORDER(a->send->step->phase, b->send->step->phase);
-    return 0 != order ? order : TORUS_ORDER(a->send, b->send);
+    int order = torus_compare(a->send->step->phase, b->send->step->phase);
+    return 0 != order ? order : torus_compare(a->send - b->send, 0);
 }
 
 /* Only counts, as long as there is no array. */
@@ -101,8 +101,8 @@ static int compare_pairs(const void *left, const void *right)
 {
     const torus_stream_t *a = ((const crossing_t *) left)->send;
     const torus_stream_t *b = ((const crossing_t *) right)->send;
-    return a->rank != b->rank ? TORUS_ORDER(a->rank, b->rank)
-                              : TORUS_ORDER(a->step->peer, b->step->peer);
+    return a->rank != b->rank ? torus_compare(a->rank, b->rank)
+                              : torus_compare(a->step->peer, b->step->peer);
 }
 
 /* Sorts the crossings by pair. */

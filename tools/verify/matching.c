@@ -31,12 +31,13 @@ typedef struct {
 static int compare_conversations(const end_t *a, const end_t *b)
 {
     if (a->control != b->control) {
-        return TORUS_ORDER(a->control, b->control);
+        return torus_compare(a->control, b->control);
     }
     if (a->to != b->to) {
-        return TORUS_ORDER(a->to, b->to);
+        return torus_compare(a->to, b->to);
     }
-    return a->from != b->from ? TORUS_ORDER(a->from, b->from) : TORUS_ORDER(a->label, b->label);
+    return a->from != b->from ? torus_compare(a->from, b->from)
+                              : torus_compare((int64_t) a->label, (int64_t) b->label);
 }
 
 static int compare_ends(const void *left, const void *right)
@@ -47,8 +48,8 @@ static int compare_ends(const void *left, const void *right)
     if (0 != order) {
         return order;
     }
-    return a->receives != b->receives ? TORUS_ORDER(a->receives, b->receives)
-                                      : TORUS_ORDER(a->position, b->position);
+    return a->receives != b->receives ? torus_compare(a->receives, b->receives)
+                                      : torus_compare(a->position, b->position);
 }
 
 static int32_t list_ends(const torus_verifier_t *verifier, end_t *ends)

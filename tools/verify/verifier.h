@@ -8,7 +8,8 @@
 #ifndef TORUS_VERIFY_VERIFIER_H
 #define TORUS_VERIFY_VERIFIER_H
 
-#include "verify/array.h"
+#include "schedule/arithmetic.h"
+#include "topology/array.h"
 #include "verify/graph.h"
 #include "verify/verify.h"
 

@@ -21,4 +21,27 @@ static inline void *torus_array_extend(void *items, int32_t count, size_t item_s
     return reallocarray(items, 0 == count ? 1 : 2 * (size_t) count, item_size);
 }
 
+/* The same for an array that also shrinks, or did not start empty, and so records its capacity. */
+static inline void *torus_array_grow(void *items, int32_t count, int32_t *capacity, size_t size)
+{
+    if (count < *capacity) {
+        return items;
+    }
+    if (*capacity > INT32_MAX / 4) {
+        return NULL;
+    }
+    int32_t larger = 2 * *capacity + 64;
+    void *grown = realloc(items, (size_t) larger * size);
+    if (NULL != grown) {
+        *capacity = larger;
+    }
+    return grown;
+}
+
+/* Zeroed. NULL always means that memory ran out, even for an empty array. */
+static inline void *torus_array_create(size_t count, size_t size)
+{
+    return calloc(count + 1, size);
+}
+
 #endif
