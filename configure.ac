@@ -47,6 +47,7 @@ AC_CONFIG_FILES([
     tools/bench/Makefile
     tools/lab/Makefile
     tools/overhead/Makefile
+    tools/plan/Makefile
     tools/verify/Makefile
     topo_discovery/Makefile
     topo_discovery/collect/Makefile

@@ -1,0 +1,28 @@
+AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/tools
+AM_CFLAGS = $(TORUS_CFLAGS)
+
+bin_PROGRAMS = torus-plan
+torus_plan_SOURCES = \
+    history.c history.h \
+    listing.c report.c report.h \
+    main.c \
+    options.c options.h \
+    picture.c picture.h \
+    plans.c plans.h \
+    problem.c problem.h \
+    simulation.c simulation.h \
+    wires.c wires.h \
+    xml.c xml.h
+# Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI.
+torus_plan_LDADD = ../bench/libbench.la ../verify/libtorus_verify.la $(CORE_LIBS)
+dist_man_MANS = torus-plan.1
+
+EXTRA_DIST = test/test_plan.py
+TEST_EXTENSIONS = .py
+
+if HAVE_PYTHON
+TESTS = test/test_plan.py
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export TORUS_PLAN='$(abs_builddir)/torus-plan' \
+    TOPOLOGIES='$(abs_top_srcdir)/examples/topologies';
+endif

@@ -1,0 +1,18 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef TORUS_PLAN_PICTURE_H
+#define TORUS_PLAN_PICTURE_H
+
+#include <stdio.h>
+
+#include "plan/history.h"
+#include "plan/problem.h"
+
+/* An SVG of every link's load over time. Its size does not grow with the tree's. */
+torus_status_t torus_draw(FILE *out, const torus_problem_t *problem,
+                          const torus_history_t *history);
+
+#endif

@@ -1,0 +1,193 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "plan/problem.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "schedule/loads.h"
+#include "topology/hostlist.h"
+#include "tuning/stock.h"
+
+/* Reductions are planned for the widest of these that divides the vector. */
+#define WIDEST_ELEMENT 8
+
+typedef struct {
+    const torus_tree_t *tree;
+    const torus_plan_options_t *options;
+    torus_error_t *error;
+    const char **names; /* by rank */
+    int32_t size;
+} roster_t;
+
+double torus_cpu_seconds(void)
+{
+    struct timespec now = {0};
+
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double) now.tv_sec + 1e-9 * (double) now.tv_nsec;
+}
+
+const char *torus_link_source(const torus_placement_t *placement, int32_t link)
+{
+    const torus_node_t *node = torus_link_node(placement, link);
+    return (TORUS_UP == torus_link_direction(link) ? node : &placement->nodes[node->parent])->name;
+}
+
+const char *torus_link_target(const torus_placement_t *placement, int32_t link)
+{
+    return torus_link_source(placement, link ^ 1);
+}
+
+static void enrol(roster_t *roster, int32_t host)
+{
+    for (int32_t i = 0; i < roster->options->ranks_per_host; ++i) {
+        roster->names[roster->size++] = roster->tree->hosts[host].name;
+    }
+}
+
+static torus_status_t enrol_named(const char *name, size_t length, void *context)
+{
+    roster_t *roster = context;
+    const int32_t host = torus_tree_find_host(roster->tree, name);
+
+    if (TORUS_NONE == host) {
+        return torus_fail(roster->error, TORUS_ERR_INPUT, "%s does not list the host %.*s",
+                          roster->options->topology, (int) length, name);
+    }
+    enrol(roster, host);
+    return TORUS_OK;
+}
+
+static torus_status_t fill_roster(roster_t *roster)
+{
+    const torus_plan_options_t *options = roster->options;
+    int32_t hosts = roster->tree->host_count;
+    torus_error_t cause;
+
+    if (NULL != options->hosts
+        && TORUS_OK != torus_hostlist_count(options->hosts, &hosts, &cause)) {
+        return torus_fail(roster->error, TORUS_ERR_INPUT, "--hosts: %s", cause.text);
+    }
+    const int64_t size = (int64_t) hosts * options->ranks_per_host;
+    if (size < 1 || size > TORUS_PLAN_MAX_RANKS) {
+        return torus_fail(roster->error, TORUS_ERR_INPUT, "a job has 1 to %d ranks, not %lld",
+                          TORUS_PLAN_MAX_RANKS, (long long) size);
+    }
+    roster->names = calloc((size_t) size, sizeof(*roster->names));
+    if (NULL == roster->names) {
+        return TORUS_ERR_MEMORY;
+    }
+    if (NULL != options->hosts) {
+        return torus_hostlist_expand(options->hosts, enrol_named, roster, roster->error);
+    }
+    for (int32_t host = 0; host < hosts; ++host) {
+        enrol(roster, host);
+    }
+    return TORUS_OK;
+}
+
+static torus_status_t place(torus_problem_t *problem, torus_error_t *error)
+{
+    torus_tree_t *tree = NULL;
+    torus_status_t status = torus_tree_read(problem->options->topology, &tree, error);
+
+    if (TORUS_OK != status) {
+        return status;
+    }
+    problem->guesses_rates = true;
+    for (int32_t i = 0; i < tree->switch_count; ++i) {
+        problem->guesses_rates &= 0 == tree->switches[i].host_rate;
+    }
+    roster_t roster = {.tree = tree, .options = problem->options, .error = error};
+    status = fill_roster(&roster);
+    if (TORUS_OK == status) {
+        status = torus_placement_create(tree, roster.names, roster.size, &problem->placement);
+    }
+    free((void *) roster.names);
+    torus_tree_free(tree);
+    return status;
+}
+
+static torus_task_t task_of(const torus_plan_options_t *options, const torus_placement_t *placement)
+{
+    torus_task_t task = {.placement = placement,
+                         .pattern = options->pattern,
+                         .root = options->root,
+                         .bytes = TORUS_BARRIER == options->pattern ? 0 : options->bytes,
+                         .element = torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
+                         .window = options->window,
+                         .segment = options->segment};
+
+    while (0 != task.bytes % task.element) {
+        task.element /= 2;
+    }
+    return task;
+}
+
+static torus_status_t check_rank(const torus_problem_t *problem, const char *option, int32_t rank,
+                                 torus_error_t *error)
+{
+    if (rank < problem->placement->size) {
+        return TORUS_OK;
+    }
+    return torus_fail(error, TORUS_ERR_INPUT, "%s %d: the last rank is %d", option, rank,
+                      problem->placement->size - 1);
+}
+
+static torus_status_t consider_stock(torus_problem_t *problem)
+{
+    const torus_task_t *task = &problem->task;
+    torus_stock_t stock;
+
+    problem->may_hand_on = torus_stock_is_safe(task->pattern);
+    if (!problem->may_hand_on) {
+        return TORUS_OK;
+    }
+    const torus_status_t status = torus_stock_of(task->placement, task->pattern, true, &stock);
+    if (TORUS_OK == status) {
+        problem->stock_estimate = torus_stock_estimate(&stock, task);
+        problem->hands_on =
+            NULL == problem->options->algorithm && problem->stock_estimate < problem->estimate;
+    }
+    return status;
+}
+
+torus_status_t torus_problem_init(torus_problem_t *problem, const torus_plan_options_t *options,
+                                  torus_error_t *error)
+{
+    *problem = (torus_problem_t){.options = options, .algorithm = options->algorithm};
+
+    const torus_status_t status = place(problem, error);
+    if (TORUS_OK != status) {
+        return status;
+    }
+    if (TORUS_OK != check_rank(problem, "--root", options->root, error)
+        || TORUS_OK != check_rank(problem, "--rank", options->rank, error)) {
+        return TORUS_ERR_INPUT;
+    }
+    problem->task = task_of(options, problem->placement);
+
+    const double start = torus_cpu_seconds();
+    const torus_algorithm_t *best = torus_algorithm_choose(&problem->task);
+    problem->choosing = torus_cpu_seconds() - start;
+
+    if (NULL == problem->algorithm) {
+        problem->algorithm = best;
+    } else if (!torus_algorithm_applies(problem->algorithm, &problem->task)) {
+        return torus_fail(error, TORUS_ERR_INPUT,
+                          "%s does not apply to this placement of ranks; %s does",
+                          problem->algorithm->name, best->name);
+    }
+    problem->estimate = problem->algorithm->estimate(&problem->task);
+    problem->bound = torus_link_bound(&problem->task, &problem->bottleneck);
+    return consider_stock(problem);
+}
+
+void torus_problem_destroy(torus_problem_t *problem)
+{
+    torus_placement_free(problem->placement);
+}
