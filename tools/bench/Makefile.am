@@ -15,6 +15,7 @@ libbench_la_SOURCES = \
     mesh.c mesh.h \
     mesh_bound.c mesh_bound.h \
     options.c options.h \
+    site.c site.h \
     team.c team.h \
     text.c text.h \
     workload.c workload.h

@@ -13,6 +13,8 @@
 #include "mesh.h"
 #include "team.h"
 
+#define TORUS_LEARN "coll_torus_learn"
+
 typedef enum {
     TORUS_DEFAULT,
     TORUS_FORCED,

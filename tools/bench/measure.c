@@ -7,14 +7,17 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "drops.h"
+#include "site.h"
 
 /* Enough that no algorithm falls back to another for want of elements, and no more. */
 #define TINY_BYTES_PER_RANK 8
 #define LONGEST_NAP 2e-3
 #define SHORTEST_NAP 100e-6
 #define BARRIER_DELAY 5e-3
+#define LEARNING_CALLS 20
 
 /* What the ranks agree on after a call. The earliest of some times is the largest negated. */
 enum {
@@ -76,6 +79,19 @@ static int64_t count_drops(torus_bench_t *bench)
     return drops;
 }
 
+/* A topology that cannot be read is the plug-in's to report, and it then learns nothing. */
+static bool are_links_guessed(const torus_team_t *team)
+{
+    torus_site_t site;
+    torus_error_t ignored = {""};
+    if (0 == torus_team_largest(team, torus_cvar_exists(TORUS_LEARN))) {
+        return false;
+    }
+    bool guessed = torus_site_find(&site, team, &ignored) && torus_site_is_guessed(&site);
+    torus_site_free(&site);
+    return torus_team_largest(team, guessed) > 0;
+}
+
 bool torus_bench_start(torus_bench_t *bench, torus_error_t *error)
 {
     bench->seats = calloc((size_t) bench->team.size, sizeof(int32_t));
@@ -83,6 +99,7 @@ bool torus_bench_start(torus_bench_t *bench, torus_error_t *error)
     if (!torus_team_all(&bench->team, NULL != bench->seats, error)) {
         return false;
     }
+    bench->links_guessed = are_links_guessed(&bench->team);
     /* The command may come from the environment, of which only rank 0's counts. */
     bool wanted = 0 == bench->team.rank && NULL != bench->options->drops_command;
     bench->counts_drops = torus_team_largest(&bench->team, wanted) > 0;
@@ -247,6 +264,33 @@ static void open_connections(torus_bench_t *bench, torus_call_t call, const toru
     }
 }
 
+/* A variant may have its own coll_torus_learn, so ask while its entry is open. */
+static int32_t learning_calls(const torus_bench_t *bench)
+{
+    torus_label_t mode = torus_cvar_choice(TORUS_LEARN);
+    bool learns =
+        0 == strcmp(mode.text, "on") || (0 == strcmp(mode.text, "auto") && bench->links_guessed);
+    int32_t usual = learns ? LEARNING_CALLS : 0;
+    int32_t asked = bench->options->learning;
+    return (int32_t) torus_team_largest(&bench->team, TORUS_AS_NEEDED == asked ? usual : asked);
+}
+
+/* As an application would call: unchecked, and with only a barrier in between. */
+static void let_learn(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm comm)
+{
+    int32_t count = learning_calls(bench);
+    if (count > 0) {
+        torus_workload_fill(workload);
+        bench->disturbed = true;
+    }
+    for (int32_t i = 0; i < count; ++i) {
+        double nothing = 0;
+        torus_team_max(&bench->team, &nothing, 1, 0);
+        torus_workload_run(workload, comm);
+    }
+    torus_team_largest(&bench->team, 0);
+}
+
 static bool begin(const torus_bench_t *bench, const torus_contender_t *contender,
                   torus_workload_t *workload, torus_entry_t *entry, torus_result_t *result)
 {
@@ -287,6 +331,9 @@ torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *cont
     torus_entry_t entry;
     if (!begin(bench, contender, workload, &entry, &result)) {
         return result;
+    }
+    if (contender->kind >= TORUS_PLUGIN) {
+        let_learn(bench, workload, entry.comm);
     }
     settle(bench);
     double expected = 0;

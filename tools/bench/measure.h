@@ -16,6 +16,7 @@
 typedef struct {
     const torus_options_t *options;
     torus_team_t team;
+    bool links_guessed; /* so that torus learns, unless it is told otherwise */
     bool counts_drops;
     int64_t settled_drops; /* the count when the network was last known to be calm */
     bool disturbed;        /* calls were made since then */

@@ -23,6 +23,7 @@ enum {
     VARIANT,
     ITERATIONS,
     WARMUP,
+    LEARNING,
     SETTLE,
     ROOT,
     SEED,
@@ -42,6 +43,7 @@ static const struct option long_options[] = {
     {"variant", required_argument, NULL, VARIANT},
     {"iterations", required_argument, NULL, ITERATIONS},
     {"warmup", required_argument, NULL, WARMUP},
+    {"learning", required_argument, NULL, LEARNING},
     {"settle", required_argument, NULL, SETTLE},
     {"root", required_argument, NULL, ROOT},
     {"seed", required_argument, NULL, SEED},
@@ -69,6 +71,7 @@ void torus_options_help(FILE *stream)
           "                       named topo_torus_ in full; repeatable\n"
           "  --iterations N       timed calls, whose median is shown (5)\n"
           "  --warmup N           untimed calls before them (1)\n"
+          "  --learning N         calls before those, for torus alone (20 where it learns)\n"
           "  --settle MS          idle time for TCP after packets were dropped (300)\n"
           "  --root RANK          root of bcast, reduce, gather and scatter (0)\n"
           "  --seed N             seed of the block sizes that vary (1)\n"
@@ -232,6 +235,8 @@ static torus_status_t take_option(int option, char **argv, torus_options_t *opti
         return parse_number(option, 1, TORUS_MAX_ITERATIONS, &options->iterations, error);
     case WARMUP:
         return parse_number(option, 0, TORUS_MAX_ITERATIONS, &options->warmup, error);
+    case LEARNING:
+        return parse_number(option, 0, TORUS_MAX_ITERATIONS, &options->learning, error);
     case SETTLE:
         return parse_number(option, 0, MAX_SETTLE_MS, &options->settle_ms, error);
     case ROOT:
@@ -305,6 +310,7 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
     memset(options, 0, sizeof(*options));
     options->iterations = 5;
     options->warmup = 1;
+    options->learning = TORUS_AS_NEEDED;
     options->settle_ms = 300;
     options->seed = 1;
     options->grid.along = LAST_DIMENSION;

@@ -17,6 +17,7 @@
 #define TORUS_MAX_VARIANTS 64
 #define TORUS_MAX_CONTENDERS (TORUS_VARIANT + TORUS_MAX_VARIANTS)
 #define TORUS_MAX_ITERATIONS 100000
+#define TORUS_AS_NEEDED (-1)
 
 typedef enum {
     TORUS_COMPARE,
@@ -33,6 +34,7 @@ typedef struct {
     int32_t contender_count;
     int32_t iterations;
     int32_t warmup;
+    int32_t learning; /* or TORUS_AS_NEEDED */
     int32_t root;
     int32_t seed;
     int32_t settle_ms;

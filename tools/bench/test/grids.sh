@@ -57,7 +57,8 @@ export OMPI_MCA_coll_torus_force=1 OMPI_MCA_topo_torus_reorder=1
 
 # A ring of ranks dealt across the leaves crosses the uplinks twice as often as it needs to.
 timeout -k 5 120 "$LAB" run "$work/topology" --unshaped --quiet --order dealt -- "$MPIRUN" \
-    ./torus-bench --csv --settle 0 --iterations 2 --drops-command '' --contenders default,torus \
+    ./torus-bench --csv --settle 0 --iterations 2 --drops-command '' --learning 0 \
+    --contenders default,torus \
     --variant topo_torus_reorder=0 --variant topo_torus_siblings=0 --grid 4 neighbor_alltoall:1448 \
     >"$work/out" 2>"$work/err" </dev/null || fail "exit status $? in the lab"
 holds neighbor_alltoall default 'median > 0 && bound == 0.004'

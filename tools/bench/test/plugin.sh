@@ -23,6 +23,10 @@ has out '^bcast,.*,variant1,,algorithm=shift,unavailable,'
 has err 'torus: stats bcast [a-z_]+ calls=3 '
 lines 0 err 'torus: stats (alltoall|bcast) fallback'
 
+# Only torus makes the calls for learning.
+bench 0 2 --learning 4 --contenders default --variant algorithm=shift alltoall:1K
+has err 'torus: stats alltoall shift calls=7 '
+
 bench 2 2 --variant windw=1K
 has err 'there is no variable coll_torus_windw'
 bench 2 2 --variant window=wide

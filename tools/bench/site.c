@@ -1,0 +1,116 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "site.h"
+
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "cvars.h"
+#include "topology/addresses.h"
+#include "topology/search.h"
+
+typedef struct {
+    char host[256];
+    char address[TORUS_MAX_ADDRESS];
+} whereabouts_t;
+
+static void find_source(const char *host, torus_source_t *source)
+{
+    char *named = torus_cvar_string("coll_torus_topology");
+    /* MPI_T has no variable for Open MPI's sysconfdir, but this file is always in it. */
+    char *neighbour = torus_cvar_string("mca_base_override_param_file");
+    torus_source_find(named, NULL == neighbour ? "/etc" : dirname(neighbour), host, source);
+    free(named);
+    free(neighbour);
+}
+
+static bool read_own(torus_site_t *site, whereabouts_t *own, torus_error_t *error)
+{
+    struct utsname machine = {0};
+    torus_source_t source;
+    uname(&machine);
+    find_source(machine.nodename, &source);
+    bool ok =
+        '\0' == source.path[0] || TORUS_OK == torus_tree_read(source.path, &site->tree, error);
+
+    const char *node = getenv("SLURMD_NODENAME");
+    bool renamed = source.is_slurms && NULL != site->tree && NULL != node
+                   && TORUS_NONE == torus_tree_find_host(site->tree, machine.nodename)
+                   && TORUS_NONE != torus_tree_find_host(site->tree, node);
+    snprintf(own->host, sizeof(own->host), "%s", renamed ? node : machine.nodename);
+    snprintf(own->address, sizeof(own->address), "%s", source.address);
+    return ok;
+}
+
+/* names has room for two lists: the hosts, and their addresses. */
+static bool place(torus_site_t *site, const whereabouts_t *all, const char **names, int32_t size)
+{
+    torus_tree_t *tree = NULL;
+    bool all_addressed = true;
+    for (int32_t rank = 0; rank < size; ++rank) {
+        names[rank] = all[rank].host;
+        names[size + rank] = all[rank].address;
+        all_addressed = all_addressed && '\0' != all[rank].address[0];
+    }
+    torus_status_t status = all_addressed
+                                ? torus_tree_from_addresses(names, names + size, size, &tree)
+                                : TORUS_ERR_INPUT;
+    if (TORUS_OK == status) {
+        torus_tree_free(site->tree);
+        site->tree = tree;
+        site->addressed = true;
+    }
+    return TORUS_ERR_MEMORY != status
+           && TORUS_OK == torus_placement_create(site->tree, names, size, &site->placement);
+}
+
+bool torus_site_find(torus_site_t *site, const torus_team_t *team, torus_error_t *error)
+{
+    whereabouts_t own = {"", ""};
+    torus_error_t problem = {""};
+    whereabouts_t *all = calloc((size_t) team->size, sizeof(*all));
+    const char **names = calloc(2 * (size_t) team->size, sizeof(*names));
+    *site = (torus_site_t){.tree = NULL};
+    bool readable = read_own(site, &own, &problem);
+    bool ok = NULL != all && NULL != names;
+    torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
+    if (torus_team_all(team, ok, error) && ok) {
+        /* Not an Allgather, which would open connections that no contender asked for. */
+        MPI_Datatype record = MPI_DATATYPE_NULL;
+        MPI_Type_contiguous(sizeof(own), MPI_CHAR, &record);
+        MPI_Type_commit(&record);
+        MPI_Gather(&own, 1, record, all, 1, record, 0, team->comm);
+        MPI_Bcast(all, team->size, record, 0, team->comm);
+        MPI_Type_free(&record);
+        ok = place(site, all, names, team->size);
+        if (ok && !readable && !site->addressed) {
+            *error = problem;
+            ok = false;
+        }
+    }
+    free(all);
+    free(names);
+    return torus_team_all(team, ok, error);
+}
+
+void torus_site_free(torus_site_t *site)
+{
+    torus_placement_free(site->placement);
+    torus_tree_free(site->tree);
+}
+
+bool torus_site_is_guessed(const torus_site_t *site)
+{
+    bool has_rate = false;
+    bool has_buffer = false;
+    for (int32_t i = 0; NULL != site->tree && i < site->tree->switch_count; ++i) {
+        has_rate = has_rate || 0 != site->tree->switches[i].host_rate;
+        has_buffer = has_buffer || 0 != site->tree->switches[i].buffer;
+    }
+    return site->placement->host_count > 1 && !(has_rate && has_buffer);
+}
