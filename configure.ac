@@ -46,6 +46,7 @@ AC_CONFIG_FILES([
     ompi/mca/topo/torus/Makefile
     tools/bench/Makefile
     tools/lab/Makefile
+    tools/matrix/Makefile
     tools/overhead/Makefile
     tools/plan/Makefile
     tools/verify/Makefile
