@@ -21,6 +21,10 @@ if [ -z "${TORUS_LAB:-}" ]; then
     (
         on_one_host
         seeds 4 0
+        # Unforced, torus still keeps the grids on which stock would swap blocks.
+        job 4 --mca coll_torus_force 0 ./neighbour 0 105
+        counted 'ineighbor_alltoall direct'
+        counted 'ineighbor_alltoall fallback'
     )
 fi
 in_lab

@@ -229,9 +229,6 @@ START_TEST(the_estimate_wins_only_where_the_data_would_be_relayed)
     ck_assert_double_lt(alone, torus_algorithm_choose(&task)->estimate(&task));
     ck_assert_double_gt(torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 1),
                         torus_algorithm_choose(&task)->estimate(&task));
-    task.pattern = TORUS_SCATTER;
-    ck_assert_double_gt(torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 0),
-                        torus_algorithm_choose(&task)->estimate(&task));
     finish_world();
     ck_assert_double_eq_tol(world.now / alone, 1, 0.1);
 }

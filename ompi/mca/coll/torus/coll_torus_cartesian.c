@@ -120,3 +120,15 @@ bool torus_cartesian_adopt(ompi_communicator_t *comm, torus_placement_t *placeme
     }
     return NULL != *grid && share_with_siblings(comm->c_topo, placement, siblings);
 }
+
+bool torus_cartesian_has_twins(ompi_communicator_t *comm)
+{
+    const mca_topo_base_comm_cart_t *cart = OMPI_COMM_IS_CART(comm) ? comm->c_topo->mtc.cart : NULL;
+
+    for (int i = 0; NULL != cart && i < cart->ndims; ++i) {
+        if (cart->periods[i] && cart->dims[i] <= 2) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -29,4 +29,7 @@ int torus_cartesian_place(ompi_group_t *group, torus_placement_t **placement, co
 bool torus_cartesian_adopt(ompi_communicator_t *comm, torus_placement_t *placement,
                            torus_grid_t **grid, int32_t *siblings);
 
+/* Whether it is a grid with a dimension in which a rank's two neighbours are one. */
+bool torus_cartesian_has_twins(ompi_communicator_t *comm);
+
 #endif

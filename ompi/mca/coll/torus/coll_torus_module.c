@@ -75,27 +75,32 @@ static void say_declined(ompi_communicator_t *comm, const char *reason)
     }
 }
 
-/* Why torus stays out of the way, or NULL. Every rank reads the same records. */
-static const char *reason_to_decline(const torus_module_t *module, const torus_survey_t *survey)
+/* Why torus cannot serve them, or NULL. Every rank reads the same records. */
+static const char *obstacle_among(const torus_survey_t *survey)
+{
+    if (!survey->agrees) {
+        return TORUS_DISAGREEMENT;
+    }
+    for (int rank = 0; rank < survey->size; ++rank) {
+        if (torus_record_has(survey->records[rank], TORUS_FIELD_OBSTACLE)) {
+            return survey->records[rank]->fields[TORUS_FIELD_OBSTACLE];
+        }
+    }
+    return NULL;
+}
+
+/* Why they have no need of it, or NULL. */
+static const char *lack_of_need(const torus_survey_t *survey)
 {
     const torus_record_t **records = survey->records;
     bool tcp = 0 == strcmp("ob1", mca_pml_base_selected_component.pmlm_version.mca_component_name);
     bool one_host = true;
 
-    if (!survey->agrees) {
-        return TORUS_DISAGREEMENT;
-    }
     for (int rank = 0; rank < survey->size; ++rank) {
-        if (torus_record_has(records[rank], TORUS_FIELD_OBSTACLE)) {
-            return records[rank]->fields[TORUS_FIELD_OBSTACLE];
-        }
         tcp &= torus_record_says(records[rank], TORUS_FLAG_TCP);
         one_host &= 0
                     == strcasecmp(records[0]->fields[TORUS_FIELD_HOST],
                                   records[rank]->fields[TORUS_FIELD_HOST]);
-    }
-    if (module->settings.force) {
-        return NULL;
     }
     if (one_host) {
         return "all ranks are on one host";
@@ -135,7 +140,10 @@ static bool spans_jobs(ompi_group_t *group)
     return false;
 }
 
-/* Finds out whether torus serves the communicator. Returns false if that failed. */
+/*
+ * Finds out whether torus serves the communicator. Returns false if that failed. Once it has been
+ * found needless, a second survey forms a team all the same.
+ */
 static bool take_survey(torus_module_t *module)
 {
     ompi_communicator_t *comm = module->comm;
@@ -148,7 +156,11 @@ static bool take_survey(torus_module_t *module)
     if (!survey.agrees && spans_jobs(survey.group)) {
         torus_report_problems(comm);
     }
-    const char *reason = reason_to_decline(module, &survey);
+    const char *reason = obstacle_among(&survey);
+    if (NULL == reason && !module->settings.force && !module->is_needless) {
+        reason = lack_of_need(&survey);
+        module->is_needless = NULL != reason;
+    }
     if (NULL != reason) {
         say_declined(comm, reason);
     }
@@ -175,12 +187,27 @@ static bool settle_team(torus_module_t *module)
     return team->is_settled;
 }
 
+/* Stock swaps the blocks of neighbours that are one rank, so those calls are never needless. */
+static bool prepare_for(torus_module_t *module, torus_collective_t collective)
+{
+    if (!module->surveyed && !take_survey(module)) {
+        return false;
+    }
+    if (module->is_needless && NULL == module->team
+        && TORUS_NEIGHBOURS == torus_collectives[collective].pattern
+        && torus_cartesian_has_twins(module->comm) && !take_survey(module)) {
+        module->surveyed = true;
+        return false;
+    }
+    return settle_team(module);
+}
+
 const torus_policy_t *torus_module_policy(torus_module_t *module, torus_collective_t collective)
 {
     torus_policy_t *policy = &module->policies[collective];
 
     OPAL_THREAD_LOCK(&module->lock);
-    if (!policy->known && (module->surveyed || take_survey(module)) && settle_team(module)) {
+    if (!policy->known && prepare_for(module, collective)) {
         *policy = torus_policy_decide(module, collective);
         for (int form = 0; form < TORUS_FORM_COUNT && policy->known; ++form) {
             module->shortcut[form][collective] = policy->hand_on[form];

@@ -74,6 +74,7 @@ typedef struct {
 
     opal_mutex_t lock; /* over what follows, which is made at first use */
     bool surveyed;
+    bool is_needless;   /* torus could serve it, but has nothing to gain */
     torus_team_t *team; /* NULL if all calls are handed on */
     torus_policy_t policies[TORUS_COLLECTIVE_COUNT];
 } torus_module_t;

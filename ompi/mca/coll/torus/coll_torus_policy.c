@@ -162,14 +162,17 @@ static void decide_agreement(const torus_module_t *module, torus_pattern_t patte
     }
 }
 
-/* A forced multicast leaves the choice open for the calls that cannot use it. */
+/*
+ * A forced multicast leaves the choice open for the calls that cannot use it. For a Scatter it
+ * saves messages but no bytes, and has measured slower at every size, so there it must be forced.
+ */
 static void decide_multicast(const torus_module_t *module, const torus_algorithm_t *multicast,
                              torus_policy_t *policy)
 {
     const bool is_forced = multicast == policy->forced;
 
     if (module->settings.multicast && module->team->placement->host_count > 1
-        && (is_forced || NULL == policy->forced)) {
+        && (is_forced || (NULL == policy->forced && TORUS_BCAST == multicast->pattern))) {
         policy->multicast = is_forced ? TORUS_MULTICAST_ALWAYS : TORUS_MULTICAST_IF_QUICKER;
     }
     policy->forced = is_forced ? NULL : policy->forced;
@@ -184,7 +187,7 @@ torus_policy_t torus_policy_decide(const torus_module_t *module, torus_collectiv
                              .forced = torus_choice_algorithm(collective, choice)};
 
     if (NULL == module->team || TORUS_CHOICE_FALLBACK == choice
-        || (TORUS_NEIGHBOURS == info->pattern && NULL == module->team->grid)) {
+        || (TORUS_NEIGHBOURS == info->pattern ? NULL == module->team->grid : module->is_needless)) {
         for (int form = 0; form < TORUS_FORM_COUNT; ++form) {
             policy.hand_on[form] = SIZE_MAX;
         }

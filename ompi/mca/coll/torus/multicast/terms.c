@@ -39,9 +39,6 @@
 /* The CPU time that a datagram takes at each end. */
 #define DATAGRAM_OVERHEAD 1e-6
 
-/* Where a scatter's estimates are close, multicast measures up to 1.8 times as slow as unicast. */
-#define SCATTER_HANDICAP 2
-
 /*
  * One flow stays on one of a link's parallel cables. A sub-grid may have that to itself: it is the
  * window that leaves room for its siblings.
@@ -137,9 +134,6 @@ double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capac
     const double each = TORUS_MAX(TORUS_MAX(by_link, by_window), by_cpu + by_host);
 
     /* The root waits for every host, so unlike small unicast calls, these cannot overlap. */
-    const double seconds =
-        network.latency + trip + each * (double) bytes / (double) terms.chunk
-        + 2 * torus_cost_local_tree(&network, (double) TORUS_MIN(bytes, MOST_ASKED_BYTES));
-
-    return scatters ? SCATTER_HANDICAP * (seconds + torus_cost_copy((double) bytes)) : seconds;
+    return network.latency + trip + each * (double) bytes / (double) terms.chunk
+           + 2 * torus_cost_local_tree(&network, (double) TORUS_MIN(bytes, MOST_ASKED_BYTES));
 }
