@@ -10,6 +10,7 @@ if HAVE_CHECK
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
 include $(srcdir)/mapping/Makefile.include
+include $(srcdir)/learning/Makefile.include
 include $(srcdir)/multicast/Makefile.include
 else
 check-local:

@@ -43,6 +43,9 @@
     row(same_buffer) \
     row(unequal_ends) \
     row(one_a_host) \
+    row(learning) \
+    row(learning_floats) \
+    row(learning_many) \
     row(slow_receiver) \
     row(huge)
 // clang-format on

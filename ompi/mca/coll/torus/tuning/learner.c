@@ -193,6 +193,19 @@ static bool try_buffer(guess_t *guess, double factor, torus_recipe_t *recipe)
     return true;
 }
 
+/* Links that have proved faster than was assumed need a larger window to be full. */
+static bool try_faster(guess_t *guess, double factor, torus_recipe_t *recipe)
+{
+    const size_t natural = natural_window(guess);
+    const torus_algorithm_t *algorithm = favourite(guess, true, 0);
+
+    if (NULL == algorithm || guess->learner->speed < 2 || !window_matters(guess, natural)) {
+        return false;
+    }
+    *recipe = recipe_of(guess, algorithm, (size_t) (factor * (double) natural));
+    return true;
+}
+
 static bool try_rival(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
     const torus_candidate_t *paced = leader(guess->learner, true);
@@ -260,9 +273,9 @@ static const struct {
     bool climbs;
 } steps[] = {
     {try_buffer, 1.0 / 8, false}, {try_buffer, 1.0 / 32, false}, {try_buffer, 1, false},
-    {try_rival, 0, false},        {try_rival, 0, false},         {try_handing_on, 0, false},
-    {try_rival, 0, false},        {try_window, 2, true},         {try_window, 0.5, true},
-    {try_segment, 0.5, true},     {try_segment, 2, true},
+    {try_faster, 4, false},       {try_rival, 0, false},         {try_rival, 0, false},
+    {try_handing_on, 0, false},   {try_rival, 0, false},         {try_window, 2, true},
+    {try_window, 0.5, true},      {try_segment, 0.5, true},      {try_segment, 2, true},
 };
 
 #define STEP_COUNT ((int32_t) (sizeof(steps) / sizeof(*steps)))

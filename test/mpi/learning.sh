@@ -1,0 +1,50 @@
+#!/bin/sh
+# Learning in the job: when it is on, that it ends in time, and that results stay right.
+# shellcheck source=test/mpi/common.sh
+. "${srcdir:?}/common.sh"
+
+in_lab
+sed -E 's/ (HostLink|Uplink|Buffer)=[^ ]*//g' "$srcdir/cluster.conf" >"$work/plain.conf"
+export OMPI_MCA_coll_torus_force=0 OMPI_MCA_coll_torus_verbose=2
+
+# learn CASE MPIRUN-ARGUMENT...
+learn() {
+    name=$1
+    shift
+    timeout -k 5 "${TORUS_TIMEOUT:-600}" "$MPIRUN" --oversubscribe --bind-to none -n 7 "$@" \
+        ./named-case "$name" >"$work/out" 2>"$work/err" </dev/null || fail "exit status $?"
+}
+
+# tried OP: the algorithms that were timed, a line each.
+tried() {
+    sed -n "s/.*: $1 of [0-9]* bytes: \([a-z_]*\),.* took .*/\1/p" "$work/err" | sort -u
+}
+
+learnt() {
+    grep -Eq ": $1 of [0-9]+ bytes: .* is kept from call ([3-9]|1[0-9]|20)\$" "$work/err" ||
+        fail "$1 was not learnt within 20 calls"
+}
+
+learn learning --mca coll_torus_topology "$work/plain.conf"
+for op in alltoall alltoallv allgather allgatherv bcast gather scatter; do
+    learnt $op
+    counted "$op [a-z_]+"
+done
+[ "$(tried alltoall | wc -l)" -gt 1 ] || fail "alltoall tried only: $(tried alltoall)"
+[ "$(grep -c ': bcast of .* is kept' "$work/err")" = 1 ] || fail "each root was learnt apart"
+
+learn learning_floats --mca coll_torus_topology "$work/plain.conf"
+learnt allreduce
+for op in allreduce reduce reduce_scatter reduce_scatter_block; do
+    [ "$(tried $op | wc -l)" -le 1 ] || fail "a floating-point $op tried: $(tried $op)"
+done
+
+learn learning_many --mca coll_torus_learn on
+[ -n "$(tried bcast)" ] || fail "coll_torus_learn=on did not learn"
+
+learn learning_many
+[ -z "$(tried bcast)" ] || fail "it learnt though the file gives rates and buffers"
+
+learn learning_many --mca coll_torus_topology "$work/plain.conf" --mca coll_torus_learn off
+[ -z "$(tried bcast)" ] || fail "coll_torus_learn=off learnt"
+counted 'bcast [a-z_]+'
