@@ -1,5 +1,5 @@
 # libFuzzer needs clang whatever CC is, so run-fuzzer compiles each target itself.
-TESTS = datagram.c hostlist.c topology.c
+TESTS = datagram.c hostlist.c rules.c topology.c
 TEST_EXTENSIONS = .c
 C_LOG_COMPILER = $(srcdir)/run-fuzzer
 
@@ -8,9 +8,9 @@ EXTRA_DIST = $(TESTS) require.h run-fuzzer corpus
 # make -j2 fuzz FUZZ_SECONDS=600
 FUZZ_SECONDS = 60
 
-.PHONY: fuzz fuzz-datagram fuzz-hostlist fuzz-topology
-fuzz: fuzz-datagram fuzz-hostlist fuzz-topology
-fuzz-datagram fuzz-hostlist fuzz-topology:
+.PHONY: fuzz fuzz-datagram fuzz-hostlist fuzz-rules fuzz-topology
+fuzz: fuzz-datagram fuzz-hostlist fuzz-rules fuzz-topology
+fuzz-datagram fuzz-hostlist fuzz-rules fuzz-topology:
 	$(srcdir)/run-fuzzer $(srcdir)/$(@:fuzz-%=%).c $(FUZZ_SECONDS)
 
 clean-local:

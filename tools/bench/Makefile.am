@@ -15,9 +15,13 @@ libbench_la_SOURCES = \
     mesh.c mesh.h \
     mesh_bound.c mesh_bound.h \
     options.c options.h \
+    race.c race.h \
+    rules_file.c rules_file.h \
+    search.c search.h \
     site.c site.h \
     team.c team.h \
     text.c text.h \
+    tune.c tune.h \
     workload.c workload.h
 LDADD = libbench.la $(CORE_LIBS) $(MPI_LIBS) -lm
 
@@ -28,7 +32,8 @@ dist_man_MANS = torus-bench.1
 check_PROGRAMS = test/faulty-bench
 test_faulty_bench_SOURCES = main.c test/faults.c
 
-dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/grids.sh test/plugin.sh test/stock.sh
+dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/grids.sh test/plugin.sh test/stock.sh \
+    test/tune.sh
 EXTRA_DIST = figures.sh test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
@@ -37,8 +42,11 @@ AM_TESTS_ENVIRONMENT = \
         LAB='$(abs_top_builddir)/tools/lab/torus-lab';
 
 if HAVE_CHECK
-check_PROGRAMS += test/unit
+check_PROGRAMS += test/unit test/tuning
 test_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 test_unit_LDADD = $(LDADD) $(CHECK_LIBS)
-TESTS += test/unit
+test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/search.c
+test_tuning_CFLAGS = $(test_unit_CFLAGS)
+test_tuning_LDADD = $(test_unit_LDADD)
+TESTS += test/unit test/tuning
 endif

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "compare.h"
+#include "tune.h"
 
 #define EXIT_USAGE 2
 
@@ -45,6 +46,15 @@ static bool written(torus_error_t *error)
     return 0 == fflush(stdout) && !ferror(stdout);
 }
 
+static bool compare(torus_bench_t *bench, torus_error_t *error)
+{
+    torus_cluster_t cluster;
+    bool ok = torus_cluster_open(&cluster, &bench->team, bench->options->topology, error)
+              && torus_compare(bench, &cluster, error);
+    torus_cluster_close(&cluster);
+    return ok;
+}
+
 static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
 {
     const torus_team_t *team = &bench->team;
@@ -54,15 +64,13 @@ static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
         }
         return EXIT_USAGE;
     }
-    torus_cluster_t cluster;
-    bool ok = torus_cluster_open(&cluster, team, bench->options->topology, error)
-              && torus_bench_start(bench, error) && torus_compare(bench, &cluster, error)
+    bool ok = torus_bench_start(bench, error)
+              && (bench->options->tune ? torus_tune(bench, error) : compare(bench, error))
               && torus_team_all(team, written(error), error);
     if (!ok && 0 == team->rank) {
         torus_say("%s", error->text);
     }
     torus_bench_stop(bench);
-    torus_cluster_close(&cluster);
     return ok && !bench->failed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -70,12 +78,17 @@ int main(int argc, char **argv)
 {
     static torus_options_t options;
     torus_error_t error = {""};
+    /* Before the parser, which reorders the arguments. */
+    bool misled_mpirun = torus_tune_undo_mpirun(argc, argv);
     bool parsed = TORUS_OK == torus_options_parse(argc, argv, &options, &error);
     if (parsed && TORUS_COMPARE != options.action) {
         return print_text(options.action);
     }
 
     int provided = 0;
+    if (options.tune) {
+        torus_tune_prepare();
+    }
     torus_contenders_prepare();
     MPI_Init(NULL, NULL);
     if (MPI_SUCCESS != MPI_T_init_thread(MPI_THREAD_SINGLE, &provided)) {
@@ -84,6 +97,10 @@ int main(int argc, char **argv)
     }
     torus_bench_t bench = {.options = &options};
     torus_team_open(&bench.team, torus_stock_world());
+    if (misled_mpirun && 0 == bench.team.rank) {
+        torus_say("mpirun took --tune for its own option, so ignore what it says of a variable "
+                  "file; put --tune last to avoid that");
+    }
     int status = run(&bench, parsed, &error);
     /* mpirun ends the job when one rank fails, so rank 0 alone does, once it has said why. */
     status = 0 == bench.team.rank ? status : EXIT_SUCCESS;

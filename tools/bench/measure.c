@@ -19,6 +19,11 @@
 #define BARRIER_DELAY 5e-3
 #define LEARNING_CALLS 20
 
+/* Seconds. Planning is lost in a call longer than the first, and jitter in one past the second. */
+#define SHORT_CALL 20e-3
+#define TINY_CALL 1e-3
+#define TINY_REPEATS 5
+
 /* What the ranks agree on after a call. The earliest of some times is the largest negated. */
 enum {
     FIRST_START,
@@ -319,6 +324,32 @@ torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *conten
         result.fastest = result.slowest = result.median;
         torus_entry_close(&entry);
     }
+    return result;
+}
+
+torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *contender,
+                            torus_workload_t *workload, double expected)
+{
+    torus_result_t result;
+    torus_entry_t entry;
+    double times[TINY_REPEATS];
+    if (!begin(bench, contender, workload, &entry, &result)) {
+        return result;
+    }
+    /* Which of the two comes first must not depend on the contender, or it would favour some. */
+    if (expected < SHORT_CALL) {
+        time_call(bench, workload, entry.comm, expected, 0, &result);
+    } else {
+        open_connections(bench, workload->call, &entry, &result);
+    }
+    int32_t count = 0;
+    do {
+        times[count] = time_call(bench, workload, entry.comm, expected, 0, &result);
+    } while (++count < TINY_REPEATS && times[0] < TINY_CALL);
+    torus_entry_close(&entry);
+    result.median = torus_median(times, count);
+    result.fastest = times[0];
+    result.slowest = times[count - 1];
     return result;
 }
 

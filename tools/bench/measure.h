@@ -58,6 +58,10 @@ bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
 torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
                            torus_workload_t *workload, double expected);
 
+/* The same, but a short call is repeated: the first then builds the plan, and is not counted. */
+torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *contender,
+                            torus_workload_t *workload, double expected);
+
 /* Lets the network settle, warms up, and times as many calls as the options say. */
 torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,
                              torus_workload_t *workload);

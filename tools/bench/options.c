@@ -10,12 +10,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tuning/rules.h"
+
 #define MAX_BYTES (UINT64_C(1) << 30)
 #define MAX_SETTLE_MS 60000
 #define LAST_DIMENSION (-1)
 #define DEFAULT_SIZES "4K,128K"
 
 static const char *const default_calls[] = {"alltoall:4K,32K,128K", "allgather:128K", "bcast:2M"};
+static const char *const default_tuned[] = {"barrier",   "bcast",     "reduce",
+                                            "allreduce", "allgather", "alltoall",
+                                            "gather",    "scatter",   "reduce_scatter_block"};
 
 /* Above every character, so that optopt tells a long option from a short one. */
 enum {
@@ -34,6 +39,8 @@ enum {
     TOPOLOGY,
     DROPS_COMMAND,
     CSV,
+    TUNE,
+    OUTPUT,
     HELP,
     SHOW_VERSION
 };
@@ -54,6 +61,8 @@ static const struct option long_options[] = {
     {"topology", required_argument, NULL, TOPOLOGY},
     {"drops-command", required_argument, NULL, DROPS_COMMAND},
     {"csv", no_argument, NULL, CSV},
+    {"tune", optional_argument, NULL, TUNE},
+    {"output", required_argument, NULL, OUTPUT},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, SHOW_VERSION},
     {NULL, 0, NULL, 0},
@@ -62,6 +71,7 @@ static const struct option long_options[] = {
 void torus_options_help(FILE *stream)
 {
     fputs("Usage: mpirun torus-bench [OPTION]... [OP[:SIZE[,SIZE]...]]...\n"
+          "  or:  mpirun torus-bench [OP[:[LEAST,]MOST]]... --tune [FILE]\n"
           "Time and check MPI collectives: Open MPI's default, its best forced algorithm and\n"
           "torus, beside the time that the busiest link needs.\n"
           "\n"
@@ -82,6 +92,10 @@ void torus_options_help(FILE *stream)
           "  --topology FILE      topology for the link bound (coll_torus_topology)\n"
           "  --drops-command CMD  prints the packets dropped so far ($TORUS_DROPS_COMMAND)\n"
           "  --csv                print CSV, a row for each contender\n"
+          "  --tune [FILE]        find the fastest way to run each OP at each size, and add\n"
+          "                       the rules to FILE for coll_torus_rules, or print them\n"
+          "                       (put it last, since mpirun has an option of that name)\n"
+          "  --output FILE        the same FILE, whatever its name\n"
           "  --help               print this text\n"
           "  --version            print the version\n"
           "\n"
@@ -131,12 +145,20 @@ static torus_status_t parse_calls(torus_options_t *options, const char *text, to
     if (!torus_call_init(&call, name.text)) {
         return torus_fail(error, TORUS_ERR_INPUT, "unknown collective '%s'", name.text);
     }
+    if (options->tune && !torus_rules_cover(call.name)) {
+        return torus_fail(
+            error, TORUS_ERR_INPUT, "--tune: %s has no rules of its own: %s", call.name,
+            torus_rules_cover(torus_collective_called(call.collective))
+                ? torus_label("tune %s", torus_collective_called(call.collective)).text
+                : "no rank knows all its sizes");
+    }
     if (TORUS_BARRIER == call.collective->pattern) {
         return NULL == sizes ? add_call(options, call, "0", error)
                              : torus_fail(error, TORUS_ERR_INPUT, "%s takes no size", call.name);
     }
     torus_status_t status = TORUS_OK;
-    for (sizes = NULL == sizes ? DEFAULT_SIZES : sizes; NULL != sizes && TORUS_OK == status;) {
+    const char *usual = options->tune ? "0" : DEFAULT_SIZES;
+    for (sizes = NULL == sizes ? usual : sizes; NULL != sizes && TORUS_OK == status;) {
         status = add_call(options, call, torus_next_item(&sizes, ',').text, error);
     }
     return status;
@@ -223,6 +245,33 @@ static torus_status_t refuse_option(int option, char **argv, torus_error_t *erro
     return torus_fail(error, TORUS_ERR_INPUT, "unknown option %s", argv[optind - 1]);
 }
 
+/* A word with a colon is taken for a call even if it is misspelt, unless it is a path. */
+static bool names_file(const char *word)
+{
+    torus_call_t call;
+    return NULL != word && '-' != word[0]
+           && (NULL != strchr(word, '/')
+               || (NULL == strchr(word, ':') && !torus_call_init(&call, word)));
+}
+
+static torus_status_t set_output(torus_options_t *options, const char *path, torus_error_t *error)
+{
+    if (NULL != options->output) {
+        return torus_fail(error, TORUS_ERR_INPUT, "two files for the rules: '%s' and '%s'",
+                          options->output, path);
+    }
+    options->output = path;
+    return '\0' == path[0] ? torus_fail(error, TORUS_ERR_INPUT, "the rules' file has an empty name")
+                           : TORUS_OK;
+}
+
+static torus_status_t take_tune(char **argv, torus_options_t *options, torus_error_t *error)
+{
+    const char *path = NULL == optarg && names_file(argv[optind]) ? argv[optind++] : optarg;
+    options->tune = true;
+    return NULL == path ? TORUS_OK : set_output(options, path, error);
+}
+
 static torus_status_t take_option(int option, char **argv, torus_options_t *options,
                                   unsigned *chosen, torus_error_t *error)
 {
@@ -262,6 +311,10 @@ static torus_status_t take_option(int option, char **argv, torus_options_t *opti
     case CSV:
         options->csv = true;
         return TORUS_OK;
+    case TUNE:
+        return take_tune(argv, options, error);
+    case OUTPUT:
+        return set_output(options, optarg, error);
     case HELP:
     case SHOW_VERSION:
         options->action = HELP == option ? TORUS_SHOW_HELP : TORUS_SHOW_VERSION;
@@ -274,7 +327,10 @@ static torus_status_t take_option(int option, char **argv, torus_options_t *opti
 static torus_status_t parse_operands(const char *const *texts, size_t count,
                                      torus_options_t *options, torus_error_t *error)
 {
-    if (0 == count) {
+    if (0 == count && options->tune) {
+        texts = default_tuned;
+        count = sizeof(default_tuned) / sizeof(default_tuned[0]);
+    } else if (0 == count) {
         texts = default_calls;
         count = sizeof(default_calls) / sizeof(default_calls[0]);
     }
@@ -304,6 +360,25 @@ static torus_status_t complete_grid(torus_options_t *options, torus_error_t *err
     return TORUS_OK;
 }
 
+static bool suits_tuning(int option)
+{
+    return TUNE == option || OUTPUT == option || ROOT == option || SEED == option;
+}
+
+/* other is the last option that does not suit tuning, or 0. */
+static torus_status_t complete_tuning(torus_options_t *options, int other, torus_error_t *error)
+{
+    if (!options->tune) {
+        return NULL == options->output
+                   ? TORUS_OK
+                   : torus_fail(error, TORUS_ERR_INPUT, "--output needs --tune");
+    }
+    options->drops_command = NULL;
+    return 0 == other ? TORUS_OK
+                      : torus_fail(error, TORUS_ERR_INPUT, "--%s does not go with --tune",
+                                   long_options[other - CONTENDERS].name);
+}
+
 torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *options,
                                    torus_error_t *error)
 {
@@ -318,12 +393,17 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
 
     unsigned chosen = (1U << TORUS_VARIANT) - 1;
     int option = 0;
+    int other = 0;
     optind = 0;
     while (-1 != (option = getopt_long(argc, argv, ":", long_options, NULL))) {
         torus_status_t status = take_option(option, argv, options, &chosen, error);
         if (TORUS_OK != status || TORUS_COMPARE != options->action) {
             return status;
         }
+        other = suits_tuning(option) ? other : option;
+    }
+    if (TORUS_OK != complete_tuning(options, other, error)) {
+        return TORUS_ERR_INPUT;
     }
     if (NULL != options->drops_command && '\0' == options->drops_command[0]) {
         options->drops_command = NULL;

@@ -40,6 +40,8 @@ typedef struct {
     int32_t settle_ms;
     torus_mesh_t grid;
     bool csv;
+    bool tune;                 /* then a call of 0 bytes leaves the range open */
+    const char *output;        /* of --tune, or NULL */
     const char *topology;      /* or NULL */
     const char *drops_command; /* or NULL */
 } torus_options_t;

@@ -106,11 +106,6 @@ void torus_site_free(torus_site_t *site)
 
 bool torus_site_is_guessed(const torus_site_t *site)
 {
-    bool has_rate = false;
-    bool has_buffer = false;
-    for (int32_t i = 0; NULL != site->tree && i < site->tree->switch_count; ++i) {
-        has_rate = has_rate || 0 != site->tree->switches[i].host_rate;
-        has_buffer = has_buffer || 0 != site->tree->switches[i].buffer;
-    }
-    return site->placement->host_count > 1 && !(has_rate && has_buffer);
+    const torus_placement_t *placement = site->placement;
+    return placement->host_count > 1 && !(placement->has_rates && placement->has_buffers);
 }

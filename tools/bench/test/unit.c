@@ -62,6 +62,13 @@ START_TEST(variants_follow_the_standard_contenders)
 END_TEST
 
 static const char *const refusals[][2] = {
+    {"--tune ialltoall", "ialltoall has no rules of its own: tune alltoall"},
+    {"--tune gatherv", "no rank knows all its sizes"},
+    {"--tune altoall:4K", "unknown collective 'altoall'"},
+    {"--tune --grid 2x2", "--grid does not go with --tune"},
+    {"--tune a --output b", "two files for the rules"},
+    {"--tune=", "an empty name"},
+    {"--output a", "--output needs --tune"},
     {"scan", "unknown collective 'scan'"},
     {"iibcast", "unknown collective 'iibcast'"},
     {"bcast:", "'' is not a size"},
@@ -327,6 +334,22 @@ START_TEST(table_format)
 }
 END_TEST
 
+START_TEST(the_word_after_tune_is_a_file_unless_it_is_a_call)
+{
+    static const char *const lines[][2] = {
+        {"--tune bcast", NULL},          {"--tune bcast:4K", NULL},
+        {"--tune rules bcast", "rules"}, {"bcast --tune ./a:b", "./a:b"},
+        {"--tune=bcast bcast", "bcast"}, {"--tune --output reduce bcast", "reduce"}};
+    for (int i = 0; i < COUNT(lines); ++i) {
+        ck_assert_int_eq(TORUS_OK, parse(lines[i][0]));
+        ck_assert(options.tune);
+        ck_assert_pstr_eq(lines[i][1], options.output);
+        ck_assert_int_eq(1, options.call_count);
+        ck_assert_str_eq("bcast", options.calls[0].name);
+    }
+}
+END_TEST
+
 int main(void)
 {
     Suite *suite = suite_create("torus-bench");
@@ -342,6 +365,7 @@ int main(void)
     tcase_add_test(tests, block_sizes_are_uniform_and_seeded);
     tcase_add_test(tests, roots_move_and_rows_have_their_own_data);
     tcase_add_test(tests, an_open_edge_must_stay_untouched);
+    tcase_add_test(tests, the_word_after_tune_is_a_file_unless_it_is_a_call);
     tcase_add_test(tests, medians);
     tcase_add_test(tests, drops_are_one_number);
     tcase_add_test(tests, csv_format);

@@ -40,11 +40,6 @@ bool torus_rules_cover(const char *collective)
     return TORUS_NONE != torus_ruled_find(collective);
 }
 
-bool torus_rules_allow_fallback(torus_pattern_t pattern)
-{
-    return TORUS_BARRIER == pattern || torus_pattern_reduces(pattern);
-}
-
 static uint64_t tree_print(const torus_tree_t *tree)
 {
     return NULL == tree ? TORUS_NO_TREE : tree->fingerprint;

@@ -51,9 +51,6 @@ const torus_rule_t *torus_rules_for(const torus_rules_t *rules, const torus_plac
 /* Only a collective whose sizes all ranks know can have rules. */
 bool torus_rules_cover(const char *collective);
 
-/* Whether a rule may hand the call on. Open MPI gets some derived types wrong in the others. */
-bool torus_rules_allow_fallback(torus_pattern_t pattern);
-
 /* Empty rules for a tree, which may be NULL. Returns NULL if memory runs out. */
 torus_rules_t *torus_rules_create(const torus_tree_t *tree);
 

@@ -14,6 +14,7 @@
 #include "topology/file.h"
 #include "topology/lexer.h"
 #include "topology/units.h"
+#include "tuning/stock.h"
 
 #define MAX_BYTES (UINT64_C(1) << 36) /* as torus_parse_size has it */
 #define PRINT_DIGITS 16
@@ -257,7 +258,7 @@ static torus_status_t read_algorithm(reader_t *reader, torus_pattern_t pattern,
                                      torus_recipe_t *recipe)
 {
     const char *name = reader->values[KEY_ALGORITHM];
-    bool may_hand_on = torus_rules_allow_fallback(pattern);
+    bool may_hand_on = torus_stock_is_safe(pattern);
     if (may_hand_on && torus_same_word(name, "fallback")) {
         return 0 == recipe->window && 0 == recipe->segment
                    ? TORUS_OK

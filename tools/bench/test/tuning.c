@@ -1,0 +1,25 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The rules and the search for them, without an MPI job. */
+
+#include "tuning.h"
+
+#include <stdlib.h>
+
+int main(void)
+{
+    TCase *cases[] = {torus_test_rules(), torus_test_search()};
+    Suite *suite = suite_create("tuning");
+    for (int i = 0; i < COUNT(cases); ++i) {
+        tcase_set_timeout(cases[i], 60);
+        suite_add_tcase(suite, cases[i]);
+    }
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
