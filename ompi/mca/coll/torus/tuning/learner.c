@@ -34,6 +34,8 @@
 /* One TCP timeout in ten calls. */
 #define TIMEOUT_RISK 0.02
 
+#define LEAST_GAIN 0.98
+
 #define FINALISTS 3
 #define FINAL_RUNS 4
 #define FINAL_MARGIN 1.25
@@ -266,7 +268,7 @@ static bool try_segment(guess_t *guess, double factor, torus_recipe_t *recipe)
            && (factor < 1 || before < task.bytes);
 }
 
-/* A step that climbs is taken again as long as it gives a new leader. */
+/* A step that climbs is taken again as long as it gains. */
 static const struct {
     step_fn_t propose;
     double factor;
@@ -288,7 +290,8 @@ static bool explore(torus_learner_t *learner, guess_t *guess)
         const bool is_new = steps[step].propose(guess, steps[step].factor, &recipe)
                             && learner->count == index_of(learner, &recipe);
 
-        learner->step += !is_new || !steps[step].climbs;
+        learner->is_climbing = is_new && steps[step].climbs;
+        learner->step += !learner->is_climbing;
         if (is_new) {
             learner->recipe = recipe;
             learner->is_cold = !has_tried(learner, recipe.algorithm);
@@ -379,6 +382,10 @@ torus_status_t torus_learner_report(torus_learner_t *learner, const torus_task_t
         return TORUS_ERR_MEMORY;
     }
     memcpy(guess.placement.nodes, task->placement->nodes, bytes);
+    if (learner->is_climbing && seconds > LEAST_GAIN * mean(leader(learner, true))) {
+        ++learner->step;
+    }
+    learner->is_climbing = false;
     record(learner, seconds);
     if (!learner->leeway.knows_rates) {
         learner->speed = fit_speed(&guess, &learner->recipe, outcome.seconds);
