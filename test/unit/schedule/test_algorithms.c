@@ -279,8 +279,56 @@ START_TEST(a_ring_is_paced_only_where_it_can_queue)
 }
 END_TEST
 
+static const char two_slow_leaves[] = "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\n"
+                                      "SwitchName=top Switches=a,b HostLink=100Mbps Buffer=64KiB\n";
+
+START_TEST(releases_are_spared_only_where_nothing_overflows)
+{
+    scenario_t scenario;
+    deal_ranks(&scenario, two_slow_leaves, 8, 8,
+               (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 6000});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "pairwise");
+    for (scenario.task.bytes = 16384; scenario.task.bytes < TEBIBYTE; scenario.task.bytes *= 3) {
+        ck_assert(torus_algorithm_choose(&scenario.task)->is_paced);
+    }
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
+/* The send of shift k waits for the receive of shift k - lead, and for no other. */
+START_TEST(the_lead_follows_the_window)
+{
+    const int32_t lead = _i;
+    scenario_t scenario;
+    deal_ranks(&scenario, "SwitchName=s Nodes=n[0-7]\n", 8, 8,
+               (torus_task_t){.pattern = TORUS_ALLTOALL,
+                              .bytes = 1000,
+                              .window = (size_t) lead * 1000 + 500,
+                              .segment = 1000});
+    ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLTOALL, "pairwise")));
+    const torus_schedule_t *schedule = scenario.schedules[0];
+    int32_t clocked = 0;
+    for (const torus_step_t *step = schedule->steps; step < schedule->steps + schedule->step_count;
+         ++step) {
+        ck_assert(TORUS_RELEASE != step->kind);
+        for (int32_t i = 0; TORUS_SEND == step->kind && i < step->edges.count; ++i) {
+            const torus_step_t *earlier =
+                &schedule->steps[schedule->edges[step->edges.first + i].step];
+            if (TORUS_RECV == earlier->kind) {
+                ck_assert_int_eq(8 - earlier->peer, step->peer - lead);
+                ++clocked;
+            }
+        }
+    }
+    ck_assert_int_eq(clocked, 7 - lead);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 void torus_test_add_algorithms(TCase *tests)
 {
+    tcase_add_test(tests, releases_are_spared_only_where_nothing_overflows);
+    tcase_add_loop_test(tests, the_lead_follows_the_window, 1, 8);
     tcase_add_loop_test(tests, small_alltoall_is_combined_by_host, 2, 5);
     tcase_add_test(tests, a_ring_is_paced_only_where_it_can_queue);
     tcase_add_loop_test(tests, is_proved_and_runs, 0, torus_algorithm_count);

@@ -16,6 +16,8 @@
     row(alltoall_shift) \
     row(alltoall_bruck) \
     row(alltoall_by_host) \
+    row(alltoall_pairwise) \
+    row(alltoall_direct) \
     row(alltoallv_phases) \
     row(alltoallv_shift) \
     row(alltoallv_direct) \
@@ -29,6 +31,7 @@
     row(allreduce_nested_rings) \
     row(allreduce_doubling) \
     row(allreduce_binomial) \
+    row(allreduce_halving) \
     row(reduce_chain) \
     row(reduce_binary_tree) \
     row(reduce_binomial) \

@@ -66,7 +66,11 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
 /* The blocks that stay on this rank's host, its own included. */
 void torus_exchange_locally(torus_builder_t *builder);
 
-/* The seconds for an exchange of `bytes` between every two ranks. */
+/* The seconds for `bytes` between every two ranks, in messages of so many segments. */
+double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
+                                   double segments);
+
+/* The same for a paced exchange, with its releases. */
 double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes);
 
 #endif
