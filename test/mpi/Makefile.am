@@ -13,10 +13,11 @@ libsupport_la_SOURCES = \
     support/values.c support/values.h
 LDADD = libsupport.la $(CORE_LIBS) $(MPI_LIBS) -lm
 
-check_PROGRAMS = differential named-case neighbour
+check_PROGRAMS = differential named-case neighbour variables
 named_case_SOURCES = \
     cases/cases.h \
     cases/communicators.c \
+    cases/learning.c \
     cases/limits.c \
     cases/main.c \
     cases/neighbours.c \
@@ -24,8 +25,9 @@ named_case_SOURCES = \
     cases/requests.c
 
 dist_check_SCRIPTS = \
-    seeds-cluster.sh seeds-host.sh sanitized.sh named.sh stacked.sh memory.sh huge.sh fortran.sh \
-    neighbour.sh
+    seeds-cluster.sh seeds-host.sh sanitized.sh named.sh learning.sh \
+    stacked.sh memory.sh huge.sh fortran.sh \
+    neighbour.sh variables.sh
 TESTS = $(dist_check_SCRIPTS)
 EXTRA_DIST = callers.f90 cluster.conf common.sh
 
@@ -34,7 +36,7 @@ AM_TESTS_ENVIRONMENT = \
         PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
         PLUGIN_SOURCE='$(top_srcdir)/ompi/mca/coll/torus' CC='$(CC)' \
         PLUGIN_CFLAGS='$(DEFS) $(MPI_CPPFLAGS) $(CPPFLAGS) $(TORUS_CFLAGS)' \
-        PLUGIN_LIBS='$(OMPI_LIBS)';
+        PLUGIN_LIBS='$(OMPI_LIBS)' OMPI_INFO='$(OMPI_INFO)';
 
 clean-local:
 	rm -rf sanitized

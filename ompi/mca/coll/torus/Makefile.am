@@ -53,6 +53,8 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_plans.h \
     coll_torus_policy.c \
     coll_torus_policy.h \
+    coll_torus_pvars.c \
+    coll_torus_pvars.h \
     coll_torus_recipes.c \
     coll_torus_recipes.h \
     coll_torus_records.c \

@@ -7,6 +7,7 @@
 
 #include "coll_torus_cartesian.h"
 #include "coll_torus_libnbc.h"
+#include "coll_torus_pvars.h"
 #include "coll_torus_request.h"
 #include "coll_torus_site.h"
 #include "coll_torus_stats.h"
@@ -42,9 +43,10 @@ static int component_register(void)
 {
     static int interface;
     const mca_base_component_t *component = &mca_coll_torus_component.super.collm_version;
-    const int status = torus_interface_register(component, &interface);
+    int status = torus_interface_register(component, &interface);
 
-    return status < 0 ? status : torus_parameters_register(component);
+    status = status < 0 ? status : torus_parameters_register(component);
+    return status < 0 ? status : torus_pvars_register(component);
 }
 
 static int component_open(void)
@@ -62,7 +64,9 @@ static int component_close(void)
 {
     torus_requests_close();
     torus_stats_watchers -= torus_parameters.stats;
-    torus_stats_close(prints_stats);
+    if (prints_stats) {
+        torus_stats_print();
+    }
     torus_site_close();
     return OMPI_SUCCESS;
 }

@@ -5,6 +5,7 @@
 
 #include "coll_torus_lane.h"
 
+#include "coll_torus_stats.h"
 #include "coll_torus_transport.h"
 #include "schedule/arithmetic.h"
 
@@ -173,9 +174,23 @@ void torus_lane_start(torus_lane_t *lane, const torus_job_t *job, torus_blocks_t
     }
 }
 
+static bool advance_run(torus_lane_t *lane)
+{
+    if (0 != lane->held_since) {
+        torus_stats_clock_wait(&lane->held_since, false);
+    }
+    if (torus_run_advance(lane->run)) {
+        return true;
+    }
+    if (torus_stats_are_wanted()) {
+        torus_stats_clock_wait(&lane->held_since, torus_run_is_held(lane->run));
+    }
+    return false;
+}
+
 bool torus_lane_advance(torus_lane_t *lane)
 {
-    while (NULL != lane->run && torus_run_advance(lane->run)) {
+    while (NULL != lane->run && advance_run(lane)) {
         if (check(lane, torus_run_status(lane->run)) && lane->stages) {
             unstage_blocks(lane);
         }

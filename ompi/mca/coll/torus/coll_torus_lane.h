@@ -30,6 +30,7 @@ typedef struct torus_lane {
     torus_run_t *run; /* NULL while the lane is idle */
     char *scratch;    /* the schedule's, followed by the staged blocks */
     bool stages;
+    uint64_t held_since; /* for torus_stats_clock_wait() */
 } torus_lane_t;
 
 /* The job's arrays and the blocks must last until the lane is idle again. */

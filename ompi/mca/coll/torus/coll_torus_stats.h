@@ -24,7 +24,23 @@ static inline bool torus_stats_are_wanted(void)
 void torus_stats_count(torus_collective_t collective, torus_form_t form,
                        const torus_algorithm_t *algorithm, size_t bytes);
 
-/* Starts again from zero, after printing the sums if asked to. */
-void torus_stats_close(bool print);
+typedef struct {
+    unsigned long long calls;
+    unsigned long long bytes;
+} torus_sums_t;
+
+/* Over all forms; with TORUS_CHOICE_AUTO, over all choices too. They never go down. */
+torus_sums_t torus_stats_sums(torus_collective_t collective, int choice);
+
+/*
+ * A lane calls this whenever it has looked at its run. *since is 0, or the time of its last look
+ * if a window held the run then; the time in between counts as waiting.
+ */
+void torus_stats_clock_wait(uint64_t *since, bool is_held);
+
+/* In seconds. */
+double torus_stats_window_wait(void);
+
+void torus_stats_print(void);
 
 #endif

@@ -36,6 +36,8 @@ struct torus_run {
     int32_t last_ready;
     int32_t active_count; /* steps with a segment in the transport */
     int32_t *active;
+    bool knows_hold; /* is_held is up to date */
+    bool is_held;
     progress_t progress[];
 };
 
@@ -106,6 +108,7 @@ void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void 
     run->unfinished = run->schedule->step_count;
     run->first_ready = TORUS_NONE;
     run->active_count = 0;
+    run->knows_hold = false;
     for (int32_t i = 0; i < run->schedule->step_count; ++i) {
         run->progress[i] = (progress_t){.slots = run->progress[i].slots};
         if (TORUS_AWAIT != run->schedule->steps[i].kind) {
@@ -128,6 +131,18 @@ static void count_done(torus_run_t *run, int32_t index)
     }
 }
 
+static uint32_t reached_by(const torus_run_t *run, const torus_edge_t *edge)
+{
+    const progress_t *earlier = &run->progress[edge->step];
+    return edge->on_start ? earlier->started : earlier->done;
+}
+
+/* How many segments an edge lets start, while it has not reached its limit. */
+static uint64_t opened_by(const torus_edge_t *edge, uint32_t reached)
+{
+    return (uint64_t) edge->first + (reached < edge->need ? 0 : reached - edge->need + 1);
+}
+
 /* How many of a step's segments its edges let start. */
 static uint32_t allowed_segments(torus_run_t *run, const torus_step_t *step, progress_t *progress)
 {
@@ -136,14 +151,13 @@ static uint32_t allowed_segments(torus_run_t *run, const torus_step_t *step, pro
 
     for (int32_t i = progress->edges_met; i < step->edges.count && allowed > progress->started;
          ++i) {
-        const progress_t *earlier = &run->progress[edges[i].step];
-        uint32_t reached = edges[i].on_start ? earlier->started : earlier->done;
+        const uint32_t reached = reached_by(run, &edges[i]);
 
         if (reached >= edges[i].limit) {
             progress->edges_met += i == progress->edges_met;
         } else {
-            uint64_t opened = reached < edges[i].need ? 0 : reached - edges[i].need + 1;
-            allowed = TORUS_MIN(allowed, edges[i].first + opened);
+            const uint64_t opened = opened_by(&edges[i], reached);
+            allowed = TORUS_MIN(allowed, opened);
         }
     }
     return (uint32_t) allowed;
@@ -301,6 +315,7 @@ static bool collect_segments(torus_run_t *run, int32_t index)
     if (progress->done == before) {
         return false;
     }
+    run->knows_hold = false;
     wake_waiters(run, step);
     if (progress->started < step->segments) {
         make_ready(run, index);
@@ -332,4 +347,49 @@ bool torus_run_advance(torus_run_t *run)
         start_ready_steps(run);
     } while (collect_active_steps(run));
     return TORUS_OK == run->status ? 0 == run->unfinished : 0 == run->active_count;
+}
+
+static bool lacks_only_releases(const torus_run_t *run, int32_t index)
+{
+    const torus_step_t *step = &run->schedule->steps[index];
+    const torus_edge_t *edges = &run->schedule->edges[step->edges.first];
+    const uint32_t next = run->progress[index].started;
+    bool lacks = false;
+
+    for (int32_t i = 0; i < step->edges.count && next < step->segments; ++i) {
+        const uint32_t reached = reached_by(run, &edges[i]);
+
+        if (reached < edges[i].limit && opened_by(&edges[i], reached) <= next) {
+            if (TORUS_AWAIT != run->schedule->steps[edges[i].step].kind) {
+                return false;
+            }
+            lacks = true;
+        }
+    }
+    return lacks;
+}
+
+static bool find_hold(const torus_run_t *run)
+{
+    bool is_held = false;
+
+    for (int32_t i = 0; i < run->schedule->step_count; ++i) {
+        if (TORUS_SEND != run->schedule->steps[i].kind) {
+            continue;
+        }
+        if (run->progress[i].done < run->progress[i].started) {
+            return false;
+        }
+        is_held = is_held || lacks_only_releases(run, i);
+    }
+    return is_held;
+}
+
+bool torus_run_is_held(torus_run_t *run)
+{
+    if (!run->knows_hold) {
+        run->is_held = find_hold(run);
+        run->knows_hold = true;
+    }
+    return run->is_held && TORUS_OK == run->status;
 }

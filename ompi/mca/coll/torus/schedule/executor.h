@@ -46,6 +46,12 @@ void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void 
  */
 bool torus_run_advance(torus_run_t *run);
 
+/*
+ * Whether a window holds the run: the transport has none of its data to send, and some send lacks
+ * only a release. O(steps) after the run has moved, and O(1) otherwise.
+ */
+bool torus_run_is_held(torus_run_t *run);
+
 /* TORUS_OK, or the first error. */
 torus_status_t torus_run_status(const torus_run_t *run);
 
