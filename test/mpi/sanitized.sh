@@ -11,11 +11,14 @@ runtime=$($CC -print-file-name=libasan.so)
 # end, so that a leak's stack can name it.
 plugin=$PWD/sanitized/mca_coll_torus.so
 if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$plugin")" ]; then
-    mkdir -p sanitized
-    # shellcheck disable=SC2086
-    eval "$CC $PLUGIN_CFLAGS" -w -g -fPIC -shared -Wl,-z,nodelete -fno-omit-frame-pointer \
-        -fsanitize=address,undefined -fno-sanitize-recover=all '-I"$PLUGIN_SOURCE" -o "$plugin"' \
-        '"$PLUGIN_SOURCE"/*.c "$PLUGIN_SOURCE"/*/*.c "$PLUGIN_SOURCE"/*/*/*.c' $PLUGIN_LIBS
+    sanitize='-fsanitize=address,undefined -fno-sanitize-recover=all'
+    mkdir -p sanitized "$work/objects"
+    # shellcheck disable=SC2016 # the inner shell expands these
+    find "$PLUGIN_SOURCE" -name '*.c' -print0 | xargs -0 -n 1 -P "$(nproc)" sh -c \
+        "$CC $PLUGIN_CFLAGS $sanitize"' -w -g -fPIC -fno-omit-frame-pointer -I"$PLUGIN_SOURCE" \
+            -c -o "$(mktemp "$0/XXXXXX.o")" "$1"' "$work/objects"
+    # shellcheck disable=SC2086 # lists of words
+    $CC $sanitize -shared -Wl,-z,nodelete -o "$plugin" "$work"/objects/*.o $PLUGIN_LIBS
 fi
 
 export OMPI_MCA_mca_base_component_path="$PWD/sanitized:SYSTEM_DEFAULT"
@@ -49,3 +52,5 @@ for name in ${TORUS_CASES:-finalize errors_return outstanding start_order freed_
     freed_comm wide_elements}; do
     sanitized 4 ./named-case "$name"
 done
+export OMPI_MCA_coll_torus_learn=on
+sanitized 4 ./named-case learning_many
