@@ -93,9 +93,28 @@ static bool is_worth_trying(const state_t *state, const torus_recipe_t *recipe, 
     return bytes <= state->race.bytes && (0 == recipe->window || bytes <= recipe->window);
 }
 
-static bool challenge(state_t *state, candidate_t *candidate, torus_recipe_t recipe, double margin)
+/*
+ * A window larger than the buffers may lose packets only at some sizes, or on some days, and then
+ * costs many times what it ever saved. So the smaller window wins a tie.
+ */
+static bool is_safer(const state_t *state, const torus_recipe_t *a, const torus_recipe_t *b)
 {
-    bool wins = torus_race_beats(&state->race, &recipe, &candidate->recipe, margin);
+    return a->algorithm == b->algorithm && 0 != a->window
+           && (0 == b->window ? state->search->links_guessed : a->window < b->window);
+}
+
+static bool beats(state_t *state, const torus_recipe_t *challenger, const torus_recipe_t *holder,
+                  double margin)
+{
+    margin = is_safer(state, challenger, holder)   ? -MARGIN
+             : is_safer(state, holder, challenger) ? MARGIN
+                                                   : margin;
+    return torus_race_beats(&state->race, challenger, holder, margin);
+}
+
+static bool challenge(state_t *state, candidate_t *candidate, torus_recipe_t recipe)
+{
+    bool wins = beats(state, &recipe, &candidate->recipe, MARGIN);
     candidate->recipe = wins ? recipe : candidate->recipe;
     return wins;
 }
@@ -122,7 +141,7 @@ static void scan(state_t *state, candidate_t *candidate, knob_t knob)
         if (times[rung] > CLOSE * times[best]) {
             break;
         }
-        best = times[rung] < times[best] ? rung : best;
+        best = times[rung] < (1 - MARGIN) * times[best] ? rung : best;
     }
     int32_t fair = first;
     while (times[fair] > CLOSE * times[best]) {
@@ -130,14 +149,14 @@ static void scan(state_t *state, candidate_t *candidate, knob_t knob)
     }
     int32_t lowest = WINDOW == knob ? LOWEST_WINDOW : 0;
     candidate->floor[knob] = TORUS_MAX(fair - QUADRUPLING, lowest);
-    challenge(state, candidate, turned(start, knob, best), MARGIN);
+    challenge(state, candidate, turned(start, knob, best));
 }
 
 static bool step(state_t *state, candidate_t *candidate, knob_t knob, int32_t rungs)
 {
     int32_t rung = rung_of(&candidate->recipe, knob);
     return NO_RUNG != rung && is_worth_trying(state, &candidate->recipe, knob, rung + rungs)
-           && challenge(state, candidate, turned(candidate->recipe, knob, rung + rungs), MARGIN);
+           && challenge(state, candidate, turned(candidate->recipe, knob, rung + rungs));
 }
 
 static void walk(state_t *state, candidate_t *candidate, knob_t knob, int32_t stride)
@@ -162,8 +181,8 @@ static void tune_roughly(state_t *state, candidate_t *candidate)
     plain.recipe.segment = 0;
     scan(state, &plain, WINDOW);
     candidate->floor[WINDOW] = plain.floor[WINDOW];
-    challenge(state, candidate, plain.recipe, MARGIN);
-    challenge(state, candidate, (torus_recipe_t){.algorithm = plain.recipe.algorithm}, MARGIN);
+    challenge(state, candidate, plain.recipe);
+    challenge(state, candidate, (torus_recipe_t){.algorithm = plain.recipe.algorithm});
 }
 
 static void tune_finely(state_t *state, candidate_t *candidate)
@@ -238,7 +257,7 @@ static void drop_hopeless(state_t *state, double best, bool bytes_rule)
 static bool wins_again(state_t *state, const torus_recipe_t *winner, const torus_recipe_t *ruling)
 {
     torus_race_restart(&state->race, state->race.bytes);
-    return torus_race_beats(&state->race, winner, ruling, MARGIN / 2);
+    return is_safer(state, winner, ruling) || beats(state, winner, ruling, MARGIN / 2);
 }
 
 /* The geometric mean, to four binary digits so that the file is easy to read. */
@@ -257,14 +276,15 @@ static size_t between(size_t low, size_t high, size_t element)
 static size_t bisect(state_t *state, const torus_recipe_t *below, const torus_recipe_t *above,
                      size_t low, size_t high)
 {
-    int32_t halvings = below->algorithm == above->algorithm ? ROUGH_BISECTION : FINE_BISECTION;
+    bool are_alike = below->algorithm == above->algorithm && !is_safer(state, above, below);
+    int32_t halvings = are_alike ? ROUGH_BISECTION : FINE_BISECTION;
     for (; halvings > 0; --halvings) {
         size_t middle = between(low, high, state->search->element);
         if (middle <= low || middle >= high) {
             break;
         }
         torus_race_restart(&state->race, middle);
-        *(torus_race_beats(&state->race, above, below, 0) ? &high : &low) = middle;
+        *(beats(state, above, below, 0) ? &high : &low) = middle;
     }
     return high;
 }

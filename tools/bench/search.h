@@ -25,8 +25,9 @@ typedef struct {
     size_t smallest; /* these two are multiples of element */
     size_t largest;
     size_t element;
-    size_t blocks;  /* about the most that one link carries in a call */
-    double longest; /* seconds: no size is tried past the first whose winner takes this long */
+    size_t blocks;      /* about the most that one link carries in a call */
+    double longest;     /* seconds: no size is tried past the first whose winner takes this long */
+    bool links_guessed; /* so a window that follows them may be far too large */
 } torus_search_t;
 
 /* Returns the number of rules: 0 if the stopwatch broke, or no candidate applies. */

@@ -202,7 +202,9 @@ static bool tune_collective(tuner_t *tuner, const torus_call_t *call)
     const torus_team_t *team = &tuner->bench->team;
     const double start = torus_team_now(team);
     torus_rule_t list[TORUS_MAX_RULES];
-    torus_search_t search = {.stopwatch = {time_recipe, tuner}, .progress = show_progress};
+    torus_search_t search = {.stopwatch = {time_recipe, tuner},
+                             .progress = show_progress,
+                             .links_guessed = tuner->bench->links_guessed};
     list_candidates(&search, call->collective->pattern);
     set_range(&search, tuner->bench->options, call->collective, (size_t) team->size);
     tuner->call = *call;

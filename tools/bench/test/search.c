@@ -80,6 +80,7 @@ static torus_search_t search_of(network_t *network)
                             .largest = 16384 * KIB,
                             .element = 4,
                             .blocks = 1,
+                            .links_guessed = true,
                             .longest = INFINITY};
 }
 
@@ -140,6 +141,26 @@ START_TEST(noise_costs_little)
 }
 END_TEST
 
+/* Every window from 48 KiB up is as fast, but for sizes that the climb steps over. */
+static double time_with_trap(void *context, const torus_recipe_t *recipe, size_t bytes)
+{
+    torus_recipe_t lucky = *recipe;
+    (void) context;
+    if (0 == (bytes & (bytes - 1)) && (0 == lucky.window || lucky.window > BUFFER)) {
+        lucky.window = BUFFER;
+    }
+    return true_time(&lucky, bytes);
+}
+
+START_TEST(a_tie_goes_to_the_smaller_window)
+{
+    torus_search_t search = search_of(NULL);
+    torus_rule_t rules[TORUS_MAX_RULES];
+    search.stopwatch.time = time_with_trap;
+    ck_assert_double_lt(worst_loss(rules, torus_search(&search, rules)), 1.15);
+}
+END_TEST
+
 START_TEST(keeps_to_its_range)
 {
     network_t network = {.seed = 0};
@@ -173,6 +194,7 @@ TCase *torus_test_search(void)
     TCase *tests = tcase_create("search");
     tcase_add_test(tests, finds_crossovers_window_and_segment);
     tcase_add_loop_test(tests, noise_costs_little, 0, SEEDS);
+    tcase_add_test(tests, a_tie_goes_to_the_smaller_window);
     tcase_add_test(tests, keeps_to_its_range);
     tcase_add_loop_test(tests, a_broken_stopwatch_ends_it, 0, 12);
     return tests;
