@@ -131,13 +131,17 @@ static void run_in_session(const char *name, void (*test)(void))
 
 int main(void)
 {
+    int provided = 0;
+
     job_start(MPI_THREAD_SINGLE);
+    REQUIRE(MPI_SUCCESS == MPI_T_init_thread(MPI_THREAD_SINGLE, &provided));
     input = allocate((size_t) size_of(MPI_COMM_WORLD), LARGE);
     output = allocate((size_t) size_of(MPI_COMM_WORLD), LARGE);
     run_in_session("calls and bytes", calls_and_bytes_are_exact);
     run_in_session("waiting", only_a_paced_call_waits);
     free(input);
     free(output);
+    MPI_T_finalize();
     job_finish();
     return 0;
 }
