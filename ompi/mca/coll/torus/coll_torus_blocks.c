@@ -13,11 +13,12 @@ bool torus_blocks_create(torus_blocks_t *blocks, int32_t inputs, int32_t outputs
 {
     const size_t count = (size_t) inputs + (size_t) outputs;
 
-    *blocks = (torus_blocks_t){0};
-    torus_block_t *all = count <= 2 ? blocks->few : calloc(count, sizeof(*all));
+    torus_blocks_init(blocks);
+    torus_block_t *all = count <= TORUS_FEW_BLOCKS ? blocks->few : malloc(count * sizeof(*all));
     if (NULL == all) {
         return false;
     }
+    memset(all, 0, count * sizeof(*all));
     blocks->of[TORUS_INPUT] = all;
     blocks->of[TORUS_OUTPUT] = all + inputs;
     blocks->count[TORUS_INPUT] = inputs;
@@ -25,17 +26,8 @@ bool torus_blocks_create(torus_blocks_t *blocks, int32_t inputs, int32_t outputs
     return true;
 }
 
-void torus_blocks_free(torus_blocks_t *blocks)
-{
-    if (blocks->few != blocks->of[TORUS_INPUT]) {
-        free(blocks->of[TORUS_INPUT]);
-    }
-    blocks->of[TORUS_INPUT] = blocks->of[TORUS_OUTPUT] = NULL;
-    blocks->count[TORUS_INPUT] = blocks->count[TORUS_OUTPUT] = 0;
-}
-
-static int32_t block_count(const torus_arguments_t *arguments, ompi_communicator_t *comm,
-                           torus_buffer_t buffer)
+static inline int32_t block_count(const torus_arguments_t *arguments, ompi_communicator_t *comm,
+                                  torus_buffer_t buffer)
 {
     if (TORUS_NEIGHBOURS == torus_collectives[arguments->collective].pattern) {
         int sources = 0;
@@ -44,12 +36,8 @@ static int32_t block_count(const torus_arguments_t *arguments, ompi_communicator
         mca_topo_base_neighbor_count(comm, &sources, &targets);
         return TORUS_INPUT == buffer ? targets : sources;
     }
-    const torus_placement_t ranks = {.size = ompi_comm_size(comm)};
-    const torus_task_t task = {.placement = &ranks,
-                               .pattern = torus_collectives[arguments->collective].pattern,
-                               .root = arguments->root};
-
-    return torus_task_blocks(&task, ompi_comm_rank(comm), buffer);
+    return torus_pattern_blocks(torus_collectives[arguments->collective].pattern, buffer,
+                                ompi_comm_size(comm), ompi_comm_rank(comm) == arguments->root);
 }
 
 static int count_at(const torus_layout_t *layout, int32_t index)
@@ -80,11 +68,26 @@ static ptrdiff_t displacement_at(const torus_layout_t *layout, int32_t index, pt
     return layout->repeats ? 0 : abutting;
 }
 
+/* Blocks that are all alike follow from the first. */
+static void repeat_first(torus_block_t *all, int32_t count, const torus_layout_t *layout)
+{
+    const uintptr_t stride = layout->repeats || 0 == all->bytes
+                                 ? 0
+                                 : (uintptr_t) (layout->count * torus_extent(layout->type));
+
+    for (int32_t i = 1; i < count; ++i) {
+        all[i] = all[i - 1];
+        all[i].data.address += stride;
+    }
+}
+
 static void lay_out(torus_blocks_t *blocks, torus_buffer_t buffer, const torus_layout_t *layout)
 {
+    const bool are_alike = NULL == layout->counts && blocks->count[buffer] > 1;
+    const int32_t count = are_alike ? 1 : blocks->count[buffer];
     ptrdiff_t abutting = 0;
 
-    for (int32_t i = 0; i < blocks->count[buffer]; abutting += count_at(layout, i++)) {
+    for (int32_t i = 0; i < count; abutting += count_at(layout, i++)) {
         torus_block_t *block = &blocks->of[buffer][i];
 
         block->bytes = bytes_at(layout, i);
@@ -100,6 +103,9 @@ static void lay_out(torus_blocks_t *blocks, torus_buffer_t buffer, const torus_l
         block->staged = !torus_is_contiguous(&block->data);
         block->packs = TORUS_INPUT == buffer;
         block->unpacks = TORUS_OUTPUT == buffer;
+    }
+    if (are_alike) {
+        repeat_first(blocks->of[buffer], blocks->count[buffer], layout);
     }
 }
 
@@ -181,6 +187,18 @@ void torus_blocks_hold_types(const torus_blocks_t *blocks, bool hold)
             OBJ_RELEASE(type);
         }
     }
+}
+
+size_t torus_blocks_volume(const torus_blocks_t *blocks)
+{
+    size_t volume[2] = {0, 0};
+
+    for (int buffer = TORUS_INPUT; buffer <= TORUS_OUTPUT; ++buffer) {
+        for (int32_t i = 0; i < blocks->count[buffer]; ++i) {
+            volume[buffer] += blocks->of[buffer][i].bytes;
+        }
+    }
+    return TORUS_MAX(volume[TORUS_INPUT], volume[TORUS_OUTPUT]);
 }
 
 size_t torus_arguments_volume(const torus_arguments_t *arguments, ompi_communicator_t *comm)

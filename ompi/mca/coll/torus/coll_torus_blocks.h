@@ -20,12 +20,21 @@ typedef struct {
     char *piece;  /* where the piece that is running has it */
 } torus_block_t;
 
+#define TORUS_FEW_BLOCKS 8
+
 /* By buffer: input, then output. It must not be moved. */
 typedef struct {
     torus_block_t *of[2];
     int32_t count[2];
-    torus_block_t few[2]; /* saves most small calls an allocation */
+    torus_block_t few[TORUS_FEW_BLOCKS]; /* saves most small calls an allocation */
 } torus_blocks_t;
+
+/* With no blocks. */
+static inline void torus_blocks_init(torus_blocks_t *blocks)
+{
+    blocks->of[TORUS_INPUT] = blocks->of[TORUS_OUTPUT] = blocks->few;
+    blocks->count[TORUS_INPUT] = blocks->count[TORUS_OUTPUT] = 0;
+}
 
 /* Makes room for blocks, all of them empty. Returns false if memory ran out. */
 bool torus_blocks_create(torus_blocks_t *blocks, int32_t inputs, int32_t outputs);
@@ -37,8 +46,14 @@ bool torus_blocks_of_call(torus_blocks_t *blocks, const torus_arguments_t *argum
 /* Takes or gives back a reference to each type, which the user may free while a request lives. */
 void torus_blocks_hold_types(const torus_blocks_t *blocks, bool hold);
 
-/* Also fine for blocks that are all zero, or freed already. */
-void torus_blocks_free(torus_blocks_t *blocks);
+/* Leaves it with no blocks. */
+static inline void torus_blocks_free(torus_blocks_t *blocks)
+{
+    if (blocks->few != blocks->of[TORUS_INPUT]) {
+        free(blocks->of[TORUS_INPUT]);
+    }
+    torus_blocks_init(blocks);
+}
 
 /* A block of torus's own bytes. */
 static inline torus_block_t torus_raw_block(void *bytes, size_t length)
@@ -46,7 +61,8 @@ static inline torus_block_t torus_raw_block(void *bytes, size_t length)
     return (torus_block_t){.data = {(uintptr_t) bytes, length, MPI_BYTE}, .bytes = length};
 }
 
-/* The bytes in the larger of this rank's two buffers. */
+/* Both give the bytes in the larger of this rank's two buffers. */
+size_t torus_blocks_volume(const torus_blocks_t *blocks);
 size_t torus_arguments_volume(const torus_arguments_t *arguments, ompi_communicator_t *comm);
 
 #endif

@@ -157,20 +157,33 @@ static int describe_job(torus_call_t *call, const torus_arguments_t *arguments)
     return info->varies && TORUS_ALLTOALLV != info->pattern ? read_sizes(call) : MPI_SUCCESS;
 }
 
+/* Field by field, since most of a call is room that a small one never touches. */
+static void init(torus_call_t *call, torus_module_t *module, const torus_arguments_t *arguments)
+{
+    call->module = module;
+    call->policy = &module->policies[arguments->collective];
+    call->collective = arguments->collective;
+    call->form = arguments->form;
+    call->job.digest = 0;
+    call->job.piece = 0;
+    call->sizes = NULL;
+    call->transfers = NULL;
+    call->error = MPI_SUCCESS;
+    call->next = NULL;
+    call->pattern = NULL;
+    call->algorithm = NULL;
+    call->trial = NULL;
+    torus_blocks_init(&call->notes);
+    torus_lane_init(&call->main, module, &call->error);
+    torus_lane_init(&call->side, module, &call->error);
+}
+
 int torus_call_create(torus_call_t *call, torus_module_t *module,
                       const torus_arguments_t *arguments)
 {
-    *call = (torus_call_t){.module = module,
-                           .policy = &module->policies[arguments->collective],
-                           .collective = arguments->collective,
-                           .form = arguments->form,
-                           .main = {.module = module, .error = &call->error},
-                           .side = {.module = module, .error = &call->error}};
+    init(call, module, arguments);
     if (!torus_blocks_of_call(&call->blocks, arguments, module->comm)) {
         return MPI_ERR_NO_MEM;
-    }
-    if (torus_stats_are_wanted()) {
-        call->volume = torus_arguments_volume(arguments, module->comm);
     }
     int status = describe_job(call, arguments);
     if (!is_empty(call)) {
@@ -252,7 +265,8 @@ static void finish(torus_call_t *call)
         torus_alltoallv_finish(call);
     }
     if (torus_stats_are_wanted() && NULL != call->algorithm) {
-        torus_stats_count(call->collective, call->form, call->algorithm, call->volume);
+        torus_stats_count(call->collective, call->form, call->algorithm,
+                          torus_blocks_volume(&call->blocks));
     }
 }
 

@@ -22,7 +22,6 @@ struct torus_call {
     const torus_policy_t *policy;
     torus_collective_t collective;
     torus_form_t form;
-    size_t volume; /* for the stats */
     torus_blocks_t blocks;
     torus_job_t job; /* what this rank knows by itself */
     size_t *sizes;

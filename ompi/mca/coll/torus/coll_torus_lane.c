@@ -24,10 +24,15 @@ static bool is_cut(const torus_lane_t *lane)
     return lane->job.task.bytes > lane->piece_bytes;
 }
 
-static size_t piece_length(const torus_lane_t *lane, torus_buffer_t buffer, int32_t block)
+static inline size_t piece_length(const torus_lane_t *lane, torus_buffer_t buffer, int32_t block)
 {
-    const torus_job_t *job = is_cut(lane) ? &lane->piece : &lane->job;
-    return torus_task_block_size(&job->task, ompi_comm_rank(lane->module->comm), buffer, block);
+    const torus_task_t *task = is_cut(lane) ? &lane->piece.task : &lane->job.task;
+
+    if (NULL == task->sizes && TORUS_ALLTOALLV != task->pattern
+        && TORUS_NEIGHBOURS != task->pattern) {
+        return task->bytes;
+    }
+    return torus_task_block_size(task, ompi_comm_rank(lane->module->comm), buffer, block);
 }
 
 /* With a margin after it, and aligned for any type. */
@@ -120,8 +125,12 @@ static void make_idle(torus_lane_t *lane)
         torus_plan_release(lane->plan, lane->run);
         OPAL_THREAD_UNLOCK(&lane->module->lock);
     }
-    torus_piece_free(&lane->piece);
-    free(lane->scratch);
+    if (NULL != lane->piece.task.sizes || NULL != lane->piece.task.transfers) {
+        torus_piece_free(&lane->piece);
+    }
+    if (NULL != lane->scratch && lane->little != lane->scratch) {
+        free(lane->scratch);
+    }
     lane->plan = NULL;
     lane->run = NULL;
     lane->scratch = NULL;
@@ -133,7 +142,9 @@ static bool start_run(torus_lane_t *lane, size_t scratch)
 
     lane->stages = 0 != staging;
     if (lane->stages || 0 != scratch) {
-        lane->scratch = malloc(room_for(scratch) + staging);
+        const size_t room = room_for(scratch) + staging;
+
+        lane->scratch = room <= sizeof(lane->little) ? lane->little : malloc(room);
         if (!check(lane, NULL == lane->scratch ? TORUS_ERR_MEMORY : TORUS_OK)) {
             return false;
         }
@@ -188,7 +199,7 @@ static bool advance_run(torus_lane_t *lane)
     return false;
 }
 
-bool torus_lane_advance(torus_lane_t *lane)
+bool torus_lane_advance_busy(torus_lane_t *lane)
 {
     while (NULL != lane->run && advance_run(lane)) {
         if (check(lane, torus_run_status(lane->run)) && lane->stages) {

@@ -11,6 +11,8 @@
 #include "coll_torus_blocks.h"
 #include "coll_torus_module.h"
 
+#define TORUS_LITTLE_SCRATCH 512
+
 typedef struct torus_lane {
     /* Set by the owner. */
     torus_module_t *module;
@@ -22,8 +24,6 @@ typedef struct torus_lane {
 
     const torus_algorithm_t *algorithm; /* of the latest job */
     torus_blocks_t *blocks;
-    torus_job_t job;
-    torus_job_t piece; /* the running part of a job that was cut */
     size_t piece_bytes;
     size_t offset;
     torus_cached_plan_t *plan;
@@ -31,13 +31,38 @@ typedef struct torus_lane {
     char *scratch;    /* the schedule's, followed by the staged blocks */
     bool stages;
     uint64_t held_since; /* for torus_stats_clock_wait() */
+    torus_job_t job;
+    torus_job_t piece; /* the running part of a job that was cut */
+    _Alignas(max_align_t) char little[TORUS_LITTLE_SCRATCH]; /* saves a small call an allocation */
 } torus_lane_t;
+
+/* Sets only what an idle lane reads: clearing all of it would show in a small call. */
+static inline void torus_lane_init(torus_lane_t *lane, torus_module_t *module, int *error)
+{
+    lane->module = module;
+    lane->error = error;
+    lane->op = NULL;
+    lane->type = NULL;
+    lane->merge = NULL;
+    lane->algorithm = NULL;
+    lane->plan = NULL;
+    lane->run = NULL;
+    lane->scratch = NULL;
+    lane->held_since = 0;
+    lane->piece.task.sizes = NULL;
+    lane->piece.task.transfers = NULL;
+}
 
 /* The job's arrays and the blocks must last until the lane is idle again. */
 void torus_lane_start(torus_lane_t *lane, const torus_job_t *job, torus_blocks_t *blocks);
 
+bool torus_lane_advance_busy(torus_lane_t *lane);
+
 /* Does what can be done without waiting, and returns whether the lane is idle. */
-bool torus_lane_advance(torus_lane_t *lane);
+static inline bool torus_lane_advance(torus_lane_t *lane)
+{
+    return NULL == lane->run || torus_lane_advance_busy(lane);
+}
 
 /* Keeps the call's first error. */
 static inline void torus_lane_fail(const torus_lane_t *lane, int error)

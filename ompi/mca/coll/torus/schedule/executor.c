@@ -80,11 +80,11 @@ torus_status_t torus_run_status(const torus_run_t *run)
 }
 
 /* A release jumps the queue: another rank's link stands idle until it comes. */
-static void make_ready(torus_run_t *run, int32_t index)
+static inline void make_ready(torus_run_t *run, int32_t index)
 {
     progress_t *progress = &run->progress[index];
 
-    if (progress->ready) {
+    if (progress->ready || progress->started == run->schedule->steps[index].segments) {
         return;
     }
     progress->ready = true;
@@ -117,9 +117,12 @@ void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void 
     }
 }
 
-static void wake_waiters(torus_run_t *run, const torus_step_t *step)
+static inline void wake_waiters(torus_run_t *run, const torus_step_t *step)
 {
-    for (int32_t i = 0; i < step->waiters.count && TORUS_LISTEN != step->kind; ++i) {
+    if (0 == step->waiters.count || TORUS_LISTEN == step->kind) {
+        return;
+    }
+    for (int32_t i = 0; i < step->waiters.count; ++i) {
         make_ready(run, run->schedule->waiters[step->waiters.first + i]);
     }
 }
@@ -289,8 +292,7 @@ static torus_status_t deliver_release(torus_run_t *run, const torus_step_t *list
     return TORUS_ERR_SCHEDULE;
 }
 
-/* Returns whether any of the step's segments got done. */
-static bool collect_segments(torus_run_t *run, int32_t index)
+static void collect_segments(torus_run_t *run, int32_t index)
 {
     const torus_step_t *step = &run->schedule->steps[index];
     progress_t *progress = &run->progress[index];
@@ -312,25 +314,19 @@ static bool collect_segments(torus_run_t *run, int32_t index)
             fail(run, status);
         }
     }
-    if (progress->done == before) {
-        return false;
-    }
-    run->knows_hold = false;
-    wake_waiters(run, step);
-    if (progress->started < step->segments) {
+    if (progress->done != before) {
+        run->knows_hold = false;
+        wake_waiters(run, step);
         make_ready(run, index);
     }
-    return true;
 }
 
-static bool collect_active_steps(torus_run_t *run)
+static void collect_active_steps(torus_run_t *run)
 {
-    bool moved = false;
-
     for (int32_t i = 0; i < run->active_count;) {
         progress_t *progress = &run->progress[run->active[i]];
 
-        moved |= collect_segments(run, run->active[i]);
+        collect_segments(run, run->active[i]);
         if (progress->done == progress->started) {
             progress->active = false;
             run->active[i] = run->active[--run->active_count];
@@ -338,14 +334,14 @@ static bool collect_active_steps(torus_run_t *run)
             ++i;
         }
     }
-    return moved;
 }
 
 bool torus_run_advance(torus_run_t *run)
 {
     do {
         start_ready_steps(run);
-    } while (collect_active_steps(run));
+        collect_active_steps(run);
+    } while (TORUS_NONE != run->first_ready && TORUS_OK == run->status);
     return TORUS_OK == run->status ? 0 == run->unfinished : 0 == run->active_count;
 }
 

@@ -39,18 +39,23 @@ bool torus_pattern_reduces(torus_pattern_t pattern)
     return TORUS_ALLREDUCE == pattern || TORUS_REDUCE == pattern || TORUS_REDUCE_SCATTER == pattern;
 }
 
+int32_t torus_pattern_blocks(torus_pattern_t pattern, torus_buffer_t buffer, int32_t size,
+                             bool is_root)
+{
+    const shape_t shape = shapes[pattern][buffer];
+
+    if (NO_BLOCK == shape || (!is_root && (OWN_AT_ROOT == shape || ALL_AT_ROOT == shape))) {
+        return 0;
+    }
+    return has_all_blocks(shape) ? size : 1;
+}
+
 int32_t torus_task_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer)
 {
     if (TORUS_NEIGHBOURS == task->pattern) {
         return task->grid->sides;
     }
-    shape_t shape = shapes[task->pattern][buffer];
-    bool root_only = OWN_AT_ROOT == shape || ALL_AT_ROOT == shape;
-
-    if (NO_BLOCK == shape || (root_only && rank != task->root)) {
-        return 0;
-    }
-    return has_all_blocks(shape) ? task->placement->size : 1;
+    return torus_pattern_blocks(task->pattern, buffer, task->placement->size, rank == task->root);
 }
 
 size_t torus_task_block_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,

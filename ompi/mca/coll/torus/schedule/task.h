@@ -85,7 +85,11 @@ typedef struct {
 
 bool torus_pattern_reduces(torus_pattern_t pattern);
 
-/* How many blocks a rank's input or output has. */
+/* How many blocks a rank's input or output has, among `size` ranks. Not for neighbours. */
+int32_t torus_pattern_blocks(torus_pattern_t pattern, torus_buffer_t buffer, int32_t size,
+                             bool is_root);
+
+/* The same for any task. */
 int32_t torus_task_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer);
 
 /* The size of one of them. */
