@@ -1,0 +1,176 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Repeats collectives for costs.sh, and prints each one's readings, for one call on one rank. */
+
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "meter.h"
+
+#define MOST_RANKS 64
+#define LARGEST_BLOCK (16 << 20)
+#define WARM_UP 4
+
+typedef struct {
+    const char *name;
+    int count; /* of doubles in a block */
+    int size;
+    double *in;
+    double *out;
+    int counts[MOST_RANKS];
+    int displacements[MOST_RANKS];
+} work_t;
+
+typedef int (*call_t)(const work_t *work, int root);
+
+/* Callgrind finds it by name. */
+void torus_repeat(call_t call, const work_t *work, int rounds);
+
+static int alltoall(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Alltoall(w->in, w->count, MPI_DOUBLE, w->out, w->count, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static int alltoallv(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Alltoallv(w->in, w->counts, w->displacements, MPI_DOUBLE, w->out, w->counts,
+                         w->displacements, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static int allgather(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Allgather(w->in, w->count, MPI_DOUBLE, w->out, w->count, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static int bcast(const work_t *w, int root)
+{
+    return MPI_Bcast(w->out, w->count, MPI_DOUBLE, root, MPI_COMM_WORLD);
+}
+
+static int allreduce(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Allreduce(w->in, w->out, w->count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static int allreduce_in_place(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Allreduce(MPI_IN_PLACE, w->out, w->count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static int gather(const work_t *w, int root)
+{
+    return MPI_Gather(w->in, w->count, MPI_DOUBLE, w->out, w->count, MPI_DOUBLE, root,
+                      MPI_COMM_WORLD);
+}
+
+static int scatter(const work_t *w, int root)
+{
+    return MPI_Scatter(w->in, w->count, MPI_DOUBLE, w->out, w->count, MPI_DOUBLE, root,
+                       MPI_COMM_WORLD);
+}
+
+static call_t call_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        call_t call;
+    } calls[] = {{"alltoall", alltoall},   {"alltoallv", alltoallv},
+                 {"allgather", allgather}, {"bcast", bcast},
+                 {"allreduce", allreduce}, {"allreduce_in_place", allreduce_in_place},
+                 {"gather", gather},       {"scatter", scatter}};
+
+    for (size_t i = 0; i < sizeof(calls) / sizeof(calls[0]); ++i) {
+        if (0 == strcmp(name, calls[i].name)) {
+            return calls[i].call;
+        }
+    }
+    return NULL;
+}
+
+/* The root moves, so that no rank runs far ahead of the others. */
+__attribute__((noinline)) void torus_repeat(call_t call, const work_t *work, int rounds)
+{
+    torus_poll_sleeps = true;
+    for (int round = 0; round < rounds; ++round) {
+        call(work, round % work->size);
+    }
+    torus_poll_sleeps = false;
+}
+
+static void measure(call_t call, const work_t *work, int rounds)
+{
+    double readings[TORUS_READING_COUNT];
+    double sums[TORUS_READING_COUNT];
+    int rank = 0;
+
+    for (int round = 0; round < WARM_UP * work->size; ++round) {
+        call(work, round % work->size);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    memset(torus_readings, 0, sizeof(torus_readings));
+    torus_repeat(call, work, rounds);
+    for (int i = 0; i < TORUS_READING_COUNT; ++i) {
+        readings[i] = torus_readings[i] / rounds / work->size;
+    }
+    MPI_Reduce(readings, sums, TORUS_READING_COUNT, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (0 == rank) {
+        printf("%s %zu %d %f %f %f %f\n", work->name, work->count * sizeof(double), rounds,
+               sums[TORUS_SYSTEM_CALLS], sums[TORUS_WRITES], sums[TORUS_SHORT_WRITES],
+               sums[TORUS_COPIED]);
+    }
+}
+
+/* Returns false if the words are not a call, its bytes and its rounds, or memory runs out. */
+static bool run(char **words, int size)
+{
+    const call_t call = call_named(words[0]);
+    const long bytes = strtol(words[1], NULL, 10);
+    const long rounds = strtol(words[2], NULL, 10);
+
+    if (NULL == call || bytes < 1 || bytes > LARGEST_BLOCK || rounds < 1 || rounds > 1000000) {
+        return false;
+    }
+    work_t work = {.name = words[0], .count = (int) ((bytes + 7) / 8), .size = size};
+    work.in = calloc((size_t) size * work.count, sizeof(double));
+    work.out = calloc((size_t) size * work.count, sizeof(double));
+    for (int rank = 0; rank < size; ++rank) {
+        work.counts[rank] = work.count;
+        work.displacements[rank] = rank * work.count;
+    }
+    const bool has_memory = NULL != work.in && NULL != work.out;
+    if (has_memory) {
+        measure(call, &work, (int) rounds);
+    }
+    free(work.in);
+    free(work.out);
+    return has_memory;
+}
+
+int main(int argc, char **argv)
+{
+    int size = 0;
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    bool is_fine = argc > 1 && 1 == argc % 3 && size <= MOST_RANKS;
+    for (int i = 1; i < argc && is_fine; i += 3) {
+        is_fine = run(&argv[i], size);
+    }
+    if (!is_fine) {
+        fprintf(stderr, "usage: costs CALL BYTES ROUNDS..., up to %d bytes and %d ranks\n",
+                LARGEST_BLOCK, MOST_RANKS);
+        MPI_Abort(MPI_COMM_WORLD, 2);
+    }
+    return MPI_Finalize();
+}
