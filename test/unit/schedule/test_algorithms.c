@@ -325,8 +325,21 @@ START_TEST(the_lead_follows_the_window)
 }
 END_TEST
 
+START_TEST(a_buffer_limits_segments_only_if_a_port_can_queue)
+{
+    scenario_t scenario;
+    deal_ranks(&scenario, "SwitchName=s Nodes=n[0-2] HostLink=25Gbps Buffer=512KiB\n", _i, _i,
+               (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = 4 * MEBIBYTE});
+    const torus_network_t network = torus_network_of(&scenario.task);
+    const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
+    ck_assert((2 == _i) == (segment > MEBIBYTE));
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 void torus_test_add_algorithms(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_buffer_limits_segments_only_if_a_port_can_queue, 2, 4);
     tcase_add_test(tests, releases_are_spared_only_where_nothing_overflows);
     tcase_add_loop_test(tests, the_lead_follows_the_window, 1, 8);
     tcase_add_loop_test(tests, small_alltoall_is_combined_by_host, 2, 5);

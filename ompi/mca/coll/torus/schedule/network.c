@@ -29,6 +29,9 @@
 #define USEFUL_PRODUCTS 8
 #define USEFUL_BYTES (128.0 * 1024)
 
+/* Seconds. With no queue to protect, fast links get segments that arrive without a copy. */
+#define OPEN_WINDOW 16e-3
+
 #define SEGMENTS_A_WINDOW 4
 #define SHORT_SEGMENT ((size_t) 4 * PACKET_BYTES)
 #define SMALLEST_SLOT 1024
@@ -63,6 +66,9 @@ static double natural_window(const torus_network_t *network, int32_t link)
     double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
     double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
 
+    if (!network->has_queues && !network->has_siblings) {
+        least = TORUS_MAX(least, OPEN_WINDOW * node->rate);
+    }
     if (network->cycle > 0) {
         most = TORUS_MIN(most, network->cycle * node->rate);
     }
@@ -114,6 +120,7 @@ static void measure_extremes(torus_network_t *network)
         const torus_node_t *node = &placement->nodes[i];
 
         network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
+        network->has_queues |= node->queues[TORUS_UP] || node->queues[TORUS_DOWN];
         network->has_siblings |= 0 != node->siblings;
         network->depth = TORUS_MAX(network->depth, node->depth);
         height[node->depth] = height[node->depth - 1] + node->latency;

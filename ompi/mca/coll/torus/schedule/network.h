@@ -27,6 +27,7 @@ typedef struct {
     int32_t most_ranks; /* on one host */
     int32_t depth;
     bool has_siblings;
+    bool has_queues; /* some port can be fed faster than it drains */
 } torus_network_t;
 
 /* O(nodes). It depends on the task's placement, pattern and overrides, but not on its sizes. */
