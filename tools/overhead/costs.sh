@@ -35,7 +35,7 @@ measure() {
     cases=$(for call in $5; do echo "$call $3 $4"; done)
     shift 5
     # shellcheck disable=SC2046,SC2086 # lists of words
-    in_lab "$hosts" $(options_of "$who") --mca opal_event_include poll --mca mpi_yield_when_idle 0 \
+    in_lab "$hosts" $(options_of "$who") --mca opal_event_include poll --mca mpi_yield_when_idle $((hosts > 2)) \
         "$@" "$build/tools/overhead/costs" $cases >"$work/$who"
 }
 
