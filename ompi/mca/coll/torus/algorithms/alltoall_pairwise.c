@@ -43,8 +43,9 @@ static double total_pull(const torus_placement_t *placement)
 {
     double pull = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
-        pull += pull_of(placement, link);
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        pull += torus_twin_count(placement, link / 2) * pull_of(placement, link);
     }
     return pull;
 }
@@ -76,7 +77,8 @@ static stride_t pairwise_stride(const torus_network_t *network)
                        .segments = (uint32_t) TORUS_MIN(segments, UINT32_MAX),
                        .lead = (int64_t) placement->size * UINT32_MAX};
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         if (pull_of(placement, link) > 0) {
             const double share =
                 (double) torus_network_window(network, link) / crowd_at(network, link, pull);
@@ -96,7 +98,8 @@ static double overflow_risk(const torus_network_t *network, double lead)
     const double pull = total_pull(placement);
     double risk = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         if (pull_of(placement, link) > 0) {
             const double all = block * pairs_across(placement, torus_link_node(placement, link));
             const double crowded = lead * crowd_at(network, link, pull);

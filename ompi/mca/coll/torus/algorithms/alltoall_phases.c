@@ -23,7 +23,7 @@ static double estimate(const torus_task_t *task)
     double phases = 0;
     double bound = 0;
 
-    for (int32_t i = 1; i < placement->node_count; ++i) {
+    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
         double pairs = (double) node->ranks.count * (placement->size - node->ranks.count);
 

@@ -136,11 +136,11 @@ static double estimate(const torus_task_t *task)
 {
     const torus_network_t network = torus_network_of(task);
     const int32_t peers = task->placement->size - network.most_ranks;
-    const double remote = (double) torus_task_total(task) * peers / task->placement->size;
+    const double share = (double) torus_task_total(task) / task->placement->size;
     const int32_t messages = task->bytes > largest_unpaced(&network) ? 2 : 1;
 
     return messages * (network.latency + network.distance + peers * TORUS_TCP_OVERHEAD)
-           + (remote + peers * TORUS_MESSAGE_BYTES) / network.slowest_rate;
+           + torus_cost_shares_on_wire(task, share + TORUS_MESSAGE_BYTES);
 }
 
 const torus_algorithm_t torus_gather_direct = {

@@ -20,9 +20,14 @@ static inline int64_t torus_clamp(int64_t value, int64_t low, int64_t high)
     return value < low ? low : TORUS_MIN(value, high);
 }
 
-/* The remainder that is never negative. */
+/* The remainder that is never negative. Most values are within one turn, and need no division. */
 static inline int64_t torus_mod(int64_t value, int64_t modulus)
 {
+    const int64_t near = value < 0 ? value + modulus : value < modulus ? value : value - modulus;
+
+    if ((uint64_t) near < (uint64_t) modulus) {
+        return near;
+    }
     int64_t remainder = value % modulus;
     return remainder < 0 ? remainder + modulus : remainder;
 }

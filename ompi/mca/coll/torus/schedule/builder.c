@@ -16,9 +16,13 @@
 /* What an MPI_Op may expect of its operands. */
 #define SCRATCH_ALIGNMENT 64
 
-struct torus_draft_edge {
-    int32_t owner;
-    torus_edge_t edge;
+/* Up to this many, insertion sorts faster than qsort(). */
+#define FEW_KEYS 16
+
+/* What sorting needs of a step, apart from it so that a pass over all stays in the cache. */
+struct torus_tag {
+    int32_t peer;
+    torus_step_kind_t kind;
 };
 
 struct torus_loan {
@@ -59,20 +63,27 @@ torus_place_t torus_scratch(torus_builder_t *builder, size_t length)
     return (torus_place_t){TORUS_SCRATCH, 0, offset};
 }
 
-/* Returns the array, with room for one more unless the builder has failed. */
-static void *grow(torus_builder_t *builder, void *array, int32_t count, int32_t *capacity,
-                  size_t size)
+static int32_t doubled(torus_builder_t *builder, int32_t capacity)
 {
-    if (count < *capacity || TORUS_OK != builder->status) {
+    if (capacity > INT32_MAX / 4) {
+        builder->status = TORUS_ERR_MEMORY;
+        return capacity;
+    }
+    return 2 * capacity + 16;
+}
+
+/* Returns the array, of this capacity unless the builder has failed. */
+static void *resize(torus_builder_t *builder, void *array, int32_t capacity, size_t size)
+{
+    if (TORUS_OK != builder->status) {
         return array;
     }
-    void *grown = count > INT32_MAX / 4 ? NULL : realloc(array, (2 * (size_t) count + 16) * size);
-    if (NULL == grown) {
+    void *resized = realloc(array, (size_t) capacity * size);
+    if (NULL == resized) {
         builder->status = TORUS_ERR_MEMORY;
         return array;
     }
-    *capacity = 2 * count + 16;
-    return grown;
+    return resized;
 }
 
 int32_t torus_add(torus_builder_t *builder, torus_step_t step)
@@ -80,16 +91,19 @@ int32_t torus_add(torus_builder_t *builder, torus_step_t step)
     if (0 == step.segments) {
         return TORUS_NONE;
     }
-    builder->steps =
-        grow(builder, builder->steps, builder->step_count, &builder->step_capacity, sizeof(step));
+    if (builder->step_count == builder->step_capacity) {
+        const int32_t capacity = builder->step_capacity = doubled(builder, builder->step_count);
+
+        builder->steps = resize(builder, builder->steps, capacity, sizeof(*builder->steps));
+        builder->tags = resize(builder, builder->tags, capacity, sizeof(*builder->tags));
+    }
     if (TORUS_OK != builder->status) {
         return TORUS_NONE;
     }
-    if (0 == step.depth) {
-        step.depth = STEP_DEPTH;
-    }
-    step.depth = TORUS_MIN(step.depth, step.segments);
-    builder->steps[builder->step_count] = step;
+    torus_step_t *added = &builder->steps[builder->step_count];
+    *added = step;
+    added->depth = TORUS_MIN(0 == step.depth ? STEP_DEPTH : step.depth, step.segments);
+    builder->tags[builder->step_count] = (struct torus_tag){step.peer, step.kind};
     return builder->step_count++;
 }
 
@@ -169,10 +183,15 @@ void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge)
     if (TORUS_NONE == edge.step || edge.first >= torus_segments(builder, step)) {
         return;
     }
-    builder->edges = grow(builder, builder->edges, builder->edge_count, &builder->edge_capacity,
-                          sizeof(*builder->edges));
+    if (builder->edge_count == builder->edge_capacity) {
+        const int32_t capacity = builder->edge_capacity = doubled(builder, builder->edge_count);
+
+        builder->edges = resize(builder, builder->edges, capacity, sizeof(*builder->edges));
+        builder->owners = resize(builder, builder->owners, capacity, sizeof(*builder->owners));
+    }
     if (TORUS_OK == builder->status) {
-        builder->edges[builder->edge_count++] = (struct torus_draft_edge){step, edge};
+        builder->owners[builder->edge_count] = step;
+        builder->edges[builder->edge_count++] = edge;
     }
 }
 
@@ -208,11 +227,6 @@ typedef struct {
     int32_t step;
 } sort_key_t;
 
-static uint64_t label_of(const torus_step_t *step)
-{
-    return TORUS_RELEASE == step->kind || TORUS_AWAIT == step->kind ? step->label : 0;
-}
-
 static int compare_keys(const void *left, const void *right)
 {
     const sort_key_t *a = left;
@@ -227,43 +241,93 @@ static int compare_keys(const void *left, const void *right)
     return a->step - b->step;
 }
 
-const int32_t *torus_steps_by_peer(torus_builder_t *builder, torus_step_kind_t kind)
+static void sort_keys(sort_key_t *keys, int32_t count)
 {
-    size_t count = 0;
+    if (count > FEW_KEYS) {
+        qsort(keys, (size_t) count, sizeof(*keys), compare_keys);
+        return;
+    }
+    for (int32_t i = 1; i < count; ++i) {
+        const sort_key_t key = keys[i];
+        int32_t place = i;
 
+        for (; place > 0 && compare_keys(&key, &keys[place - 1]) < 0; --place) {
+            keys[place] = keys[place - 1];
+        }
+        keys[place] = key;
+    }
+}
+
+/* Turns next[peer + 1] into the end of that peer's steps of one kind, in their sorted list. */
+static void count_by_peer(const torus_builder_t *builder, torus_step_kind_t kind, int32_t *next)
+{
     for (int32_t i = 0; i < builder->step_count; ++i) {
-        count += kind == builder->steps[i].kind;
-    }
-    sort_key_t *keys = torus_borrow(builder, count, sizeof(*keys));
-    int32_t *list = torus_borrow(builder, count + 1, sizeof(*list));
-    if (NULL == keys || NULL == list) {
-        return NULL;
-    }
-    for (int32_t i = 0, n = 0; i < builder->step_count; ++i) {
-        if (kind == builder->steps[i].kind) {
-            keys[n++] = (sort_key_t){label_of(&builder->steps[i]), builder->steps[i].peer, i};
+        if (kind == builder->tags[i].kind) {
+            ++next[builder->tags[i].peer + 1];
         }
     }
-    qsort(keys, count, sizeof(*keys), compare_keys);
-    for (size_t i = 0; i < count; ++i) {
-        list[i] = keys[i].step;
+    for (int32_t peer = 0; peer < builder->placement->size; ++peer) {
+        next[peer + 1] += next[peer];
     }
-    list[count] = TORUS_NONE;
+}
+
+/* A counting sort by peer, and then a short one for each. The caller frees the keys. */
+static sort_key_t *sorted_keys(torus_builder_t *builder, torus_step_kind_t kind, int32_t *count)
+{
+    const int32_t peers = builder->placement->size;
+    int32_t *next = TORUS_OK == builder->status ? calloc((size_t) peers + 1, sizeof(*next)) : NULL;
+    sort_key_t *keys = NULL;
+
+    *count = 0;
+    if (NULL != next) {
+        count_by_peer(builder, kind, next);
+        keys = calloc((size_t) next[peers] + 1, sizeof(*keys));
+    }
+    if (NULL != keys) {
+        const bool has_labels = TORUS_RELEASE == kind || TORUS_AWAIT == kind;
+
+        for (int32_t i = 0; i < builder->step_count; ++i) {
+            if (kind == builder->tags[i].kind) {
+                const int32_t peer = builder->tags[i].peer;
+                keys[next[peer]++] =
+                    (sort_key_t){has_labels ? builder->steps[i].label : 0, peer, i};
+            }
+        }
+        for (int32_t peer = 0; peer < peers; *count = next[peer++]) {
+            sort_keys(&keys[*count], next[peer] - *count);
+        }
+    } else if (TORUS_OK == builder->status) {
+        builder->status = TORUS_ERR_MEMORY;
+    }
+    free(next);
+    return keys;
+}
+
+const int32_t *torus_steps_by_peer(torus_builder_t *builder, torus_step_kind_t kind)
+{
+    int32_t count = 0;
+    sort_key_t *keys = sorted_keys(builder, kind, &count);
+    int32_t *list = torus_borrow(builder, (size_t) count + 1, sizeof(*list));
+
+    for (int32_t i = 0; NULL != list && i <= count; ++i) {
+        list[i] = i < count ? keys[i].step : TORUS_NONE;
+    }
+    free(keys);
     return list;
 }
 
 /* Messages match in the order in which they start, so that order must not be left to chance. */
 static void keep_order(torus_builder_t *builder, torus_step_kind_t kind)
 {
-    const int32_t *list = torus_steps_by_peer(builder, kind);
+    int32_t count = 0;
+    sort_key_t *keys = sorted_keys(builder, kind, &count);
 
-    for (; NULL != list && TORUS_NONE != list[0] && TORUS_NONE != list[1]; ++list) {
-        const torus_step_t *earlier = &builder->steps[list[0]];
-        const torus_step_t *later = &builder->steps[list[1]];
-        if (earlier->peer == later->peer && label_of(earlier) == label_of(later)) {
-            torus_behind(builder, list[1], list[0]);
+    for (int32_t i = 1; i < count; ++i) {
+        if (keys[i - 1].peer == keys[i].peer && keys[i - 1].label == keys[i].label) {
+            torus_behind(builder, keys[i].step, keys[i - 1].step);
         }
     }
+    free(keys);
 }
 
 /* The awaits open the list of waiters, in the order given. Returns their number. */
@@ -286,18 +350,35 @@ static int32_t add_listens(torus_builder_t *builder, const int32_t *awaits)
     return next;
 }
 
-/* A counting sort of the edges by the step that has them, and by the step that they wait for. */
-static void index_edges(const torus_builder_t *builder, torus_schedule_t *schedule,
-                        int32_t next_waiter)
+/* Moves each edge to the place that its entry of `places` gives. */
+static void permute_edges(torus_edge_t *edges, int32_t *places, int32_t count)
 {
-    torus_step_t *steps = schedule->steps;
+    for (int32_t i = 0; i < count; ++i) {
+        while (i != places[i]) {
+            const int32_t place = places[i];
+            const torus_edge_t edge = edges[place];
+
+            edges[place] = edges[i];
+            edges[i] = edge;
+            places[i] = places[place];
+            places[place] = place;
+        }
+    }
+}
+
+/* A counting sort of the edges by the step that has them, and by the step that they wait for. */
+static void index_edges(torus_builder_t *builder, int32_t *all_waiters, int32_t next_waiter)
+{
+    torus_step_t *steps = builder->steps;
     int32_t next_edge = 0;
 
     for (int32_t i = 0; i < builder->edge_count; ++i) {
-        ++steps[builder->edges[i].owner].edges.count;
-        ++steps[builder->edges[i].edge.step].waiters.count;
+        ++steps[builder->owners[i]].edges.count;
+        ++steps[builder->edges[i].step].waiters.count;
     }
-    for (torus_step_t *step = steps; step < steps + schedule->step_count; ++step) {
+    for (int32_t i = 0; i < builder->step_count; ++i) {
+        torus_step_t *step = &steps[i];
+
         if (TORUS_LISTEN != step->kind) {
             step->edges.first = next_edge;
             step->waiters.first = next_waiter;
@@ -307,42 +388,43 @@ static void index_edges(const torus_builder_t *builder, torus_schedule_t *schedu
         }
     }
     for (int32_t i = 0; i < builder->edge_count; ++i) {
-        const struct torus_draft_edge *draft = &builder->edges[i];
-        torus_range_t *edges = &steps[draft->owner].edges;
-        torus_range_t *waiters = &steps[draft->edge.step].waiters;
+        torus_range_t *edges = &steps[builder->owners[i]].edges;
+        torus_range_t *waiters = &steps[builder->edges[i].step].waiters;
 
-        schedule->edges[edges->first + edges->count++] = draft->edge;
-        schedule->waiters[waiters->first + waiters->count++] = draft->owner;
+        all_waiters[waiters->first + waiters->count++] = builder->owners[i];
+        builder->owners[i] = edges->first + edges->count++;
     }
+    permute_edges(builder->edges, builder->owners, builder->edge_count);
 }
 
+/* The schedule takes over the builder's steps and edges, so that they are never held twice. */
 static torus_schedule_t *assemble(torus_builder_t *builder, const int32_t *awaits,
                                   int32_t await_count)
 {
-    size_t edges = (size_t) builder->edge_count;
-    torus_schedule_t *schedule = calloc(1, sizeof(*schedule));
+    const size_t waiter_count = (size_t) builder->edge_count + (size_t) await_count;
+    torus_schedule_t *schedule = malloc(sizeof(*schedule));
+    int32_t *waiters = malloc((waiter_count + 1) * sizeof(*waiters));
 
-    if (NULL == schedule) {
+    builder->steps = resize(builder, builder->steps, builder->step_count + 1, sizeof(torus_step_t));
+    builder->edges = resize(builder, builder->edges, builder->edge_count + 1, sizeof(torus_edge_t));
+    if (NULL == schedule || NULL == waiters || TORUS_OK != builder->status) {
+        free(schedule);
+        free(waiters);
         return NULL;
-    }
-    schedule->steps = calloc((size_t) builder->step_count + 1, sizeof(*schedule->steps));
-    schedule->edges = malloc((edges + 1) * sizeof(*schedule->edges));
-    schedule->waiters = malloc((edges + (size_t) await_count + 1) * sizeof(*schedule->waiters));
-    if (NULL == schedule->steps || NULL == schedule->edges || NULL == schedule->waiters) {
-        torus_schedule_free(schedule);
-        return NULL;
-    }
-    schedule->step_count = builder->step_count;
-    schedule->edge_count = builder->edge_count;
-    schedule->scratch = builder->scratch;
-    schedule->paced = builder->paced;
-    for (int32_t i = 0; i < builder->step_count; ++i) {
-        schedule->steps[i] = builder->steps[i];
     }
     for (int32_t i = 0; i < await_count; ++i) {
-        schedule->waiters[i] = awaits[i];
+        waiters[i] = awaits[i];
     }
-    index_edges(builder, schedule, await_count);
+    index_edges(builder, waiters, await_count);
+    *schedule = (torus_schedule_t){.steps = builder->steps,
+                                   .step_count = builder->step_count,
+                                   .edges = builder->edges,
+                                   .edge_count = builder->edge_count,
+                                   .waiters = waiters,
+                                   .scratch = builder->scratch,
+                                   .paced = builder->paced};
+    builder->steps = NULL;
+    builder->edges = NULL;
     return schedule;
 }
 
@@ -354,6 +436,7 @@ torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t *
     const int32_t *awaits = torus_steps_by_peer(builder, TORUS_AWAIT);
     int32_t await_count = add_listens(builder, awaits);
 
+    free(builder->tags);
     *schedule = NULL;
     if (TORUS_OK == builder->status) {
         *schedule = assemble(builder, awaits, await_count);
@@ -366,5 +449,6 @@ torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t *
     }
     free(builder->steps);
     free(builder->edges);
+    free(builder->owners);
     return builder->status;
 }

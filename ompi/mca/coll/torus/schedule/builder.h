@@ -30,9 +30,11 @@ typedef struct torus_builder {
 
     torus_status_t status;
     torus_step_t *steps;
+    struct torus_tag *tags; /* by step */
     int32_t step_count;
     int32_t step_capacity;
-    struct torus_draft_edge *edges;
+    torus_edge_t *edges;
+    int32_t *owners; /* by edge */
     int32_t edge_count;
     int32_t edge_capacity;
     size_t scratch;

@@ -8,6 +8,7 @@
 #include <float.h>
 
 #include "schedule/arithmetic.h"
+#include "schedule/twins.h"
 
 /* The rest of a buffer is for the packets' headers and acknowledgements. */
 #define BUFFER_SHARE 0.875
@@ -93,7 +94,8 @@ static double exchange_cycle(const torus_network_t *network)
     double tightest = 0;
     double shortest = DBL_MAX;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
         double pairs = pairs_across(placement, node);
 
@@ -116,7 +118,7 @@ static void measure_extremes(torus_network_t *network)
     double height[TORUS_MAX_ROUTE] = {0};
 
     network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
-    for (int32_t i = 1; i < placement->node_count; ++i) {
+    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
 
         network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
@@ -154,7 +156,8 @@ torus_network_t torus_network_of(const torus_task_t *task)
         const double product = network.fastest_host_rate * ROUND_TRIP / network.most_ranks;
         network.least_share = TORUS_MAX((size_t) product, SMALLEST_SLOT);
     }
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement);
+         link = torus_next_unlike_link(task->placement, link)) {
         size_t window = torus_network_window(&network, link);
         network.least_window = TORUS_MIN(network.least_window, window);
     }

@@ -36,6 +36,12 @@ static inline int32_t torus_next_unlike(const torus_placement_t *placement, int3
     return node;
 }
 
+/* The node itself included. */
+static inline int32_t torus_twin_count(const torus_placement_t *placement, int32_t node)
+{
+    return torus_next_unlike(placement, node) - node;
+}
+
 /* Goes through both directions of those nodes' cables. */
 static inline int32_t torus_next_unlike_link(const torus_placement_t *placement, int32_t link)
 {

@@ -43,7 +43,8 @@ static double round_cost(const torus_network_t *network, bool by_host, int32_t d
     const int32_t members = by_host ? placement->host_count : placement->size;
     double slowest = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
         int32_t below = by_host ? node->hosts.count : node->ranks.count;
         int32_t fewer = TORUS_MIN(below, members - below);
@@ -79,7 +80,8 @@ double torus_cost_halving(const torus_network_t *network, double bytes)
     double wire = rounds * (bytes + TORUS_MESSAGE_BYTES) / network->slowest_host_rate;
     double risk = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
         double load = bytes * torus_log2_up(placement->host_count / node->hosts.count);
         double burst = torus_cost_burst(network, link, load);
@@ -91,6 +93,22 @@ double torus_cost_halving(const torus_network_t *network, double bytes)
            + torus_cost_local_tree(network, bytes);
 }
 
+double torus_cost_shares_on_wire(const torus_task_t *task, double share)
+{
+    const torus_placement_t *placement = task->placement;
+    const int32_t root = placement->position_of[task->root];
+    double wire = 0;
+
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_range_t below = placement->nodes[i].ranks;
+        const int32_t beyond =
+            torus_range_has(below, root) ? placement->size - below.count : below.count;
+
+        wire = TORUS_MAX(wire, beyond * share / placement->nodes[i].rate);
+    }
+    return wire;
+}
+
 double torus_cost_halving_shares(const torus_network_t *network)
 {
     const torus_placement_t *placement = network->task->placement;
@@ -99,12 +117,14 @@ double torus_cost_halving_shares(const torus_network_t *network)
     const int32_t rounds = torus_log2_up(placement->host_count);
     double risk = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         double burst = torus_cost_burst(network, link, remote);
         risk = TORUS_MAX(risk, burst);
     }
     return rounds * network->latency + network->distance + risk
-           + (remote + rounds * TORUS_MESSAGE_BYTES) / network->slowest_rate
+           + torus_cost_shares_on_wire(network->task, total / placement->size)
+           + rounds * TORUS_MESSAGE_BYTES / network->slowest_host_rate
            + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
 }
 

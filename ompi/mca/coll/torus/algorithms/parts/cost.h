@@ -10,6 +10,7 @@
 
 #include "schedule/arithmetic.h"
 #include "schedule/network.h"
+#include "schedule/twins.h"
 
 /* The CPU time that one TCP message takes at each end. */
 #define TORUS_TCP_OVERHEAD 5e-6
@@ -42,6 +43,9 @@ double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds);
 
 /* A message from the root to all, or the reverse, over the halving tree. */
 double torus_cost_halving(const torus_network_t *network, double bytes);
+
+/* What the busiest link needs for the shares that cross it between their ranks and the root. */
+double torus_cost_shares_on_wire(const torus_task_t *task, double share);
 
 /* Each rank's share to the root, or the reverse, over the halving tree. */
 double torus_cost_halving_shares(const torus_network_t *network);

@@ -266,7 +266,7 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
     const double connections = (double) partners * (ranks - 1);
     double wire = 0;
 
-    for (int32_t i = 1; i < placement->node_count; ++i) {
+    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
         double below = by_host ? node->hosts.count : node->ranks.count;
         double load = bytes * node->ranks.count * (placement->size - node->ranks.count)
@@ -286,14 +286,16 @@ static double releases_of_a_rank(const torus_network_t *network, bool by_host, s
     const int32_t members = by_host ? placement->host_count : placement->size;
     double releases = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         if (torus_link_queues(placement, link)) {
             const torus_node_t *node = torus_link_node(placement, link);
             const double below = by_host ? node->hosts.count : node->ranks.count;
             const double slots =
                 (double) torus_network_slots(network, torus_network_window(network, link), segment);
 
-            releases += TORUS_MAX(below * (members - below) * segments - slots, 0);
+            releases += torus_twin_count(placement, link / 2)
+                        * TORUS_MAX(below * (members - below) * segments - slots, 0);
         }
     }
     return releases / placement->size;

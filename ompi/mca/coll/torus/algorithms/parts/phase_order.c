@@ -29,6 +29,8 @@ typedef struct {
     torus_range_t *groups; /* arcs of positions */
     int64_t *ranks_before; /* by group, with one more for the total */
     int32_t *group_at;     /* by position */
+    int32_t *group_of_nth; /* by a rank's number when they are counted group by group */
+    int64_t *periods; /* by group: the phases after which its pairs with group 0 would repeat */
 } timetable_t;
 
 /* The phases in which one group sends to another. */
@@ -53,7 +55,7 @@ static int32_t size_of(const timetable_t *table, int32_t group)
     return table->groups[group].count;
 }
 
-static stretch_t stretch_of(const timetable_t *table, int32_t from, int32_t to)
+static inline stretch_t stretch_of(const timetable_t *table, int32_t from, int32_t to)
 {
     const int64_t *before = table->ranks_before;
     int64_t start = to > from
@@ -65,7 +67,8 @@ static stretch_t stretch_of(const timetable_t *table, int32_t from, int32_t to)
 }
 
 /* A group sends to the groups after it in turn, and hears from those before it in turn. */
-static stretch_t nth_stretch(const timetable_t *table, int32_t group, bool outward, int32_t n)
+static inline stretch_t nth_stretch(const timetable_t *table, int32_t group, bool outward,
+                                    int32_t n)
 {
     int32_t partner = (int32_t) torus_mod(outward ? group + n : group - n, table->group_count);
     return outward ? stretch_of(table, group, partner) : stretch_of(table, partner, group);
@@ -74,8 +77,17 @@ static stretch_t nth_stretch(const timetable_t *table, int32_t group, bool outwa
 /* The group's last stretch that starts by this phase. Its first starts at phase 0, or later. */
 static stretch_t stretch_at(const timetable_t *table, int32_t group, bool outward, int64_t phase)
 {
+    /* That is the one if the groups are equal. */
+    const int32_t guess = 1 + (int32_t) (phase / ((int64_t) size_of(table, 0) * size_of(table, 0)));
     int32_t low = 1;
 
+    if (guess < table->group_count) {
+        const stretch_t stretch = nth_stretch(table, group, outward, guess);
+
+        if (stretch.start <= phase && phase < stretch.start + stretch.length) {
+            return stretch;
+        }
+    }
     for (int32_t high = table->group_count - 1; low < high;) {
         int32_t middle = (low + high + 1) / 2;
         if (nth_stretch(table, group, outward, middle).start <= phase) {
@@ -111,7 +123,7 @@ static int64_t sender_in(const timetable_t *table, stretch_t stretch, int64_t ph
     if (0 != stretch.from) {
         return step / receivers;
     }
-    return (step + step / least_common_multiple(senders, receivers)) % senders;
+    return (step + step / table->periods[stretch.to]) % senders;
 }
 
 static int64_t first_group_sender(const timetable_t *table, int64_t phase)
@@ -215,11 +227,23 @@ static int64_t other_group_flows_before(const timetable_t *table, side_t side, i
     return flows;
 }
 
+/* A group's own flows mix with the others from this phase on, up to mixed_end(). */
+static int64_t mixed_start(const timetable_t *table, int32_t group)
+{
+    return 0 == group ? 0
+                      : table->phases - (int64_t) size_of(table, group) * size_of(table, group - 1);
+}
+
+static int64_t mixed_end(const timetable_t *table, int32_t group)
+{
+    return 0 == group ? (int64_t) size_of(table, 0) * (size_of(table, 0) - 1) : table->phases;
+}
+
 static int64_t flows_before(const timetable_t *table, side_t side, int64_t phase)
 {
     int64_t flows = far_flows_before(table, side, phase);
 
-    if (side.part.count == side.group_size) {
+    if (side.part.count == side.group_size || phase <= mixed_start(table, side.group)) {
         return flows;
     }
     return flows
@@ -238,8 +262,8 @@ static torus_flow_t flow_between(const timetable_t *table, int32_t from_group, i
 {
     const int32_t members = table->order.members;
 
-    return (torus_flow_t){(int32_t) ((table->groups[from_group].first + from) % members),
-                          (int32_t) ((table->groups[to_group].first + to) % members), phase};
+    return (torus_flow_t){(int32_t) torus_mod(table->groups[from_group].first + from, members),
+                          (int32_t) torus_mod(table->groups[to_group].first + to, members), phase};
 }
 
 /* The flow that crosses the link in a phase in which one does. */
@@ -258,24 +282,69 @@ static torus_flow_t flow_in(const timetable_t *table, side_t side, int64_t phase
                         sender_in(table, stretch_at(table, side.group, true, phase), phase), phase);
 }
 
+/* The inverse of far_flows_before(). */
+static int64_t far_phase(const timetable_t *table, side_t side, int64_t index, stretch_t *stretch)
+{
+    const int64_t *before = &table->ranks_before[side.group];
+    const int64_t partners = index / side.part.count;
+    const int32_t partner = table->group_of_nth[torus_mod(
+        side.outward ? before[1] + partners : before[0] - 1 - partners, table->order.members)];
+
+    *stretch = side.outward ? stretch_of(table, side.group, partner)
+                            : stretch_of(table, partner, side.group);
+    if (side.outward && 0 != side.group) {
+        return stretch->start + (int64_t) side.part.first * size_of(table, partner) + index
+               - stretch->earlier_partners * side.part.count;
+    }
+    const int64_t rotation =
+        stretch->start + (partners - stretch->earlier_partners) * side.group_size;
+    const int64_t first = side.outward ? sender_in(table, *stretch, rotation)
+                                       : receiver_in(table, side.group, rotation);
+    const int64_t to_part = torus_mod(side.part.first - first, side.group_size);
+    /* A rotation that starts within the part serves these first, and the others last. */
+    const int64_t early = TORUS_MAX(to_part + side.part.count - side.group_size, 0);
+    const int64_t nth = index - partners * side.part.count;
+
+    return rotation + (nth < early ? nth : to_part + nth - early);
+}
+
+static torus_flow_t search_mixed(const timetable_t *table, side_t side, int64_t index)
+{
+    int64_t low = mixed_start(table, side.group);
+
+    for (int64_t high = mixed_end(table, side.group) - 1; low < high;) {
+        const int64_t middle = (low + high) / 2;
+        const int64_t spare = flows_before(table, side, middle + 1) - 1 - index;
+
+        /* A link carries at most one flow a phase. */
+        if (spare >= 0) {
+            high = middle - spare;
+        } else {
+            low = middle - spare;
+        }
+    }
+    return flow_in(table, side, low);
+}
+
+/* Outside the mixed phases, either none of the group's own flows has crossed yet, or all have. */
 static torus_flow_t flow_at(const torus_order_t *order, torus_range_t senders, int64_t index)
 {
     const timetable_t *table = (const timetable_t *) order;
     const side_t side = side_of(table, senders);
-    /* A link carries at most one flow a phase. */
-    int64_t phase = index;
+    const int64_t own = (int64_t) side.part.count * (side.group_size - side.part.count);
+    const int64_t far = 0 == side.group ? index - own : index;
 
-    for (int64_t high =
-             table->phases - (int64_t) senders.count * (order->members - senders.count) + index;
-         phase < high;) {
-        int64_t middle = (phase + high) / 2;
-        if (flows_before(table, side, middle + 1) > index) {
-            high = middle;
-        } else {
-            phase = middle + 1;
+    if (0 <= far && far < (int64_t) side.part.count * (order->members - side.group_size)) {
+        stretch_t stretch;
+        const int64_t phase = far_phase(table, side, far, &stretch);
+
+        if (0 == own || phase < mixed_start(table, side.group)
+            || phase >= mixed_end(table, side.group)) {
+            return flow_between(table, stretch.from, sender_in(table, stretch, phase), stretch.to,
+                                receiver_in(table, stretch.to, phase), phase);
         }
     }
-    return flow_in(table, side, phase);
+    return search_mixed(table, side, index);
 }
 
 /* The deepest node that has more than half of the ranks. */
@@ -327,6 +396,8 @@ const torus_order_t *torus_phase_order(torus_builder_t *builder)
     table->groups = torus_borrow(builder, (size_t) size, sizeof(*table->groups));
     table->ranks_before = torus_borrow(builder, (size_t) size + 1, sizeof(int64_t));
     table->group_at = torus_borrow(builder, (size_t) size, sizeof(int32_t));
+    table->group_of_nth = torus_borrow(builder, (size_t) size, sizeof(int32_t));
+    table->periods = torus_borrow(builder, (size_t) size, sizeof(int64_t));
     if (TORUS_OK != builder->status) {
         return NULL;
     }
@@ -334,7 +405,9 @@ const torus_order_t *torus_phase_order(torus_builder_t *builder)
     qsort(table->groups, (size_t) table->group_count, sizeof(*table->groups), compare_groups);
     for (int32_t group = 0; group < table->group_count; ++group) {
         table->ranks_before[group + 1] = table->ranks_before[group] + size_of(table, group);
+        table->periods[group] = least_common_multiple(size_of(table, 0), size_of(table, group));
         for (int32_t i = 0; i < size_of(table, group); ++i) {
+            table->group_of_nth[table->ranks_before[group] + i] = group;
             table->group_at[(table->groups[group].first + i) % size] = group;
         }
     }

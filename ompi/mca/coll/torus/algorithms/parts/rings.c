@@ -169,14 +169,27 @@ static void spread_shares(const rings_t *rings)
 }
 
 /* The next closed subtree from node i on, skipping over open switches. */
-static int32_t next_closed(const rings_t *rings, int32_t i, int32_t end)
+static int32_t next_closed(const torus_placement_t *placement, torus_closing_t closing, int32_t i,
+                           int32_t end)
 {
-    const torus_placement_t *placement = rings->builder->placement;
-
-    while (i < end && !is_closed(placement, rings->closing, &placement->nodes[i])) {
+    while (i < end && !is_closed(placement, closing, &placement->nodes[i])) {
         ++i;
     }
     return i;
+}
+
+/* The ranks, or the closed subtrees, that form a closed subtree's ring. */
+static int32_t members_of(const torus_placement_t *placement, torus_closing_t closing,
+                          int32_t index)
+{
+    const torus_node_t *node = &placement->nodes[index];
+    int32_t members = node->is_host ? node->ranks.count : 0;
+
+    for (int32_t i = index + 1; (i = next_closed(placement, closing, i, node->end)) < node->end;
+         i = placement->nodes[i].end) {
+        ++members;
+    }
+    return members;
 }
 
 static size_t part_start(size_t elements, int32_t parts, int32_t part)
@@ -191,12 +204,8 @@ static void divide_vector(const rings_t *rings, int32_t index, size_t first, siz
     const torus_node_t *nodes = rings->builder->placement->nodes;
     const torus_node_t *node = &nodes[index];
     const size_t element = rings->builder->task->element;
-    int32_t parts = node->is_host ? node->ranks.count : 0;
+    const int32_t parts = members_of(rings->builder->placement, rings->closing, index);
 
-    for (int32_t i = index + 1; (i = next_closed(rings, i, node->end)) < node->end;
-         i = nodes[i].end) {
-        ++parts;
-    }
     for (int32_t part = 0, i = index + 1; part < parts; ++part) {
         size_t start = part_start(elements, parts, part);
         size_t count = part_start(elements, parts, part + 1) - start;
@@ -208,7 +217,7 @@ static void divide_vector(const rings_t *rings, int32_t index, size_t first, siz
             rings->shares[node->ranks.first + part] = torus_fold(
                 torus_offset(torus_input(0), offset), &home, count * element, rings->segment);
         } else {
-            i = next_closed(rings, i, node->end);
+            i = next_closed(rings->builder->placement, rings->closing, i, node->end);
             divide_vector(rings, i, first + start, count);
             i = nodes[i].end;
         }
@@ -291,7 +300,7 @@ static size_t all_shares(const torus_task_t *task)
 
 /* The part of all shares that crosses a node's link in one trip round the rings. */
 static double crossing_part(const torus_task_t *task, torus_closing_t closing,
-                            const torus_node_t *node)
+                            const torus_node_t *node, int32_t outermost_members)
 {
     const torus_placement_t *placement = task->placement;
     const torus_node_t *owner = node;
@@ -306,6 +315,10 @@ static double crossing_part(const torus_task_t *task, torus_closing_t closing,
             part += outer->ranks.count - owner->ranks.count;
         }
     }
+    /* In an allreduce, a ring's members own equal parts, whatever their ranks. */
+    if (TORUS_ALLREDUCE == task->pattern && 0 == part && owner == node) {
+        return 1 - 1.0 / outermost_members;
+    }
     return 1 + (part - owner->ranks.count) / placement->size;
 }
 
@@ -317,11 +330,12 @@ double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
     const double bytes = (double) all_shares(task);
     const double share = bytes / placement->size + 1;
     const double message = TORUS_MIN(share, (double) segment);
+    const int32_t members = members_of(placement, closing, 0);
     double wire = 0;
 
-    for (int32_t i = 1; i < placement->node_count; ++i) {
+    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
-        double time = torus_cost_stream(bytes * crossing_part(task, closing, node),
+        double time = torus_cost_stream(bytes * crossing_part(task, closing, node, members),
                                         (size_t) message, node->rate);
         wire = TORUS_MAX(wire, time);
     }

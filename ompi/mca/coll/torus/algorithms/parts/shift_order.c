@@ -15,59 +15,81 @@
 
 #include "algorithms/parts/arcs.h"
 
-/* How many numbers below `end` end in these `bits` bits. */
-static int64_t matches_below(int64_t end, int64_t ending, int32_t bits)
+/* The numbers from first to below end, and those below wrapped. */
+typedef struct {
+    int32_t first;
+    int32_t end;
+    int32_t wrapped;
+} numbers_t;
+
+static numbers_t numbers_of(int32_t members, torus_range_t arc)
 {
-    return (end - ending + (INT64_C(1) << bits) - 1) >> bits;
+    const int32_t end = arc.first + arc.count;
+    return (numbers_t){arc.first, TORUS_MIN(end, members), TORUS_MAX(end - members, 0)};
 }
 
-static int64_t matches(int32_t members, torus_range_t arc, int64_t ending, int32_t bits)
+static int32_t count_of(numbers_t numbers)
 {
-    int64_t end = arc.first + arc.count;
+    return numbers.end - numbers.first + numbers.wrapped;
+}
 
-    return matches_below(TORUS_MIN(end, members), ending, bits)
-           - matches_below(arc.first, ending, bits)
-           + (end > members ? matches_below(end - members, ending, bits) : 0);
+/* Those that end in this bit, without it. */
+static numbers_t ending_in(numbers_t numbers, int32_t bit)
+{
+    return (numbers_t){(numbers.first + 1 - bit) >> 1, (numbers.end + 1 - bit) >> 1,
+                       (numbers.wrapped + 1 - bit) >> 1};
 }
 
 static int64_t index_of(const torus_order_t *order, torus_range_t senders, torus_flow_t flow)
 {
-    const torus_range_t users = torus_arc_leavers(order->members, senders, flow.turn);
-    int64_t index = torus_arc_leavers_up_to(order->members, senders, flow.turn - 1);
+    const int32_t members = order->members;
+    numbers_t users = numbers_of(members, torus_arc_leavers(members, senders, flow.turn));
+    int64_t index = torus_arc_leavers_up_to(members, senders, flow.turn - 1);
 
-    for (int32_t bit = 0; users.count > 1 && 0 != flow.from >> bit; ++bit) {
-        if (flow.from >> bit & 1) {
-            index += matches(order->members, users, flow.from & ((1 << bit) - 1), bit + 1);
-        }
+    for (int32_t bits = flow.from; count_of(users) > 1; bits >>= 1) {
+        index += (int64_t) (bits & 1) * count_of(ending_in(users, 0));
+        users = ending_in(users, bits & 1);
     }
     return index;
+}
+
+/* The shift of a link's flow. The flows in a shift rise by one each time, stay level, and fall. */
+static int64_t shift_at(int32_t members, int64_t level, int64_t index)
+{
+    const int64_t rising = level * (level - 1) / 2;
+    const int64_t from_end = level * (members - level) - 1 - index;
+    const int64_t nearer = TORUS_MIN(index, from_end);
+    int64_t shift = 1;
+
+    if (nearer >= rising) {
+        return level + (index - rising) / level;
+    }
+    for (int64_t step = INT64_C(1) << torus_log2_up(level); step > 0; step /= 2) {
+        shift += (shift + step) * (shift + step - 1) / 2 <= nearer ? step : 0;
+    }
+    return nearer == index ? shift : members - shift;
 }
 
 static torus_flow_t flow_at(const torus_order_t *order, torus_range_t senders, int64_t index)
 {
     const int32_t members = order->members;
-    int64_t shift = 1;
+    const int64_t shift =
+        shift_at(members, TORUS_MIN(senders.count, members - senders.count), index);
+    numbers_t users = numbers_of(members, torus_arc_leavers(members, senders, shift));
+    int32_t rest = (int32_t) (index - torus_arc_leavers_up_to(members, senders, shift - 1));
+    int32_t from = 0;
+    int32_t bits = 0;
 
-    for (int64_t high = members - 1; shift < high;) {
-        int64_t middle = (shift + high) / 2;
-        if (torus_arc_leavers_up_to(members, senders, middle) > index) {
-            high = middle;
-        } else {
-            shift = middle + 1;
-        }
-    }
-    index -= torus_arc_leavers_up_to(members, senders, shift - 1);
+    for (; count_of(users) > 1; ++bits) {
+        const int32_t even = count_of(ending_in(users, 0));
+        const int32_t bit = rest >= even;
 
-    const torus_range_t users = torus_arc_leavers(members, senders, shift);
-    int32_t from = 1 == users.count ? users.first : 0;
-    for (int32_t bit = 0; users.count > 1 && bit < torus_log2_up(members); ++bit) {
-        int64_t with_zero = matches(members, users, from, bit + 1);
-        if (index >= with_zero) {
-            index -= with_zero;
-            from |= 1 << bit;
-        }
+        rest -= bit * even;
+        from |= bit << bits;
+        users = ending_in(users, bit);
     }
-    return (torus_flow_t){from, (int32_t) ((from + shift) % members), shift};
+    from |= (0 == users.wrapped ? users.first : 0) << bits;
+    return (torus_flow_t){from, (int32_t) torus_mod(from + shift, members), shift};
 }
 
 torus_order_t torus_shift_order(int32_t members)
