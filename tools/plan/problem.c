@@ -98,10 +98,6 @@ static torus_status_t place(torus_problem_t *problem, torus_error_t *error)
     if (TORUS_OK != status) {
         return status;
     }
-    problem->guesses_rates = true;
-    for (int32_t i = 0; i < tree->switch_count; ++i) {
-        problem->guesses_rates &= 0 == tree->switches[i].host_rate;
-    }
     roster_t roster = {.tree = tree, .options = problem->options, .error = error};
     status = fill_roster(&roster);
     if (TORUS_OK == status) {
@@ -151,7 +147,7 @@ static torus_status_t consider_stock(torus_problem_t *problem)
     if (TORUS_OK == status) {
         problem->stock_estimate = torus_stock_estimate(&stock, task);
         problem->hands_on =
-            NULL == problem->options->algorithm && problem->stock_estimate < problem->estimate;
+            NULL == problem->options->algorithm && problem->stock_estimate <= problem->estimate;
     }
     return status;
 }

@@ -14,7 +14,6 @@ typedef struct {
     const torus_plan_options_t *options;
     torus_placement_t *placement;
     torus_task_t task;
-    bool guesses_rates; /* the file gives no host's rate */
     const torus_algorithm_t *algorithm; /* torus's own best, unless one is forced */
     double estimate;
     bool may_hand_on;

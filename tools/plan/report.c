@@ -96,8 +96,8 @@ static void print_candidate(const torus_problem_t *problem, const char *name, do
 void torus_report_choice(const torus_problem_t *problem)
 {
     printf("call        %s\n", torus_describe_call(problem).text);
-    if (problem->guesses_rates) {
-        printf("rates       the file gives no HostLink, so %g Gbit/s is assumed\n",
+    if (!problem->placement->has_rates) {
+        printf("rates       not all in the file; where it gives none, %g Gbit/s is assumed\n",
                TORUS_DEFAULT_RATE / 1e9);
     }
     if (problem->hands_on) {

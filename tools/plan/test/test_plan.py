@@ -1,0 +1,128 @@
+"""Runs torus-plan, which TORUS_PLAN names, on the example topologies and on generated ones."""
+
+import csv
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+EXAMPLES = Path(os.environ["TOPOLOGIES"])
+REFERENCE = EXAMPLES / "reference.conf"
+RATE = 100e6 / 8 * 1448 / 1514
+OPS = "alltoall allgather bcast allreduce reduce reduce_scatter gather scatter barrier".split()
+
+
+def run(topology: Path, words: str) -> "subprocess.CompletedProcess[str]":
+    command = [os.environ["TORUS_PLAN"], "--topology", str(topology), *words.split()]
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
+
+
+def numbers(output: str, key: str) -> list[float]:
+    line = next(line for line in output.splitlines() if line.startswith(key))
+    return [float(number) for number in re.findall(r"[\d.]+", line)]
+
+
+class Plan(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder.name)
+
+    def output(self, topology: Path, words: str) -> str:
+        result = run(topology, words)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return result.stdout
+
+    def rows(self, topology: Path, words: str) -> list[dict[str, str]]:
+        return list(csv.DictReader(self.output(topology, words + " --csv").splitlines()))
+
+    def tree(self, hosts: int) -> Path:
+        leaves = [f"SwitchName=l{i} Nodes=n{i}x[0-15]\n" for i in range(hosts // 16)]
+        path = Path(f"{hosts}.conf")
+        path.write_text("".join(leaves) + f"SwitchName=top Switches=l[0-{len(leaves) - 1}]\n")
+        return path
+
+    def test_the_bound_is_the_busiest_links(self) -> None:
+        self.assertIn("leaf0 -> top", self.output(REFERENCE, "alltoall --bytes 32K"))
+        for options, blocks in ("", 48), ("--hosts n[00-02]", 2), ("--ranks-per-host 2", 192):
+            row = self.rows(REFERENCE, f"alltoall --bytes 32K {options}")[0]
+            self.assertAlmostEqual(float(row["bound_seconds"]), blocks * 32768 / RATE)
+
+    def test_the_least_estimate_is_chosen(self) -> None:
+        for op in OPS:
+            for size in "8", "1M":
+                rows = self.rows(REFERENCE, f"{op} --bytes {size}")
+                chosen = [float(row["estimate_seconds"]) for row in rows if row["chosen"] == "1"]
+                self.assertEqual(chosen, [min(float(row["estimate_seconds"]) for row in rows)])
+                names = [row["algorithm"] for row in rows]
+                self.assertEqual("fallback" in names, "reduce" in op or op == "barrier")
+
+    def test_only_the_blocks_beyond_a_slow_uplink_count_at_its_rate(self) -> None:
+        for root, blocks in (0, 3), (7, 5):
+            words = f"gather --bytes 128K --root {root} --algorithm direct"
+            output = self.output(EXAMPLES / "slow-uplinks.conf", words)
+            seconds = numbers(output, "estimate")[0] / 1000
+            self.assertAlmostEqual(seconds / (blocks * 131072 / (RATE / 5)), 1, delta=0.03)
+
+    def test_phases_hold_each_pair_once(self) -> None:
+        output = self.output(REFERENCE, "alltoall --bytes 32K --algorithm phases --phases")
+        pairs = re.findall(r"n\d+->n\d+", output)
+        self.assertEqual((len(pairs), len(set(pairs))), (240, 240))
+        self.assertEqual(len(re.findall(r"^  \d+:", output, re.MULTILINE)), 48)
+
+    def test_plans_are_proved_and_simulated_near_their_bound(self) -> None:
+        for op in OPS[:-1]:
+            size = "2M" if op in ("bcast", "reduce", "allreduce") else "64K"
+            output = self.output(EXAMPLES / "uneven.conf", f"{op} --bytes {size} --verify --svg p")
+            self.assertIn("no deadlock", output)
+            ratio = numbers(output, "simulation")[0] / numbers(output, "bound")[0]
+            self.assertTrue(1 <= ratio < 1.3, (op, ratio))
+
+    def test_names_stay_text_in_the_picture(self) -> None:
+        Path("odd").write_bytes(b"SwitchName=<b>&\xff Nodes=<a>&amp\xc3\xa9,x\n")
+        self.output(Path("odd"), "bcast --bytes 1K --svg p")
+        text = "".join(ElementTree.parse("p").getroot().itertext())
+        self.assertIn("<a>&amp\u00e9 \u2192 <b>&\ufffd", text)
+
+    def test_a_large_tree_gets_a_small_picture(self) -> None:
+        self.output(self.tree(512), "bcast --bytes 1K --svg p")
+        self.assertLess(int(ElementTree.parse("p").getroot().attrib["height"]), 1000)
+
+    def test_schedules_grow_linearly(self) -> None:
+        trees = self.tree(1024), self.tree(4096)
+        for op in OPS:
+            for row in self.rows(trees[0], f"{op} --bytes 1M"):
+                if row["algorithm"] != "fallback":
+                    words = f"{op} --bytes 1M --algorithm {row['algorithm']} --rank 0"
+                    small, large = (numbers(self.output(t, words), "schedule")[:2] for t in trees)
+                    # Bruck's Alltoall copies log2 P times.
+                    self.assertLessEqual(sum(large), 5 * sum(small), words)
+
+    def test_refusals_name_their_cause(self) -> None:
+        for topology, words, status, cause in (
+            (REFERENCE, "alltoall", 2, "--bytes is missing"),
+            (REFERENCE, "alltoall --bytes 3X", 2, "'3X'"),
+            (REFERENCE, "scan --bytes 1", 2, "'scan'"),
+            (REFERENCE, "bcast --bytes 1 --algorithm ring", 2, "chain"),
+            (REFERENCE, "bcast --bytes 1 --rank 0 --verify", 2, "exclude --rank"),
+            (REFERENCE, "bcast --bytes 1 --root 16", 1, "last rank is 15"),
+            (REFERENCE, "bcast --bytes 1 --hosts other", 1, "host other"),
+            (REFERENCE, "bcast --bytes 1 --svg none/p", 1, "none/p"),
+            (REFERENCE, "bcast --bytes 1 --ranks-per-host 100000", 1, "1048576 ranks"),
+            (REFERENCE, "bcast --bytes 1 --ranks-per-host 512 --verify", 1, "4096 ranks"),
+            (REFERENCE, "alltoall --bytes 1G --verify", 1, "segments"),
+            (REFERENCE, "alltoall --bytes 1 --algorithm by_host", 1, "does not apply"),
+            (Path("missing"), "barrier", 1, "missing"),
+        ):
+            with self.subTest(words):
+                result = run(topology, words)
+                self.assertEqual(result.returncode, status)
+                self.assertIn(cause, result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
