@@ -21,7 +21,8 @@ typedef struct {
     int32_t last_hop;
     int64_t slots;  /* segments so far */
     int64_t window; /* in segments, or 0 if nothing can queue */
-    uint64_t *busy; /* a bit for each tick */
+    uint64_t *busy; /* a bit for each tick; NULL if no two messages could meet */
+    int64_t full;   /* the words at its start that have no free tick */
 } lane_t;
 
 /* One message on one lane. */
@@ -163,11 +164,15 @@ static int64_t first_gap(const torus_packing_t *packing, const entry_t *entry, i
     const hop_t *hops = &packing->hops[entry->hops.first];
     int64_t start = 0;
 
-    for (int64_t word = 0; word < words && word * 64 < start + ticks; ++word) {
+    for (int32_t i = 0; i < entry->hops.count; ++i) {
+        start = TORUS_MAX(start, 64 * packing->lanes[hops[i].lane].full);
+    }
+    for (int64_t word = start / 64; word < words && word * 64 < start + ticks; ++word) {
         uint64_t busy = 0;
 
         for (int32_t i = 0; i < entry->hops.count; ++i) {
-            busy |= packing->lanes[hops[i].lane].busy[word];
+            const lane_t *lane = &packing->lanes[hops[i].lane];
+            busy |= NULL == lane->busy ? 0 : lane->busy[word];
         }
         while (0 != busy && word * 64 + __builtin_ctzll(busy) < start + ticks) {
             /* Adding its lowest bit clears the lowest run of ones and marks where that ended. */
@@ -182,10 +187,17 @@ static int64_t first_gap(const torus_packing_t *packing, const entry_t *entry, i
 static void occupy(const torus_packing_t *packing, const entry_t *entry, int64_t end)
 {
     for (int32_t i = 0; i < entry->hops.count; ++i) {
-        uint64_t *busy = packing->lanes[packing->hops[entry->hops.first + i].lane].busy;
+        lane_t *lane = &packing->lanes[packing->hops[entry->hops.first + i].lane];
+        uint64_t *busy = lane->busy;
 
+        if (NULL == busy) {
+            continue;
+        }
         for (int64_t tick = entry->tick; tick < end; ++tick) {
             busy[tick / 64] |= UINT64_C(1) << tick % 64;
+        }
+        while (lane->full < end / 64 && UINT64_MAX == busy[lane->full]) {
+            ++lane->full;
         }
     }
 }
@@ -205,7 +217,7 @@ static bool choose_ticks(torus_packing_t *packing)
     int64_t overflow = words * 64;
 
     for (int32_t i = 0; i < lane_count(packing); ++i) {
-        if (0 != packing->lanes[i].users) {
+        if (packing->lanes[i].users > 1) {
             packing->lanes[i].busy =
                 torus_borrow(packing->builder, (size_t) words, sizeof(uint64_t));
         }
