@@ -15,6 +15,7 @@ torus_plan_SOURCES = \
     xml.c xml.h
 # Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI.
 torus_plan_LDADD = ../bench/libbench.la ../verify/libtorus_verify.la $(CORE_LIBS)
+EXTRA_torus_plan_DEPENDENCIES = $(CORE_LIBS)
 dist_man_MANS = torus-plan.1
 
 EXTRA_DIST = test/test_plan.py
