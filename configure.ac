@@ -21,7 +21,6 @@ AC_SUBST([TORUS_CFLAGS])
 
 # What the tools and tests need to use topology/, schedule/ and algorithms/.
 AC_SUBST([CORE_CPPFLAGS], ['-I$(top_srcdir)/ompi/mca/coll/torus'])
-AC_SUBST([CORE_LIBS], ['$(top_builddir)/ompi/mca/coll/torus/libtorus_core.la'])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg.m4 is missing: install the package pkg-config])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],

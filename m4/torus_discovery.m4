@@ -24,5 +24,5 @@ TORUS_BACK_END([LIBNL], [libnl], [libnl-route-3.0], [libnl-route-3-dev], [networ
 TORUS_BACK_END([LLDPCTL], [lldpctl], [lldpctl], [liblldpctl-dev], [asking lldpd])
 TORUS_BACK_END([NETSNMP], [netsnmp], [netsnmp], [libsnmp-dev], [SNMP])
 AC_SUBST([DISCOVERY_CPPFLAGS], ['-I$(top_srcdir)/topo_discovery $(CORE_CPPFLAGS)'])
-AC_SUBST([DISCOVERY_LIBS], ['$(top_builddir)/topo_discovery/common/libdiscovery.la $(CORE_LIBS)'])
+AC_SUBST([DISCOVERY_LIBS], ['$(top_builddir)/topo_discovery/common/libdiscovery.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la'])
 ])

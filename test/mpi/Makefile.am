@@ -11,7 +11,7 @@ libsupport_la_SOURCES = \
     support/random.h \
     support/reduction.c support/reduction.h \
     support/values.c support/values.h
-LDADD = libsupport.la $(CORE_LIBS) $(MPI_LIBS) -lm
+LDADD = libsupport.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la $(MPI_LIBS) -lm
 
 check_PROGRAMS = differential named-case neighbour variables
 named_case_SOURCES = \

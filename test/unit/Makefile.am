@@ -1,6 +1,6 @@
 AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/tools
 AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS)
-LDADD = $(CORE_LIBS) $(CHECK_LIBS)
+LDADD = $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la $(CHECK_LIBS)
 
 check_PROGRAMS =
 EXTRA_DIST =

@@ -23,7 +23,7 @@ libbench_la_SOURCES = \
     text.c text.h \
     tune.c tune.h \
     workload.c workload.h
-LDADD = libbench.la $(CORE_LIBS) $(MPI_LIBS) -lm
+LDADD = libbench.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la $(MPI_LIBS) -lm
 
 bin_PROGRAMS = torus-bench
 torus_bench_SOURCES = main.c

@@ -5,7 +5,7 @@ pkglibexec_PROGRAMS = torus-lab-read
 torus_lab_read_SOURCES = read.c
 torus_lab_read_CPPFLAGS = $(CORE_CPPFLAGS)
 torus_lab_read_CFLAGS = $(TORUS_CFLAGS)
-torus_lab_read_LDADD = $(CORE_LIBS)
+torus_lab_read_LDADD = $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
 
 labdir = $(pkgdatadir)/torus_lab
 lab_PYTHON = torus_lab/__init__.py torus_lab/cli.py torus_lab/cluster.py torus_lab/counters.py \

@@ -14,8 +14,7 @@ torus_plan_SOURCES = \
     wires.c wires.h \
     xml.c xml.h
 # Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI.
-torus_plan_LDADD = ../bench/libbench.la ../verify/libtorus_verify.la $(CORE_LIBS)
-EXTRA_torus_plan_DEPENDENCIES = $(CORE_LIBS)
+torus_plan_LDADD = ../bench/libbench.la ../verify/libtorus_verify.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
 dist_man_MANS = torus-plan.1
 
 EXTRA_DIST = test/test_plan.py

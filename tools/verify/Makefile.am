@@ -1,7 +1,7 @@
 AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/tools
 AM_CFLAGS = $(TORUS_CFLAGS)
 
-# Whoever links this adds $(CORE_LIBS) after it.
+# Whoever links this adds libtorus_core.la after it.
 noinst_LTLIBRARIES = libtorus_verify.la
 libtorus_verify_la_SOURCES = \
     barrier.c \
