@@ -16,8 +16,7 @@
 /* What a segment takes besides, however short: its headers, a release, and an answer to each. */
 #define SEGMENT_CHARGE 320
 
-/* What TCP carries in an Ethernet frame, and what Open MPI puts before a message at most. */
-#define PACKET_BYTES 1448
+/* What Open MPI puts before a message at most. */
 #define ENVELOPE_BYTES 40
 
 /* Seconds from one process to another through the kernels' TCP and a few fast switches. */
@@ -34,7 +33,7 @@
 #define OPEN_WINDOW 16e-3
 
 #define SEGMENTS_A_WINDOW 4
-#define SHORT_SEGMENT ((size_t) 4 * PACKET_BYTES)
+#define SHORT_SEGMENT ((size_t) 4 * TORUS_PACKET_BYTES)
 #define SMALLEST_SLOT 1024
 
 /* Just below ob1's eager limit over TCP. A larger message waits for a round trip... */
@@ -139,7 +138,7 @@ static void measure_extremes(torus_network_t *network)
     network->distant_product *= 2 * network->distance;
     /* Each switch on a route adds about a packet's time: to take one in, or to finish another. */
     network->latency =
-        TCP_LATENCY + (2 * network->depth - 1) * PACKET_BYTES / network->slowest_host_rate;
+        TCP_LATENCY + (2 * network->depth - 1) * TORUS_PACKET_BYTES / network->slowest_host_rate;
 }
 
 torus_network_t torus_network_of(const torus_task_t *task)
@@ -196,8 +195,8 @@ int64_t torus_network_slots(const torus_network_t *network, size_t window, size_
 /* A last packet that is nearly empty costs the hosts and switches as much work as a full one. */
 static size_t whole_packets(size_t bytes)
 {
-    size_t packets = (bytes + ENVELOPE_BYTES) / PACKET_BYTES;
-    return 0 == packets ? bytes : packets * PACKET_BYTES - ENVELOPE_BYTES;
+    size_t packets = (bytes + ENVELOPE_BYTES) / TORUS_PACKET_BYTES;
+    return 0 == packets ? bytes : packets * TORUS_PACKET_BYTES - ENVELOPE_BYTES;
 }
 
 static size_t largest_segment(const torus_network_t *network, size_t window, size_t slots)

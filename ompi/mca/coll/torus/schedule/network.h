@@ -13,6 +13,9 @@
 /* Links 0 and 1 belong to the root, which has no cable. */
 #define TORUS_FIRST_LINK 2
 
+/* What TCP carries in an Ethernet frame. */
+#define TORUS_PACKET_BYTES 1448
+
 typedef struct {
     const torus_task_t *task;
     double slowest_rate;

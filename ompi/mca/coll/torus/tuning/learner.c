@@ -35,6 +35,7 @@
 #define TIMEOUT_RISK 0.02
 
 #define LEAST_GAIN 0.98
+#define LEAST_WIDE_SPEED 0.25
 
 #define FINALISTS 3
 #define FINAL_RUNS 4
@@ -195,16 +196,20 @@ static bool try_buffer(guess_t *guess, double factor, torus_recipe_t *recipe)
     return true;
 }
 
-/* Links that have proved faster than was assumed need a larger window to be full. */
-static bool try_faster(guess_t *guess, double factor, torus_recipe_t *recipe)
+/*
+ * Where no smaller window has helped, the links may be faster or their buffers deeper than assumed.
+ * Only a much larger one lets segments grow past the eager limit, which saves copies.
+ */
+static bool try_wider(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
+    const torus_candidate_t *best = leader(guess->learner, true);
     const size_t natural = natural_window(guess);
-    const torus_algorithm_t *algorithm = favourite(guess, true, 0);
 
-    if (NULL == algorithm || guess->learner->speed < 2 || !window_matters(guess, natural)) {
+    if (NULL == best || 0 != best->recipe.window || guess->learner->speed < LEAST_WIDE_SPEED
+        || !window_matters(guess, natural)) {
         return false;
     }
-    *recipe = recipe_of(guess, algorithm, (size_t) (factor * (double) natural));
+    *recipe = recipe_of(guess, best->recipe.algorithm, (size_t) (factor * (double) natural));
     return true;
 }
 
@@ -275,7 +280,7 @@ static const struct {
     bool climbs;
 } steps[] = {
     {try_buffer, 1.0 / 8, false}, {try_buffer, 1.0 / 32, false}, {try_buffer, 1, false},
-    {try_faster, 4, false},       {try_rival, 0, false},         {try_rival, 0, false},
+    {try_wider, 16, false},       {try_rival, 0, false},         {try_rival, 0, false},
     {try_handing_on, 0, false},   {try_rival, 0, false},         {try_window, 2, true},
     {try_window, 0.5, true},      {try_segment, 0.5, true},      {try_segment, 2, true},
 };

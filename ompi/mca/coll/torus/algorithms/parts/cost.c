@@ -142,14 +142,14 @@ double torus_cost_transfers(const torus_network_t *network)
 size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int32_t hops,
                               size_t window)
 {
-    /* Every segment costs as much as these bytes, its release included, and every hop delays the
-     * end by one segment. The sum is least at sqrt(bytes x overhead / hops). */
-    double overhead = 2 * (TORUS_MESSAGE_BYTES + TORUS_TCP_OVERHEAD * network->slowest_host_rate);
+    /* Every segment costs as much as these bytes, to receive, to pass on and to answer, and every
+     * hop delays the end by one segment. The sum is least at sqrt(bytes x overhead / hops). */
+    double overhead = 3 * (TORUS_MESSAGE_BYTES + TORUS_TCP_OVERHEAD * network->slowest_host_rate);
     double square = (double) bytes * overhead;
-    size_t segment = 1024;
+    size_t segment = TORUS_PACKET_BYTES;
 
-    while (segment < bytes && 2.0 * (double) segment * (double) segment * hops < square) {
-        segment *= 2;
+    while (segment < bytes && (double) segment * (double) segment * hops < square) {
+        segment += (segment / 8 / TORUS_PACKET_BYTES + 1) * TORUS_PACKET_BYTES;
     }
     return torus_network_segment(network, window, segment);
 }
