@@ -33,6 +33,9 @@ done
 [ "$(tried alltoall | wc -l)" -gt 1 ] || fail "alltoall tried only: $(tried alltoall)"
 [ "$(grep -c ': bcast of .* is kept' "$work/err")" = 1 ] || fail "each root was learnt apart"
 
+learn learning_large --mca coll_torus_topology "$work/plain.conf" --mca coll_han_priority 35
+tried allreduce | grep -qx fallback || fail "handing on was not tried"
+
 learn learning_floats --mca coll_torus_topology "$work/plain.conf"
 learnt allreduce
 for op in allreduce reduce reduce_scatter reduce_scatter_block; do

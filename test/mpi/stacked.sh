@@ -29,7 +29,7 @@ for below in '--mca coll torus,basic' '--mca coll_han_priority 35' \
     job 5 $below ./named-case handed_on
     counted 'allreduce fallback'
     counted 'iallgather fallback'
-    counted 'alltoall (phases|shift)'
+    counted 'alltoall (phases|shift|pairwise|direct)'
 done
 
 # At the very bottom, there is no earlier module to save.

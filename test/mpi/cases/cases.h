@@ -45,6 +45,7 @@
     row(one_a_host) \
     row(learning) \
     row(learning_floats) \
+    row(learning_large) \
     row(learning_many) \
     row(slow_receiver) \
     row(huge)

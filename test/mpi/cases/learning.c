@@ -43,6 +43,18 @@ void case_learning(void)
     MPI_Comm_free(&comm);
 }
 
+/* Handing on is among the trials, and han would overrun these buffers. */
+void case_learning_large(void)
+{
+    for (int i = 0; i < 2; ++i) {
+        call_plan_t plan = plan_of(ALLREDUCE, (5 + i) * BYTES);
+
+        plan.reduction = REDUCE_SUM;
+        plan.place = 0 == i ? IN_PLACE : OUT_OF_PLACE;
+        repeat(plan, MPI_COMM_WORLD);
+    }
+}
+
 void case_learning_floats(void)
 {
     for (int collective = ALLREDUCE; collective <= REDUCE_SCATTER_BLOCK; ++collective) {

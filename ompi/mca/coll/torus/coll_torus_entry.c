@@ -50,11 +50,15 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
 
 /*
  * When han gives up on a communicator, it repeats the call through the communicator's slot, which
- * is torus's. That call has to pass han by, or it would go round for ever.
+ * is torus's. That call has to pass han by, or it would go round for ever. So does one that torus
+ * itself chose to hand on: han overruns the buffers of a large reduction.
  */
 static const torus_slot_t *go_below(torus_module_t *module, torus_collective_t collective)
 {
-    if (NULL != module->below_han[collective].entry && 0 != module->depth[collective]++) {
+    const bool is_own_choice = SIZE_MAX != module->shortcut[TORUS_BLOCKING][collective];
+
+    if (NULL != module->below_han[collective].entry
+        && (0 != module->depth[collective]++ || is_own_choice)) {
         return &module->below_han[collective];
     }
     return &module->below[TORUS_BLOCKING][collective];

@@ -11,6 +11,7 @@
 
 /* About two packets. */
 #define LEAST_LOAD 3000.0
+#define MANY_RANKS 512
 
 /* Where buffers are only assumed, a burst is kept to what a shallow one holds. */
 #define ASSUMED_TO_SHALLOW 8
@@ -83,7 +84,14 @@ static size_t least_worth_learning(const torus_module_t *module, torus_pattern_t
     int32_t link = TORUS_NONE;
 
     torus_link_bound(&task, &link);
-    return TORUS_NONE == link ? SIZE_MAX : (size_t) (LEAST_LOAD / torus_link_load(&task, link)) + 1;
+    if (TORUS_NONE == link) {
+        return SIZE_MAX;
+    }
+    const size_t bytes = (size_t) (LEAST_LOAD / torus_link_load(&task, link)) + 1;
+
+    /* Among many ranks, a trial of tiny blocks is not worth the connection to each that it opens.
+     */
+    return task.placement->size > MANY_RANKS ? TORUS_MAX(bytes, SMALLEST_PACED) : bytes;
 }
 
 /* Ranks that know only their own sizes cannot tell which rule or lesson a call falls under. */

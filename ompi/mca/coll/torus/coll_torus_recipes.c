@@ -128,11 +128,13 @@ static torus_lesson_t *lesson_of(torus_call_t *call, const torus_subject_t *subj
     return lesson;
 }
 
-/* Whether the order of the operands cannot show in the result. */
+/* Whether the order of the operands cannot show in the result. Open MPI's vector code saturates
+ * sums of short integers, so there it can. */
 static bool is_exact(const torus_lane_t *lane)
 {
     return NULL == lane->op
            || (ompi_op_is_intrinsic(lane->op) && ompi_datatype_is_predefined(lane->type)
+               && lane->type->super.size >= sizeof(int32_t)
                && OMPI_DATATYPE_FLAG_DATA_INT
                       == (lane->type->super.flags & OMPI_DATATYPE_FLAG_DATA_TYPE));
 }

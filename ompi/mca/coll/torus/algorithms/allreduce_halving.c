@@ -79,10 +79,11 @@ static int32_t rank_of_player(const torus_builder_t *builder, int32_t player, in
 static void halve_and_double(torus_builder_t *builder, torus_fold_t *fold, int32_t player,
                              int32_t extras)
 {
-    const int32_t rounds = torus_log2_up(players_of(builder->placement));
+    const int32_t players = players_of(builder->placement);
     torus_fold_t given[MOST_ROUNDS];
+    int32_t round = 0;
 
-    for (int32_t round = 0; round < rounds; ++round) {
+    for (; 1 << round < players; ++round) {
         const int32_t peer = rank_of_player(builder, player ^ 1 << round, extras);
 
         given[round] = split_off(fold, builder->task->element, player >> round & 1);
@@ -90,7 +91,7 @@ static void halve_and_double(torus_builder_t *builder, torus_fold_t *fold, int32
         torus_fold_in(builder, fold, peer, TORUS_EITHER_SIDE);
     }
     torus_fold_store(builder, fold);
-    for (int32_t round = rounds - 1; round >= 0; --round) {
+    while (round-- > 0) {
         const int32_t peer = rank_of_player(builder, player ^ 1 << round, extras);
 
         torus_fold_send(builder, fold, peer);

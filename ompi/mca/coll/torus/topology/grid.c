@@ -46,10 +46,10 @@ torus_grid_t *torus_grid_create(const torus_placement_t *placement, int32_t dime
     if (NULL == grid) {
         return NULL;
     }
-    grid->sides = 2 * dimensions;
     grid->pairs = (int32_t *) &grid->dimensions[dimensions];
     for (int32_t i = dimensions - 1, stride = 1; i >= 0; stride *= sizes[i--]) {
         grid->dimensions[i] = (torus_dimension_t){sizes[i], stride, 0 != periods[i]};
+        grid->sides += 2;
     }
     for (int32_t rank = 0; rank < placement->size; ++rank) {
         count_pairs(grid, placement, rank);

@@ -69,7 +69,9 @@ static double estimate(guess_t *guess, const torus_algorithm_t *algorithm, size_
 static double fit_speed(guess_t *guess, const torus_recipe_t *recipe, double seconds)
 {
     const torus_algorithm_t *algorithm =
-        NULL == recipe->algorithm ? torus_algorithm_choose(guess->given) : recipe->algorithm;
+        NULL == recipe->algorithm || guess->given->pattern != recipe->algorithm->pattern
+            ? torus_algorithm_choose(guess->given)
+            : recipe->algorithm;
     double speed = TORUS_MAX(guess->learner->speed, SLOWEST);
 
     while (speed < FASTEST) {
