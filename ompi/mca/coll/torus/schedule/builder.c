@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #include "schedule/arithmetic.h"
+#include "schedule/edges.h"
+#include "topology/hash.h"
 
 /* Enough posted receives for a window's segments to find theirs waiting. */
 #define STEP_DEPTH 8
@@ -22,7 +24,8 @@
 /* What sorting needs of a step, apart from it so that a pass over all stays in the cache. */
 struct torus_tag {
     int32_t peer;
-    torus_step_kind_t kind;
+    unsigned kind : 3;
+    unsigned digest : 29; /* of its stream: the kind, the peer and any label */
 };
 
 struct torus_loan {
@@ -86,25 +89,66 @@ static void *resize(torus_builder_t *builder, void *array, int32_t capacity, siz
     return resized;
 }
 
-int32_t torus_add(torus_builder_t *builder, torus_step_t step)
+static bool has_label(torus_step_kind_t kind)
 {
-    if (0 == step.segments) {
-        return TORUS_NONE;
-    }
-    if (builder->step_count == builder->step_capacity) {
-        const int32_t capacity = builder->step_capacity = doubled(builder, builder->step_count);
+    return TORUS_RELEASE == kind || TORUS_AWAIT == kind;
+}
 
-        builder->steps = resize(builder, builder->steps, capacity, sizeof(*builder->steps));
-        builder->tags = resize(builder, builder->tags, capacity, sizeof(*builder->tags));
+static void grow_steps(torus_builder_t *builder)
+{
+    const int32_t capacity = builder->step_capacity = doubled(builder, builder->step_count);
+
+    builder->steps = resize(builder, builder->steps, capacity, sizeof(*builder->steps));
+    builder->tags = resize(builder, builder->tags, capacity, sizeof(*builder->tags));
+}
+
+/* The next step, for the caller to fill in, or NULL. */
+static inline torus_step_t *new_step(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
+                                     uint64_t label)
+{
+    if (builder->step_count == builder->step_capacity) {
+        grow_steps(builder);
     }
     if (TORUS_OK != builder->status) {
+        return NULL;
+    }
+    const uint64_t digest = torus_hash_word(label, (uint64_t) peer << 3 | kind);
+
+    builder->tags[builder->step_count] = (struct torus_tag){peer, kind, digest >> 35};
+    return &builder->steps[builder->step_count++];
+}
+
+int32_t torus_add(torus_builder_t *builder, torus_step_t step)
+{
+    const uint64_t label = has_label(step.kind) ? step.label : 0;
+    torus_step_t *added =
+        0 == step.segments ? NULL : new_step(builder, step.kind, step.peer, label);
+
+    if (NULL == added) {
         return TORUS_NONE;
     }
-    torus_step_t *added = &builder->steps[builder->step_count];
     *added = step;
     added->depth = TORUS_MIN(0 == step.depth ? STEP_DEPTH : step.depth, step.segments);
-    builder->tags[builder->step_count] = (struct torus_tag){step.peer, step.kind};
-    return builder->step_count++;
+    return builder->step_count - 1;
+}
+
+/* Most steps of a large schedule are these, so they are written in place and not copied. */
+static int32_t add_labelled(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
+                            uint64_t label, uint32_t times)
+{
+    static const torus_step_t blank;
+    torus_step_t *added = 0 == times ? NULL : new_step(builder, kind, peer, label);
+
+    if (NULL == added) {
+        return TORUS_NONE;
+    }
+    *added = blank;
+    added->kind = kind;
+    added->peer = peer;
+    added->label = label;
+    added->segments = times;
+    added->depth = TORUS_MIN(STEP_DEPTH, times);
+    return builder->step_count - 1;
 }
 
 static int32_t add_cut(torus_builder_t *builder, torus_step_t step, size_t length, size_t segment)
@@ -152,14 +196,12 @@ int32_t torus_combine(torus_builder_t *builder, torus_place_t from, torus_place_
 
 int32_t torus_release(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
 {
-    torus_step_t step = {.kind = TORUS_RELEASE, .peer = peer, .label = label, .segments = times};
-    return torus_add(builder, step);
+    return add_labelled(builder, TORUS_RELEASE, peer, label, times);
 }
 
 int32_t torus_await(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
 {
-    torus_step_t step = {.kind = TORUS_AWAIT, .peer = peer, .label = label, .segments = times};
-    return torus_add(builder, step);
+    return add_labelled(builder, TORUS_AWAIT, peer, label, times);
 }
 
 void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase)
@@ -284,13 +326,11 @@ static sort_key_t *sorted_keys(torus_builder_t *builder, torus_step_kind_t kind,
         keys = calloc((size_t) next[peers] + 1, sizeof(*keys));
     }
     if (NULL != keys) {
-        const bool has_labels = TORUS_RELEASE == kind || TORUS_AWAIT == kind;
-
         for (int32_t i = 0; i < builder->step_count; ++i) {
             if (kind == builder->tags[i].kind) {
                 const int32_t peer = builder->tags[i].peer;
                 keys[next[peer]++] =
-                    (sort_key_t){has_labels ? builder->steps[i].label : 0, peer, i};
+                    (sort_key_t){has_label(kind) ? builder->steps[i].label : 0, peer, i};
             }
         }
         for (int32_t peer = 0; peer < peers; *count = next[peer++]) {
@@ -316,18 +356,43 @@ const int32_t *torus_steps_by_peer(torus_builder_t *builder, torus_step_kind_t k
     return list;
 }
 
-/* Messages match in the order in which they start, so that order must not be left to chance. */
-static void keep_order(torus_builder_t *builder, torus_step_kind_t kind)
+static bool is_same_stream(const torus_builder_t *builder, int32_t a, int32_t b)
 {
-    int32_t count = 0;
-    sort_key_t *keys = sorted_keys(builder, kind, &count);
+    const struct torus_tag *tags = builder->tags;
 
-    for (int32_t i = 1; i < count; ++i) {
-        if (keys[i - 1].peer == keys[i].peer && keys[i - 1].label == keys[i].label) {
-            torus_behind(builder, keys[i].step, keys[i - 1].step);
-        }
+    return tags[a].digest == tags[b].digest && tags[a].peer == tags[b].peer
+           && tags[a].kind == tags[b].kind
+           && (!has_label(tags[a].kind) || builder->steps[a].label == builder->steps[b].label);
+}
+
+/* Messages match in the order in which they start, so that order must not be left to chance. */
+static void keep_order(torus_builder_t *builder)
+{
+    const size_t mask =
+        ((size_t) 1 << torus_log2_up((int64_t) builder->step_count * 3 / 2 + 1)) - 1;
+    /* A hash table of each stream's latest step, plus one. */
+    int32_t *latest = calloc(mask + 1, sizeof(*latest));
+
+    if (NULL == latest) {
+        builder->status = TORUS_ERR_MEMORY;
+        return;
     }
-    free(keys);
+    for (int32_t i = 0; i < builder->step_count; ++i) {
+        const struct torus_tag tag = builder->tags[i];
+        size_t slot = tag.digest & mask;
+
+        if (TORUS_SEND != tag.kind && TORUS_RECV != tag.kind && TORUS_RELEASE != tag.kind) {
+            continue;
+        }
+        while (0 != latest[slot] && !is_same_stream(builder, latest[slot] - 1, i)) {
+            slot = (slot + 1) & mask;
+        }
+        if (0 != latest[slot]) {
+            torus_behind(builder, i, latest[slot] - 1);
+        }
+        latest[slot] = i + 1;
+    }
+    free(latest);
 }
 
 /* The awaits open the list of waiters, in the order given. Returns their number. */
@@ -337,10 +402,10 @@ static int32_t add_listens(torus_builder_t *builder, const int32_t *awaits)
 
     while (NULL != awaits && TORUS_NONE != awaits[next]) {
         torus_step_t listen = {.kind = TORUS_LISTEN,
-                               .peer = builder->steps[awaits[next]].peer,
+                               .peer = builder->tags[awaits[next]].peer,
                                .depth = LISTEN_DEPTH,
                                .waiters.first = next};
-        for (; TORUS_NONE != awaits[next] && listen.peer == builder->steps[awaits[next]].peer;
+        for (; TORUS_NONE != awaits[next] && listen.peer == builder->tags[awaits[next]].peer;
              ++next) {
             listen.segments += builder->steps[awaits[next]].segments;
             ++listen.waiters.count;
@@ -348,53 +413,6 @@ static int32_t add_listens(torus_builder_t *builder, const int32_t *awaits)
         torus_add(builder, listen);
     }
     return next;
-}
-
-/* Moves each edge to the place that its entry of `places` gives. */
-static void permute_edges(torus_edge_t *edges, int32_t *places, int32_t count)
-{
-    for (int32_t i = 0; i < count; ++i) {
-        while (i != places[i]) {
-            const int32_t place = places[i];
-            const torus_edge_t edge = edges[place];
-
-            edges[place] = edges[i];
-            edges[i] = edge;
-            places[i] = places[place];
-            places[place] = place;
-        }
-    }
-}
-
-/* A counting sort of the edges by the step that has them, and by the step that they wait for. */
-static void index_edges(torus_builder_t *builder, int32_t *all_waiters, int32_t next_waiter)
-{
-    torus_step_t *steps = builder->steps;
-    int32_t next_edge = 0;
-
-    for (int32_t i = 0; i < builder->edge_count; ++i) {
-        ++steps[builder->owners[i]].edges.count;
-        ++steps[builder->edges[i].step].waiters.count;
-    }
-    for (int32_t i = 0; i < builder->step_count; ++i) {
-        torus_step_t *step = &steps[i];
-
-        if (TORUS_LISTEN != step->kind) {
-            step->edges.first = next_edge;
-            step->waiters.first = next_waiter;
-            next_edge += step->edges.count;
-            next_waiter += step->waiters.count;
-            step->edges.count = step->waiters.count = 0;
-        }
-    }
-    for (int32_t i = 0; i < builder->edge_count; ++i) {
-        torus_range_t *edges = &steps[builder->owners[i]].edges;
-        torus_range_t *waiters = &steps[builder->edges[i].step].waiters;
-
-        all_waiters[waiters->first + waiters->count++] = builder->owners[i];
-        builder->owners[i] = edges->first + edges->count++;
-    }
-    permute_edges(builder->edges, builder->owners, builder->edge_count);
 }
 
 /* The schedule takes over the builder's steps and edges, so that they are never held twice. */
@@ -407,7 +425,8 @@ static torus_schedule_t *assemble(torus_builder_t *builder, const int32_t *await
 
     builder->steps = resize(builder, builder->steps, builder->step_count + 1, sizeof(torus_step_t));
     builder->edges = resize(builder, builder->edges, builder->edge_count + 1, sizeof(torus_edge_t));
-    if (NULL == schedule || NULL == waiters || TORUS_OK != builder->status) {
+    if (NULL == schedule || NULL == waiters || TORUS_OK != builder->status
+        || !torus_index_edges(builder, waiters, await_count)) {
         free(schedule);
         free(waiters);
         return NULL;
@@ -415,7 +434,6 @@ static torus_schedule_t *assemble(torus_builder_t *builder, const int32_t *await
     for (int32_t i = 0; i < await_count; ++i) {
         waiters[i] = awaits[i];
     }
-    index_edges(builder, waiters, await_count);
     *schedule = (torus_schedule_t){.steps = builder->steps,
                                    .step_count = builder->step_count,
                                    .edges = builder->edges,
@@ -430,9 +448,9 @@ static torus_schedule_t *assemble(torus_builder_t *builder, const int32_t *await
 
 torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule)
 {
-    keep_order(builder, TORUS_SEND);
-    keep_order(builder, TORUS_RECV);
-    keep_order(builder, TORUS_RELEASE);
+    if (TORUS_OK == builder->status) {
+        keep_order(builder);
+    }
     const int32_t *awaits = torus_steps_by_peer(builder, TORUS_AWAIT);
     int32_t await_count = add_listens(builder, awaits);
 

@@ -46,7 +46,7 @@ bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
     return true;
 }
 
-int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, int32_t partner)
+static inline int32_t agent_of(const torus_exchange_t *exchange, int32_t member, int32_t partner)
 {
     const torus_placement_t *placement = exchange->builder->placement;
 
@@ -57,16 +57,21 @@ int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, i
     return placement->rank_at[ranks.first + partner % ranks.count];
 }
 
+int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, int32_t partner)
+{
+    return agent_of(exchange, member, partner);
+}
+
 static int32_t own_member(const torus_exchange_t *exchange)
 {
     const torus_builder_t *builder = exchange->builder;
     return exchange->by_host ? torus_own_host_number(builder) : builder->position;
 }
 
-static int32_t add_message(torus_exchange_t *exchange, torus_step_t step, int32_t partner,
-                           size_t length)
+static inline int32_t add_message(torus_exchange_t *exchange, torus_step_t step, int32_t partner,
+                                  size_t length)
 {
-    step.peer = torus_exchange_agent(exchange, partner, own_member(exchange));
+    step.peer = agent_of(exchange, partner, own_member(exchange));
     step.length = length;
     step.segments = exchange->segments;
     step.segment = torus_divide_up(length, step.segments);
@@ -89,83 +94,104 @@ int32_t torus_exchange_recv(torus_exchange_t *exchange, int32_t partner, torus_p
     return exchange->recvs[partner] = add_message(exchange, step, partner, length);
 }
 
-static torus_message_t message_of(const torus_exchange_t *exchange, torus_flow_t flow)
+static inline torus_message_t message_of(const torus_exchange_t *exchange, torus_flow_t flow)
 {
-    return (torus_message_t){torus_exchange_agent(exchange, flow.from, flow.to),
-                             torus_exchange_agent(exchange, flow.to, flow.from),
-                             exchange->segments};
+    return (torus_message_t){agent_of(exchange, flow.from, flow.to),
+                             agent_of(exchange, flow.to, flow.from), exchange->segments};
 }
 
-/* One of this rank's flows, at one of its links. */
+/* What pacing needs of a link. */
 typedef struct {
-    torus_flow_t flow;
-    bool sending;
-    int32_t since; /* the first step added for this flow */
+    int32_t link;
+    size_t window;
     torus_range_t senders;
-    int64_t index;
-} crossing_t;
+    int64_t flows;
+    int64_t places; /* the window, in flows... */
+    int64_t rest;   /* ...and segments besides */
+} hop_t;
 
-/* Ties the flow to the one that is this many places away: before if sending, otherwise after. */
-static void tie_at(const torus_exchange_t *exchange, const crossing_t *crossing, int64_t places,
-                   int64_t shift)
-{
-    const torus_order_t *order = exchange->order;
-    const int64_t flows =
-        (int64_t) crossing->senders.count * (order->members - crossing->senders.count);
-    int64_t index = crossing->index + (crossing->sending ? -places : places);
+/* This rank's flows in one direction. One's route is mostly that of the one before. */
+typedef struct {
+    bool sending;
+    torus_flow_t flow;
+    torus_message_t message;
+    int32_t since; /* the first step added for this flow */
+    hop_t hops[TORUS_MAX_ROUTE];
+} walk_t;
 
-    if (exchange->interleaved) {
-        shift = llabs(index - torus_mod(index, flows)) / flows;
-        index = torus_mod(index, flows);
-    }
-    if (index < 0 || index >= flows || llabs(shift) >= exchange->segments) {
-        return;
-    }
-    const torus_flow_t flow = crossing->flow;
-    const torus_flow_t other = order->flow_at(order, crossing->senders, index);
-    if (crossing->sending) {
-        torus_tie_t tie = {message_of(exchange, other), message_of(exchange, flow), shift};
-        torus_tie_sender(exchange->builder, &tie, exchange->sends[flow.to],
-                         exchange->recvs[other.from], crossing->since);
-    } else {
-        torus_tie_t tie = {message_of(exchange, flow), message_of(exchange, other), shift};
-        torus_tie_receiver(exchange->builder, &tie, exchange->recvs[flow.from], crossing->since);
-    }
-}
-
-static int64_t slots_of(const torus_exchange_t *exchange, int32_t link)
+static void move_hop(const torus_exchange_t *exchange, hop_t *hop, int32_t link)
 {
     const torus_network_t *network = &exchange->builder->network;
-    return torus_network_slots(network, torus_network_window(network, link), exchange->segment);
+    const torus_node_t *node = torus_link_node(exchange->builder->placement, link);
+    const torus_range_t below = exchange->by_host ? node->hosts : node->ranks;
+    const int32_t members = exchange->order->members;
+    const size_t window = torus_network_window(network, link);
+
+    hop->link = link;
+    hop->senders = TORUS_UP == torus_link_direction(link) ? below : torus_arc_rest(members, below);
+    hop->flows = (int64_t) below.count * (members - below.count);
+    if (window != hop->window) {
+        const int64_t slots = torus_network_slots(network, window, exchange->segment);
+
+        hop->window = window;
+        hop->places = exchange->interleaved ? slots : slots / exchange->segments;
+        hop->rest = exchange->interleaved ? 0 : slots % exchange->segments;
+    }
 }
 
-static void pace_flow(const torus_exchange_t *exchange, torus_flow_t flow, bool sending)
+/* Ties the flow to the link's flow of this index, which is earlier if sending, otherwise later. */
+static inline void tie_at(const torus_exchange_t *exchange, const walk_t *walk, const hop_t *hop,
+                          int64_t index, int64_t shift)
+{
+    const torus_order_t *order = exchange->order;
+
+    if (index < 0 || index >= hop->flows) {
+        if (!exchange->interleaved) {
+            return;
+        }
+        shift = llabs(index - torus_mod(index, hop->flows)) / hop->flows;
+        index = torus_mod(index, hop->flows);
+    }
+    if (llabs(shift) >= exchange->segments) {
+        return;
+    }
+    const torus_flow_t other = order->flow_at(order, hop->senders, index);
+    if (walk->sending) {
+        torus_tie_t tie = {message_of(exchange, other), walk->message, shift};
+        torus_tie_sender(exchange->builder, &tie, exchange->sends[walk->flow.to],
+                         exchange->recvs[other.from], walk->since);
+    } else {
+        torus_tie_t tie = {walk->message, message_of(exchange, other), shift};
+        torus_tie_receiver(exchange->builder, &tie, exchange->recvs[walk->flow.from], walk->since);
+    }
+}
+
+static void pace_flow(const torus_exchange_t *exchange, walk_t *walk, torus_flow_t flow)
 {
     const torus_builder_t *builder = exchange->builder;
     const torus_order_t *order = exchange->order;
     const torus_message_t message = message_of(exchange, flow);
-    const int64_t segments = exchange->segments;
-    crossing_t crossing = {.flow = flow, .sending = sending, .since = builder->step_count};
+    const int64_t away = walk->sending ? -1 : 1;
     int32_t links[TORUS_MAX_ROUTE];
-    int32_t hops = torus_route(builder->placement, message.from, message.to, links);
+    const int32_t hops = torus_route(builder->placement, message.from, message.to, links);
 
+    walk->flow = flow;
+    walk->message = message;
+    walk->since = builder->step_count;
     for (int32_t i = 0; i < hops; ++i) {
+        hop_t *hop = &walk->hops[i];
+
         if (!torus_link_queues(builder->placement, links[i])) {
             continue;
         }
-        const torus_node_t *node = torus_link_node(builder->placement, links[i]);
-        const torus_range_t below = exchange->by_host ? node->hosts : node->ranks;
-        const int64_t window = slots_of(exchange, links[i]);
+        if (links[i] != hop->link) {
+            move_hop(exchange, hop, links[i]);
+        }
+        const int64_t index = order->index_of(order, hop->senders, flow) + away * hop->places;
 
-        crossing.senders = TORUS_UP == torus_link_direction(links[i])
-                               ? below
-                               : torus_arc_rest(order->members, below);
-        crossing.index = order->index_of(order, crossing.senders, flow);
-        if (exchange->interleaved) {
-            tie_at(exchange, &crossing, window, 0);
-        } else {
-            tie_at(exchange, &crossing, window / segments, window % segments);
-            tie_at(exchange, &crossing, window / segments + 1, window % segments - segments);
+        tie_at(exchange, walk, hop, index, hop->rest);
+        if (0 != hop->rest) {
+            tie_at(exchange, walk, hop, index + away, hop->rest - exchange->segments);
         }
     }
 }
@@ -186,6 +212,8 @@ void torus_exchange_end(torus_exchange_t *exchange)
 {
     const torus_order_t *order = exchange->order;
     const torus_range_t self = {own_member(exchange), 1};
+    walk_t outward = {.sending = true};
+    walk_t inward = {.sending = false};
     int32_t first = TORUS_NONE;
     int32_t last = TORUS_NONE;
 
@@ -199,12 +227,12 @@ void torus_exchange_end(torus_exchange_t *exchange)
                 torus_set_phase(exchange->builder, send, out.turn);
             }
             queue_behind(exchange, send, last, 0);
-            pace_flow(exchange, out, true);
+            pace_flow(exchange, &outward, out);
             first = TORUS_NONE == first ? send : first;
             last = send;
         }
         if (TORUS_NONE != exchange->recvs[in.from]) {
-            pace_flow(exchange, in, false);
+            pace_flow(exchange, &inward, in);
         }
     }
     if (first != last) {

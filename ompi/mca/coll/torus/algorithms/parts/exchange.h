@@ -44,6 +44,19 @@ typedef struct {
     int32_t *recvs;
 } torus_exchange_t;
 
+/* Of numbers that are not negative. Many processors divide 32 bits several times as fast as 64. */
+static inline int64_t torus_quotient(int64_t value, int64_t divisor)
+{
+    return (value | divisor) <= UINT32_MAX ? (uint32_t) value / (uint32_t) divisor
+                                           : value / divisor;
+}
+
+static inline int64_t torus_remainder(int64_t value, int64_t divisor)
+{
+    return (value | divisor) <= UINT32_MAX ? (uint32_t) value % (uint32_t) divisor
+                                           : value % divisor;
+}
+
 /* `largest` is the largest message of any rank. Returns false when there is nothing to add. */
 bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
                           const torus_order_t *order, bool by_host, size_t largest);

@@ -75,10 +75,12 @@ static inline stretch_t nth_stretch(const timetable_t *table, int32_t group, boo
 }
 
 /* The group's last stretch that starts by this phase. Its first starts at phase 0, or later. */
-static stretch_t stretch_at(const timetable_t *table, int32_t group, bool outward, int64_t phase)
+static inline stretch_t stretch_at(const timetable_t *table, int32_t group, bool outward,
+                                   int64_t phase)
 {
     /* That is the one if the groups are equal. */
-    const int32_t guess = 1 + (int32_t) (phase / ((int64_t) size_of(table, 0) * size_of(table, 0)));
+    const int32_t guess =
+        1 + (int32_t) torus_quotient(phase, (int64_t) size_of(table, 0) * size_of(table, 0));
     int32_t low = 1;
 
     if (guess < table->group_count) {
@@ -114,16 +116,16 @@ static int64_t least_common_multiple(int64_t a, int64_t b)
 
 /* Group 0 rotates its senders, and slips by one whenever a pair would repeat. The other groups
  * let each sender serve all receivers. */
-static int64_t sender_in(const timetable_t *table, stretch_t stretch, int64_t phase)
+static inline int64_t sender_in(const timetable_t *table, stretch_t stretch, int64_t phase)
 {
     const int64_t step = phase - stretch.start;
     const int64_t senders = size_of(table, stretch.from);
     const int64_t receivers = size_of(table, stretch.to);
 
     if (0 != stretch.from) {
-        return step / receivers;
+        return torus_quotient(step, receivers);
     }
-    return (step + step / table->periods[stretch.to]) % senders;
+    return torus_remainder(step + torus_quotient(step, table->periods[stretch.to]), senders);
 }
 
 static int64_t first_group_sender(const timetable_t *table, int64_t phase)
@@ -133,24 +135,25 @@ static int64_t first_group_sender(const timetable_t *table, int64_t phase)
 
 /* Group 0's receiver is ahead of its sender by one more in each rotation, which gives it each of
  * its own pairs once. */
-static int64_t receiver_in(const timetable_t *table, int32_t group, int64_t phase)
+static inline int64_t receiver_in(const timetable_t *table, int32_t group, int64_t phase)
 {
     const int64_t size = size_of(table, group);
 
     if (0 != group) {
-        return torus_mod(phase - table->phases, size);
+        return torus_mod(-torus_remainder(table->phases - phase, size), size);
     }
-    return (first_group_sender(table, phase) + phase / size + 1) % size;
+    return torus_remainder(first_group_sender(table, phase) + torus_quotient(phase, size) + 1,
+                           size);
 }
 
-static bool is_within_group(const timetable_t *table, torus_range_t arc)
+static inline bool is_within_group(const timetable_t *table, torus_range_t arc)
 {
     const torus_range_t group = table->groups[table->group_at[arc.first]];
     return torus_mod(arc.first - group.first, table->order.members) + arc.count <= group.count;
 }
 
 /* Size does not tell the sides apart: a group may hold exactly half of the ranks. */
-static side_t side_of(const timetable_t *table, torus_range_t senders)
+static inline side_t side_of(const timetable_t *table, torus_range_t senders)
 {
     const int32_t members = table->order.members;
     const bool outward = is_within_group(table, senders);
@@ -173,13 +176,16 @@ static int64_t far_flows_before(const timetable_t *table, side_t side, int64_t p
         int64_t hold = size_of(table, stretch.to);
         return flows + torus_clamp(steps - side.part.first * hold, 0, side.part.count * hold);
     }
-    flows += steps / size * side.part.count;
-    if (0 != steps % size) {
-        int64_t rotation = stretch.start + steps - steps % size;
+    const int64_t rotations = torus_quotient(steps, size);
+    const int64_t rest = steps - rotations * size;
+
+    flows += rotations * side.part.count;
+    if (0 != rest) {
+        int64_t rotation = stretch.start + steps - rest;
         int64_t first = side.outward ? sender_in(table, stretch, rotation)
                                      : receiver_in(table, side.group, rotation);
-        flows += torus_arc_overlap(side.group_size, side.part,
-                                   torus_arc(side.group_size, first, steps % size));
+        flows +=
+            torus_arc_overlap(side.group_size, side.part, torus_arc(side.group_size, first, rest));
     }
     return flows;
 }
@@ -194,12 +200,12 @@ static int64_t first_group_flows_before(const timetable_t *table, side_t side, i
 {
     const int32_t size = side.group_size;
     const int64_t steps = TORUS_MIN(phase, (int64_t) size * (size - 1));
-    const int64_t rotations = steps / size;
+    const int64_t rotations = torus_quotient(steps, size);
+    const int64_t rest = steps - rotations * size;
     int64_t flows = torus_arc_leavers_up_to(size, side.part, rotations);
 
-    if (0 != steps % size) {
-        torus_range_t served =
-            torus_arc(size, first_group_sender(table, rotations * size), steps % size);
+    if (0 != rest) {
+        torus_range_t served = torus_arc(size, first_group_sender(table, rotations * size), rest);
         flows += torus_arc_overlap(size, served,
                                    torus_arc_leavers(size, receiving_part(side), rotations + 1));
     }
@@ -214,15 +220,15 @@ static int64_t other_group_flows_before(const timetable_t *table, side_t side, i
     const stretch_t stretch = stretch_of(table, side.group, side.group - 1);
     const int64_t steps = torus_clamp(phase - stretch.start, 0, stretch.length);
     const int64_t hold = size_of(table, stretch.to);
+    const int64_t served = torus_quotient(steps, hold);
+    const int64_t rest = steps - served * hold;
     const torus_range_t receivers = receiving_part(side);
     const torus_range_t senders = torus_arc_rest(size, receivers);
-    int64_t flows =
-        torus_arc_overlap(size, receivers, torus_arc(size, 0, steps / hold)) * senders.count;
+    int64_t flows = torus_arc_overlap(size, receivers, torus_arc(size, 0, served)) * senders.count;
 
-    if (torus_arc_has(size, receivers, steps / hold)) {
-        int64_t first = receiver_in(table, side.group, stretch.start + steps - steps % hold);
-        flows +=
-            torus_arc_overlap(size, senders, torus_arc(size, first, TORUS_MIN(steps % hold, size)));
+    if (torus_arc_has(size, receivers, served)) {
+        int64_t first = receiver_in(table, side.group, stretch.start + steps - rest);
+        flows += torus_arc_overlap(size, senders, torus_arc(size, first, TORUS_MIN(rest, size)));
     }
     return flows;
 }
@@ -257,8 +263,8 @@ static int64_t index_of(const torus_order_t *order, torus_range_t senders, torus
     return flows_before(table, side_of(table, senders), flow.turn);
 }
 
-static torus_flow_t flow_between(const timetable_t *table, int32_t from_group, int64_t from,
-                                 int32_t to_group, int64_t to, int64_t phase)
+static inline torus_flow_t flow_between(const timetable_t *table, int32_t from_group, int64_t from,
+                                        int32_t to_group, int64_t to, int64_t phase)
 {
     const int32_t members = table->order.members;
 
@@ -286,7 +292,7 @@ static torus_flow_t flow_in(const timetable_t *table, side_t side, int64_t phase
 static int64_t far_phase(const timetable_t *table, side_t side, int64_t index, stretch_t *stretch)
 {
     const int64_t *before = &table->ranks_before[side.group];
-    const int64_t partners = index / side.part.count;
+    const int64_t partners = torus_quotient(index, side.part.count);
     const int32_t partner = table->group_of_nth[torus_mod(
         side.outward ? before[1] + partners : before[0] - 1 - partners, table->order.members)];
 

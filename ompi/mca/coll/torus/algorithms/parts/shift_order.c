@@ -40,17 +40,46 @@ static numbers_t ending_in(numbers_t numbers, int32_t bit)
                        (numbers.wrapped + 1 - bit) >> 1};
 }
 
+/* Then every ending of so many bits occurs once, and a number's place is its ending reversed. */
+static bool has_each_ending_once(numbers_t numbers)
+{
+    const int32_t count = count_of(numbers);
+    return 0 == (count & (count - 1)) && (0 == numbers.wrapped || 1 == count);
+}
+
+/* The low bits of a value, backwards: as many as count, which is a power of two, has zeros. */
+static int32_t reversed(int32_t value, int32_t count)
+{
+    uint32_t bits = __builtin_bswap32((uint32_t) value);
+
+    bits = (bits & 0x0f0f0f0fU) << 4 | (bits >> 4 & 0x0f0f0f0fU);
+    bits = (bits & 0x33333333U) << 2 | (bits >> 2 & 0x33333333U);
+    bits = (bits & 0x55555555U) << 1 | (bits >> 1 & 0x55555555U);
+    return (int32_t) ((uint64_t) bits * (uint32_t) count >> 32);
+}
+
+/* A link with one member on either side has one flow in each shift. */
+static bool is_lone(int32_t members, torus_range_t senders)
+{
+    return 1 == senders.count || members - 1 == senders.count;
+}
+
 static int64_t index_of(const torus_order_t *order, torus_range_t senders, torus_flow_t flow)
 {
     const int32_t members = order->members;
+
+    if (is_lone(members, senders)) {
+        return flow.turn - 1;
+    }
     numbers_t users = numbers_of(members, torus_arc_leavers(members, senders, flow.turn));
     int64_t index = torus_arc_leavers_up_to(members, senders, flow.turn - 1);
+    int32_t bits = flow.from;
 
-    for (int32_t bits = flow.from; count_of(users) > 1; bits >>= 1) {
+    for (; !has_each_ending_once(users); bits >>= 1) {
         index += (int64_t) (bits & 1) * count_of(ending_in(users, 0));
         users = ending_in(users, bits & 1);
     }
-    return index;
+    return index + reversed(bits, count_of(users));
 }
 
 /* The shift of a link's flow. The flows in a shift rise by one each time, stay level, and fall. */
@@ -62,7 +91,7 @@ static int64_t shift_at(int32_t members, int64_t level, int64_t index)
     int64_t shift = 1;
 
     if (nearer >= rising) {
-        return level + (index - rising) / level;
+        return level + torus_quotient(index - rising, level);
     }
     for (int64_t step = INT64_C(1) << torus_log2_up(level); step > 0; step /= 2) {
         shift += (shift + step) * (shift + step - 1) / 2 <= nearer ? step : 0;
@@ -73,6 +102,12 @@ static int64_t shift_at(int32_t members, int64_t level, int64_t index)
 static torus_flow_t flow_at(const torus_order_t *order, torus_range_t senders, int64_t index)
 {
     const int32_t members = order->members;
+
+    if (is_lone(members, senders)) {
+        const int32_t from = (int32_t) torus_mod(
+            1 == senders.count ? senders.first : senders.first - 2 - index, members);
+        return (torus_flow_t){from, (int32_t) torus_mod(from + index + 1, members), index + 1};
+    }
     const int64_t shift =
         shift_at(members, TORUS_MIN(senders.count, members - senders.count), index);
     numbers_t users = numbers_of(members, torus_arc_leavers(members, senders, shift));
@@ -80,7 +115,7 @@ static torus_flow_t flow_at(const torus_order_t *order, torus_range_t senders, i
     int32_t from = 0;
     int32_t bits = 0;
 
-    for (; count_of(users) > 1; ++bits) {
+    for (; !has_each_ending_once(users); ++bits) {
         const int32_t even = count_of(ending_in(users, 0));
         const int32_t bit = rest >= even;
 
@@ -88,7 +123,12 @@ static torus_flow_t flow_at(const torus_order_t *order, torus_range_t senders, i
         from |= bit << bits;
         users = ending_in(users, bit);
     }
-    from |= (0 == users.wrapped ? users.first : 0) << bits;
+    const int32_t first = 0 == users.wrapped ? users.first : 0;
+    const int32_t count = count_of(users);
+
+    from |=
+        (first + (int32_t) ((uint32_t) (reversed(rest, count) - first) & (uint32_t) (count - 1)))
+        << bits;
     return (torus_flow_t){from, (int32_t) torus_mod(from + shift, members), shift};
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t count;
 } overlap_t;
 
-static overlap_t overlap_of(const torus_tie_t *tie)
+static inline overlap_t overlap_of(const torus_tie_t *tie)
 {
     int64_t first = TORUS_MAX(tie->shift, 0);
     int64_t end = TORUS_MIN((int64_t) tie->later.segments, tie->earlier.segments + tie->shift);
@@ -27,13 +27,14 @@ static overlap_t overlap_of(const torus_tie_t *tie)
 }
 
 /* The release's own two ends name the rest of the tie. */
-static uint64_t label_of(const torus_tie_t *tie)
+static inline uint64_t label_of(const torus_tie_t *tie)
 {
     uint64_t ranks = (uint64_t) tie->earlier.from << 32 | (uint64_t) tie->later.to;
     return torus_hash_word(torus_hash_word(TORUS_HASH_START, ranks), (uint64_t) tie->shift);
 }
 
-static bool is_made(const torus_builder_t *builder, int32_t since, int32_t peer, uint64_t label)
+static inline bool is_made(const torus_builder_t *builder, int32_t since, int32_t peer,
+                           uint64_t label)
 {
     for (int32_t i = since; i < builder->step_count; ++i) {
         if (peer == builder->steps[i].peer && label == builder->steps[i].label) {
@@ -43,8 +44,8 @@ static bool is_made(const torus_builder_t *builder, int32_t since, int32_t peer,
     return false;
 }
 
-static void pair_up(torus_builder_t *builder, int32_t step, uint32_t first, int32_t earlier,
-                    uint32_t first_earlier, uint32_t count)
+static inline void pair_up(torus_builder_t *builder, int32_t step, uint32_t first, int32_t earlier,
+                           uint32_t first_earlier, uint32_t count)
 {
     if (0 != count) {
         torus_depend(
