@@ -9,6 +9,11 @@
 #include "algorithms/parts/cost.h"
 #include "algorithms/parts/phase_order.h"
 
+/* Seconds a rank that planning takes beyond shift's. Up to so many ranks, it is not worth counting.
+ */
+#define EXTRA_PLANNING 4e-6
+#define FREELY_PLANNED 2048
+
 static bool applies(const torus_task_t *task)
 {
     return task->placement->size > 1;
@@ -34,7 +39,8 @@ static double estimate(const torus_task_t *task)
     double idle = phases / fastest_host - bound;
     /* Ranks that share a network card feed it in no fixed order, so their phases slip. */
     double slip = (network.most_ranks - 1) * network.latency;
-    return torus_exchange_cost(&network, false, (double) task->bytes) + slip
+    double planning = TORUS_MAX(placement->size - FREELY_PLANNED, 0) * EXTRA_PLANNING;
+    return torus_exchange_cost(&network, false, (double) task->bytes) + slip + planning
            + TORUS_MAX(idle, 0) * (double) task->bytes;
 }
 
