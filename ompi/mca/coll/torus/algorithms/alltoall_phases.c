@@ -9,8 +9,7 @@
 #include "algorithms/parts/cost.h"
 #include "algorithms/parts/phase_order.h"
 
-/* Seconds a rank that planning takes beyond shift's. Up to so many ranks, it is not worth counting.
- */
+/* Seconds a rank that planning takes beyond shift's; too little to count among few ranks. */
 #define EXTRA_PLANNING 4e-6
 #define FREELY_PLANNED 2048
 

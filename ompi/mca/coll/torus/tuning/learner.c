@@ -207,8 +207,8 @@ static bool try_wider(guess_t *guess, double factor, torus_recipe_t *recipe)
     const torus_candidate_t *best = leader(guess->learner, true);
     const size_t natural = natural_window(guess);
 
-    if (NULL == best || 0 != best->recipe.window || guess->learner->speed < LEAST_WIDE_SPEED
-        || !window_matters(guess, natural)) {
+    if (NULL == best || (0 != best->recipe.window && best->recipe.window < natural)
+        || guess->learner->speed < LEAST_WIDE_SPEED || !window_matters(guess, natural)) {
         return false;
     }
     *recipe = recipe_of(guess, best->recipe.algorithm, (size_t) (factor * (double) natural));
@@ -282,9 +282,10 @@ static const struct {
     bool climbs;
 } steps[] = {
     {try_buffer, 1.0 / 8, false}, {try_buffer, 1.0 / 32, false}, {try_buffer, 1, false},
-    {try_wider, 16, false},       {try_rival, 0, false},         {try_rival, 0, false},
-    {try_handing_on, 0, false},   {try_rival, 0, false},         {try_window, 2, true},
-    {try_window, 0.5, true},      {try_segment, 0.5, true},      {try_segment, 2, true},
+    {try_wider, 4, false},        {try_wider, 16, false},        {try_rival, 0, false},
+    {try_rival, 0, false},        {try_handing_on, 0, false},    {try_rival, 0, false},
+    {try_window, 2, true},        {try_window, 0.5, true},       {try_segment, 0.5, true},
+    {try_segment, 2, true},
 };
 
 #define STEP_COUNT ((int32_t) (sizeof(steps) / sizeof(*steps)))
