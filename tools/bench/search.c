@@ -170,7 +170,7 @@ static void walk(state_t *state, candidate_t *candidate, knob_t knob, int32_t st
 static bool is_tunable(state_t *state, const candidate_t *candidate)
 {
     const torus_algorithm_t *algorithm = candidate->recipe.algorithm;
-    return !candidate->dropped && NULL != algorithm && algorithm->is_paced
+    return !candidate->dropped && torus_algorithm_has_window(algorithm)
            && !isinf(torus_race_time(&state->race, &candidate->recipe, 1));
 }
 

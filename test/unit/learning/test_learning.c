@@ -165,6 +165,24 @@ START_TEST(a_plain_file_ends_nearly_as_well_as_a_full_one)
 }
 END_TEST
 
+/* With the assumed window, pairwise would send everything at once. */
+START_TEST(pairwise_is_tried_with_the_window_that_fits)
+{
+    world_t world = make_world(networks[0], TORUS_ALLTOALL, 4 * KIB, 1);
+    const torus_learner_t learner = learn(&world, (torus_leeway_t){0});
+    bool is_tried = false;
+
+    for (int i = 0; i < learner.count; ++i) {
+        const torus_recipe_t *recipe = &learner.candidates[i].recipe;
+
+        is_tried |= 0 == strcmp("pairwise", recipe->algorithm->name) && 0 != recipe->window
+                    && recipe->window <= 64 * KIB;
+    }
+    ck_assert(is_tried);
+    end_world(&world);
+}
+END_TEST
+
 START_TEST(handing_on_wins_only_where_it_is_allowed)
 {
     world_t world = make_world(networks[_i], TORUS_ALLREDUCE, 1024 * KIB, _i);
@@ -260,6 +278,7 @@ int main(void)
                         COUNT_OF(networks));
     tcase_add_loop_test(tests, handing_on_wins_only_where_it_is_allowed, 0, COUNT_OF(networks));
     tcase_add_loop_test(tests, it_ends_in_time_whatever_it_is_told, TORUS_ALLGATHER, TORUS_BARRIER);
+    tcase_add_test(tests, pairwise_is_tried_with_the_window_that_fits);
     tcase_add_test(tests, stock_wins_where_its_numbering_suits_the_wiring);
     tcase_add_test(tests, losses_are_read_by_the_columns_name);
     suite_add_tcase(suite, tests);

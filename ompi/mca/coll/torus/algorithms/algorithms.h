@@ -21,6 +21,8 @@ typedef struct {
     bool reorders;
     /* It holds the links to their windows. */
     bool is_paced;
+    /* It is not paced, but sends less far ahead the smaller the windows are. */
+    bool follows_window;
     /* NULL means always. */
     bool (*applies)(const torus_task_t *task);
     /* Seconds. Like applies, it gives the same answer on every rank. */
@@ -34,6 +36,11 @@ typedef struct {
 
 extern const torus_algorithm_t *const torus_algorithms[];
 extern const int32_t torus_algorithm_count;
+
+static inline bool torus_algorithm_has_window(const torus_algorithm_t *algorithm)
+{
+    return NULL != algorithm && (algorithm->is_paced || algorithm->follows_window);
+}
 
 bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_task_t *task);
 

@@ -202,6 +202,7 @@ static void build_direct(torus_builder_t *builder)
 const torus_algorithm_t torus_alltoall_pairwise = {
     .name = "pairwise",
     .pattern = TORUS_ALLTOALL,
+    .follows_window = true,
     .estimate = estimate_pairwise,
     .build = build_pairwise,
 };

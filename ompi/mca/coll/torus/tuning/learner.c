@@ -89,19 +89,14 @@ static double mean(const torus_candidate_t *candidate)
     return candidate->sum / candidate->runs;
 }
 
-static bool is_paced(const torus_recipe_t *recipe)
-{
-    return NULL != recipe->algorithm && recipe->algorithm->is_paced;
-}
-
 /* By the mean, since a recipe that loses packets only now and then is a bad one. May be NULL. */
-static const torus_candidate_t *leader(const torus_learner_t *learner, bool paced_only)
+static const torus_candidate_t *leader(const torus_learner_t *learner, bool with_window)
 {
     const torus_candidate_t *best = NULL;
 
     for (const torus_candidate_t *candidate = learner->candidates;
          candidate < learner->candidates + learner->count; ++candidate) {
-        if ((!paced_only || is_paced(&candidate->recipe))
+        if ((!with_window || torus_algorithm_has_window(candidate->recipe.algorithm))
             && (NULL == best || mean(candidate) < mean(best))) {
             best = candidate;
         }
@@ -147,7 +142,7 @@ static bool window_matters(const guess_t *guess, size_t window)
 
 static torus_recipe_t recipe_of(guess_t *guess, const torus_algorithm_t *algorithm, size_t window)
 {
-    torus_recipe_t recipe = {algorithm, algorithm->is_paced ? window : 0, 0};
+    torus_recipe_t recipe = {algorithm, torus_algorithm_has_window(algorithm) ? window : 0, 0};
 
     if (NULL != algorithm->segment) {
         torus_task_t given = *guess->given;
@@ -367,7 +362,8 @@ void torus_learner_begin(torus_learner_t *learner, torus_leeway_t leeway, torus_
 {
     *learner = (torus_learner_t){.leeway = leeway,
                                  .recipe = first,
-                                 .is_done = leeway.keeps_algorithm && !is_paced(&first),
+                                 .is_done = leeway.keeps_algorithm
+                                            && !torus_algorithm_has_window(first.algorithm),
                                  .speed = leeway.knows_rates ? 1 : 0};
 }
 
