@@ -7,7 +7,7 @@
 set -eu
 
 all_sets="reference family one-switch uneven lopsided two-by-two fast-uplinks slow-uplinks middle"
-all_sets="$all_sets grids multicast"
+all_sets="$all_sets grids crowded multicast"
 topologies=$(dirname "$0")/../../examples/topologies
 
 usage() {
@@ -86,8 +86,8 @@ compare() {
     order=$3
     shift 3
     csv=$("$build/tools/lab/torus-lab" run "$topologies/$topology.conf" --quiet --order "$order" \
-        -- mpirun "$build/tools/bench/torus-bench" --csv --contenders "${CONTENDERS:-default,torus}" \
-        --iterations "${ITERATIONS:-$iterations}" "$@")
+        --ranks-per-host "${ranks_a_host:-1}" -- mpirun "$build/tools/bench/torus-bench" --csv \
+        --contenders "${CONTENDERS:-default,torus}" --iterations "${ITERATIONS:-$iterations}" "$@")
     printf '%s\n' "$csv" | print_ratios "$label" default torus "$variants"
 }
 
@@ -109,6 +109,18 @@ measure_grids() {
         neighbor_alltoall:4K,128K neighbor_alltoallv:4K,128K
     compare "3×4, lopsided, shuffled" lopsided shuffled --grid 3x4 --variant $blind \
         --variant $moved bcast:512K neighbor_alltoall:128K
+}
+
+# Short calls and shared network cards, where rows that ignore each other lose packets.
+measure_crowded() {
+    variants=topo_torus_siblings=0 iterations=8
+    echo "| Grid | Call | Default (of bound) | torus | Siblings off |"
+    echo "|---|---|---|---|---|"
+    compare "4×4, shuffled" reference shuffled --grid 4x4 --variant $variants alltoall:16K
+    ranks_a_host=4
+    compare "4×4, two-by-two, dealt" two-by-two dealt --grid 4x4 --variant $variants \
+        alltoall:16K,64K bcast:256K
+    ranks_a_host=1
 }
 
 measure_multicast() {
@@ -137,6 +149,7 @@ measure_set() {
     slow-uplinks) measure "$1" 1 allreduce:2M allgather:128K ;;
     middle) measure reference 1 alltoall:1K allgather:4K bcast:64K allreduce:4K,64K ;;
     grids) measure_grids ;;
+    crowded) measure_crowded ;;
     multicast) measure_multicast ;;
     *)
         echo "figures.sh: there is no set called $1" >&2
