@@ -74,7 +74,7 @@ static size_t window_of(const world_t *world, const torus_recipe_t *recipe)
 static bool overflows(const world_t *world, const torus_recipe_t *recipe)
 {
     return TORUS_ALLTOALL == world->real.pattern
-           && (!recipe->algorithm->is_paced
+           && (!torus_algorithm_has_window(recipe->algorithm)
                || window_of(world, recipe) > world->real.placement->nodes[1].buffer[TORUS_UP]);
 }
 
@@ -87,7 +87,8 @@ static double usual_seconds(const world_t *world, const torus_recipe_t *recipe)
         return world->stock_seconds;
     }
     /* A burst meets the real buffers. */
-    task.window = assumed.window = recipe->algorithm->is_paced ? window_of(world, recipe) : 0;
+    task.window = assumed.window =
+        torus_algorithm_has_window(recipe->algorithm) ? window_of(world, recipe) : 0;
     task.segment = assumed.segment = recipe->segment;
     if (NULL != recipe->algorithm->segment) {
         task.segment = recipe->algorithm->segment(&assumed);
