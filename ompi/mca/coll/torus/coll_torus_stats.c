@@ -6,7 +6,8 @@
 #include "coll_torus_stats.h"
 
 #include <stdio.h>
-#include <time.h>
+
+#include "schedule/clock.h"
 
 #define NANOSECONDS 1000000000
 
@@ -46,13 +47,10 @@ torus_sums_t torus_stats_sums(torus_collective_t collective, int choice)
 
 void torus_stats_clock_wait(uint64_t *since, bool is_held)
 {
-    struct timespec time;
-
     if (!is_held && 0 == *since) {
         return;
     }
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    const uint64_t now = (uint64_t) time.tv_sec * NANOSECONDS + (uint64_t) time.tv_nsec;
+    const uint64_t now = (uint64_t) (torus_seconds_now() * NANOSECONDS);
 
     if (0 != *since) {
         atomic_fetch_add_explicit(&window_wait, now - *since, memory_order_relaxed);
