@@ -252,8 +252,6 @@ static void act_on_summary(torus_call_t *call)
 static void agree(torus_call_t *call)
 {
     state_t *state = call->pattern;
-    torus_job_t job = {.task = torus_module_task(call->module, TORUS_ALLREDUCE, sizeof(summary_t)),
-                       .piece = sizeof(summary_t)};
 
     summarize(state, ompi_comm_rank(call->module->comm));
     OPAL_THREAD_LOCK(&call->module->lock);
@@ -264,14 +262,8 @@ static void agree(torus_call_t *call)
         state->own.held[slot] = NULL == listing ? 0 : listing->digest;
     }
     OPAL_THREAD_UNLOCK(&call->module->lock);
-
-    job.task.element = sizeof(summary_t);
-    call->main.merge = merge_summaries;
-    if (torus_call_take_notes(call, 1, 1)) {
-        call->notes.of[TORUS_INPUT][0] = torus_raw_block(&state->own, sizeof(summary_t));
-        call->notes.of[TORUS_OUTPUT][0] = torus_raw_block(&state->all, sizeof(summary_t));
-        torus_call_confer(call, &job, act_on_summary);
-    }
+    torus_call_start_agreement(call, &state->own, &state->all, sizeof(summary_t), merge_summaries,
+                               act_on_summary);
 }
 
 void torus_alltoallv_start(torus_call_t *call)

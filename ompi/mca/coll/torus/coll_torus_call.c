@@ -289,8 +289,8 @@ bool torus_call_advance(torus_call_t *call)
     return false;
 }
 
-bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length,
-                      void (*merge)(const void *source, void *target))
+void torus_call_start_agreement(torus_call_t *call, void *own, void *all, size_t length,
+                                torus_merge_t merge, torus_stage_t next)
 {
     torus_job_t job = {.task = torus_module_task(call->module, TORUS_ALLREDUCE, length),
                        .piece = length};
@@ -300,10 +300,15 @@ bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length,
     if (torus_call_take_notes(call, 1, 1)) {
         call->notes.of[TORUS_INPUT][0] = torus_raw_block(own, length);
         call->notes.of[TORUS_OUTPUT][0] = torus_raw_block(all, length);
-        torus_lane_start(&call->main, &job, &call->notes);
-        while (!torus_lane_advance(&call->main)) {
-            opal_progress();
-        }
+        torus_call_confer(call, &job, next);
+    }
+}
+
+bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length, torus_merge_t merge)
+{
+    torus_call_start_agreement(call, own, all, length, merge, NULL);
+    while (!torus_lane_advance(&call->main)) {
+        opal_progress();
     }
     call->main.merge = NULL;
     return MPI_SUCCESS == call->error;

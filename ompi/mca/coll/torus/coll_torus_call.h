@@ -15,6 +15,7 @@
 
 typedef struct torus_call torus_call_t;
 typedef void (*torus_stage_t)(torus_call_t *call);
+typedef void (*torus_merge_t)(const void *source, void *target);
 
 /* It must not be moved. */
 struct torus_call {
@@ -56,9 +57,12 @@ void torus_call_destroy(torus_call_t *call);
 bool torus_call_run(torus_module_t *module, const torus_arguments_t *arguments, int *status,
                     torus_lesson_t **trial);
 
-/* Merges all ranks' `own` into `all`, and waits for that. Returns false if the call has failed. */
-bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length,
-                      void (*merge)(const void *source, void *target));
+/* Merges all ranks' `own` into `all`, and then runs the next stage. */
+void torus_call_start_agreement(torus_call_t *call, void *own, void *all, size_t length,
+                                torus_merge_t merge, torus_stage_t next);
+
+/* The same with no next stage, and it waits. Returns false if the call has failed. */
+bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length, torus_merge_t merge);
 
 /* The last stage: runs a job on the user's data. */
 void torus_call_move_data(torus_call_t *call, const torus_job_t *job);
