@@ -140,10 +140,7 @@ static bool spans_jobs(ompi_group_t *group)
     return false;
 }
 
-/*
- * Finds out whether torus serves the communicator. Returns false if that failed. Once it has been
- * found needless, a second survey forms a team all the same.
- */
+/* Finds out whether torus serves the communicator. Returns false if that failed. */
 static bool take_survey(torus_module_t *module)
 {
     ompi_communicator_t *comm = module->comm;
@@ -157,7 +154,7 @@ static bool take_survey(torus_module_t *module)
         torus_report_problems(comm);
     }
     const char *reason = obstacle_among(&survey);
-    if (NULL == reason && !module->settings.force && !module->is_needless) {
+    if (NULL == reason && !module->settings.force) {
         reason = lack_of_need(&survey);
         module->is_needless = NULL != reason;
     }
@@ -167,6 +164,19 @@ static bool take_survey(torus_module_t *module)
     module->surveyed = NULL != reason || form_team(module, &survey);
     torus_survey_end(&survey);
     return module->surveyed;
+}
+
+/* For a communicator that was found needless, and so has no obstacle. */
+static bool form_team_anyway(torus_module_t *module)
+{
+    torus_survey_t survey;
+
+    if (!torus_survey_begin(&survey, module->comm->c_local_group)) {
+        return false;
+    }
+    const bool is_formed = form_team(module, &survey);
+    torus_survey_end(&survey);
+    return is_formed;
 }
 
 /* Takes in the communicator's own topology, if it has one. Returns false if that failed. */
@@ -195,8 +205,7 @@ static bool prepare_for(torus_module_t *module, torus_collective_t collective)
     }
     if (module->is_needless && NULL == module->team
         && TORUS_NEIGHBOURS == torus_collectives[collective].pattern
-        && torus_cartesian_has_twins(module->comm) && !take_survey(module)) {
-        module->surveyed = true;
+        && torus_cartesian_has_twins(module->comm) && !form_team_anyway(module)) {
         return false;
     }
     return settle_team(module);
