@@ -24,12 +24,6 @@ static double estimate(const torus_task_t *task)
                              (torus_rounds_t){.first_bytes = (double) torus_task_total(task) / 2});
 }
 
-static int32_t rank_ahead(const torus_builder_t *builder, int32_t places)
-{
-    return builder->placement
-        ->rank_at[torus_mod(builder->position + places, builder->placement->size)];
-}
-
 /* where[d] is the block that started with d places to go. Returns the round's receive. */
 static int32_t add_round(torus_builder_t *builder, int32_t hop, torus_place_t *where, int32_t last)
 {
@@ -48,10 +42,11 @@ static int32_t add_round(torus_builder_t *builder, int32_t hop, torus_place_t *w
                      torus_copy(builder, where[d], torus_offset(out, offset), bytes, TORUS_WHOLE));
         where[d] = torus_offset(in, offset);
     }
-    torus_after(builder, torus_send(builder, rank_ahead(builder, hop), out, length, TORUS_WHOLE),
+    torus_after(builder,
+                torus_send(builder, torus_rank_ahead(builder, hop), out, length, TORUS_WHOLE),
                 last);
     torus_append(builder, &last,
-                 torus_recv(builder, rank_ahead(builder, -hop), in, length, TORUS_WHOLE));
+                 torus_recv(builder, torus_rank_ahead(builder, -hop), in, length, TORUS_WHOLE));
     return last;
 }
 
@@ -65,14 +60,14 @@ static void build(torus_builder_t *builder)
         return;
     }
     for (int32_t d = 0; d < size; ++d) {
-        where[d] = torus_input(rank_ahead(builder, d));
+        where[d] = torus_input(torus_rank_ahead(builder, d));
     }
     for (int32_t hop = 1; hop < size; hop *= 2) {
         last = add_round(builder, hop, where, last);
     }
     for (int32_t d = 0; d < size; ++d) {
         torus_after(builder,
-                    torus_copy(builder, where[d], torus_output(rank_ahead(builder, -d)),
+                    torus_copy(builder, where[d], torus_output(torus_rank_ahead(builder, -d)),
                                builder->task->bytes, TORUS_WHOLE),
                     last);
     }

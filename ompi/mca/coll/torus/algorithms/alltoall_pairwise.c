@@ -25,16 +25,11 @@ typedef struct {
     int64_t lead;      /* segments that a rank may send beyond those that it has received */
 } stride_t;
 
-static double pairs_across(const torus_placement_t *placement, const torus_node_t *node)
-{
-    return (double) node->ranks.count * (placement->size - node->ranks.count);
-}
-
 /* The fourth power of the time for which a link is busy: queues form at the busiest links only. */
 static double pull_of(const torus_placement_t *placement, int32_t link)
 {
     const torus_node_t *node = torus_link_node(placement, link);
-    const double busy = pairs_across(placement, node) / node->rate;
+    const double busy = torus_pairs_across(placement, node) / node->rate;
 
     return torus_link_queues(placement, link) ? busy * busy * busy * busy : 0;
 }
@@ -101,7 +96,8 @@ static double overflow_risk(const torus_network_t *network, double lead)
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
         if (pull_of(placement, link) > 0) {
-            const double all = block * pairs_across(placement, torus_link_node(placement, link));
+            const double all =
+                block * torus_pairs_across(placement, torus_link_node(placement, link));
             const double crowded = lead * crowd_at(network, link, pull);
             const double burst = torus_cost_burst(network, link, TORUS_MIN(crowded, all));
 
@@ -139,12 +135,6 @@ static double estimate_direct(const torus_task_t *task)
     return time + overflow_risk(&network, all) * (1 + time);
 }
 
-static int32_t rank_ahead(const torus_builder_t *builder, int32_t places)
-{
-    return builder->placement
-        ->rank_at[torus_mod(builder->position + places, builder->placement->size)];
-}
-
 /* recvs is by shift. The segment that is `lead` earlier lies in one of two receives. */
 static void follow_arrivals(torus_builder_t *builder, int32_t send, const int32_t *recvs,
                             int32_t shift, int64_t lead)
@@ -169,11 +159,11 @@ static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
         return;
     }
     for (int32_t shift = 1; shift < size; ++shift) {
-        const int32_t from = rank_ahead(builder, -shift);
+        const int32_t from = torus_rank_ahead(builder, -shift);
         recvs[shift] = torus_recv(builder, from, torus_output(from), bytes, segment);
     }
     for (int32_t shift = 1; shift < size; ++shift) {
-        const int32_t to = rank_ahead(builder, shift);
+        const int32_t to = torus_rank_ahead(builder, shift);
         const int32_t send = torus_send(builder, to, torus_input(to), bytes, segment);
 
         if (TORUS_NONE == send) {

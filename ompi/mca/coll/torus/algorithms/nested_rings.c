@@ -24,6 +24,7 @@ const torus_algorithm_t torus_allgather_nested_rings = {
     .is_paced = true,
     .applies = torus_has_slow_subtree,
     .estimate = estimate,
+    .segment = torus_rings_segment,
     .build = build,
 };
 
@@ -35,6 +36,7 @@ const torus_algorithm_t torus_allreduce_nested_rings = {
     .applies = torus_has_slow_subtree,
     .scratch = torus_rings_scratch,
     .estimate = estimate,
+    .segment = torus_rings_segment,
     .build = build,
 };
 
@@ -46,5 +48,6 @@ const torus_algorithm_t torus_reduce_scatter_nested_rings = {
     .applies = torus_has_slow_subtree,
     .scratch = torus_rings_scratch,
     .estimate = estimate,
+    .segment = torus_rings_segment,
     .build = build,
 };

@@ -23,6 +23,7 @@ const torus_algorithm_t torus_allgather_ring = {
     .pattern = TORUS_ALLGATHER,
     .is_paced = true,
     .estimate = estimate,
+    .segment = torus_rings_segment,
     .build = build,
 };
 
@@ -33,6 +34,7 @@ const torus_algorithm_t torus_allreduce_ring = {
     .reorders = true,
     .scratch = torus_rings_scratch,
     .estimate = estimate,
+    .segment = torus_rings_segment,
     .build = build,
 };
 
@@ -43,5 +45,6 @@ const torus_algorithm_t torus_reduce_scatter_ring = {
     .reorders = true,
     .scratch = torus_rings_scratch,
     .estimate = estimate,
+    .segment = torus_rings_segment,
     .build = build,
 };

@@ -14,6 +14,7 @@
 #ifndef TORUS_BUILDER_H
 #define TORUS_BUILDER_H
 
+#include "schedule/arithmetic.h"
 #include "schedule/network.h"
 #include "schedule/schedule.h"
 
@@ -54,6 +55,13 @@ static inline int32_t torus_own_host_number(const torus_builder_t *builder)
 static inline const torus_node_t *torus_own_host(const torus_builder_t *builder)
 {
     return torus_host(builder->placement, torus_own_host_number(builder));
+}
+
+/* The rank that is this many places on in depth-first order, or back, going round. */
+static inline int32_t torus_rank_ahead(const torus_builder_t *builder, int32_t places)
+{
+    const torus_placement_t *placement = builder->placement;
+    return placement->rank_at[torus_mod(builder->position + places, placement->size)];
 }
 
 /* The rank that speaks for a host, unless the root is on it. */

@@ -76,11 +76,6 @@ static double natural_window(const torus_network_t *network, int32_t link)
     return TORUS_MAX(window, least);
 }
 
-static double pairs_across(const torus_placement_t *placement, const torus_node_t *node)
-{
-    return (double) node->ranks.count * (placement->size - node->ranks.count);
-}
-
 /*
  * In an exchange, a segment that waits at one link holds its place in the windows of the others.
  * So no link may queue for longer than the tightest window lasts at the pace that is asked of it.
@@ -96,7 +91,7 @@ static double exchange_cycle(const torus_network_t *network)
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
-        double pairs = pairs_across(placement, node);
+        double pairs = torus_pairs_across(placement, node);
 
         busiest = TORUS_MAX(busiest, pairs / node->rate);
         if (torus_link_queues(placement, link)) {
@@ -111,18 +106,41 @@ static double exchange_cycle(const torus_network_t *network)
     return tightest > 0 ? TORUS_MIN(busiest / tightest, shortest) : 0;
 }
 
+/* A switch takes in a whole packet before it sends it on, so each link but the first adds one. */
+typedef struct {
+    double climbs[TORUS_MAX_ROUTE]; /* seconds a byte, from the top down to each depth */
+    double longest;                 /* on one route */
+    double lap;                     /* on the depth-first trip round all hosts */
+} delays_t;
+
+static void add_delays(delays_t *delays, const torus_node_t *node, int32_t twins)
+{
+    const double above = delays->climbs[node->depth - 1];
+    const double own = 1 / node->rate;
+
+    delays->climbs[node->depth] = above + own;
+    delays->lap += node->is_host ? twins * own : 2 * own;
+    if (node->is_host) {
+        delays->longest = TORUS_MAX(delays->longest, 2 * above + own);
+    }
+}
+
 static void measure_extremes(torus_network_t *network)
 {
     const torus_placement_t *placement = network->task->placement;
     double height[TORUS_MAX_ROUTE] = {0};
+    delays_t delays = {0};
 
     network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
-    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
+    for (int32_t i = 1, twins = 0; i < placement->node_count; i += twins) {
         const torus_node_t *node = &placement->nodes[i];
 
+        twins = torus_twin_count(placement, i);
+        add_delays(&delays, node, twins);
         network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
         network->has_queues |= node->queues[TORUS_UP] || node->queues[TORUS_DOWN];
         network->has_siblings |= 0 != node->siblings;
+
         network->depth = TORUS_MAX(network->depth, node->depth);
         height[node->depth] = height[node->depth - 1] + node->latency;
         network->distance = TORUS_MAX(network->distance, 2 * height[node->depth]);
@@ -136,9 +154,9 @@ static void measure_extremes(torus_network_t *network)
         }
     }
     network->distant_product *= 2 * network->distance;
-    /* Each switch on a route adds about a packet's time: to take one in, or to finish another. */
-    network->latency =
-        TCP_LATENCY + (2 * network->depth - 1) * TORUS_PACKET_BYTES / network->slowest_host_rate;
+    network->latency = TCP_LATENCY + TORUS_PACKET_BYTES * delays.longest;
+    network->next_host_latency =
+        TCP_LATENCY + TORUS_PACKET_BYTES * delays.lap / placement->host_count;
 }
 
 torus_network_t torus_network_of(const torus_task_t *task)

@@ -22,6 +22,7 @@ typedef struct {
     double slowest_host_rate;
     double fastest_host_rate; /* with no sibling on its link */
     double latency;           /* seconds from one process to another, but for distance and size */
+    double next_host_latency; /* the same, on average, from a host to the next one depth-first */
     double distance;          /* the most seconds that cables add to one route */
     double distant_product;   /* the largest bandwidth-delay product of such a cable */
     double cycle;             /* the most seconds of a link's rate that a window holds; 0 is any */
@@ -32,6 +33,13 @@ typedef struct {
     bool has_siblings;
     bool has_queues; /* some port can be fed faster than it drains */
 } torus_network_t;
+
+/* How many pairs of ranks talk over a node's link in one direction. */
+static inline double torus_pairs_across(const torus_placement_t *placement,
+                                        const torus_node_t *node)
+{
+    return (double) node->ranks.count * (placement->size - node->ranks.count);
+}
 
 /* O(nodes). It depends on the task's placement, pattern and overrides, but not on its sizes. */
 torus_network_t torus_network_of(const torus_task_t *task);

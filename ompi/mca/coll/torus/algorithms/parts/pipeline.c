@@ -192,8 +192,11 @@ double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
     const double host_rate = network.slowest_host_rate / branches;
     /* The last host under a switch may send both its copies over the uplink. */
     const double rate = network.slowest_rate / branches;
+    /* Most of a chain's hops stay under one switch. */
+    const double shortcut = TORUS_CHAIN == shape ? network.latency - network.next_host_latency : 0;
+    const double hop = torus_cost_hop(&network, segment, host_rate) - shortcut;
 
-    return longest_path(task->placement, shape) * torus_cost_hop(&network, segment, host_rate)
-           + network.distance + torus_cost_stream((double) task->bytes, cut, rate)
-           - segment / host_rate + torus_cost_local_tree(&network, segment);
+    return longest_path(task->placement, shape) * hop + network.distance
+           + torus_cost_stream((double) task->bytes, cut, rate) - segment / host_rate
+           + torus_cost_local_tree(&network, segment);
 }

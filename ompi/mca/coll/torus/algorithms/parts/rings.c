@@ -322,6 +322,15 @@ static double crossing_part(const torus_task_t *task, torus_closing_t closing,
     return 1 + (part - owner->ranks.count) / placement->size;
 }
 
+size_t torus_rings_segment(const torus_task_t *task)
+{
+    const torus_network_t network = torus_network_of(task);
+    const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
+    const size_t share = torus_divide_up(all_shares(task), (size_t) task->placement->size);
+
+    return TORUS_MIN(segment, share);
+}
+
 double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
 {
     const torus_placement_t *placement = task->placement;
@@ -339,7 +348,10 @@ double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
                                         (size_t) message, node->rate);
         wire = TORUS_MAX(wire, time);
     }
-    double trip = wire + (placement->host_count - 1) * network.latency + network.distance
+    /* While a share's first segment is on its way, its others keep the link busy. */
+    const double cover = (share - message) / network.slowest_rate;
+    const double stall = TORUS_MAX(network.next_host_latency - cover, 0);
+    double trip = wire + network.latency + (placement->host_count - 2) * stall + network.distance
                   + (placement->size - placement->host_count) * TORUS_LOCAL_LATENCY;
     return TORUS_ALLREDUCE == task->pattern ? 2 * trip : trip;
 }

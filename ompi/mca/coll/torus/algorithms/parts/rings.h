@@ -30,6 +30,9 @@ void torus_rings_build(torus_builder_t *builder, torus_closing_t closing);
 
 double torus_rings_cost(const torus_task_t *task, torus_closing_t closing);
 
+/* The largest message, if the shares are equal and no two rings meet on a link. */
+size_t torus_rings_segment(const torus_task_t *task);
+
 size_t torus_rings_scratch(const torus_task_t *task);
 
 /* Whether any switch has an uplink that is slower or farther than its hosts' links. */
