@@ -114,7 +114,7 @@ class Cell:
 
     @property
     def iterations(self) -> int:
-        return 3 if self.is_long else 5
+        return 3 if self.is_long else 7
 
     @property
     def position(self) -> tuple[int, int, int]:

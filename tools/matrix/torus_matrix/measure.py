@@ -46,12 +46,12 @@ class Job:
 
 
 def plan(wanted: dict[Cell, list[str]]) -> list[Job]:
-    """Keeps the cells' order. Only the default and the forced algorithms can share a job."""
+    """Keeps the cells' order. Those that can share a job do, so that they meet the same machine."""
     groups: dict[tuple[Setup, int], dict[tuple[str, ...], list[Cell]]] = {}
     for cell, names in wanted.items():
-        stock = tuple(name for name in names if name in (DEFAULT, FORCED))
+        shared = tuple(name for name in (DEFAULT, FORCED, TORUS) if name in names)
         group = groups.setdefault((cell.setup, cell.iterations), {})
-        for entrants in filter(None, [*((name,) for name in names if name not in stock), stock]):
+        for entrants in filter(None, [shared, *((name,) for name in names if name not in shared)]):
             group.setdefault(entrants, []).append(cell)
     return [Job(who, tuple(cells)) for group in groups.values() for who, cells in group.items()]
 
