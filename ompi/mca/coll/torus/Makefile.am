@@ -65,6 +65,8 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_request.h \
     coll_torus_settings.c \
     coll_torus_settings.h \
+    coll_torus_sides.c \
+    coll_torus_sides.h \
     coll_torus_site.c \
     coll_torus_site.h \
     coll_torus_stats.c \
