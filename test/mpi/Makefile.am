@@ -5,6 +5,7 @@ check_LTLIBRARIES = libsupport.la
 libsupport_la_SOURCES = \
     support/buffer.c support/buffer.h \
     support/call.c support/invoke.c support/oracle.c support/terms.c support/call.h \
+    support/form.h \
     support/job.c support/job.h \
     support/layout.c support/layout.h \
     support/persistent.h \

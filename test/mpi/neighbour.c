@@ -16,19 +16,13 @@
 #include <stdlib.h>
 
 #include "support/buffer.h"
+#include "support/form.h"
 #include "support/persistent.h"
 
 #define MAX_DIMS 4
 #define MAX_CALLS 4
 #define MOST_CUTS 40
 #define DEFAULT_SCRATCH (256L << 20)
-
-typedef enum {
-    BLOCKING,
-    NONBLOCKING,
-    PERSISTENT,
-    FORM_COUNT
-} form_t;
 
 typedef enum {
     ALLGATHER,

@@ -13,6 +13,7 @@
 
 #include "schedule/task.h"
 #include "support/buffer.h"
+#include "support/form.h"
 #include "support/reduction.h"
 
 typedef enum {
@@ -41,13 +42,6 @@ typedef struct {
 } collective_t;
 
 extern const collective_t collectives[COLLECTIVE_COUNT];
-
-typedef enum {
-    BLOCKING,
-    NONBLOCKING,
-    PERSISTENT,
-    FORM_COUNT
-} form_t;
 
 typedef enum {
     PLACE_RANDOM,
