@@ -3,13 +3,7 @@
 # shellcheck source=test/mpi/common.sh
 . "${srcdir:?}/../mpi/common.sh"
 
-if [ -z "${TORUS_LAB:-}" ]; then
-    reason=$("$LAB" check 2>&1) || skip "the lab cannot run here: $reason"
-    unset OMPI_MCA_coll_torus_topology
-    exec "$LAB" run "$srcdir/cluster.conf" --unshaped --quiet --ranks-per-host 4 \
-        --order shuffled --seed 1 -- "$0"
-fi
-make_work
+slots=4 shuffle=1 in_lab
 export OMPI_MCA_mca_base_component_path="${TOPO_DIR:?}:$OMPI_MCA_mca_base_component_path"
 TORUS_TIMEOUT=${TORUS_TIMEOUT:-120}
 

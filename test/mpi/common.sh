@@ -35,14 +35,14 @@ on_one_host() {
     make_work
 }
 
-# Starts the script again on cluster.conf, whose hosts have two slots each.
-# Ranks go to b0 a1 c1 c0 a1 b0 c0, so hosts have unequal numbers, and no consecutive ones.
+# Starts the script again on its folder's cluster.conf, with $slots a host, shuffled by $shuffle.
+# By default, ranks go to b0 a1 c1 c0 a1 b0 c0: hosts have unequal numbers, and no consecutive ones.
 in_lab() {
     if [ -z "${TORUS_LAB:-}" ]; then
         reason=$("$LAB" check 2>&1) || skip "the lab cannot run here: $reason"
         unset OMPI_MCA_coll_torus_topology
-        exec "$LAB" run "${srcdir:?}/cluster.conf" --unshaped --quiet --ranks-per-host 2 \
-            --order shuffled --seed 6 -- "$0"
+        exec "$LAB" run "${srcdir:?}/cluster.conf" --unshaped --quiet \
+            --ranks-per-host "${slots:-2}" --order shuffled --seed "${shuffle:-6}" -- "$0"
     fi
     make_work
 }
