@@ -46,11 +46,7 @@ TORUS_TEST_FAULTS=no-barrier bench 1 4 --contenders default --grid 2x2 --warmup 
 has err 'a rank left the barrier before the last one entered'
 
 # The plug-ins ask Open MPI for host names, so only a lab can show them a tree.
-if ! reason=$("${LAB:?}" check 2>&1); then
-    echo "the lab cannot run here: $reason" >&2
-    [ "${CI:-}" = true ] || exit 77
-    exit 1
-fi
+need_lab
 unset OMPI_MCA_coll
 export OMPI_MCA_mca_base_component_path="${PLUGIN_DIR:?}:${TOPO_DIR:?}:SYSTEM_DEFAULT"
 export OMPI_MCA_coll_torus_force=1 OMPI_MCA_topo_torus_reorder=1

@@ -1,53 +1,27 @@
 #!/bin/sh
 # torus-probe on an emulated cluster, slow enough for a busy machine to keep up with.
+# shellcheck source=test/commands.sh
+. "${srcdir:?}/../../test/commands.sh"
 
-set -eu
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-touch "$work/out" "$work/err"
 probe=$PWD/torus-probe
-
-fail() {
-    echo "FAILED: $*" >&2
-    cat "$work/out" "$work/err" >&2
-    exit 1
-}
-
-# run STATUS-PATTERN COMMAND...
-run() {
-    wanted=$1
-    shift
-    echo "$*"
-    status=0
-    timeout -k 5 120 "$@" >"$work/out" 2>"$work/err" </dev/null || status=$?
-    echo "$status" | grep -qx "$wanted" || fail "exit status $status, not $wanted"
-}
 
 # lab STATUS-PATTERN MPIRUN-ARGUMENT...
 lab() {
     wanted=$1
     shift
-    run "$wanted" "$LAB" run "$work/true.conf" --quiet --order shuffled --ranks-per-host 2 -- \
+    exits "$wanted" "$LAB" run "$work/true.conf" --quiet --order shuffled --ranks-per-host 2 -- \
         "$MPIRUN" --mca odls_base_sigkill_timeout 0 "$@"
 }
 
-# has out|err PATTERN
-has() {
-    grep -Eq -- "$2" "$work/$1" || fail "no line of std$1 matches: $2"
-}
-
-run 0 "$probe" --help
+exits 0 "$probe" --help
 has out '^Usage: mpirun torus-probe'
-run 0 "$probe" --version
+exits 0 "$probe" --version
 has out '^torus-probe [0-9]'
-run 2 "$probe" --time soon
+exits 2 "$probe" --time soon
 has err "milliseconds, not 'soon'"
-run 2 "$probe" one two
+exits 2 "$probe" one two
 
-if ! "$LAB" check; then
-    [ "${CI:-}" != true ] || fail "no lab can be raised here"
-    exit 77
-fi
+need_lab
 
 # At this rate a window lasts 80 ms, which outlasts a rank's wait for a processor.
 cat >"$work/true.conf" <<END
