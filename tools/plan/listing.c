@@ -97,10 +97,12 @@ static void print_rank(const torus_placement_t *placement, int32_t rank)
     }
 }
 
-/* Stores the sends between hosts, and returns their number. */
-static size_t collect(const torus_placement_t *placement, const torus_plans_t *plans,
-                      message_t *messages, bool *has_phases)
+/* Stores the sends between hosts, and returns their number. A barrier has only releases. */
+static size_t collect(const torus_task_t *task, const torus_plans_t *plans, message_t *messages,
+                      bool *has_phases)
 {
+    const torus_placement_t *placement = task->placement;
+    const bool is_barrier = TORUS_BARRIER == task->pattern;
     size_t count = 0;
 
     for (int32_t i = 0; i < plans->ranks.count; ++i) {
@@ -110,9 +112,9 @@ static size_t collect(const torus_placement_t *placement, const torus_plans_t *p
         for (int32_t n = 0; n < schedule->step_count; ++n) {
             const torus_step_t *step = &schedule->steps[n];
 
-            if (TORUS_SEND == step->kind
+            if ((is_barrier ? TORUS_RELEASE : TORUS_SEND) == step->kind
                 && torus_host_of(placement, rank) != torus_host_of(placement, step->peer)) {
-                const bool has_phase = TORUS_NO_PHASE != step->phase;
+                const bool has_phase = !is_barrier && TORUS_NO_PHASE != step->phase;
                 *has_phases |= has_phase;
                 messages[count++] = (message_t){has_phase ? step->phase : 0, rank, step->peer};
             }
@@ -157,7 +159,7 @@ torus_status_t torus_list_phases(const torus_problem_t *problem, const torus_pla
     if (NULL == messages) {
         return TORUS_ERR_MEMORY;
     }
-    const size_t count = collect(problem->placement, plans, messages, &has_phases);
+    const size_t count = collect(&problem->task, plans, messages, &has_phases);
 
     qsort(messages, count, sizeof(*messages), compare_messages);
     fputs("phases", stdout);

@@ -17,36 +17,57 @@
 static const struct {
     const char *name;
     torus_pattern_t pattern;
+    bool varies;
 } ops[] = {
-    {"alltoall", TORUS_ALLTOALL},
-    {"allgather", TORUS_ALLGATHER},
-    {"bcast", TORUS_BCAST},
-    {"allreduce", TORUS_ALLREDUCE},
-    {"reduce", TORUS_REDUCE},
-    {"reduce_scatter", TORUS_REDUCE_SCATTER},
-    {"reduce_scatter_block", TORUS_REDUCE_SCATTER},
-    {"gather", TORUS_GATHER},
-    {"scatter", TORUS_SCATTER},
-    {"barrier", TORUS_BARRIER},
+    {"alltoall", TORUS_ALLTOALL, false},
+    {"allgather", TORUS_ALLGATHER, false},
+    {"bcast", TORUS_BCAST, false},
+    {"allreduce", TORUS_ALLREDUCE, false},
+    {"reduce", TORUS_REDUCE, false},
+    {"reduce_scatter", TORUS_REDUCE_SCATTER, true},
+    {"reduce_scatter_block", TORUS_REDUCE_SCATTER, false},
+    {"gather", TORUS_GATHER, false},
+    {"scatter", TORUS_SCATTER, false},
+    {"barrier", TORUS_BARRIER, false},
+};
+
+/* In the table's order. Above every character, so optopt tells a long option from a short one. */
+enum {
+    TOPOLOGY = 256,
+    BYTES,
+    HOSTS,
+    RANKS_PER_HOST,
+    ROOT,
+    ALGORITHM,
+    WINDOW,
+    SEGMENT,
+    RANK,
+    STEPS,
+    PHASES,
+    VERIFY,
+    SVG,
+    CSV,
+    HELP,
+    SHOW_VERSION
 };
 
 static const struct option known[] = {
-    {"topology", required_argument, NULL, 't'},
-    {"bytes", required_argument, NULL, 'b'},
-    {"hosts", required_argument, NULL, 'H'},
-    {"ranks-per-host", required_argument, NULL, 'n'},
-    {"root", required_argument, NULL, 'o'},
-    {"algorithm", required_argument, NULL, 'a'},
-    {"window", required_argument, NULL, 'w'},
-    {"segment", required_argument, NULL, 's'},
-    {"rank", required_argument, NULL, 'r'},
-    {"steps", no_argument, NULL, 'S'},
-    {"phases", no_argument, NULL, 'p'},
-    {"verify", no_argument, NULL, 'v'},
-    {"svg", required_argument, NULL, 'g'},
-    {"csv", no_argument, NULL, 'c'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
+    {"topology", required_argument, NULL, TOPOLOGY},
+    {"bytes", required_argument, NULL, BYTES},
+    {"hosts", required_argument, NULL, HOSTS},
+    {"ranks-per-host", required_argument, NULL, RANKS_PER_HOST},
+    {"root", required_argument, NULL, ROOT},
+    {"algorithm", required_argument, NULL, ALGORITHM},
+    {"window", required_argument, NULL, WINDOW},
+    {"segment", required_argument, NULL, SEGMENT},
+    {"rank", required_argument, NULL, RANK},
+    {"steps", no_argument, NULL, STEPS},
+    {"phases", no_argument, NULL, PHASES},
+    {"verify", no_argument, NULL, VERIFY},
+    {"svg", required_argument, NULL, SVG},
+    {"csv", no_argument, NULL, CSV},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, SHOW_VERSION},
     {NULL, 0, NULL, 0},
 };
 
@@ -83,6 +104,13 @@ void torus_plan_print_help(void)
           stdout);
 }
 
+static torus_status_t read_text(const parser_t *parser, const char *name, const char **text)
+{
+    *text = optarg;
+    return '\0' == optarg[0] ? torus_fail(parser->error, TORUS_ERR_INPUT, "--%s is empty", name)
+                             : TORUS_OK;
+}
+
 static torus_status_t read_size(const parser_t *parser, const char *name, size_t *size)
 {
     uint64_t value = 0;
@@ -114,37 +142,34 @@ static torus_status_t read_option(parser_t *parser, const struct option *option)
 {
     torus_plan_options_t *options = parser->options;
 
-    options->phases |= 'p' == option->val;
-    options->steps |= 'S' == option->val;
-    options->verify |= 'v' == option->val;
-    options->csv |= 'c' == option->val;
-    options->help |= 'h' == option->val;
-    options->version |= 'V' == option->val;
+    options->phases |= PHASES == option->val;
+    options->steps |= STEPS == option->val;
+    options->verify |= VERIFY == option->val;
+    options->csv |= CSV == option->val;
+    options->help |= HELP == option->val;
+    options->version |= SHOW_VERSION == option->val;
     switch (option->val) {
-    case 't':
-        options->topology = optarg;
-        return TORUS_OK;
-    case 'H':
-        options->hosts = optarg;
-        return TORUS_OK;
-    case 'g':
-        options->svg = optarg;
-        return TORUS_OK;
-    case 'a':
+    case TOPOLOGY:
+        return read_text(parser, option->name, &options->topology);
+    case HOSTS:
+        return read_text(parser, option->name, &options->hosts);
+    case SVG:
+        return read_text(parser, option->name, &options->svg);
+    case ALGORITHM:
         parser->algorithm = optarg;
         return TORUS_OK;
-    case 'b':
+    case BYTES:
         parser->has_bytes = true;
         return read_size(parser, option->name, &options->bytes);
-    case 'w':
+    case WINDOW:
         return read_size(parser, option->name, &options->window);
-    case 's':
+    case SEGMENT:
         return read_size(parser, option->name, &options->segment);
-    case 'n':
+    case RANKS_PER_HOST:
         return read_count(parser, option->name, 1, &options->ranks_per_host);
-    case 'o':
+    case ROOT:
         return read_count(parser, option->name, 0, &options->root);
-    case 'r':
+    case RANK:
         return read_count(parser, option->name, 0, &options->rank);
     default:
         return TORUS_OK;
@@ -157,6 +182,7 @@ static torus_status_t read_op(const parser_t *parser, const char *name)
         if (0 == strcmp(name, ops[i].name)) {
             parser->options->op = name;
             parser->options->pattern = ops[i].pattern;
+            parser->options->varies = ops[i].varies;
             return TORUS_OK;
         }
     }
@@ -212,22 +238,31 @@ static const char *conflict(const parser_t *parser)
     return NULL;
 }
 
+static torus_status_t refuse_option(int key, const char *word, torus_error_t *error)
+{
+    if (':' == key) {
+        return torus_fail(error, TORUS_ERR_INPUT, "%s needs a value", word);
+    }
+    if (0 == optopt) {
+        return torus_fail(error, TORUS_ERR_INPUT, "unknown or ambiguous option %s", word);
+    }
+    return optopt < TOPOLOGY ? torus_fail(error, TORUS_ERR_INPUT, "unknown option -%c", optopt)
+                             : torus_fail(error, TORUS_ERR_INPUT, "--%s takes no value",
+                                          known[optopt - TOPOLOGY].name);
+}
+
 torus_status_t torus_plan_parse(int argc, char **argv, torus_plan_options_t *options,
                                 torus_error_t *error)
 {
     parser_t parser = {.options = options, .error = error};
+    int key = 0;
 
     *options = (torus_plan_options_t){.ranks_per_host = 1, .rank = TORUS_NONE};
-    for (int index = 0, key; - 1 != (key = getopt_long(argc, argv, ":", known, &index));) {
-        if (':' == key) {
-            return torus_fail(error, TORUS_ERR_INPUT, "%s needs a value", argv[optind - 1]);
+    while (-1 != (key = getopt_long(argc, argv, ":", known, NULL))) {
+        if (':' == key || '?' == key) {
+            return refuse_option(key, argv[optind - 1], error);
         }
-        if ('?' == key) {
-            return 0 == strncmp(argv[optind - 1], "--", 2)
-                       ? torus_fail(error, TORUS_ERR_INPUT, "unknown option %s", argv[optind - 1])
-                       : torus_fail(error, TORUS_ERR_INPUT, "unknown option -%c", optopt);
-        }
-        if (TORUS_OK != read_option(&parser, &known[index])) {
+        if (TORUS_OK != read_option(&parser, &known[key - TOPOLOGY])) {
             return TORUS_ERR_INPUT;
         }
     }

@@ -16,6 +16,7 @@
 typedef struct {
     const char *op;
     torus_pattern_t pattern;
+    bool varies; /* MPI lets its blocks differ, though here they are equal */
     const char *topology;
     const char *hosts;                  /* NULL for all */
     const torus_algorithm_t *algorithm; /* NULL lets the estimates choose */

@@ -5,6 +5,7 @@
 
 #include "plan/problem.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -134,12 +135,32 @@ static torus_status_t check_rank(const torus_problem_t *problem, const char *opt
                       problem->placement->size - 1);
 }
 
+/* As in the plug-in, stock must win at every power of two until one holds the call. */
+static bool is_within_stocks_reach(const torus_task_t *call, const torus_stock_t *stock)
+{
+    torus_task_t task = *call;
+
+    task.root = 0;
+    task.element = 1;
+    for (task.bytes = 1; task.bytes <= INT_MAX; task.bytes *= 2) {
+        if (torus_stock_estimate(stock, &task) > torus_algorithm_choose(&task)->estimate(&task)) {
+            return false;
+        }
+        if (task.bytes >= call->bytes) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static torus_status_t consider_stock(torus_problem_t *problem)
 {
     const torus_task_t *task = &problem->task;
     torus_stock_t stock;
 
-    problem->may_hand_on = torus_stock_is_safe(task->pattern);
+    problem->is_needless = 1 == task->placement->host_count;
+    problem->may_hand_on =
+        !problem->is_needless && !problem->options->varies && torus_stock_is_safe(task->pattern);
     if (!problem->may_hand_on) {
         return TORUS_OK;
     }
@@ -147,7 +168,7 @@ static torus_status_t consider_stock(torus_problem_t *problem)
     if (TORUS_OK == status) {
         problem->stock_estimate = torus_stock_estimate(&stock, task);
         problem->hands_on =
-            NULL == problem->options->algorithm && problem->stock_estimate <= problem->estimate;
+            NULL == problem->options->algorithm && is_within_stocks_reach(task, &stock);
     }
     return status;
 }

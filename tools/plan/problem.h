@@ -16,6 +16,7 @@ typedef struct {
     torus_task_t task;
     const torus_algorithm_t *algorithm; /* torus's own best, unless one is forced */
     double estimate;
+    bool is_needless; /* all ranks are on one host, where torus takes no call unless forced */
     bool may_hand_on;
     bool hands_on;
     double stock_estimate;

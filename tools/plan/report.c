@@ -68,7 +68,7 @@ static void for_each_candidate(const torus_problem_t *problem, visit_t visit)
 
         if (torus_algorithm_applies(algorithm, &problem->task)) {
             visit(problem, algorithm->name, algorithm->estimate(&problem->task),
-                  algorithm == problem->algorithm && !problem->hands_on);
+                  algorithm == problem->algorithm && !problem->hands_on && !problem->is_needless);
         }
     }
     if (problem->may_hand_on) {
@@ -100,7 +100,10 @@ void torus_report_choice(const torus_problem_t *problem)
         printf("rates       not all in the file; where it gives none, %g Gbit/s is assumed\n",
                TORUS_DEFAULT_RATE / 1e9);
     }
-    if (problem->hands_on) {
+    if (problem->is_needless) {
+        printf("choice      none: on one host, Open MPI runs the call. With coll_torus_force, %s\n",
+               problem->algorithm->name);
+    } else if (problem->hands_on) {
         printf("choice      fallback: Open MPI runs the call. torus's own plan is %s\n",
                problem->algorithm->name);
     } else {
@@ -156,8 +159,9 @@ void torus_report_rank(const torus_problem_t *problem, const torus_plans_t *plan
 
     printf("rank        %d, on %s\n", rank,
            torus_host(problem->placement, torus_host_of(problem->placement, rank))->name);
-    printf("schedule    %d steps and %d edges in %s; a run needs %s of scratch memory\n",
-           schedule->step_count, schedule->edge_count,
+    printf("schedule    %d step%s and %d edge%s in %s; a run needs %s of scratch memory\n",
+           schedule->step_count, plural(schedule->step_count), schedule->edge_count,
+           plural(schedule->edge_count),
            rounded_bytes((double) torus_schedule_footprint(schedule)).text,
            rounded_bytes((double) schedule->scratch).text);
     printf("planning    %.2f ms of CPU time, of which %.2f ms to choose\n",

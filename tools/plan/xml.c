@@ -19,11 +19,13 @@ static bool is_printable(uint32_t code)
 
 static uint32_t next_character(const char **text)
 {
+    /* By the number of bytes that follow. A smaller code has a shorter form, the only legal one. */
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char lead = (unsigned char) *(*text)++;
     const int followers = (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
     uint32_t code = 0 == followers ? lead : lead & (0x3FU >> followers);
 
-    if (0x80 <= lead && 0 == followers) {
+    if ((0x80 <= lead && 0 == followers) || 0xF8 <= lead) {
         return REPLACEMENT;
     }
     for (int i = 0; i < followers; ++i, ++*text) {
@@ -32,7 +34,7 @@ static uint32_t next_character(const char **text)
         }
         code = code << 6 | ((unsigned char) **text & 0x3F);
     }
-    return is_printable(code) ? code : REPLACEMENT;
+    return least[followers] <= code && is_printable(code) ? code : REPLACEMENT;
 }
 
 static void put_character(FILE *out, uint32_t code)

@@ -40,6 +40,10 @@ class Plan(unittest.TestCase):
     def rows(self, topology: Path, words: str) -> list[dict[str, str]]:
         return list(csv.DictReader(self.output(topology, words + " --csv").splitlines()))
 
+    def choice(self, op: str, size: int) -> list[str]:
+        rows = self.rows(REFERENCE, f"{op} --bytes {size}")
+        return [row["algorithm"] for row in rows if row["chosen"] == "1"]
+
     def tree(self, hosts: int) -> Path:
         leaves = [f"SwitchName=l{i} Nodes=n{i}x[0-15]\n" for i in range(hosts // 16)]
         path = Path(f"{hosts}.conf")
@@ -59,7 +63,22 @@ class Plan(unittest.TestCase):
                 chosen = [float(row["estimate_seconds"]) for row in rows if row["chosen"] == "1"]
                 self.assertEqual(chosen, [min(float(row["estimate_seconds"]) for row in rows)])
                 names = [row["algorithm"] for row in rows]
-                self.assertEqual("fallback" in names, "reduce" in op or op == "barrier")
+                self.assertEqual("fallback" in names, op in ("allreduce", "reduce", "barrier"))
+
+    def test_handing_on_ends_at_a_power_of_two(self) -> None:
+        for op in "allreduce", "reduce", "reduce_scatter_block":
+            last = max(2**n for n in range(20) if self.choice(op, 2**n) == ["fallback"])
+            self.assertEqual(self.choice(op, last - 1), ["fallback"])
+            self.assertNotEqual(self.choice(op, last + 1), ["fallback"])
+
+    def test_nothing_is_chosen_on_one_host(self) -> None:
+        words = "allreduce --bytes 1M --hosts n00 --ranks-per-host 4"
+        self.assertIn("none: on one host", self.output(REFERENCE, words))
+        self.assertEqual({row["chosen"] for row in self.rows(REFERENCE, words)}, {"0"})
+
+    def test_a_barriers_messages_are_listed(self) -> None:
+        output = self.output(REFERENCE, "barrier --phases")
+        self.assertEqual(len(re.findall(r"n\d+->n\d+", output)), 16 * 4)
 
     def test_only_the_blocks_beyond_a_slow_uplink_count_at_its_rate(self) -> None:
         for root, blocks in (0, 3), (7, 5):
@@ -88,6 +107,13 @@ class Plan(unittest.TestCase):
         text = "".join(ElementTree.parse("p").getroot().itertext())
         self.assertIn("<a>&amp\u00e9 \u2192 <b>&\ufffd", text)
 
+    def test_illegal_utf8_passes_for_no_character(self) -> None:
+        for name in b"\xc1\x81", b"\xe0\x81\x81", b"\xed\xa0\x80", b"\xf8\x90\x80\x80":
+            Path("odd").write_bytes(b"SwitchName=s Nodes=a" + name + b"z,x\n")
+            self.output(Path("odd"), "bcast --bytes 1K --svg p")
+            text = "".join(ElementTree.parse("p").getroot().itertext())
+            self.assertRegex(text, "a\ufffd+z \u2192")
+
     def test_a_large_tree_gets_a_small_picture(self) -> None:
         self.output(self.tree(512), "bcast --bytes 1K --svg p")
         self.assertLess(int(ElementTree.parse("p").getroot().attrib["height"]), 1000)
@@ -106,6 +132,10 @@ class Plan(unittest.TestCase):
         for topology, words, status, cause in (
             (REFERENCE, "alltoall", 2, "--bytes is missing"),
             (REFERENCE, "alltoall --bytes 3X", 2, "'3X'"),
+            (REFERENCE, "barrier --verify=1", 2, "--verify takes no value"),
+            (REFERENCE, "barrier --ver", 2, "ambiguous option --ver"),
+            (REFERENCE, "barrier --csv -xy", 2, "unknown option -x"),
+            (REFERENCE, "barrier --svg=", 2, "--svg is empty"),
             (REFERENCE, "scan --bytes 1", 2, "'scan'"),
             (REFERENCE, "bcast --bytes 1 --algorithm ring", 2, "chain"),
             (REFERENCE, "bcast --bytes 1 --rank 0 --verify", 2, "exclude --rank"),
