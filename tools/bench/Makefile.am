@@ -45,7 +45,7 @@ if HAVE_CHECK
 check_PROGRAMS += test/unit test/tuning
 test_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 test_unit_LDADD = $(LDADD) $(CHECK_LIBS)
-test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/search.c
+test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/rules_file.c test/search.c
 test_tuning_CFLAGS = $(test_unit_CFLAGS)
 test_tuning_LDADD = $(test_unit_LDADD)
 TESTS += test/unit test/tuning

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define MOST_LINKS 40
+
 #define PERMISSIONS (S_IRWXU | S_IRWXG | S_IRWXO)
 #define READ_WRITE (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
@@ -25,6 +27,12 @@ static bool holds_nothing(const char *path)
 {
     struct stat about;
     return 0 == stat(path, &about) ? S_ISREG(about.st_mode) && 0 == about.st_size : ENOENT == errno;
+}
+
+static bool is_regular(const char *path)
+{
+    struct stat about;
+    return 0 == stat(path, &about) && S_ISREG(about.st_mode);
 }
 
 torus_status_t torus_rules_file_load(const char *path, const torus_site_t *site,
@@ -47,9 +55,9 @@ torus_status_t torus_rules_file_load(const char *path, const torus_site_t *site,
         torus_rules_free(*rules);
         *rules = NULL;
     }
-    return TORUS_OK == status
-               ? status
-               : torus_fail(error, status, "%s; remove the file, or name another", cause.text);
+    const char *advice =
+        is_regular(path) ? "remove the file, or name another" : "name another file";
+    return TORUS_OK == status ? status : torus_fail(error, status, "%s; %s", cause.text, advice);
 }
 
 static mode_t mode_for(const char *path)
@@ -63,15 +71,35 @@ static mode_t mode_for(const char *path)
     return READ_WRITE & ~mask;
 }
 
+/* Unlike realpath(), it also follows a link to a file that is yet to be made. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    char link[PATH_MAX];
+    size_t kept = 0;
+    for (int links = 0; links <= MOST_LINKS; ++links) {
+        if (kept + strlen(path) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        snprintf(target + kept, PATH_MAX - kept, "%s", path);
+        const ssize_t length = readlink(target, link, sizeof(link) - 1);
+        if (length < 0) {
+            return EINVAL == errno || ENOENT == errno;
+        }
+        link[length] = '\0';
+        const char *slash = strrchr(target, '/');
+        kept = '/' == link[0] || NULL == slash ? 0 : (size_t) (slash + 1 - target);
+        path = link;
+    }
+    errno = ELOOP;
+    return false;
+}
+
 /* Leaves the cause of a failure in errno. */
 static bool open_draft(draft_t *draft, const char *path)
 {
-    if (NULL == realpath(path, draft->target)) {
-        if (ENOENT != errno) {
-            return false;
-        }
-        snprintf(draft->target, sizeof(draft->target), "%s", path);
-    } else if (0 != access(draft->target, W_OK)) {
+    if (!follow_links(path, draft->target)
+        || (0 != access(draft->target, W_OK) && ENOENT != errno)) {
         return false;
     }
     snprintf(draft->path, sizeof(draft->path), "%s.XXXXXX", draft->target);

@@ -11,7 +11,7 @@
 
 int main(void)
 {
-    TCase *cases[] = {torus_test_rules(), torus_test_search()};
+    TCase *cases[] = {torus_test_rules(), torus_test_rules_file(), torus_test_search()};
     Suite *suite = suite_create("tuning");
     for (int i = 0; i < COUNT(cases); ++i) {
         tcase_set_timeout(cases[i], 60);

@@ -12,6 +12,7 @@
 #define KIB ((size_t) 1024)
 
 TCase *torus_test_rules(void);
+TCase *torus_test_rules_file(void);
 TCase *torus_test_search(void);
 
 #endif
