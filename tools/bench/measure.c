@@ -147,7 +147,9 @@ bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
                                    .rank = bench->team.rank,
                                    .size = bench->team.size,
                                    .root = bench->options->root,
-                                   .seed = (uint64_t) bench->options->seed};
+                                   .seed = (uint64_t) bench->options->seed,
+                                   /* Rules go by the largest block. */
+                                   .has_full_block = bench->options->tune};
     if (grid->ndims > 0) {
         workload->grid = grid;
         workload->size = TORUS_ON_NEIGHBOURS == call->collective->scope

@@ -82,6 +82,9 @@ torus_label_t torus_format_seconds(double seconds)
     if (seconds < 1e-3) {
         return torus_label("%.1f us", seconds * 1e6);
     }
+    if (seconds >= 10) {
+        return torus_label("%.1f s", seconds);
+    }
     return torus_label("%.*f ms", seconds < 1e-2 ? 2 : 1, seconds * 1e3);
 }
 

@@ -65,8 +65,7 @@ static torus_label_t describe(const torus_recipe_t *recipe)
                        0 == recipe->segment ? "" : segment.text);
 }
 
-/* A forced algorithm that does not apply gives way to another, whose time would pass for its own.
- */
+/* An algorithm that does not apply gives way to another, whose time would pass for its own. */
 static bool applies(const tuner_t *tuner, const torus_recipe_t *recipe, size_t bytes)
 {
     const torus_task_t task = {.placement = tuner->site.placement,
@@ -137,10 +136,11 @@ static void show_progress(void *context, size_t bytes, const torus_recipe_t *win
     }
 }
 
-/* Open MPI's own comes first, and so wins ties. */
-static void list_candidates(torus_search_t *search, torus_pattern_t pattern)
+/* Open MPI's own comes first, and so wins ties. No rule can hand on blocks that may differ. */
+static void list_candidates(torus_search_t *search, const torus_collective_t *collective)
 {
-    if (torus_stock_is_safe(pattern)) {
+    const torus_pattern_t pattern = collective->pattern;
+    if (torus_stock_is_safe(pattern) && !collective->irregular) {
         search->candidates[search->candidate_count++] = NULL;
     }
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
@@ -205,7 +205,7 @@ static bool tune_collective(tuner_t *tuner, const torus_call_t *call)
     torus_search_t search = {.stopwatch = {time_recipe, tuner},
                              .progress = show_progress,
                              .links_guessed = tuner->bench->links_guessed};
-    list_candidates(&search, call->collective->pattern);
+    list_candidates(&search, call->collective);
     set_range(&search, tuner->bench->options, call->collective, (size_t) team->size);
     tuner->call = *call;
     tuner->timings = 0;
@@ -238,6 +238,17 @@ static bool is_ready(tuner_t *tuner)
                || TORUS_OK == torus_rules_file_probe(options->output, tuner->error));
 }
 
+static void announce(const tuner_t *tuner)
+{
+    const char *output = tuner->bench->options->output;
+    const int32_t hosts = tuner->site.placement->host_count;
+    torus_say("tuning %d ranks on %d host%s; the rules go to %s", tuner->bench->team.size, hosts,
+              1 == hosts ? "" : "s", NULL == output ? "stdout" : output);
+    if (1 == hosts) {
+        torus_say("on one host, only a job with coll_torus_force will follow these rules");
+    }
+}
+
 static bool is_first_of_its_kind(const torus_options_t *options, int32_t index)
 {
     int32_t first = 0;
@@ -255,9 +266,7 @@ bool torus_tune(torus_bench_t *bench, torus_error_t *error)
     bool ok =
         torus_site_find(&tuner.site, team, error) && torus_team_all(team, is_ready(&tuner), error);
     if (ok && 0 == team->rank) {
-        int32_t hosts = tuner.site.placement->host_count;
-        torus_say("tuning %d ranks on %d host%s; the rules go to %s", team->size, hosts,
-                  1 == hosts ? "" : "s", NULL == options->output ? "stdout" : options->output);
+        announce(&tuner);
     }
     for (int32_t i = 0; ok && i < options->call_count; ++i) {
         ok = !is_first_of_its_kind(options, i) || tune_collective(&tuner, &options->calls[i]);

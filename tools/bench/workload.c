@@ -96,7 +96,8 @@ static int32_t count_blocks(const torus_workload_t *workload, const torus_layout
 size_t torus_workload_block(const torus_workload_t *workload, int32_t from, int32_t to)
 {
     const torus_collective_t *collective = workload->call.collective;
-    if (!collective->irregular) {
+    const int32_t owner = torus_collective_sums(collective) ? to : from;
+    if (!collective->irregular || (workload->has_full_block && 0 == owner)) {
         return workload->call.bytes;
     }
     uint64_t hash = torus_hash_word(TORUS_HASH_START, seed_of(workload));

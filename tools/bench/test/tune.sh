@@ -4,11 +4,11 @@
 . "${srcdir:?}/test/common.sh"
 
 if [ $# = 0 ]; then
-    if ! reason=$("${LAB:?}" check 2>&1); then
-        echo "the lab cannot run here: $reason" >&2
-        [ "${CI:-}" = true ] || exit 77
-        exit 1
-    fi
+    run 0 -n 2 --mca coll ^han --mca mca_base_component_path "${PLUGIN_DIR:?}:SYSTEM_DEFAULT" \
+        ./torus-bench --tune barrier
+    has err 'on one host, only a job with coll_torus_force'
+
+    need_lab
     cat >"$work/topology" <<END
 SwitchName=left  Nodes=n[0-1]
 SwitchName=right Nodes=n2
@@ -55,6 +55,11 @@ winner=$(sed -n 's/^Collective=allgather From=0 Algorithm=\([a-z_]*\).*/\1/p' "$
 run 0 -n 2 ./torus-bench --tune "$rules" barrier
 has err 'put --tune last'
 [ "$(grep -c '^Shape=' "$rules")" = 2 ] || fail "not two shapes in: $(cat "$rules")"
+
+# No rule can hand a Reduce_scatter on, so that is no candidate.
+run 0 --mca coll_torus_stats 1 ./torus-bench reduce_scatter:4 --tune
+has err '^torus: stats reduce_scatter ring '
+lines 0 err '^torus: stats reduce_scatter fallback '
 
 # Whatever won, the second of these rules is no choice that torus would make itself.
 sed -i -e '/^Collective=bcast From=[1-9]/d' -e '/^Collective=bcast/c\

@@ -252,6 +252,25 @@ START_TEST(block_sizes_are_uniform_and_seeded)
 }
 END_TEST
 
+START_TEST(a_full_block_makes_the_size_the_largest)
+{
+    torus_workload_t workload = load(0 == _i ? "allgatherv" : "reduce_scatter", 4096, 0, 1);
+    ck_assert_uint_lt(torus_workload_share(&workload, 0), 4096);
+    workload.has_full_block = true;
+    ck_assert_uint_eq(torus_workload_share(&workload, 0), 4096);
+    ck_assert_uint_lt(torus_workload_share(&workload, 1), 4096);
+    torus_workload_release(&workload);
+}
+END_TEST
+
+START_TEST(times_have_a_unit_that_suits_them)
+{
+    ck_assert_str_eq("999.0 us", torus_format_seconds(999e-6).text);
+    ck_assert_str_eq("9900.0 ms", torus_format_seconds(9.9).text);
+    ck_assert_str_eq("23.5 s", torus_format_seconds(23.513).text);
+}
+END_TEST
+
 START_TEST(medians)
 {
     ck_assert_double_eq(7, torus_median((double[]){7}, 1));
@@ -363,9 +382,11 @@ int main(void)
     tcase_add_test(tests, the_previous_calls_data_is_wrong);
     tcase_add_test(tests, a_sum_needs_each_rank_once);
     tcase_add_test(tests, block_sizes_are_uniform_and_seeded);
+    tcase_add_loop_test(tests, a_full_block_makes_the_size_the_largest, 0, 2);
     tcase_add_test(tests, roots_move_and_rows_have_their_own_data);
     tcase_add_test(tests, an_open_edge_must_stay_untouched);
     tcase_add_test(tests, the_word_after_tune_is_a_file_unless_it_is_a_call);
+    tcase_add_test(tests, times_have_a_unit_that_suits_them);
     tcase_add_test(tests, medians);
     tcase_add_test(tests, drops_are_one_number);
     tcase_add_test(tests, csv_format);
