@@ -5,10 +5,10 @@
 
 #include "plan/problem.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "schedule/arithmetic.h"
 #include "schedule/loads.h"
 #include "topology/hostlist.h"
 #include "tuning/stock.h"
@@ -135,24 +135,6 @@ static torus_status_t check_rank(const torus_problem_t *problem, const char *opt
                       problem->placement->size - 1);
 }
 
-/* As in the plug-in, stock must win at every power of two until one holds the call. */
-static bool is_within_stocks_reach(const torus_task_t *call, const torus_stock_t *stock)
-{
-    torus_task_t task = *call;
-
-    task.root = 0;
-    task.element = 1;
-    for (task.bytes = 1; task.bytes <= INT_MAX; task.bytes *= 2) {
-        if (torus_stock_estimate(stock, &task) > torus_algorithm_choose(&task)->estimate(&task)) {
-            return false;
-        }
-        if (task.bytes >= call->bytes) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static torus_status_t consider_stock(torus_problem_t *problem)
 {
     const torus_task_t *task = &problem->task;
@@ -167,8 +149,8 @@ static torus_status_t consider_stock(torus_problem_t *problem)
     const torus_status_t status = torus_stock_of(task->placement, task->pattern, true, &stock);
     if (TORUS_OK == status) {
         problem->stock_estimate = torus_stock_estimate(&stock, task);
-        problem->hands_on =
-            NULL == problem->options->algorithm && is_within_stocks_reach(task, &stock);
+        problem->hands_on = NULL == problem->options->algorithm
+                            && TORUS_MAX(task->bytes, 1) <= torus_stock_limit(&stock, task);
     }
     return status;
 }

@@ -29,21 +29,13 @@ double torus_policy_estimate(const torus_module_t *module, torus_pattern_t patte
 static bool find_stock_limit(const torus_module_t *module, torus_pattern_t pattern, bool blocks,
                              size_t *limit)
 {
-    const size_t most = TORUS_BARRIER == pattern ? 1 : INT_MAX;
+    const torus_task_t task = torus_module_task(module, pattern, 1);
     torus_stock_t stock;
 
     if (TORUS_OK != torus_stock_of(module->team->placement, pattern, blocks, &stock)) {
         return false;
     }
-    *limit = 0;
-    for (size_t bytes = 1; bytes <= most; bytes *= 2) {
-        const torus_task_t task = torus_module_task(module, pattern, bytes);
-
-        if (torus_stock_estimate(&stock, &task) > torus_policy_estimate(module, pattern, bytes)) {
-            break;
-        }
-        *limit = bytes;
-    }
+    *limit = torus_stock_limit(&stock, &task);
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "tuning/stock.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,4 +106,20 @@ torus_status_t torus_stock_of(const torus_placement_t *placement, torus_pattern_
     stock->a_byte = TORUS_MAX(stock->a_byte, 0);
     stock->fixed = TORUS_MAX(stock->fixed, 0) - torus_log2_up(placement->size) * EXECUTOR_COST;
     return TORUS_OK;
+}
+
+size_t torus_stock_limit(const torus_stock_t *stock, const torus_task_t *like)
+{
+    const size_t most = TORUS_BARRIER == like->pattern ? 1 : INT_MAX;
+    torus_task_t task = *like;
+
+    task.root = 0;
+    task.element = 1;
+    task.bytes = 1;
+    while (task.bytes <= most
+           && torus_stock_estimate(stock, &task)
+                  <= torus_algorithm_choose(&task)->estimate(&task)) {
+        task.bytes *= 2;
+    }
+    return task.bytes / 2;
 }
