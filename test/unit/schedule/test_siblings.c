@@ -94,6 +94,10 @@ START_TEST(a_link_is_divided_among_its_users)
             REQUIRE(fabs(node->rate * (node->siblings + 1) / before->rate - 1) < 1e-9
                         && node->buffer[TORUS_DOWN] * users <= before->buffer[TORUS_DOWN],
                     "seed %" PRId32 ": %s has more than its share", seed, node->name);
+            REQUIRE(node[node->twins].siblings == node->siblings
+                        && node[node->twins].rate == node->rate
+                        && node[node->twins].parent == node->parent,
+                    "seed %" PRId32 ": %s has a twin that differs", seed, node->name);
         }
         shared += torus_most_siblings(part.placement) > 0;
         torus_placement_free(alone.placement);

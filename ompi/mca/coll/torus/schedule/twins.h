@@ -14,26 +14,10 @@
 
 #include "topology/placement.h"
 
-static inline bool torus_are_twins(const torus_node_t *a, const torus_node_t *b)
-{
-    return b->is_host && a->parent == b->parent && a->ranks.count == b->ranks.count
-           && a->rate == b->rate && a->siblings == b->siblings
-           && a->buffer[TORUS_DOWN] == b->buffer[TORUS_DOWN]
-           && a->buffer[TORUS_UP] == b->buffer[TORUS_UP]
-           && a->queues[TORUS_DOWN] == b->queues[TORUS_DOWN]
-           && a->queues[TORUS_UP] == b->queues[TORUS_UP];
-}
-
 /* The node after this one and its twins. */
 static inline int32_t torus_next_unlike(const torus_placement_t *placement, int32_t node)
 {
-    const torus_node_t first = placement->nodes[node];
-
-    do {
-        ++node;
-    } while (first.is_host && node < placement->node_count
-             && torus_are_twins(&first, &placement->nodes[node]));
-    return node;
+    return node + 1 + placement->nodes[node].twins;
 }
 
 /* The node itself included. */

@@ -251,6 +251,25 @@ static void mark_queues(torus_placement_t *placement, int32_t switch_node)
     own->queues[TORUS_UP] = TORUS_NONE != own->parent && port_queues(own, all_ports);
 }
 
+static bool are_twins(const torus_node_t *a, const torus_node_t *b)
+{
+    return a->is_host && b->is_host && a->parent == b->parent && a->ranks.count == b->ranks.count
+           && a->rate == b->rate && a->siblings == b->siblings
+           && a->buffer[TORUS_DOWN] == b->buffer[TORUS_DOWN]
+           && a->buffer[TORUS_UP] == b->buffer[TORUS_UP]
+           && a->queues[TORUS_DOWN] == b->queues[TORUS_DOWN]
+           && a->queues[TORUS_UP] == b->queues[TORUS_UP];
+}
+
+void torus_placement_count_twins(torus_placement_t *placement)
+{
+    torus_node_t *nodes = placement->nodes;
+
+    for (int32_t i = placement->node_count - 2; i > 0; --i) {
+        nodes[i].twins = are_twins(&nodes[i], &nodes[i + 1]) ? nodes[i + 1].twins + 1 : 0;
+    }
+}
+
 static torus_status_t build_nodes(builder_t *builder)
 {
     torus_placement_t *placement = builder->placement;
@@ -270,6 +289,7 @@ static torus_status_t build_nodes(builder_t *builder)
             mark_queues(placement, i);
         }
     }
+    torus_placement_count_twins(placement);
     return TORUS_OK;
 }
 

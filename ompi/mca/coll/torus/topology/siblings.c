@@ -64,6 +64,7 @@ torus_status_t torus_share_links(torus_placement_t *part, const torus_placement_
             twin = in_whole->parent;
         }
     }
+    torus_placement_count_twins(part);
     free(census.members);
     free(is_done);
     return has_memory ? TORUS_OK : TORUS_ERR_MEMORY;
