@@ -6,8 +6,10 @@
 #include "algorithms/parts/packing.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "schedule/arithmetic.h"
+#include "schedule/twins.h"
 
 #define MOST_LANES 64
 #define LEAST_LANE_WINDOW 4096
@@ -15,23 +17,34 @@
 /* Time is cut into ticks: this many for each message on the busiest lane, on average. */
 #define TICKS_A_MESSAGE 16
 
+/* The ticks from start to below end. */
+typedef struct {
+    int64_t start;
+    int64_t end;
+} spell_t;
+
 typedef struct {
     double load; /* seconds */
     int32_t users;
-    int32_t last_hop;
+    torus_range_t turns; /* in the packing's turns */
+    int32_t spell_count;
+    spell_t *busy;  /* in order, with a gap between any two */
     int64_t slots;  /* segments so far */
     int64_t window; /* in segments, or 0 if nothing can queue */
-    uint64_t *busy; /* a bit for each tick; NULL if no two messages could meet */
-    int64_t full;   /* the words at its start that have no free tick */
 } lane_t;
 
 /* One message on one lane. */
 typedef struct {
-    int32_t transfer;
     int32_t lane;
-    int32_t neighbour[2]; /* the next hop on the lane, and the one before */
-    int64_t slot;         /* of its first segment */
+    int32_t turn;
 } hop_t;
+
+/* The same, in the lane's order. */
+typedef struct {
+    int32_t transfer;
+    uint32_t segments;
+    int64_t slot; /* of its first segment */
+} turn_t;
 
 typedef struct {
     torus_range_t hops;
@@ -52,6 +65,7 @@ struct torus_packing {
     entry_t *entries;
     ranking_t *ranking;
     hop_t *hops;
+    turn_t *turns; /* lane by lane */
     lane_t *lanes;
     int32_t *first_lane; /* by link, with one more for the total */
 };
@@ -78,7 +92,7 @@ size_t torus_packing_segment(const torus_network_t *network, size_t divisor)
     size_t least = SIZE_MAX;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(network->task->placement);
-         ++link) {
+         link = torus_next_unlike_link(network->task->placement, link)) {
         size_t window = lane_window(network, link, divisor);
         least = TORUS_MIN(least, window);
     }
@@ -123,7 +137,6 @@ static bool make_lanes(torus_packing_t *packing, size_t slot_bytes, size_t divis
             &builder->network, lane_window(&builder->network, link, divisor), slot_bytes);
 
         for (int32_t i = packing->first_lane[link]; i < packing->first_lane[link + 1]; ++i) {
-            packing->lanes[i].last_hop = TORUS_NONE;
             packing->lanes[i].window = torus_link_queues(builder->placement, link) ? window : 0;
         }
     }
@@ -153,57 +166,92 @@ static void choose_lanes(torus_packing_t *packing, int32_t index, int32_t *hop_c
         }
         packing->lanes[best].load += entry->seconds;
         ++packing->lanes[best].users;
-        packing->hops[(*hop_count)++] = (hop_t){index, best, {TORUS_NONE, TORUS_NONE}, 0};
+        packing->hops[(*hop_count)++] = (hop_t){best, TORUS_NONE};
     }
 }
 
-/* The first run of `ticks` in which all of the message's lanes are free; past `words` all are. */
+/* Shares out room for one spell and one turn a hop. */
+static bool make_room(torus_packing_t *packing, int32_t hop_count)
+{
+    spell_t *spells = torus_borrow(packing->builder, (size_t) hop_count, sizeof(spell_t));
+
+    packing->turns = torus_borrow(packing->builder, (size_t) hop_count, sizeof(turn_t));
+    if (NULL == packing->turns) {
+        return false;
+    }
+    for (int32_t i = 0, first = 0; i < lane_count(packing); first += packing->lanes[i++].users) {
+        packing->lanes[i].busy = &spells[first];
+        packing->lanes[i].turns.first = first;
+    }
+    return true;
+}
+
+/* The first spell from `low` on that ends after this tick. It is mostly one of the next few. */
+static int32_t spell_after(const lane_t *lane, int32_t low, int64_t tick)
+{
+    int32_t high = low;
+
+    for (int32_t stride = 1; high < lane->spell_count && lane->busy[high].end <= tick;
+         stride *= 2) {
+        low = high + 1;
+        high += stride;
+    }
+    for (high = TORUS_MIN(high, lane->spell_count); low < high;) {
+        const int32_t middle = low + (high - low) / 2;
+
+        if (lane->busy[middle].end <= tick) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+/* The first run of `ticks` in which all of the message's lanes are free, and their next spells. */
 static int64_t first_gap(const torus_packing_t *packing, const entry_t *entry, int64_t ticks,
-                         int64_t words)
+                         int32_t next[TORUS_MAX_ROUTE])
 {
     const hop_t *hops = &packing->hops[entry->hops.first];
+    const int32_t count = entry->hops.count;
     int64_t start = 0;
 
-    for (int32_t i = 0; i < entry->hops.count; ++i) {
-        start = TORUS_MAX(start, 64 * packing->lanes[hops[i].lane].full);
-    }
-    for (int64_t word = start / 64; word < words && word * 64 < start + ticks; ++word) {
-        uint64_t busy = 0;
+    memset(next, 0, (size_t) count * sizeof(*next));
+    for (int32_t i = 0, free_lanes = 0; free_lanes < count; i = i + 1 < count ? i + 1 : 0) {
+        const lane_t *lane = &packing->lanes[hops[i].lane];
+        int32_t spell = spell_after(lane, next[i], start);
 
-        for (int32_t i = 0; i < entry->hops.count; ++i) {
-            const lane_t *lane = &packing->lanes[hops[i].lane];
-            busy |= NULL == lane->busy ? 0 : lane->busy[word];
+        for (; spell < lane->spell_count && lane->busy[spell].start < start + ticks; ++spell) {
+            start = lane->busy[spell].end;
+            free_lanes = 0;
         }
-        while (0 != busy && word * 64 + __builtin_ctzll(busy) < start + ticks) {
-            /* Adding its lowest bit clears the lowest run of ones and marks where that ended. */
-            uint64_t carried = busy + (busy & -busy);
-            start = word * 64 + (0 == carried ? 64 : __builtin_ctzll(carried));
-            busy &= carried;
-        }
+        next[i] = spell;
+        ++free_lanes;
     }
     return start;
 }
 
-static void occupy(const torus_packing_t *packing, const entry_t *entry, int64_t end)
+/* Adds a spell before the one numbered `next`, and merges it with any that it touches. */
+static void occupy(lane_t *lane, int32_t next, spell_t spell)
 {
-    for (int32_t i = 0; i < entry->hops.count; ++i) {
-        lane_t *lane = &packing->lanes[packing->hops[entry->hops.first + i].lane];
-        uint64_t *busy = lane->busy;
+    int32_t first = next;
 
-        if (NULL == busy) {
-            continue;
-        }
-        for (int64_t tick = entry->tick; tick < end; ++tick) {
-            busy[tick / 64] |= UINT64_C(1) << tick % 64;
-        }
-        while (lane->full < end / 64 && UINT64_MAX == busy[lane->full]) {
-            ++lane->full;
-        }
+    if (first > 0 && lane->busy[first - 1].end == spell.start) {
+        spell.start = lane->busy[--first].start;
     }
+    if (next < lane->spell_count && lane->busy[next].start == spell.end) {
+        spell.end = lane->busy[next++].end;
+    }
+    if (first + 1 != next) {
+        memmove(&lane->busy[first + 1], &lane->busy[next],
+                (size_t) (lane->spell_count - next) * sizeof(spell));
+    }
+    lane->busy[first] = spell;
+    lane->spell_count += first + 1 - next;
 }
 
 /* First fit. What finds no room in twice the busiest lane's time goes after all else, in turn. */
-static bool choose_ticks(torus_packing_t *packing)
+static void choose_ticks(torus_packing_t *packing)
 {
     double load = 0;
     int64_t users = 1;
@@ -212,44 +260,39 @@ static bool choose_ticks(torus_packing_t *packing)
         load = TORUS_MAX(load, packing->lanes[i].load);
         users = TORUS_MAX(users, packing->lanes[i].users);
     }
-    const int64_t words = users * 2 * (TICKS_A_MESSAGE + 1) / 64 + 1;
+    const int64_t horizon = (users * 2 * (TICKS_A_MESSAGE + 1) / 64 + 1) * 64;
     const double tick = load / (double) (TICKS_A_MESSAGE * users);
-    int64_t overflow = words * 64;
+    int64_t overflow = horizon;
 
-    for (int32_t i = 0; i < lane_count(packing); ++i) {
-        if (packing->lanes[i].users > 1) {
-            packing->lanes[i].busy =
-                torus_borrow(packing->builder, (size_t) words, sizeof(uint64_t));
-        }
-    }
-    for (int32_t i = 0; i < packing->count && TORUS_OK == packing->builder->status; ++i) {
+    for (int32_t i = 0; i < packing->count; ++i) {
         entry_t *entry = &packing->entries[packing->ranking[i].transfer];
         int64_t ticks = (int64_t) (entry->seconds / tick + 0.5);
+        int32_t next[TORUS_MAX_ROUTE];
 
         ticks = TORUS_MAX(ticks, 1);
-        entry->tick = first_gap(packing, entry, ticks, words);
-        if (entry->tick + ticks <= words * 64) {
-            occupy(packing, entry, entry->tick + ticks);
+        entry->tick = first_gap(packing, entry, ticks, next);
+        if (entry->tick + ticks <= horizon) {
+            for (int32_t hop = 0; hop < entry->hops.count; ++hop) {
+                occupy(&packing->lanes[packing->hops[entry->hops.first + hop].lane], next[hop],
+                       (spell_t){entry->tick, entry->tick + ticks});
+            }
         } else {
             entry->tick = overflow++;
         }
         packing->ranking[i].key = entry->tick;
     }
-    return TORUS_OK == packing->builder->status;
 }
 
-static void join_lanes(torus_packing_t *packing, const entry_t *entry)
+static void join_lanes(torus_packing_t *packing, int32_t transfer)
 {
+    const entry_t *entry = &packing->entries[transfer];
+
     for (int32_t i = entry->hops.first; i < entry->hops.first + entry->hops.count; ++i) {
         hop_t *hop = &packing->hops[i];
         lane_t *lane = &packing->lanes[hop->lane];
 
-        hop->slot = lane->slots;
-        hop->neighbour[true] = lane->last_hop;
-        if (TORUS_NONE != lane->last_hop) {
-            packing->hops[lane->last_hop].neighbour[false] = i;
-        }
-        lane->last_hop = i;
+        hop->turn = lane->turns.first + lane->turns.count++;
+        packing->turns[hop->turn] = (turn_t){transfer, entry->segments, lane->slots};
         lane->slots += entry->segments;
     }
 }
@@ -297,12 +340,13 @@ torus_packing_t *torus_pack(torus_builder_t *builder, const torus_transfer_t *tr
     for (int32_t i = 0; i < count; ++i) {
         choose_lanes(packing, packing->ranking[i].transfer, &hop_count);
     }
-    if (!choose_ticks(packing)) {
+    if (!make_room(packing, hop_count)) {
         return NULL;
     }
+    choose_ticks(packing);
     sort_ranking(packing);
     for (int32_t i = 0; i < count; ++i) {
-        join_lanes(packing, &packing->entries[packing->ranking[i].transfer]);
+        join_lanes(packing, packing->ranking[i].transfer);
     }
     return packing;
 }
@@ -317,41 +361,55 @@ int32_t torus_packing_previous_send(const torus_packing_t *packing, int32_t tran
 {
     const hop_t *hop = &packing->hops[packing->entries[transfer].hops.first];
 
-    while (TORUS_NONE != hop->neighbour[true]) {
-        hop = &packing->hops[hop->neighbour[true]];
-        if (packing->transfers[hop->transfer].from == packing->transfers[transfer].from) {
-            return hop->transfer;
+    for (int32_t turn = hop->turn - 1; turn >= packing->lanes[hop->lane].turns.first; --turn) {
+        const int32_t other = packing->turns[turn].transfer;
+
+        if (packing->transfers[other].from == packing->transfers[transfer].from) {
+            return other;
         }
     }
     return TORUS_NONE;
 }
 
-static torus_message_t message_of(const torus_packing_t *packing, const hop_t *hop)
+static torus_message_t message_of(const torus_packing_t *packing, const turn_t *turn)
 {
-    const torus_transfer_t *transfer = &packing->transfers[hop->transfer];
-    return (torus_message_t){transfer->from, transfer->to,
-                             packing->entries[hop->transfer].segments};
+    const torus_transfer_t *transfer = &packing->transfers[turn->transfer];
+    return (torus_message_t){transfer->from, transfer->to, turn->segments};
 }
 
-static void visit_lane(const torus_packing_t *packing, const hop_t *own, bool as_later,
+/* The lane's turn that has this slot, or the nearest to it. */
+static const turn_t *turn_at(const torus_packing_t *packing, const lane_t *lane, int64_t slot)
+{
+    const turn_t *turn = &packing->turns[lane->turns.first];
+
+    for (int32_t count = lane->turns.count; count > 1; count -= count / 2) {
+        turn += turn[count / 2].slot <= slot ? count / 2 : 0;
+    }
+    return turn;
+}
+
+/* The message's segments are tied to those a window away. The nearest message comes first. */
+static void visit_lane(const torus_packing_t *packing, const hop_t *hop, bool as_later,
                        torus_tie_fn_t visit, void *context)
 {
-    const int64_t window = packing->lanes[own->lane].window;
+    const lane_t *lane = &packing->lanes[hop->lane];
+    const turn_t *own = &packing->turns[hop->turn];
+    const int64_t first = own->slot + (as_later ? -lane->window : lane->window);
+    const int64_t last = first + own->segments - 1;
 
-    for (const hop_t *other = own; 0 != window;
-         other = &packing->hops[other->neighbour[as_later]]) {
-        const hop_t *earlier = as_later ? other : own;
-        const hop_t *later = as_later ? own : other;
+    if (0 == lane->window || last < 0 || first >= lane->slots) {
+        return;
+    }
+    for (const turn_t *other = turn_at(packing, lane, as_later ? last : first);;
+         other += as_later ? -1 : 1) {
+        const turn_t *earlier = as_later ? other : own;
+        const turn_t *later = as_later ? own : other;
         const torus_tie_t tie = {message_of(packing, earlier), message_of(packing, later),
-                                 window - (later->slot - earlier->slot)};
+                                 lane->window - (later->slot - earlier->slot)};
 
-        if (tie.shift + tie.earlier.segments <= 0) {
-            return;
-        }
-        if (tie.shift < tie.later.segments) {
-            visit(context, &tie, other->transfer);
-        }
-        if (TORUS_NONE == other->neighbour[as_later]) {
+        visit(context, &tie, other->transfer);
+        if (as_later ? other->slot <= TORUS_MAX(first, 0)
+                     : other->slot + other->segments > TORUS_MIN(last, lane->slots - 1)) {
             return;
         }
     }

@@ -23,7 +23,8 @@ size_t torus_packing_segment(const torus_network_t *network, size_t divisor);
 size_t torus_even_segment(size_t length, size_t largest_segment);
 
 /*
- * Packs messages between different hosts, in O(count x time slots / 64), and keeps the array. The
+ * Packs messages between different hosts and keeps the array. Each costs a step for every gap that
+ * it cannot use, so it takes O(count log count) where the lanes fill evenly, as at a root. The
  * result is borrowed from the builder, or NULL.
  */
 torus_packing_t *torus_pack(torus_builder_t *builder, const torus_transfer_t *transfers,
