@@ -50,13 +50,13 @@ static void print_step(const torus_step_t *step)
     }
     printf(" x%" PRIu32, step->segments);
     if (kinds[step->kind].reads || kinds[step->kind].writes) {
-        printf(": %zu bytes", step->length);
+        printf(": %zu bytes", step->data->length);
     }
     if (kinds[step->kind].reads) {
-        print_place("from", step->from);
+        print_place("from", step->data->from);
     }
     if (kinds[step->kind].writes) {
-        print_place("into", step->to);
+        print_place("into", step->data->to);
     }
 }
 
@@ -114,9 +114,10 @@ static size_t collect(const torus_task_t *task, const torus_plans_t *plans, mess
 
             if ((is_barrier ? TORUS_RELEASE : TORUS_SEND) == step->kind
                 && torus_host_of(placement, rank) != torus_host_of(placement, step->peer)) {
-                const bool has_phase = !is_barrier && TORUS_NO_PHASE != step->phase;
+                const bool has_phase = !is_barrier && TORUS_NO_PHASE != step->data->phase;
                 *has_phases |= has_phase;
-                messages[count++] = (message_t){has_phase ? step->phase : 0, rank, step->peer};
+                messages[count++] =
+                    (message_t){has_phase ? step->data->phase : 0, rank, step->peer};
             }
         }
     }

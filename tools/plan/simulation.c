@@ -184,7 +184,7 @@ static double list_streams(simulation_t *simulation, int32_t ranks)
             const uint32_t done = TORUS_LISTEN == step->kind ? step->segments : 0;
 
             *stream++ = (stream_t){.step = step, .rank = rank, .started = done, .done = done};
-            bytes += TORUS_SEND == step->kind ? (double) step->length : 0;
+            bytes += TORUS_SEND == step->kind ? (double) step->data->length : 0;
         }
     }
     return bytes;

@@ -26,13 +26,14 @@ static torus_span_t span_of(const torus_verifier_t *verifier, int32_t segment, t
 torus_span_t torus_span_read(const torus_verifier_t *verifier, int32_t segment)
 {
     const torus_step_t *step = torus_stream_of(verifier, segment)->step;
-    return torus_step_reads(step) ? span_of(verifier, segment, step->from) : (torus_span_t){0};
+    return torus_step_reads(step) ? span_of(verifier, segment, step->data->from)
+                                  : (torus_span_t){0};
 }
 
 torus_span_t torus_span_written(const torus_verifier_t *verifier, int32_t segment)
 {
     const torus_step_t *step = torus_stream_of(verifier, segment)->step;
-    return torus_step_writes(step) ? span_of(verifier, segment, step->to) : (torus_span_t){0};
+    return torus_step_writes(step) ? span_of(verifier, segment, step->data->to) : (torus_span_t){0};
 }
 
 torus_span_t torus_span_output(const torus_verifier_t *verifier, int32_t rank, int32_t block)

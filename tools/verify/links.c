@@ -26,7 +26,7 @@ static int compare_crossings(const void *left, const void *right)
     if (a->link != b->link) {
         return torus_compare(a->link, b->link);
     }
-    int order = torus_compare(a->send->step->phase, b->send->step->phase);
+    int order = torus_compare(a->send->step->data->phase, b->send->step->data->phase);
     return 0 != order ? order : torus_compare(a->send - b->send, 0);
 }
 
@@ -55,8 +55,8 @@ static int64_t count_phases(const crossing_t *crossings, size_t count)
     int64_t phases = 0;
     int64_t last = TORUS_NO_PHASE;
     for (size_t i = 0; i < count; ++i) {
-        phases += crossings[i].send->step->phase != last ? 1 : 0;
-        last = crossings[i].send->step->phase;
+        phases += crossings[i].send->step->data->phase != last ? 1 : 0;
+        last = crossings[i].send->step->data->phase;
     }
     return phases;
 }
@@ -72,14 +72,15 @@ static torus_status_t check_phases(torus_verifier_t *verifier, const crossing_t 
     for (size_t i = 1; i < count; ++i) {
         const torus_stream_t *a = crossings[i - 1].send;
         const torus_stream_t *b = crossings[i].send;
-        if (TORUS_NO_PHASE != a->step->phase && a->step->phase == b->step->phase
+        if (TORUS_NO_PHASE != a->step->data->phase && a->step->data->phase == b->step->data->phase
             && (a->rank != b->rank || a->step->peer != b->step->peer)) {
             return torus_verify_fault(
                 verifier, TORUS_FAULT_CONTENTION,
                 "%s and %s both use the link %s %s in phase %" PRId64,
                 torus_name_step(verifier, a->rank, a->step).text,
                 torus_name_step(verifier, b->rank, b->step).text, direction_name(crossings->link),
-                torus_link_node(verifier->task->placement, crossings->link)->name, a->step->phase);
+                torus_link_node(verifier->task->placement, crossings->link)->name,
+                a->step->data->phase);
         }
     }
     return TORUS_OK;

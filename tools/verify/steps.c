@@ -32,14 +32,14 @@ static const char *shape_flaw(const torus_verifier_t *verifier, const torus_step
         return "has a depth of 0";
     }
     if ((torus_step_reads(step) || torus_step_writes(step))
-        && (step->segment > SIZE_MAX / step->segments
-            || step->segment * step->segments < step->length)) {
+        && (step->data->segment > SIZE_MAX / step->segments
+            || step->data->segment * step->segments < step->data->length)) {
         return "has segments that do not cover its length";
     }
     if (TORUS_COMBINE == step->kind && !torus_contract_reduces(verifier->task)) {
         return "is not part of a reduction";
     }
-    if (TORUS_SEND == step->kind && step->phase < TORUS_NO_PHASE) {
+    if (TORUS_SEND == step->kind && step->data->phase < TORUS_NO_PHASE) {
         return "has a negative phase";
     }
     return NULL;
@@ -112,44 +112,44 @@ static torus_status_t check_place(torus_verifier_t *verifier, int32_t rank,
                                   const torus_step_t *step, const torus_place_t *place)
 {
     size_t size = block_size(verifier, rank, place);
-    if (place->offset <= size && step->length <= size - place->offset) {
+    if (place->offset <= size && step->data->length <= size - place->offset) {
         return TORUS_OK;
     }
     return torus_verify_fault(verifier, TORUS_FAULT_BOUNDS,
                               "%s %s %zu bytes at offset %zu of block %" PRId32 ", which has %zu",
                               torus_name_step(verifier, rank, step).text,
-                              place == &step->from ? "reads" : "writes", step->length,
+                              place == &step->data->from ? "reads" : "writes", step->data->length,
                               place->offset, place->block, size);
 }
 
 static bool splits_element(const torus_step_t *step, size_t element)
 {
-    return 0 != step->length % element
-           || (step->segment < step->length && 0 != step->segment % element);
+    return 0 != step->data->length % element
+           || (step->data->segment < step->data->length && 0 != step->data->segment % element);
 }
 
 static torus_status_t check_memory(torus_verifier_t *verifier, int32_t rank,
                                    const torus_step_t *step)
 {
-    if (0 == step->length) {
+    if (!torus_has_data(step->kind) || 0 == step->data->length) {
         return TORUS_OK;
     }
-    if (torus_step_writes(step) && TORUS_INPUT == step->to.buffer) {
+    if (torus_step_writes(step) && TORUS_INPUT == step->data->to.buffer) {
         return torus_verify_fault(verifier, TORUS_FAULT_INPUT_WRITTEN, "by %s",
                                   torus_name_step(verifier, rank, step).text);
     }
     if (TORUS_COMBINE == step->kind && splits_element(step, verifier->task->element)) {
         return torus_verify_fault(verifier, TORUS_FAULT_SPLIT_ELEMENT,
                                   "%s cuts %zu bytes into segments of %zu, with elements of %zu",
-                                  torus_name_step(verifier, rank, step).text, step->length,
-                                  step->segment, verifier->task->element);
+                                  torus_name_step(verifier, rank, step).text, step->data->length,
+                                  step->data->segment, verifier->task->element);
     }
     torus_status_t status = TORUS_OK;
     if (torus_step_reads(step)) {
-        status = check_place(verifier, rank, step, &step->from);
+        status = check_place(verifier, rank, step, &step->data->from);
     }
     if (TORUS_OK == status && torus_step_writes(step)) {
-        status = check_place(verifier, rank, step, &step->to);
+        status = check_place(verifier, rank, step, &step->data->to);
     }
     return status;
 }

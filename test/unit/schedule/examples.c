@@ -26,36 +26,29 @@ static void begin(scenario_t *scenario, torus_pattern_t pattern, int32_t size)
     torus_sketch_begin(scenario);
 }
 
-static torus_step_t data(torus_step_kind_t kind, int32_t peer, torus_place_t from, torus_place_t to,
-                         size_t length)
+static void add_data(torus_schedule_t *schedule, torus_step_kind_t kind, int32_t peer,
+                     torus_place_t from, torus_place_t to, size_t length)
 {
     uint32_t segments = 0 == length ? 1 : (uint32_t) (length / EXAMPLE_SEGMENT);
-    return (torus_step_t){
-        .kind = kind,
-        .peer = peer,
-        .from = from,
-        .to = to,
-        .length = length,
-        .segment = EXAMPLE_SEGMENT,
-        .segments = segments,
-        .depth = segments,
-        .phase = TORUS_NO_PHASE,
-    };
+    torus_data_t data = {from, to, length, EXAMPLE_SEGMENT, TORUS_NO_PHASE};
+    torus_step_t step = {
+        .kind = kind, .peer = peer, .segments = segments, .depth = segments, .data = &data};
+    torus_sketch_step(schedule, step);
 }
 
 static void add_send(torus_schedule_t *schedule, int32_t peer, torus_place_t from, size_t length)
 {
-    torus_sketch_step(schedule, data(TORUS_SEND, peer, from, scratch, length));
+    add_data(schedule, TORUS_SEND, peer, from, scratch, length);
 }
 
 static void add_recv(torus_schedule_t *schedule, int32_t peer, torus_place_t to, size_t length)
 {
-    torus_sketch_step(schedule, data(TORUS_RECV, peer, scratch, to, length));
+    add_data(schedule, TORUS_RECV, peer, scratch, to, length);
 }
 
 static void add_local(torus_schedule_t *schedule, torus_step_kind_t kind, torus_place_t from)
 {
-    torus_sketch_step(schedule, data(kind, TORUS_NONE, from, output, EXAMPLE_BLOCK));
+    add_data(schedule, kind, TORUS_NONE, from, output, EXAMPLE_BLOCK);
 }
 
 static void add_control(torus_schedule_t *schedule, torus_step_kind_t kind, int32_t peer,
@@ -78,7 +71,7 @@ static void add_gather_leaf(torus_schedule_t *leaf, int64_t phase, uint32_t unre
     add_control(leaf, TORUS_LISTEN, 0, 4 - unreleased);
     torus_sketch_edge(leaf, LEAF_SEND,
                       (torus_edge_t){LEAF_AWAIT, unreleased, 1, 4 - unreleased, false});
-    leaf->steps[LEAF_SEND].phase = phase;
+    leaf->steps[LEAF_SEND].data->phase = phase;
     leaf->paced = true;
 }
 

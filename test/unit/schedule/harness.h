@@ -76,6 +76,7 @@ static inline int32_t last_seed(void)
 
 /* Each file's tests. */
 void torus_test_add_algorithms(TCase *tests);
+void torus_test_add_builder(TCase *tests);
 void torus_test_add_closure(TCase *tests);
 void torus_test_add_executor(TCase *tests);
 void torus_test_add_faults(TCase *tests);

@@ -16,6 +16,21 @@ static void *copy_with_room(const void *items, int32_t count, int32_t room, size
     return copy;
 }
 
+/* In a sketch, each step owns its data. */
+static void own_data(torus_step_t *step)
+{
+    if (torus_has_data(step->kind)) {
+        step->data = copy_with_room(step->data, 1, 0, sizeof(torus_data_t));
+    }
+}
+
+static void free_data(torus_step_t *step)
+{
+    if (torus_has_data(step->kind)) {
+        free(step->data);
+    }
+}
+
 void torus_sketch_begin(scenario_t *scenario)
 {
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
@@ -27,7 +42,11 @@ void torus_sketch_begin(scenario_t *scenario)
                 copy_with_room(planned->steps, planned->step_count, 0, sizeof(torus_step_t));
             sketch->edges =
                 copy_with_room(planned->edges, planned->edge_count, 0, sizeof(torus_edge_t));
+            sketch->data = NULL;
             sketch->waiters = NULL;
+            for (int32_t i = 0; i < sketch->step_count; ++i) {
+                own_data(&sketch->steps[i]);
+            }
             torus_schedule_free(planned);
         }
         scenario->schedules[rank] = sketch;
@@ -39,6 +58,9 @@ void torus_sketch_begin(scenario_t *scenario)
 void torus_sketch_destroy(scenario_t *scenario)
 {
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
+        for (int32_t i = 0; i < scenario->schedules[rank]->step_count; ++i) {
+            free_data(&scenario->schedules[rank]->steps[i]);
+        }
         free(scenario->schedules[rank]->steps);
         free(scenario->schedules[rank]->edges);
         free(scenario->schedules[rank]->waiters);
@@ -52,6 +74,7 @@ int32_t torus_sketch_step(torus_schedule_t *schedule, torus_step_t step)
     torus_step_t *steps = copy_with_room(schedule->steps, schedule->step_count, 1, sizeof(step));
     free(schedule->steps);
     schedule->steps = steps;
+    own_data(&step);
     steps[schedule->step_count] = step;
     return schedule->step_count++;
 }
@@ -72,9 +95,10 @@ void torus_sketch_edge(torus_schedule_t *schedule, int32_t step, torus_edge_t ed
 
 void torus_sketch_drop(torus_step_t *step)
 {
+    free_data(step);
     step->kind = TORUS_COPY;
-    step->from = step->to = (torus_place_t){TORUS_SCRATCH, 0, 0};
-    step->length = 0;
+    step->data = allocate(1, sizeof(torus_data_t));
+    step->data->from = step->data->to = (torus_place_t){TORUS_SCRATCH, 0, 0};
     step->depth = 1;
 }
 

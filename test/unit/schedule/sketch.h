@@ -16,7 +16,7 @@ void torus_sketch_begin(scenario_t *scenario);
 /* Destroys the scenario too. */
 void torus_sketch_destroy(scenario_t *scenario);
 
-/* Returns the step's index. */
+/* Copies any data of the step, and returns its index. */
 int32_t torus_sketch_step(torus_schedule_t *schedule, torus_step_t step);
 
 void torus_sketch_edge(torus_schedule_t *schedule, int32_t step, torus_edge_t edge);

@@ -117,15 +117,15 @@ START_TEST(steps_outside_their_memory)
 {
     scenario_t s;
     torus_example_gather(&s);
-    step_of(&s, 0, ROOT_RECV_2)->to.offset = 1;
+    step_of(&s, 0, ROOT_RECV_2)->data->to.offset = 1;
     expect_fault(&s, TORUS_FAULT_BOUNDS, "rank 0 step 2");
 
     torus_example_gather(&s);
-    step_of(&s, 1, LEAF_SEND)->from.offset = SIZE_MAX;
+    step_of(&s, 1, LEAF_SEND)->data->from.offset = SIZE_MAX;
     expect_fault(&s, TORUS_FAULT_BOUNDS, "rank 1 step 0");
 
     torus_example_gather(&s);
-    step_of(&s, 1, LEAF_SEND)->from.buffer = TORUS_OUTPUT;
+    step_of(&s, 1, LEAF_SEND)->data->from.buffer = TORUS_OUTPUT;
     expect_fault(&s, TORUS_FAULT_BOUNDS, "which has 0");
 
     torus_example_allreduce(&s);
@@ -133,7 +133,7 @@ START_TEST(steps_outside_their_memory)
     expect_fault(&s, TORUS_FAULT_BOUNDS, "rank 1 step 1");
 
     torus_example_allreduce(&s);
-    step_of(&s, 1, SWAP_RECV)->to.buffer = TORUS_INPUT;
+    step_of(&s, 1, SWAP_RECV)->data->to.buffer = TORUS_INPUT;
     expect_fault(&s, TORUS_FAULT_INPUT_WRITTEN, "rank 1 step 1");
 }
 END_TEST
@@ -146,7 +146,7 @@ START_TEST(unmatched_data)
     expect_fault(&s, TORUS_FAULT_UNMATCHED_DATA, "4 are sent and 0 expected");
 
     torus_example_bcast(&s);
-    --step_of(&s, 1, CHAIN_SEND)->length;
+    --step_of(&s, 1, CHAIN_SEND)->data->length;
     expect_fault(&s, TORUS_FAULT_UNMATCHED_DATA, "segment 3 has 4095 bytes");
 
     torus_example_bcast(&s);
@@ -168,10 +168,10 @@ START_TEST(unordered_data)
 
     torus_example_bcast(&s);
     torus_step_t *half = step_of(&s, 2, CHAIN_RECV);
-    half->length /= 2;
+    half->data->length /= 2;
     half->segments /= 2;
     half = repeat(&s, 2, CHAIN_RECV);
-    half->to.offset = half->length;
+    half->data->to.offset = half->data->length;
     torus_scenario_prove(&s);
     half->edges.count = 0;
     expect_fault(&s, TORUS_FAULT_UNORDERED_DATA, "rank 2");
@@ -265,17 +265,17 @@ START_TEST(races)
     expect_fault(&s, TORUS_FAULT_RACE, "segment 3");
 
     torus_example_gather(&s);
-    step_of(&s, 0, ROOT_RECV_2)->to.block = 1;
+    step_of(&s, 0, ROOT_RECV_2)->data->to.block = 1;
     expect_fault(&s, TORUS_FAULT_RACE, "receive from 2");
 
     /* The combine overwrites what a send may still be reading. */
     torus_example_allreduce(&s);
-    step_of(&s, 1, SWAP_SEND)->from.buffer = TORUS_OUTPUT;
+    step_of(&s, 1, SWAP_SEND)->data->from.buffer = TORUS_OUTPUT;
     wait_for_all(&s, 1, SWAP_SEND, SWAP_COPY);
     expect_fault(&s, TORUS_FAULT_RACE, "(combine)");
 
     torus_example_allreduce(&s);
-    step_of(&s, 0, SWAP_COMBINE)->from.buffer = TORUS_OUTPUT;
+    step_of(&s, 0, SWAP_COMBINE)->data->from.buffer = TORUS_OUTPUT;
     expect_fault(&s, TORUS_FAULT_RACE, "its own source");
 }
 END_TEST
@@ -284,16 +284,16 @@ START_TEST(wrong_bytes)
 {
     scenario_t s;
     torus_example_gather(&s);
-    --step_of(&s, 0, ROOT_COPY)->length;
+    --step_of(&s, 0, ROOT_COPY)->data->length;
     expect_fault(&s, TORUS_FAULT_WRONG_OUTPUT, "rank 0, output block 0, byte 16383: never");
 
     torus_example_gather(&s);
-    step_of(&s, 0, ROOT_RECV_1)->to.block = 2;
-    step_of(&s, 0, ROOT_RECV_2)->to.block = 1;
+    step_of(&s, 0, ROOT_RECV_1)->data->to.block = 2;
+    step_of(&s, 0, ROOT_RECV_2)->data->to.block = 1;
     expect_fault(&s, TORUS_FAULT_WRONG_OUTPUT, "block 1, byte 0: comes from the wrong rank");
 
     torus_example_bcast(&s);
-    --step_of(&s, 0, HEAD_SECOND_HALF)->from.offset;
+    --step_of(&s, 0, HEAD_SECOND_HALF)->data->from.offset;
     expect_fault(&s, TORUS_FAULT_WRONG_OUTPUT, "rank 1, output block 0, byte 8192");
 
     torus_example_gather(&s);
@@ -305,7 +305,7 @@ START_TEST(wrong_bytes)
     expect_fault(&s, TORUS_FAULT_UNINITIALISED, "byte 0 of output");
 
     torus_example_allreduce(&s);
-    step_of(&s, 1, SWAP_COMBINE)->from.offset = EXAMPLE_BLOCK;
+    step_of(&s, 1, SWAP_COMBINE)->data->from.offset = EXAMPLE_BLOCK;
     expect_fault(&s, TORUS_FAULT_UNINITIALISED, "byte 16384 of scratch");
 }
 END_TEST
@@ -314,8 +314,8 @@ END_TEST
 static void swap_operands(scenario_t *scenario)
 {
     torus_example_allreduce(scenario);
-    step_of(scenario, 1, SWAP_RECV)->to.buffer = TORUS_OUTPUT;
-    step_of(scenario, 1, SWAP_COMBINE)->from.buffer = TORUS_INPUT;
+    step_of(scenario, 1, SWAP_RECV)->data->to.buffer = TORUS_OUTPUT;
+    step_of(scenario, 1, SWAP_COMBINE)->data->from.buffer = TORUS_INPUT;
     torus_sketch_drop(step_of(scenario, 1, SWAP_COPY));
 }
 
@@ -332,12 +332,12 @@ START_TEST(wrong_reductions)
 
     /* The right number of operands, but its own twice. */
     torus_example_allreduce(&s);
-    step_of(&s, 1, SWAP_COMBINE)->from.buffer = TORUS_INPUT;
+    step_of(&s, 1, SWAP_COMBINE)->data->from.buffer = TORUS_INPUT;
     expect_fault(&s, TORUS_FAULT_OPERANDS, "rank 1");
 
     torus_example_allreduce(&s);
-    step_of(&s, 0, SWAP_COMBINE)->from.offset = 8;
-    step_of(&s, 0, SWAP_COMBINE)->length -= 8;
+    step_of(&s, 0, SWAP_COMBINE)->data->from.offset = 8;
+    step_of(&s, 0, SWAP_COMBINE)->data->length -= 8;
     expect_fault(&s, TORUS_FAULT_OPERANDS, "joins byte 8 of block 0 with byte 0");
 
     swap_operands(&s);
@@ -358,8 +358,8 @@ START_TEST(split_elements)
 
     torus_example_allreduce(&s);
     torus_step_t *combine = step_of(&s, 0, SWAP_COMBINE);
-    combine->from.offset = combine->to.offset = 4;
-    combine->length -= 8;
+    combine->data->from.offset = combine->data->to.offset = 4;
+    combine->data->length -= 8;
     wait_for_all(&s, 0, SWAP_COMBINE, SWAP_RECV);
     expect_fault(&s, TORUS_FAULT_SPLIT_ELEMENT, "from offset 4");
 }
@@ -384,7 +384,7 @@ START_TEST(overloaded_links)
 {
     scenario_t s;
     torus_example_gather(&s);
-    step_of(&s, 2, LEAF_SEND)->phase = 0;
+    step_of(&s, 2, LEAF_SEND)->data->phase = 0;
     expect_fault(&s, TORUS_FAULT_CONTENTION, "down to n0 in phase 0");
 
     torus_example_gather(&s);
@@ -429,9 +429,9 @@ START_TEST(cost_follows_segments)
     s.task.bytes <<= 30U;
     for (int32_t rank = 0; rank < 3; ++rank) {
         for (int32_t i = 0; i < s.schedules[rank]->step_count; ++i) {
-            step_of(&s, rank, i)->from.offset <<= 30U;
-            step_of(&s, rank, i)->length <<= 30U;
-            step_of(&s, rank, i)->segment <<= 30U;
+            step_of(&s, rank, i)->data->from.offset <<= 30U;
+            step_of(&s, rank, i)->data->length <<= 30U;
+            step_of(&s, rank, i)->data->segment <<= 30U;
         }
     }
     torus_scenario_prove(&s);
@@ -439,7 +439,7 @@ START_TEST(cost_follows_segments)
     torus_proof_t proof;
     torus_error_t error;
     step_of(&s, 2, CHAIN_RECV)->segments = TORUS_VERIFY_MAX_SEGMENTS;
-    step_of(&s, 2, CHAIN_RECV)->segment = s.task.bytes / TORUS_VERIFY_MAX_SEGMENTS;
+    step_of(&s, 2, CHAIN_RECV)->data->segment = s.task.bytes / TORUS_VERIFY_MAX_SEGMENTS;
     ck_assert_int_eq(torus_verify(&s.task, s.schedules, &proof, &error), TORUS_ERR_INPUT);
     ck_assert_ptr_nonnull(strstr(error.text, "too many"));
     torus_sketch_destroy(&s);

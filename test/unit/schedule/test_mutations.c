@@ -41,18 +41,19 @@ static bool drop_step(victim_t victim)
 static bool shorten(victim_t victim)
 {
     size_t element = victim.scenario->task.element;
-    if (victim.step->length < element) {
+    if (victim.step->data->length < element) {
         return false;
     }
-    victim.step->length -= element;
+    victim.step->data->length -= element;
     return true;
 }
 
 static bool shift(victim_t victim)
 {
-    torus_place_t *place = TORUS_SEND == victim.step->kind ? &victim.step->from : &victim.step->to;
+    torus_place_t *place =
+        TORUS_SEND == victim.step->kind ? &victim.step->data->from : &victim.step->data->to;
     place->offset += victim.scenario->task.element;
-    return victim.step->length > 0;
+    return victim.step->data->length > 0;
 }
 
 static bool change_peer(victim_t victim)
@@ -69,10 +70,10 @@ static bool change_label(victim_t victim)
 
 static bool swap_operands(victim_t victim)
 {
-    torus_place_t from = victim.step->from;
-    victim.step->from = victim.step->to;
-    victim.step->to = from;
-    return victim.step->length > 0;
+    torus_place_t from = victim.step->data->from;
+    victim.step->data->from = victim.step->data->to;
+    victim.step->data->to = from;
+    return victim.step->data->length > 0;
 }
 
 static torus_edge_t *some_edge(victim_t victim)
@@ -127,7 +128,7 @@ static bool share_phase(victim_t victim)
         if (TORUS_SEND == other->kind && other->peer != victim.step->peer
             && home != torus_host_of(placement, other->peer)
             && home != torus_host_of(placement, victim.step->peer)) {
-            other->phase = victim.step->phase = INT64_MAX;
+            other->data->phase = victim.step->data->phase = INT64_MAX;
             return true;
         }
     }

@@ -79,8 +79,9 @@ static void read_timetable(const scenario_t *scenario, timetable_t *timetable)
             const torus_step_t *step = &schedule->steps[i];
             if (TORUS_SEND == step->kind) {
                 int64_t *phase = &timetable->phase[rank][step->peer];
-                EXPECT(scenario, *phase < 0 || *phase == step->phase, "a block spans two phases");
-                *phase = step->phase;
+                EXPECT(scenario, *phase < 0 || *phase == step->data->phase,
+                       "a block spans two phases");
+                *phase = step->data->phase;
             }
         }
     }

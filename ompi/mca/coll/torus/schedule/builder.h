@@ -30,10 +30,13 @@ typedef struct torus_builder {
     bool paced;
 
     torus_status_t status;
-    torus_step_t *steps;
-    struct torus_tag *tags; /* by step */
+    torus_step_t *steps; /* their ranges are counted, but have no place yet */
     int32_t step_count;
     int32_t step_capacity;
+    int32_t release_count;
+    torus_data_t *data; /* in the order of the steps */
+    int32_t data_count;
+    int32_t data_capacity;
     torus_edge_t *edges;
     int32_t *owners; /* by edge */
     int32_t edge_count;
@@ -92,8 +95,11 @@ static inline torus_place_t torus_offset(torus_place_t place, size_t bytes)
     return place;
 }
 
-/* Adds a step as given, unless it has no segments. */
-int32_t torus_add(torus_builder_t *builder, torus_step_t step);
+/* A guess at the totals, which spares a large schedule from being copied as it grows. */
+void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, int64_t edges);
+
+/* Adds a step as given, with a copy of any data, unless it has no segments. */
+int32_t torus_add(torus_builder_t *builder, const torus_step_t *step);
 
 int32_t torus_send(torus_builder_t *builder, int32_t peer, torus_place_t from, size_t length,
                    size_t segment);
@@ -116,7 +122,27 @@ void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase);
 /* Puts the sends added so far in phases 0, stride, 2 x stride... */
 void torus_number_phases(torus_builder_t *builder, int64_t stride);
 
-void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge);
+/* For torus_depend() alone, which is inline because a large schedule has so many edges. */
+void torus_grow_edges(torus_builder_t *builder);
+
+static inline void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge)
+{
+    if (TORUS_NONE == edge.step || edge.first >= torus_segments(builder, step)) {
+        return;
+    }
+    if (builder->edge_count == builder->edge_capacity) {
+        torus_grow_edges(builder);
+    }
+    if (TORUS_OK == builder->status) {
+        torus_range_t *edges = &builder->steps[step].edges;
+        torus_range_t *waiters = &builder->steps[edge.step].waiters;
+
+        *edges = (torus_range_t){TORUS_NONE, edges->count + 1};
+        *waiters = (torus_range_t){TORUS_NONE, waiters->count + 1};
+        builder->owners[builder->edge_count] = step;
+        builder->edges[builder->edge_count++] = edge;
+    }
+}
 
 /* The step starts once all of `earlier` is done. */
 void torus_after(torus_builder_t *builder, int32_t step, int32_t earlier);

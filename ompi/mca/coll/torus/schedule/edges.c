@@ -7,66 +7,64 @@
 
 #include <stdlib.h>
 
-/*
- * Moves each edge to the place that its entry of `places` gives. Following a cycle would wait for
- * one cache miss after another; a sweep's swaps overlap, and settle at least half of what is left.
- */
-static void permute_edges(torus_edge_t *edges, int32_t *places, int32_t count)
+typedef struct {
+    int32_t place;
+    torus_edge_t edge;
+} stray_t;
+
+/* A range gets its room when its first item comes, and then counts its items anew. */
+static int32_t next_place(torus_range_t *range, int32_t *first_free)
 {
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (int32_t i = 0; i < count; ++i) {
-            const int32_t place = places[i];
-
-            if (i != place) {
-                const torus_edge_t edge = edges[place];
-
-                edges[place] = edges[i];
-                edges[i] = edge;
-                places[i] = places[place];
-                places[place] = place;
-                moved = true;
-            }
-        }
+    if (TORUS_NONE == range->first) {
+        range->first = *first_free;
+        *first_free += range->count;
+        range->count = 0;
     }
+    return range->first + range->count++;
 }
 
-/* By step, and apart from it for the cache's sake: first counts, and then the next free places. */
-typedef struct {
-    int32_t edge;
-    int32_t waiter;
-} cursor_t;
-
-/* A counting sort of the edges by the step that has them, and by the step that they wait for. */
-bool torus_index_edges(torus_builder_t *builder, int32_t *waiters, int32_t first_waiter)
+/*
+ * Moves each edge to its entry of `places`. Most edges are added right after their step's others,
+ * so they stay or move up, which is safe from the top down. The strays that move down wait aside.
+ */
+static bool move_edges(torus_edge_t *edges, const int32_t *places, int32_t count,
+                       int32_t stray_count)
 {
-    cursor_t *cursors = calloc((size_t) builder->step_count + 1, sizeof(*cursors));
-    cursor_t next = {0, first_waiter};
+    stray_t *strays = malloc((size_t) stray_count * sizeof(*strays));
+    int32_t waiting = 0;
 
-    if (NULL == cursors) {
+    if (NULL == strays) {
         return false;
     }
-    for (int32_t i = 0; i < builder->edge_count; ++i) {
-        ++cursors[builder->owners[i]].edge;
-        ++cursors[builder->edges[i].step].waiter;
-    }
-    for (int32_t i = 0; i < builder->step_count; ++i) {
-        const cursor_t counts = cursors[i];
-
-        if (TORUS_LISTEN != builder->steps[i].kind) {
-            builder->steps[i].edges = (torus_range_t){next.edge, counts.edge};
-            builder->steps[i].waiters = (torus_range_t){next.waiter, counts.waiter};
+    for (int32_t i = count - 1; i >= 0; --i) {
+        if (places[i] < i) {
+            strays[waiting++] = (stray_t){places[i], edges[i]};
+        } else {
+            edges[places[i]] = edges[i];
         }
-        cursors[i] = next;
-        next = (cursor_t){next.edge + counts.edge, next.waiter + counts.waiter};
     }
-    for (int32_t i = 0; i < builder->edge_count; ++i) {
-        const int32_t owner = builder->owners[i];
-
-        waiters[cursors[builder->edges[i].step].waiter++] = owner;
-        builder->owners[i] = cursors[owner].edge++;
+    for (int32_t i = 0; i < waiting; ++i) {
+        edges[strays[i].place] = strays[i].edge;
     }
-    free(cursors);
-    permute_edges(builder->edges, builder->owners, builder->edge_count);
+    free(strays);
     return true;
+}
+
+bool torus_index_edges(torus_builder_t *builder, int32_t *waiters, int32_t first_waiter)
+{
+    torus_step_t *steps = builder->steps;
+    const torus_edge_t *edges = builder->edges;
+    const int32_t count = builder->edge_count;
+    int32_t *places = builder->owners; /* each takes over from its edge's owner */
+    int32_t first_edge = 0;
+    int32_t strays = 0;
+
+    for (int32_t i = 0; i < count; ++i) {
+        const int32_t owner = places[i];
+
+        waiters[next_place(&steps[edges[i].step].waiters, &first_waiter)] = owner;
+        places[i] = next_place(&steps[owner].edges, &first_edge);
+        strays += places[i] < i;
+    }
+    return 0 == strays || move_edges(builder->edges, places, count, strays);
 }

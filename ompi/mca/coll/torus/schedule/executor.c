@@ -171,37 +171,41 @@ static char *address(const torus_run_t *run, torus_place_t place, size_t offset)
     return run->transport->locate(run->context, place.buffer, place.block) + place.offset + offset;
 }
 
+static torus_status_t post_control(torus_run_t *run, const torus_step_t *step, slot_t *slot)
+{
+    if (TORUS_RELEASE == step->kind) {
+        return run->transport->send(run->context, step->peer, TORUS_CONTROL, &step->label,
+                                    sizeof(step->label), &slot->request);
+    }
+    return run->transport->recv(run->context, step->peer, TORUS_CONTROL, &slot->label,
+                                sizeof(slot->label), &slot->request);
+}
+
 static torus_status_t post(torus_run_t *run, const torus_step_t *step, uint32_t segment,
                            slot_t *slot)
 {
-    const torus_transport_t *transport = run->transport;
-    size_t offset = torus_segment_offset(step, segment);
-    size_t length = torus_segment_length(step, segment);
-
-    switch (step->kind) {
-    case TORUS_SEND:
-        return transport->send(run->context, step->peer, TORUS_DATA,
-                               0 == length ? NULL : address(run, step->from, offset), length,
-                               &slot->request);
-    case TORUS_RECV:
-        return transport->recv(run->context, step->peer, TORUS_DATA,
-                               0 == length ? NULL : address(run, step->to, offset), length,
-                               &slot->request);
-    case TORUS_RELEASE:
-        return transport->send(run->context, step->peer, TORUS_CONTROL, &step->label,
-                               sizeof(step->label), &slot->request);
-    default:
-        return transport->recv(run->context, step->peer, TORUS_CONTROL, &slot->label,
-                               sizeof(slot->label), &slot->request);
+    if (!torus_has_data(step->kind)) {
+        return post_control(run, step, slot);
     }
+    const size_t offset = torus_segment_offset(step, segment);
+    const size_t length = torus_segment_length(step, segment);
+
+    if (TORUS_SEND == step->kind) {
+        return run->transport->send(run->context, step->peer, TORUS_DATA,
+                                    0 == length ? NULL : address(run, step->data->from, offset),
+                                    length, &slot->request);
+    }
+    return run->transport->recv(run->context, step->peer, TORUS_DATA,
+                                0 == length ? NULL : address(run, step->data->to, offset), length,
+                                &slot->request);
 }
 
 static torus_status_t work_locally(torus_run_t *run, const torus_step_t *step, uint32_t segment)
 {
     size_t offset = torus_segment_offset(step, segment);
     size_t length = torus_segment_length(step, segment);
-    const char *from = address(run, step->from, offset);
-    char *to = address(run, step->to, offset);
+    const char *from = address(run, step->data->from, offset);
+    char *to = address(run, step->data->to, offset);
 
     if (TORUS_COMBINE == step->kind) {
         return run->transport->combine(run->context, from, to, length);

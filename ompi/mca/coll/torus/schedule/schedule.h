@@ -48,18 +48,23 @@ typedef struct {
     bool on_start;
 } torus_edge_t;
 
+/* The bytes that a step moves. They are kept apart, as most steps of a large schedule move none. */
 typedef struct {
-    torus_step_kind_t kind;
-    int32_t peer;
     torus_place_t from;
     torus_place_t to;
     size_t length;
-    size_t segment;    /* segment k is bytes [k segment, (k + 1) segment), cut off at length */
+    size_t segment; /* segment k is bytes [k segment, (k + 1) segment), cut off at length */
+    int64_t phase;  /* of a send: no two pairs of ranks share a link in one phase */
+} torus_data_t;
+
+typedef struct {
+    torus_step_kind_t kind;
+    int32_t peer;
     uint32_t segments; /* at least 1; the last ones may be empty */
     uint32_t depth;    /* of a message step: segment k starts only once k - depth is done */
     union {
-        uint64_t label; /* release, await */
-        int64_t phase;  /* send: no two pairs of ranks share a link in one phase */
+        torus_data_t *data; /* send, recv, copy, combine */
+        uint64_t label;     /* release, await */
     };
     torus_range_t edges;   /* in schedule->edges; an await has none */
     torus_range_t waiters; /* in schedule->waiters; of a listen, its awaits, sorted by label */
@@ -68,6 +73,8 @@ typedef struct {
 typedef struct {
     torus_step_t *steps;
     int32_t step_count;
+    torus_data_t *data; /* what the steps point to */
+    int32_t data_count;
     torus_edge_t *edges;
     int32_t edge_count;
     int32_t *waiters; /* the steps that have an edge to a given one */
@@ -80,10 +87,16 @@ void torus_schedule_free(torus_schedule_t *schedule);
 /* The memory that a schedule takes. */
 size_t torus_schedule_footprint(const torus_schedule_t *schedule);
 
+static inline bool torus_has_data(torus_step_kind_t kind)
+{
+    return TORUS_SEND == kind || TORUS_RECV == kind || TORUS_COPY == kind || TORUS_COMBINE == kind;
+}
+
+/* These are for steps that have data. */
 static inline size_t torus_segment_offset(const torus_step_t *step, uint32_t segment)
 {
-    size_t offset = segment * step->segment;
-    return offset < step->length ? offset : step->length;
+    size_t offset = segment * step->data->segment;
+    return offset < step->data->length ? offset : step->data->length;
 }
 
 static inline size_t torus_segment_length(const torus_step_t *step, uint32_t segment)

@@ -37,10 +37,11 @@ static inline int64_t torus_arc_overlap(int32_t n, torus_range_t a, torus_range_
 /* The places that leave the arc when all move on by `shift`, which is below n. */
 static inline torus_range_t torus_arc_leavers(int32_t n, torus_range_t arc, int64_t shift)
 {
-    int64_t first = TORUS_MAX(arc.count - shift, 0);
-    int64_t end = TORUS_MIN(arc.count, n - shift);
+    const int32_t first = TORUS_MAX(arc.count - (int32_t) shift, 0);
+    const int32_t end = TORUS_MIN(arc.count, n - (int32_t) shift);
+    const int32_t past = arc.first - n + first;
 
-    return torus_arc(n, arc.first + first, end - first);
+    return (torus_range_t){past < 0 ? past + n : past, end - first};
 }
 
 /* The sum of their numbers over the shifts from 0 to `last`. They rise, stay level, and fall. */

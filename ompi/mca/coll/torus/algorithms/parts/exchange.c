@@ -30,6 +30,7 @@ bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
         .by_host = by_host,
         /* Where a link needs several senders to fill it, its window must hold several messages. */
         .interleaved = !order->turns_are_phases,
+        .largest = largest,
         .segment = torus_divide_up(largest, segments),
         .segments = (uint32_t) segments,
         .sends = torus_borrow(builder, (size_t) order->members, sizeof(int32_t)),
@@ -68,30 +69,35 @@ static int32_t own_member(const torus_exchange_t *exchange)
     return exchange->by_host ? torus_own_host_number(builder) : builder->position;
 }
 
-static inline int32_t add_message(torus_exchange_t *exchange, torus_step_t step, int32_t partner,
-                                  size_t length)
+static inline int32_t add_message(torus_exchange_t *exchange, torus_step_kind_t kind,
+                                  int32_t partner, torus_data_t *data)
 {
-    step.peer = agent_of(exchange, partner, own_member(exchange));
-    step.length = length;
-    step.segments = exchange->segments;
-    step.segment = torus_divide_up(length, step.segments);
-    /* With many partners, a window seldom holds two segments of one message. */
-    step.depth = exchange->interleaved && exchange->order->members > DEEPEST ? 2 : DEEPEST;
-    return torus_add(exchange->builder, step);
+    const torus_step_t step = {
+        .kind = kind,
+        .peer = agent_of(exchange, partner, own_member(exchange)),
+        .segments = exchange->segments,
+        /* With many partners, a window seldom holds two segments of one message. */
+        .depth = exchange->interleaved && exchange->order->members > DEEPEST ? 2 : DEEPEST,
+        .data = data};
+
+    data->segment = data->length == exchange->largest
+                        ? exchange->segment
+                        : torus_divide_up(data->length, step.segments);
+    return torus_add(exchange->builder, &step);
 }
 
 int32_t torus_exchange_send(torus_exchange_t *exchange, int32_t partner, torus_place_t from,
                             size_t length)
 {
-    torus_step_t step = {.kind = TORUS_SEND, .from = from, .phase = TORUS_NO_PHASE};
-    return exchange->sends[partner] = add_message(exchange, step, partner, length);
+    torus_data_t data = {.from = from, .length = length, .phase = TORUS_NO_PHASE};
+    return exchange->sends[partner] = add_message(exchange, TORUS_SEND, partner, &data);
 }
 
 int32_t torus_exchange_recv(torus_exchange_t *exchange, int32_t partner, torus_place_t to,
                             size_t length)
 {
-    torus_step_t step = {.kind = TORUS_RECV, .to = to};
-    return exchange->recvs[partner] = add_message(exchange, step, partner, length);
+    torus_data_t data = {.to = to, .length = length};
+    return exchange->recvs[partner] = add_message(exchange, TORUS_RECV, partner, &data);
 }
 
 static inline torus_message_t message_of(const torus_exchange_t *exchange, torus_flow_t flow)
@@ -103,7 +109,7 @@ static inline torus_message_t message_of(const torus_exchange_t *exchange, torus
 /* What pacing needs of a link. */
 typedef struct {
     int32_t link;
-    size_t window;
+    bool queues; /* if not, the rest is stale */
     torus_range_t senders;
     int64_t flows;
     int64_t places; /* the window, in flows... */
@@ -116,46 +122,70 @@ typedef struct {
     torus_flow_t flow;
     torus_message_t message;
     int32_t since; /* the first step added for this flow */
+    int32_t leaf;  /* the switch of its other end */
+    int32_t hop_count;
     hop_t hops[TORUS_MAX_ROUTE];
 } walk_t;
+
+static bool is_twin_link(const torus_placement_t *placement, int32_t link, int32_t later)
+{
+    return link < later && torus_link_direction(link) == torus_link_direction(later)
+           && later / 2 < torus_next_unlike(placement, link / 2);
+}
 
 static void move_hop(const torus_exchange_t *exchange, hop_t *hop, int32_t link)
 {
     const torus_network_t *network = &exchange->builder->network;
-    const torus_node_t *node = torus_link_node(exchange->builder->placement, link);
+    const torus_placement_t *placement = exchange->builder->placement;
+    const torus_node_t *node = torus_link_node(placement, link);
     const torus_range_t below = exchange->by_host ? node->hosts : node->ranks;
     const int32_t members = exchange->order->members;
-    const size_t window = torus_network_window(network, link);
+    const int32_t before = hop->link;
 
     hop->link = link;
+    hop->queues = torus_link_queues(placement, link);
+    if (!hop->queues) {
+        return;
+    }
     hop->senders = TORUS_UP == torus_link_direction(link) ? below : torus_arc_rest(members, below);
     hop->flows = (int64_t) below.count * (members - below.count);
-    if (window != hop->window) {
-        const int64_t slots = torus_network_slots(network, window, exchange->segment);
+    if (!is_twin_link(placement, before, link)) {
+        const int64_t slots =
+            torus_network_slots(network, torus_network_window(network, link), exchange->segment);
 
-        hop->window = window;
         hop->places = exchange->interleaved ? slots : slots / exchange->segments;
         hop->rest = exchange->interleaved ? 0 : slots % exchange->segments;
     }
 }
 
-/* Ties the flow to the link's flow of this index, which is earlier if sending, otherwise later. */
-static inline void tie_at(const torus_exchange_t *exchange, const walk_t *walk, const hop_t *hop,
-                          int64_t index, int64_t shift)
+/* Under one switch, the routes to two partners differ in only the partner's own link. */
+static void move_route(const torus_exchange_t *exchange, walk_t *walk)
 {
-    const torus_order_t *order = exchange->order;
+    const torus_placement_t *placement = exchange->builder->placement;
+    const int32_t partner = walk->sending ? walk->flow.to : walk->flow.from;
+    const int32_t node =
+        placement->host_node[exchange->by_host ? partner : placement->host_at[partner]];
 
-    if (index < 0 || index >= hop->flows) {
-        if (!exchange->interleaved) {
-            return;
-        }
-        shift = llabs(index - torus_mod(index, hop->flows)) / hop->flows;
-        index = torus_mod(index, hop->flows);
-    }
-    if (llabs(shift) >= exchange->segments) {
+    if (walk->leaf == placement->nodes[node].parent) {
+        move_hop(exchange, &walk->hops[walk->sending ? walk->hop_count - 1 : 0],
+                 torus_link(node, walk->sending ? TORUS_DOWN : TORUS_UP));
         return;
     }
-    const torus_flow_t other = order->flow_at(order, hop->senders, index);
+    int32_t links[TORUS_MAX_ROUTE];
+
+    walk->leaf = placement->nodes[node].parent;
+    walk->hop_count = torus_route(placement, walk->message.from, walk->message.to, links);
+    for (int32_t i = 0; i < walk->hop_count; ++i) {
+        if (links[i] != walk->hops[i].link) {
+            move_hop(exchange, &walk->hops[i], links[i]);
+        }
+    }
+}
+
+/* The other flow is earlier if sending, otherwise later. */
+static inline void tie_to(const torus_exchange_t *exchange, const walk_t *walk, torus_flow_t other,
+                          int64_t shift)
+{
     if (walk->sending) {
         torus_tie_t tie = {message_of(exchange, other), walk->message, shift};
         torus_tie_sender(exchange->builder, &tie, exchange->sends[walk->flow.to],
@@ -166,32 +196,52 @@ static inline void tie_at(const torus_exchange_t *exchange, const walk_t *walk, 
     }
 }
 
+/* Ties the flow to the link's flow of this index. */
+static void tie_at(const torus_exchange_t *exchange, const walk_t *walk, const hop_t *hop,
+                   int64_t index, int64_t shift)
+{
+    const torus_order_t *order = exchange->order;
+
+    if (index < 0 || index >= hop->flows) {
+        if (!exchange->interleaved) {
+            return;
+        }
+        shift = llabs(index - torus_mod(index, hop->flows)) / hop->flows;
+        index = torus_mod(index, hop->flows);
+    }
+    if (llabs(shift) < exchange->segments) {
+        tie_to(exchange, walk, order->flow_at(order, hop->senders, index), shift);
+    }
+}
+
+static inline void pace_hop(const torus_exchange_t *exchange, const walk_t *walk, const hop_t *hop)
+{
+    const torus_order_t *order = exchange->order;
+    const int64_t away = walk->sending ? -1 : 1;
+    torus_flow_t other;
+
+    if (0 == hop->rest && NULL != order->flow_near
+        && order->flow_near(order, hop->senders, &walk->flow, away * hop->places, &other)) {
+        tie_to(exchange, walk, other, 0);
+        return;
+    }
+    const int64_t index = order->index_of(order, hop->senders, walk->flow) + away * hop->places;
+
+    tie_at(exchange, walk, hop, index, hop->rest);
+    if (0 != hop->rest) {
+        tie_at(exchange, walk, hop, index + away, hop->rest - exchange->segments);
+    }
+}
+
 static void pace_flow(const torus_exchange_t *exchange, walk_t *walk, torus_flow_t flow)
 {
-    const torus_builder_t *builder = exchange->builder;
-    const torus_order_t *order = exchange->order;
-    const torus_message_t message = message_of(exchange, flow);
-    const int64_t away = walk->sending ? -1 : 1;
-    int32_t links[TORUS_MAX_ROUTE];
-    const int32_t hops = torus_route(builder->placement, message.from, message.to, links);
-
     walk->flow = flow;
-    walk->message = message;
-    walk->since = builder->step_count;
-    for (int32_t i = 0; i < hops; ++i) {
-        hop_t *hop = &walk->hops[i];
-
-        if (!torus_link_queues(builder->placement, links[i])) {
-            continue;
-        }
-        if (links[i] != hop->link) {
-            move_hop(exchange, hop, links[i]);
-        }
-        const int64_t index = order->index_of(order, hop->senders, flow) + away * hop->places;
-
-        tie_at(exchange, walk, hop, index, hop->rest);
-        if (0 != hop->rest) {
-            tie_at(exchange, walk, hop, index + away, hop->rest - exchange->segments);
+    walk->message = message_of(exchange, flow);
+    walk->since = exchange->builder->step_count;
+    move_route(exchange, walk);
+    for (int32_t i = 0; i < walk->hop_count; ++i) {
+        if (walk->hops[i].queues) {
+            pace_hop(exchange, walk, &walk->hops[i]);
         }
     }
 }
@@ -212,8 +262,8 @@ void torus_exchange_end(torus_exchange_t *exchange)
 {
     const torus_order_t *order = exchange->order;
     const torus_range_t self = {own_member(exchange), 1};
-    walk_t outward = {.sending = true};
-    walk_t inward = {.sending = false};
+    walk_t outward = {.sending = true, .leaf = TORUS_NONE};
+    walk_t inward = {.sending = false, .leaf = TORUS_NONE};
     int32_t first = TORUS_NONE;
     int32_t last = TORUS_NONE;
 
@@ -269,6 +319,11 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
     if (!torus_exchange_begin(&exchange, builder, order, false, task->bytes)) {
         return;
     }
+    /* For each partner: two messages, a listen, and a release and an await on most links. */
+    const int64_t partners = placement->size;
+    const int64_t ties = 2 * (2 * (int64_t) builder->network.depth - 1);
+
+    torus_reserve(builder, partners * (3 + ties), partners * 2, partners * (1 + ties));
     for (int32_t partner = 0; partner < placement->size; ++partner) {
         int32_t peer = placement->rank_at[partner];
 

@@ -30,6 +30,9 @@ typedef struct torus_order {
     int64_t (*index_of)(const struct torus_order *order, torus_range_t senders, torus_flow_t flow);
     /* The inverse. */
     torus_flow_t (*flow_at)(const struct torus_order *order, torus_range_t senders, int64_t index);
+    /* A short cut to the flow `distance` places after one. It may return false, or be NULL. */
+    bool (*flow_near)(const struct torus_order *order, torus_range_t senders,
+                      const torus_flow_t *flow, int64_t distance, torus_flow_t *other);
 } torus_order_t;
 
 typedef struct {
@@ -38,7 +41,8 @@ typedef struct {
     bool by_host;
     /* The order is gone through once for each segment, instead of once with whole messages. */
     bool interleaved;
-    size_t segment;
+    size_t largest;    /* message */
+    size_t segment;    /* of that message */
     uint32_t segments; /* of every message, however short */
     int32_t *sends;    /* steps, by member */
     int32_t *recvs;

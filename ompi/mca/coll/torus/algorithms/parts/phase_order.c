@@ -398,7 +398,7 @@ const torus_order_t *torus_phase_order(torus_builder_t *builder)
     if (NULL == table) {
         return NULL;
     }
-    table->order = (torus_order_t){size, true, index_of, flow_at};
+    table->order = (torus_order_t){size, true, index_of, flow_at, NULL};
     table->groups = torus_borrow(builder, (size_t) size, sizeof(*table->groups));
     table->ranks_before = torus_borrow(builder, (size_t) size + 1, sizeof(int64_t));
     table->group_at = torus_borrow(builder, (size_t) size, sizeof(int32_t));

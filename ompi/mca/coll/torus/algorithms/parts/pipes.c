@@ -74,7 +74,8 @@ static pipe_t next_pipe(const torus_builder_t *builder, const int32_t *steps)
     for (; TORUS_NONE != *steps && pipe.peer == builder->steps[*steps].peer; ++steps) {
         ++pipe.step_count;
         pipe.segments += builder->steps[*steps].segments;
-        pipe.largest_segment = TORUS_MAX(pipe.largest_segment, builder->steps[*steps].segment);
+        pipe.largest_segment =
+            TORUS_MAX(pipe.largest_segment, builder->steps[*steps].data->segment);
     }
     return pipe;
 }

@@ -13,7 +13,12 @@
 
 #include "algorithms/parts/shift_order.h"
 
+#include <stdlib.h>
+
 #include "algorithms/parts/arcs.h"
+
+/* Walking over this many shifts is still quicker than counting from the first. */
+#define NEAR_SHIFTS 4
 
 /* The numbers from first to below end, and those below wrapped. */
 typedef struct {
@@ -21,12 +26,6 @@ typedef struct {
     int32_t end;
     int32_t wrapped;
 } numbers_t;
-
-static numbers_t numbers_of(int32_t members, torus_range_t arc)
-{
-    const int32_t end = arc.first + arc.count;
-    return (numbers_t){arc.first, TORUS_MIN(end, members), TORUS_MAX(end - members, 0)};
-}
 
 static int32_t count_of(numbers_t numbers)
 {
@@ -40,15 +39,14 @@ static numbers_t ending_in(numbers_t numbers, int32_t bit)
                        (numbers.wrapped + 1 - bit) >> 1};
 }
 
-/* Then every ending of so many bits occurs once, and a number's place is its ending reversed. */
-static bool has_each_ending_once(numbers_t numbers)
+/* So many numbers in a row have each ending once, and a number's place is its ending reversed. */
+static bool is_power_of_two(int32_t count)
 {
-    const int32_t count = count_of(numbers);
-    return 0 == (count & (count - 1)) && (0 == numbers.wrapped || 1 == count);
+    return 0 == (count & (count - 1));
 }
 
 /* The low bits of a value, backwards: as many as count, which is a power of two, has zeros. */
-static int32_t reversed(int32_t value, int32_t count)
+static inline int32_t reversed(int32_t value, int32_t count)
 {
     uint32_t bits = __builtin_bswap32((uint32_t) value);
 
@@ -58,10 +56,116 @@ static int32_t reversed(int32_t value, int32_t count)
     return (int32_t) ((uint64_t) bits * (uint32_t) count >> 32);
 }
 
+/* A number's place among a row of them. The odd ones follow the even ones, and so on by bits. */
+static inline int32_t place_in_row(torus_range_t row, int32_t number)
+{
+    int32_t below = number - row.first;
+    int32_t above = row.count - 1 - below;
+    int32_t count = row.count;
+    int32_t place = 0;
+
+    for (; !is_power_of_two(count); number >>= 1) {
+        const int32_t alike = (below >>= 1) + (above >>= 1) + 1;
+
+        place += (count - alike) & -(number & 1);
+        count = alike;
+    }
+    return place + reversed(number, count);
+}
+
+/* The inverse. */
+static inline int32_t number_in_row(torus_range_t row, int32_t place)
+{
+    int32_t ending = 0;
+    int32_t bits = 0;
+
+    for (; !is_power_of_two(row.count); ++bits) {
+        const int32_t even = (row.count + 1 - (row.first & 1)) >> 1;
+        const int32_t bit = place >= even;
+
+        place -= even & -bit;
+        ending |= bit << bits;
+        row.count = even + ((row.count - 2 * even) & -bit);
+        row.first = (row.first + 1 - bit) >> 1;
+    }
+    const uint32_t ahead = (uint32_t) (reversed(place, row.count) - row.first);
+    return ending | (row.first + (int32_t) (ahead & (uint32_t) (row.count - 1))) << bits;
+}
+
+/* An arc that wraps is two rows, until so many bits are gone that one of them is empty. */
+static bool is_two_rows(numbers_t numbers)
+{
+    return 0 != numbers.wrapped && numbers.first != numbers.end;
+}
+
+static torus_range_t row_of(numbers_t numbers)
+{
+    return (torus_range_t){0 == numbers.wrapped ? numbers.first : 0, count_of(numbers)};
+}
+
+static numbers_t numbers_of(int32_t members, torus_range_t arc)
+{
+    const int32_t end = arc.first + arc.count;
+    return (numbers_t){arc.first, TORUS_MIN(end, members), TORUS_MAX(end - members, 0)};
+}
+
+static int32_t place_in_rows(int32_t members, torus_range_t users, int32_t user)
+{
+    numbers_t numbers = numbers_of(members, users);
+    int32_t place = 0;
+
+    for (; is_two_rows(numbers); user >>= 1) {
+        place += (user & 1) * count_of(ending_in(numbers, 0));
+        numbers = ending_in(numbers, user & 1);
+    }
+    return place + place_in_row(row_of(numbers), user);
+}
+
+static int32_t number_in_rows(int32_t members, torus_range_t users, int32_t place)
+{
+    numbers_t numbers = numbers_of(members, users);
+    int32_t ending = 0;
+    int32_t bits = 0;
+
+    for (; is_two_rows(numbers); ++bits) {
+        const int32_t even = count_of(ending_in(numbers, 0));
+        const int32_t bit = place >= even;
+
+        place -= bit * even;
+        ending |= bit << bits;
+        numbers = ending_in(numbers, bit);
+    }
+    return ending | number_in_row(row_of(numbers), place) << bits;
+}
+
+static inline int32_t place_of(int32_t members, torus_range_t users, int32_t user)
+{
+    return users.first + users.count <= members ? place_in_row(users, user)
+                                                : place_in_rows(members, users, user);
+}
+
+static inline int32_t user_at(int32_t members, torus_range_t users, int32_t place)
+{
+    return users.first + users.count <= members ? number_in_row(users, place)
+                                                : number_in_rows(members, users, place);
+}
+
 /* A link with one member on either side has one flow in each shift. */
 static bool is_lone(int32_t members, torus_range_t senders)
 {
     return 1 == senders.count || members - 1 == senders.count;
+}
+
+static inline torus_flow_t flow_from(int32_t members, int32_t from, int64_t shift)
+{
+    return (torus_flow_t){from, (int32_t) (from + shift - (from + shift < members ? 0 : members)),
+                          shift};
+}
+
+static inline torus_flow_t lone_flow(int32_t members, torus_range_t senders, int64_t shift)
+{
+    const int64_t from = 1 == senders.count ? senders.first : senders.first - 1 - shift;
+    return flow_from(members, (int32_t) (from < 0 ? from + members : from), shift);
 }
 
 static int64_t index_of(const torus_order_t *order, torus_range_t senders, torus_flow_t flow)
@@ -71,15 +175,8 @@ static int64_t index_of(const torus_order_t *order, torus_range_t senders, torus
     if (is_lone(members, senders)) {
         return flow.turn - 1;
     }
-    numbers_t users = numbers_of(members, torus_arc_leavers(members, senders, flow.turn));
-    int64_t index = torus_arc_leavers_up_to(members, senders, flow.turn - 1);
-    int32_t bits = flow.from;
-
-    for (; !has_each_ending_once(users); bits >>= 1) {
-        index += (int64_t) (bits & 1) * count_of(ending_in(users, 0));
-        users = ending_in(users, bits & 1);
-    }
-    return index + reversed(bits, count_of(users));
+    return torus_arc_leavers_up_to(members, senders, flow.turn - 1)
+           + place_of(members, torus_arc_leavers(members, senders, flow.turn), flow.from);
 }
 
 /* The shift of a link's flow. The flows in a shift rise by one each time, stay level, and fall. */
@@ -104,35 +201,54 @@ static torus_flow_t flow_at(const torus_order_t *order, torus_range_t senders, i
     const int32_t members = order->members;
 
     if (is_lone(members, senders)) {
-        const int32_t from = (int32_t) torus_mod(
-            1 == senders.count ? senders.first : senders.first - 2 - index, members);
-        return (torus_flow_t){from, (int32_t) torus_mod(from + index + 1, members), index + 1};
+        return lone_flow(members, senders, index + 1);
     }
     const int64_t shift =
         shift_at(members, TORUS_MIN(senders.count, members - senders.count), index);
-    numbers_t users = numbers_of(members, torus_arc_leavers(members, senders, shift));
-    int32_t rest = (int32_t) (index - torus_arc_leavers_up_to(members, senders, shift - 1));
-    int32_t from = 0;
-    int32_t bits = 0;
+    const int64_t place = index - torus_arc_leavers_up_to(members, senders, shift - 1);
 
-    for (; !has_each_ending_once(users); ++bits) {
-        const int32_t even = count_of(ending_in(users, 0));
-        const int32_t bit = rest >= even;
+    return flow_from(members,
+                     user_at(members, torus_arc_leavers(members, senders, shift), (int32_t) place),
+                     shift);
+}
 
-        rest -= bit * even;
-        from |= bit << bits;
-        users = ending_in(users, bit);
+static bool flow_near(const torus_order_t *order, torus_range_t senders, const torus_flow_t *flow,
+                      int64_t distance, torus_flow_t *other)
+{
+    const int32_t members = order->members;
+    int64_t shift = flow->turn;
+
+    if (is_lone(members, senders)) {
+        if (shift + distance < 1 || shift + distance >= members) {
+            return false;
+        }
+        *other = lone_flow(members, senders, shift + distance);
+        return true;
     }
-    const int32_t first = 0 == users.wrapped ? users.first : 0;
-    const int32_t count = count_of(users);
+    torus_range_t users = torus_arc_leavers(members, senders, shift);
 
-    from |=
-        (first + (int32_t) ((uint32_t) (reversed(rest, count) - first) & (uint32_t) (count - 1)))
-        << bits;
-    return (torus_flow_t){from, (int32_t) torus_mod(from + shift, members), shift};
+    if (llabs(distance) > (int64_t) NEAR_SHIFTS * users.count) {
+        return false;
+    }
+    int64_t place = place_of(members, users, flow->from) + distance;
+
+    while (place < 0 && shift > 1) {
+        users = torus_arc_leavers(members, senders, --shift);
+        place += users.count;
+    }
+    while (place >= users.count && shift < members - 1) {
+        place -= users.count;
+        users = torus_arc_leavers(members, senders, ++shift);
+    }
+    if (place < 0 || place >= users.count) {
+        return false;
+    }
+    *other = flow_from(members, user_at(members, users, (int32_t) place), shift);
+    return true;
 }
 
 torus_order_t torus_shift_order(int32_t members)
 {
-    return (torus_order_t){.members = members, .index_of = index_of, .flow_at = flow_at};
+    return (torus_order_t){
+        .members = members, .index_of = index_of, .flow_at = flow_at, .flow_near = flow_near};
 }
