@@ -17,11 +17,12 @@ static void *copy_with_room(const void *items, int32_t count, int32_t room, size
 }
 
 /* In a sketch, each step owns its data. */
-static void own_data(torus_step_t *step)
+static torus_step_t with_own_data(torus_step_t step)
 {
-    if (torus_has_data(step->kind)) {
-        step->data = copy_with_room(step->data, 1, 0, sizeof(torus_data_t));
+    if (torus_has_data(step.kind)) {
+        step.data = copy_with_room(step.data, 1, 0, sizeof(torus_data_t));
     }
+    return step;
 }
 
 static void free_data(torus_step_t *step)
@@ -38,14 +39,13 @@ void torus_sketch_begin(scenario_t *scenario)
         torus_schedule_t *planned = scenario->schedules[rank];
         if (NULL != planned) {
             *sketch = *planned;
-            sketch->steps =
-                copy_with_room(planned->steps, planned->step_count, 0, sizeof(torus_step_t));
+            sketch->steps = allocate((size_t) planned->step_count, sizeof(torus_step_t));
             sketch->edges =
                 copy_with_room(planned->edges, planned->edge_count, 0, sizeof(torus_edge_t));
             sketch->data = NULL;
             sketch->waiters = NULL;
-            for (int32_t i = 0; i < sketch->step_count; ++i) {
-                own_data(&sketch->steps[i]);
+            for (int32_t i = 0; i < planned->step_count; ++i) {
+                sketch->steps[i] = with_own_data(planned->steps[i]);
             }
             torus_schedule_free(planned);
         }
@@ -74,8 +74,7 @@ int32_t torus_sketch_step(torus_schedule_t *schedule, torus_step_t step)
     torus_step_t *steps = copy_with_room(schedule->steps, schedule->step_count, 1, sizeof(step));
     free(schedule->steps);
     schedule->steps = steps;
-    own_data(&step);
-    steps[schedule->step_count] = step;
+    steps[schedule->step_count] = with_own_data(step);
     return schedule->step_count++;
 }
 

@@ -166,7 +166,7 @@ static void move_route(const torus_exchange_t *exchange, walk_t *walk)
     const int32_t node =
         placement->host_node[exchange->by_host ? partner : placement->host_at[partner]];
 
-    if (walk->leaf == placement->nodes[node].parent) {
+    if (walk->hop_count > 0 && walk->leaf == placement->nodes[node].parent) {
         move_hop(exchange, &walk->hops[walk->sending ? walk->hop_count - 1 : 0],
                  torus_link(node, walk->sending ? TORUS_DOWN : TORUS_UP));
         return;
@@ -262,8 +262,8 @@ void torus_exchange_end(torus_exchange_t *exchange)
 {
     const torus_order_t *order = exchange->order;
     const torus_range_t self = {own_member(exchange), 1};
-    walk_t outward = {.sending = true, .leaf = TORUS_NONE};
-    walk_t inward = {.sending = false, .leaf = TORUS_NONE};
+    walk_t outward = {.sending = true};
+    walk_t inward = {.sending = false};
     int32_t first = TORUS_NONE;
     int32_t last = TORUS_NONE;
 
