@@ -133,8 +133,28 @@ START_TEST(steps_keep_their_data_and_edges_as_they_move)
 }
 END_TEST
 
+START_TEST(the_first_error_is_the_one_reported)
+{
+    const char *const hosts[] = {"a", "b"};
+    torus_placement_t *placement = NULL;
+    torus_schedule_t *schedule = NULL;
+    torus_builder_t builder;
+
+    ck_assert_int_eq(torus_placement_create(NULL, hosts, 2, &placement), TORUS_OK);
+    const torus_task_t task = {.placement = placement, .pattern = TORUS_ALLTOALL, .element = 1};
+    torus_builder_init(&builder, &task, 0);
+    ck_assert_int_eq(torus_send(&builder, 1, torus_input(1), (size_t) UINT32_MAX + 2, 1),
+                     TORUS_NONE);
+    ck_assert_ptr_null(torus_borrow(&builder, 1, 1));
+    ck_assert_ptr_null(torus_steps_by_peer(&builder, TORUS_SEND));
+    ck_assert_int_eq(torus_builder_finish(&builder, &schedule), TORUS_ERR_INPUT);
+    torus_placement_free(placement);
+}
+END_TEST
+
 void torus_test_add_builder(TCase *tests)
 {
+    tcase_add_test(tests, the_first_error_is_the_one_reported);
     tcase_add_loop_test(tests, the_shift_order_is_as_defined, 0, 6);
     tcase_add_test(tests, steps_keep_their_data_and_edges_as_they_move);
 }

@@ -36,11 +36,10 @@ void torus_builder_init(torus_builder_t *builder, const torus_task_t *task, int3
 
 void *torus_borrow(torus_builder_t *builder, size_t count, size_t size)
 {
-    struct torus_loan *loan = NULL;
-
-    if (TORUS_OK == builder->status) {
-        loan = calloc(1, sizeof(*loan) + count * size);
+    if (TORUS_OK != builder->status) {
+        return NULL;
     }
+    struct torus_loan *loan = calloc(1, sizeof(*loan) + count * size);
     if (NULL == loan) {
         builder->status = TORUS_ERR_MEMORY;
         return NULL;
@@ -61,7 +60,7 @@ torus_place_t torus_scratch(torus_builder_t *builder, size_t length)
 static int32_t doubled(torus_builder_t *builder, int32_t capacity)
 {
     if (capacity > INT32_MAX / 4) {
-        builder->status = TORUS_ERR_MEMORY;
+        builder->status = TORUS_OK == builder->status ? TORUS_ERR_MEMORY : builder->status;
         return capacity;
     }
     return 2 * capacity + 16;
