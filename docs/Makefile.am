@@ -1,0 +1,24 @@
+dist_man_MANS = mca_coll_torus.7
+
+dist_doc_DATA = \
+    adding-an-algorithm.md \
+    algorithms.md \
+    architecture.md \
+    costs.md \
+    discovery.md \
+    grids.md \
+    installing.md \
+    lab.md \
+    limits.md \
+    matrix.csv \
+    matrix.md \
+    matrix.svg \
+    multicast.md \
+    parameters.md \
+    performance.md \
+    phases.svg \
+    probe.md \
+    testing.md \
+    topology.md \
+    troubleshooting.md \
+    tuning.md
