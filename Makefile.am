@@ -2,6 +2,31 @@ ACLOCAL_AMFLAGS = -I m4
 
 SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus \
           tools/verify tools/bench tools/plan tools/lab tools/matrix tools/overhead topo_discovery \
-          test/unit test/fuzz test/mpi test/grid test/lab test/site test/multicast test/discovery examples
+          docs test/unit test/fuzz test/mpi test/grid test/lab test/site test/multicast \
+          test/discovery test/release examples
 
-EXTRA_DIST = config AUTHORS LICENSE README.md quickstart docs examples/topologies test/commands.sh
+dist_doc_DATA = README.md
+EXTRA_DIST = .clang-format .clang-tidy AUTHORS LICENSE config examples/topologies quickstart \
+             test/commands.sh debian/changelog debian/control debian/copyright debian/rules \
+             debian/source/format
+
+AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' --with-component-dir='$$(libdir)/openmpi' \
+                               $(OMPI_SOURCE:%=--with-ompi-source=%)
+
+# Open MPI searches this folder after its own.
+user_folders = prefix="$$HOME/.local" ompilibdir="$$HOME/.openmpi/components"
+
+install-user: all
+	$(MAKE) $(AM_MAKEFLAGS) install $(user_folders)
+	@plugin='$(OMPI_COMPONENT_DIR)/mca_coll_torus.so'; \
+	test ! -e "$$plugin" || echo "warning: Open MPI will load $$plugin instead" >&2
+
+uninstall-user:
+	$(MAKE) $(AM_MAKEFLAGS) uninstall $(user_folders)
+
+deb: distdir
+	cd $(distdir) && env -u MAKEFLAGS -u MFLAGS OMPI_SOURCE='$(OMPI_SOURCE)' \
+	    dpkg-buildpackage --build=binary --no-sign
+	rm -rf $(distdir)
+
+.PHONY: deb install-user uninstall-user

@@ -9,6 +9,9 @@ AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
 
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg.m4 is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+
 TORUS_OPEN_MPI
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
@@ -22,7 +25,6 @@ AC_SUBST([TORUS_CFLAGS])
 # What the tools and tests need to use topology/, schedule/ and algorithms/.
 AC_SUBST([CORE_CPPFLAGS], ['-I$(top_srcdir)/ompi/mca/coll/torus'])
 
-m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg.m4 is missing: install the package pkg-config])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
     [have_check=no
      AC_MSG_WARN([make check needs the Check library: install the package check])])
@@ -40,6 +42,7 @@ AS_IF([test -z "$TC"], [AC_MSG_WARN([torus-lab needs ip and tc: install the pack
 
 AC_CONFIG_FILES([
     Makefile
+    docs/Makefile
     examples/Makefile
     ompi/mca/coll/torus/Makefile
     ompi/mca/topo/torus/Makefile
@@ -61,6 +64,7 @@ AC_CONFIG_FILES([
     test/lab/Makefile
     test/mpi/Makefile
     test/multicast/Makefile
+    test/release/Makefile
     test/site/Makefile
     test/unit/Makefile
 ])

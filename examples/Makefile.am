@@ -12,6 +12,6 @@ test_faulty_fox_SOURCES = fox/fox.c test/faults.c
 dist_check_SCRIPTS = test/fox.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
-    export MPIRUN='$(MPIRUN)' LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
+    export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
         PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
         TOPO_DIR='$(abs_top_builddir)/ompi/mca/topo/torus/.libs';

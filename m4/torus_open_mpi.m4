@@ -1,50 +1,154 @@
 # TORUS_OPEN_MPI
 #
-# Finds Open MPI through its wrapper compiler and sets MPI_CPPFLAGS, MPI_LIBS, OMPI_LIBS (what a
-# component links), MPIRUN and ompilibdir (where that Open MPI looks for components).
+# Finds Open MPI through its wrapper compiler and sets MPI_CPPFLAGS, MPI_LIBS, OMPI_LIBS (for a
+# program that uses its internals), MPIRUN, OMPI_RELEASE and ompilibdir (where it looks for
+# components), and what the components' configure.m4 sets inside Open MPI's tree.
 AC_DEFUN([TORUS_OPEN_MPI], [
-AC_ARG_VAR([MPICC], [Open MPI's C wrapper compiler])
-AC_PATH_PROGS([MPICC], [mpicc.openmpi mpicc])
-AS_IF([test -z "$MPICC" || ! "$MPICC" --showme:version >/dev/null 2>&1],
-      [AC_MSG_ERROR([Open MPI's mpicc was not found: install the package libopenmpi-dev])])
-torus_path="`AS_DIRNAME(["$MPICC"])`:$PATH"
-AC_PATH_PROG([OMPI_INFO], [ompi_info], [], [$torus_path])
-AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [], [$torus_path])
-AC_PATH_PROGS([MPIFORT], [mpifort.openmpi mpifort], [], [$torus_path])
-AS_IF([test -z "$OMPI_INFO" || test -z "$MPIRUN"],
-      [AC_MSG_ERROR([ompi_info or mpirun was not found: install the package openmpi-bin])])
+_TORUS_OMPI_PROGRAMS
+_TORUS_OMPI_RELEASE
+_TORUS_OMPI_HEADERS
 
-# As system headers, so that our warnings apply to our code alone.
-for torus_dir in `"$MPICC" --showme:incdirs`; do
-    MPI_CPPFLAGS="$MPI_CPPFLAGS -isystem $torus_dir"
-done
-MPI_CPPFLAGS="$MPI_CPPFLAGS -idirafter `cd "$srcdir" && pwd`/config/include"
 MPI_LIBS=`"$MPICC" --showme:link`
 OMPI_LIBS="$MPI_LIBS -lopen-pal"
-
-torus_saved_cppflags=$CPPFLAGS
-CPPFLAGS="$CPPFLAGS $MPI_CPPFLAGS"
-AC_CHECK_HEADER([ompi/mca/coll/coll.h], [],
-    [AC_MSG_ERROR([Open MPI's internal headers are missing: install the package libopenmpi-dev,
-or configure Open MPI with --with-devel-headers])],
-    [#include "ompi_config.h"])
-AC_MSG_CHECKING([whether Open MPI is release 4.1])
-AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <mpi.h>
-_Static_assert(4 == OMPI_MAJOR_VERSION && 1 == OMPI_MINOR_VERSION, "release");]])],
-    [AC_MSG_RESULT([yes])],
-    [AC_MSG_RESULT([no])
-     AC_MSG_ERROR([torus needs Open MPI 4.1: name its wrapper compiler with MPICC=PATH])])
-CPPFLAGS=$torus_saved_cppflags
-
 OMPI_COMPONENT_DIR=`"$OMPI_INFO" --path pkglibdir --parsable | sed -n 's/^path:pkglibdir://p'`
 AC_ARG_WITH([component-dir],
     [AS_HELP_STRING([--with-component-dir=DIR],
-                    [install the plug-in in DIR @<:@where Open MPI keeps its own@:>@])],
+                    [install the plug-ins in DIR @<:@where Open MPI keeps its own@:>@])],
     [ompilibdir=$withval], [ompilibdir=$OMPI_COMPONENT_DIR])
 
+# 5.0's mpirun passes the tests' component path on to PMIx, which complains, unless it has its own.
+MPI_TEST_ENV="MPIRUN='$MPIRUN' OMPI_RELEASE=$OMPI_RELEASE"
+AS_CASE([$OMPI_RELEASE], [5.*], [MPI_TEST_ENV="$MPI_TEST_ENV PMIX_MCA_mca_base_component_path="])
+
+AC_SUBST([MPI_TEST_ENV])
 AC_SUBST([MPI_CPPFLAGS])
 AC_SUBST([MPI_LIBS])
 AC_SUBST([OMPI_LIBS])
+AC_SUBST([OMPI_RELEASE])
 AC_SUBST([OMPI_COMPONENT_DIR])
 AC_SUBST([ompilibdir])
+_TORUS_COMPONENT([coll])
+_TORUS_COMPONENT([topo])
+])
+
+# libopen-pal comes with libmpi. Naming it would keep another release from loading the plug-in far
+# enough for it to say what is wrong.
+AC_DEFUN([_TORUS_COMPONENT], [
+AC_SUBST([$1_torus_CPPFLAGS], ['$(MPI_CPPFLAGS)'])
+AC_SUBST([$1_torus_CFLAGS], ['$(TORUS_CFLAGS)'])
+AC_SUBST([$1_torus_LIBS], ['$(MPI_LIBS)'])
+AM_CONDITIONAL([MCA_BUILD_ompi_$1_torus_DSO], [true])
+])
+
+AC_DEFUN([_TORUS_OMPI_PROGRAMS], [
+AC_ARG_VAR([MPICC], [Open MPI's C wrapper compiler])
+AC_ARG_WITH([ompi],
+    [AS_HELP_STRING([--with-ompi=PREFIX],
+                    [build for the Open MPI in PREFIX @<:@that of the first mpicc in PATH@:>@])])
+AS_CASE([$with_ompi],
+    [no], [AC_MSG_ERROR([torus cannot be built without Open MPI])],
+    [''|yes], [torus_path=$PATH],
+    [torus_path=`cd "$with_ompi/bin" 2>/dev/null && pwd` ||
+         AC_MSG_ERROR([--with-ompi: $with_ompi/bin is not a folder])
+     AS_UNSET([MPICC])])
+
+# Folder by folder, so that a site's own build wins over Debian's. There, mpicc may be MPICH's.
+AC_CACHE_CHECK([for Open MPI's mpicc], [torus_cv_mpicc],
+    [AC_PATH_PROGS_FEATURE_CHECK([MPICC], [mpicc.openmpi mpicc],
+         [AS_IF(["$ac_path_MPICC" --showme:version >/dev/null 2>&1],
+                [ac_cv_path_MPICC=$ac_path_MPICC ac_path_MPICC_found=:])],
+         [ac_cv_path_MPICC=no], [$torus_path])
+     torus_cv_mpicc=`command -v "$ac_cv_path_MPICC" || echo no`])
+MPICC=$torus_cv_mpicc
+AS_IF([! "$MPICC" --showme:version >/dev/null 2>&1],
+      [AC_MSG_ERROR([Open MPI's mpicc was not found: install the package libopenmpi-dev,
+or name an installation with --with-ompi=PREFIX])])
+
+torus_path=`AS_DIRNAME(["$MPICC"])`
+AC_PATH_PROG([OMPI_INFO], [ompi_info], [], [$torus_path])
+AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [], [$torus_path:$PATH])
+AC_PATH_PROGS([MPIFORT], [mpifort.openmpi mpifort], [], [$torus_path])
+AS_IF([test -z "$OMPI_INFO" || test -z "$MPIRUN"],
+      [AC_MSG_ERROR([$torus_path lacks ompi_info or mpirun: install the package openmpi-bin])])
+])
+
+AC_DEFUN([_TORUS_OMPI_RELEASE], [
+AC_MSG_CHECKING([Open MPI's release])
+OMPI_RELEASE=`"$MPICC" --showme:version 2>&1 | sed -n 's/.*Open MPI \(@<:@0-9.@:>@*\).*/\1/p'`
+AC_MSG_RESULT([$OMPI_RELEASE])
+AS_CASE([$OMPI_RELEASE], [4.1.*|5.0.*], [],
+    [AC_MSG_ERROR([torus needs Open MPI 4.1 or 5.0, and $MPICC is that of $OMPI_RELEASE:
+name another installation with --with-ompi=PREFIX])])
+])
+
+# Adds the source tree, and the folder that it was configured in, after the installed headers.
+AC_DEFUN([_TORUS_OMPI_SOURCE], [
+torus_build=`cd "$with_ompi_source" 2>/dev/null && pwd` ||
+    AC_MSG_ERROR([--with-ompi-source: $with_ompi_source is not a folder])
+torus_source=$torus_build
+AC_SUBST([OMPI_SOURCE], [$torus_build])
+AS_IF([test ! -f "$torus_source/VERSION"],
+      [torus_source=`sed -n 's/^abs_top_srcdir = //p' "$torus_build/Makefile" 2>/dev/null`])
+AS_IF([test ! -f "$torus_source/ompi/mca/coll/coll.h"],
+      [AC_MSG_ERROR([--with-ompi-source: $torus_build is not Open MPI's source tree])])
+torus_release=`awk -F= '{ v@<:@$[]1@:>@ = $[]2 }
+    END { print v@<:@"major"@:>@ "." v@<:@"minor"@:>@ "." v@<:@"release"@:>@ }' "$torus_source/VERSION"`
+AS_IF([test "$torus_release" != "$OMPI_RELEASE"],
+      [AC_MSG_ERROR([--with-ompi-source: $torus_source holds Open MPI $torus_release,
+but $MPICC is that of $OMPI_RELEASE])])
+for torus_dir in . ompi/include opal/include orte/include; do
+    _TORUS_SEARCH_LAST([$torus_build/$torus_dir])
+    test "$torus_source" = "$torus_build" || _TORUS_SEARCH_LAST([$torus_source/$torus_dir])
+done
+])
+
+AC_DEFUN([_TORUS_SEARCH_LAST], [{ test ! -d "$1" || MPI_CPPFLAGS="$MPI_CPPFLAGS -idirafter $1"; }])
+
+AC_DEFUN([_TORUS_OMPI_HEADERS], [
+# As system headers, so that our warnings apply to our code alone.
+for torus_dir in `"$MPICC" --showme:incdirs`; do
+    MPI_CPPFLAGS="$MPI_CPPFLAGS -isystem $torus_dir"
+    _TORUS_SEARCH_LAST([$torus_dir/openmpi])
+done
+AC_ARG_WITH([ompi-source],
+    [AS_HELP_STRING([--with-ompi-source=DIR],
+                    [take the internal headers that the installation lacks from this source tree])],
+    [_TORUS_OMPI_SOURCE])
+_TORUS_SEARCH_LAST([`cd "$srcdir" && pwd`/config/include])
+# From 5.0 on, the internal headers include PMIx's.
+PKG_CHECK_EXISTS([pmix], [
+    for torus_dir in `$PKG_CONFIG --cflags-only-I pmix`; do
+        _TORUS_SEARCH_LAST([${torus_dir@%:@-I}])
+    done])
+
+AC_MSG_CHECKING([for Open MPI's internal headers])
+torus_saved_cppflags=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $MPI_CPPFLAGS -I$srcdir/ompi/mca/coll/torus"
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include "coll_torus_compat.h"
+#include "ompi/mca/coll/base/coll_base_util.h"
+#include "ompi/mca/topo/base/base.h"]])],
+    [AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])
+     torus_header=`sed -n "s/.*fatal error: '*\(@<:@^:' @:>@*\.h\).*/\1/p" conftest.err | sed 1q`
+     _TORUS_EXPLAIN_HEADER])
+CPPFLAGS=$torus_saved_cppflags
+])
+
+AC_DEFUN([_TORUS_EXPLAIN_HEADER], [
+AS_CASE([$torus_header],
+    [''], [AC_MSG_FAILURE([Open MPI's internal headers do not compile])],
+    [pmix*], [AC_MSG_ERROR([$torus_header is missing: install the package libpmix-dev, or name the
+headers of the PMIx that Open MPI uses with CPPFLAGS=-IDIR])],
+    [event*], [AC_MSG_ERROR([$torus_header is missing: install the package libevent-dev])],
+    [hwloc*], [AC_MSG_ERROR([$torus_header is missing: install the package libhwloc-dev])],
+    [*_config.h], [AC_MSG_ERROR([Open MPI $OMPI_RELEASE was installed without its internal headers,
+such as $torus_header, which its configure writes. Either install it again with
+--with-devel-headers, or give the folder that it was built in with --with-ompi-source=DIR.
+If that is gone, configure its source as `ompi_info --config' shows, and give that.])],
+    [AC_MSG_ERROR([Open MPI $OMPI_RELEASE was installed without the internal header
+$torus_header.
+Unpack that release's source, and give its folder with --with-ompi-source=DIR.
+On Debian, this fetches it and needs no root:
+    $srcdir/config/debian-source openmpi-source
+    $srcdir/configure --with-ompi-source=openmpi-source])])
 ])

@@ -10,6 +10,6 @@ TESTS = $(dist_check_SCRIPTS)
 EXTRA_DIST = cluster.conf
 
 AM_TESTS_ENVIRONMENT = \
-    export MPIRUN='$(MPIRUN)' LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
+    export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
         PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
         TOPO_DIR='$(abs_top_builddir)/ompi/mca/topo/torus/.libs';

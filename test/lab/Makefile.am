@@ -10,5 +10,5 @@ whereami_LDADD = $(MPI_LIBS)
 
 TESTS = $(lab_tests)
 PY_LOG_COMPILER = $(PYTHON) -B
-AM_TESTS_ENVIRONMENT = export LAB_BUILD='$(abs_top_builddir)' MPIRUN='$(MPIRUN)';
+AM_TESTS_ENVIRONMENT = export LAB_BUILD='$(abs_top_builddir)' $(MPI_TEST_ENV);
 endif

@@ -33,7 +33,7 @@ TESTS = $(dist_check_SCRIPTS)
 EXTRA_DIST = callers.f90 cluster.conf common.sh
 
 AM_TESTS_ENVIRONMENT = \
-    export MPIRUN='$(MPIRUN)' MPIFORT='$(MPIFORT)' LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
+    export $(MPI_TEST_ENV) MPIFORT='$(MPIFORT)' LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
         PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
         PLUGIN_SOURCE='$(top_srcdir)/ompi/mca/coll/torus' CC='$(CC)' \
         PLUGIN_CFLAGS='$(DEFS) $(MPI_CPPFLAGS) $(CPPFLAGS) $(TORUS_CFLAGS)' \

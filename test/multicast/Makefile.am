@@ -11,5 +11,5 @@ TESTS = test_multicast.py
 PY_LOG_COMPILER = $(PYTHON) -B
 AM_TESTS_ENVIRONMENT = \
     export PYTHONPATH='$(abs_top_srcdir)/test/lab:$(abs_top_srcdir)/test/site' \
-    LAB_BUILD='$(abs_top_builddir)' MPIRUN='$(MPIRUN)';
+    LAB_BUILD='$(abs_top_builddir)' $(MPI_TEST_ENV);
 endif

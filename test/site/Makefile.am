@@ -1,5 +1,5 @@
 site_tests = test_loading.py test_no_harm.py test_disagreement.py test_host_names.py \
-             test_programs.py test_search.py
+             test_manual.py test_programs.py test_search.py
 EXTRA_DIST = $(site_tests) jobs.py mpi4py_app.py
 TEST_EXTENSIONS = .py
 
@@ -13,5 +13,5 @@ TESTS = $(site_tests)
 PY_LOG_COMPILER = $(PYTHON) -B
 AM_TESTS_ENVIRONMENT = \
     export PYTHONPATH='$(abs_top_srcdir)/test/lab' LAB_BUILD='$(abs_top_builddir)' \
-    MPIRUN='$(MPIRUN)' OMPI_INFO='$(OMPI_INFO)' OMPI_COMPONENT_DIR='$(OMPI_COMPONENT_DIR)';
+    $(MPI_TEST_ENV) OMPI_INFO='$(OMPI_INFO)' OMPI_COMPONENT_DIR='$(OMPI_COMPONENT_DIR)';
 endif

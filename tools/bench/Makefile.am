@@ -37,7 +37,7 @@ dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/grids.sh test/plugin.sh
 EXTRA_DIST = figures.sh test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
-    export MPIRUN='$(MPIRUN)' PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
+    export $(MPI_TEST_ENV) PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
         TOPO_DIR='$(abs_top_builddir)/ompi/mca/topo/torus/.libs' \
         LAB='$(abs_top_builddir)/tools/lab/torus-lab';
 

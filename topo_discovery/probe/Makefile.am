@@ -17,7 +17,7 @@ dist_man_MANS = torus-probe.1
 dist_check_SCRIPTS = test/lab.sh
 EXTRA_DIST = test/deep.conf test/mixed.conf
 TESTS = $(dist_check_SCRIPTS)
-AM_TESTS_ENVIRONMENT = export MPIRUN='$(MPIRUN)' LAB='$(abs_top_builddir)/tools/lab/torus-lab';
+AM_TESTS_ENVIRONMENT = export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab';
 
 if HAVE_CHECK
 check_PROGRAMS = test/unit

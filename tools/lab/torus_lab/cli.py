@@ -129,7 +129,7 @@ def _parse(words: list[str], helper: str, version: str) -> argparse.Namespace:
     return options
 
 
-def _run(options: argparse.Namespace, program: str, helper: str) -> int:
+def _run(options: argparse.Namespace, program: str, helper: str, release: str) -> int:
     tree = cluster.read(helper, options.topology, options.rate, int(options.buffer))
     open_mpi.check_host_names(tree, options.topology)
     # /dev/stdin and its like would name another file in each rank.
@@ -145,7 +145,7 @@ def _run(options: argparse.Namespace, program: str, helper: str) -> int:
         network.Settings(options.congestion, not options.unshaped, options.ports),
         cluster.place_ranks(tree, options.order, options.ranks_per_host, options.seed),
         options.command,
-        lab.environment(program, topology),
+        lab.environment(program, topology, release),
         timeout=options.timeout,
         quiet=options.quiet,
     )
@@ -165,11 +165,12 @@ def _check() -> int:
     return 0
 
 
-def main(program: str, helper: str, version: str) -> int:
+def main(program: str, helper: str, version: str, release: str) -> int:
+    """release is that of the Open MPI that torus was built for."""
     try:
         options = _parse(sys.argv[1:], helper, version)
         if options.action == "run":
-            return _run(options, program, helper)
+            return _run(options, program, helper, release)
         return _check() if options.action == "check" else query.main(options.action)
     except (LabError, OSError) as error:
         say(sandbox.describe(error))

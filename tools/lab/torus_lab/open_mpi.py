@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import resource
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from . import STATE, LabError
 from .cluster import MAX_HOSTS, Cluster
@@ -13,43 +14,90 @@ from .network import HOST_INTERFACE
 ENTER = f"{STATE}/enter"
 HOSTFILE = f"{STATE}/hostfile"
 
-_PREFIX = "OMPI_MCA_"
 _OPEN_FILES = 32768
 
-# Without these, mpirun would leave the lab or fail in it.
-_REQUIRED = {
-    "plm": "rsh",
-    "ras": "^alps,gridengine,lsf,slurm,tm",
-    "plm_rsh_agent": f"{ENTER} --rsh",
-    "plm_rsh_no_tree_spawn": "1",
-    "plm_rsh_num_concurrent": str(MAX_HOSTS),
-    # The daemons inherit the environment. On their command line, a shell would expand its values.
-    "plm_rsh_pass_environ_mca_params": "0",
-    "orte_default_hostfile": HOSTFILE,
-    "orte_set_default_slots": "1",  # or a host that is listed once gets a slot for each core
-    "orte_keep_fqdn_hostnames": "1",
-    "orte_tmpdir_base": "/dev/shm",  # each host has its own
-    "regx": "naive",  # the others mangle some lists of names
-    "routed": "direct",
-    "btl_tcp_if_include": HOST_INTERFACE,
-    "oob_tcp_if_include": HOST_INTERFACE,
-}
-_CONFLICTING = ("btl_tcp_if_exclude", "oob_tcp_if_exclude")
 
-# The caller's environment may say otherwise.
-_DEFAULTS = {
-    "rmaps_base_mapping_policy": "seq",  # a rank for each line of the hostfile
-    "rmaps_base_oversubscribe": "1",  # room for MPI_Comm_spawn
-    "hwloc_base_binding_policy": "none",
-    "rtc": "^hwloc",  # daemons crash now and then while sharing hwloc's memory
-    "mpi_yield_when_idle": "1",
-    # Linux schedules each session as a group, and a yield gives way only within its own. With a
-    # session for each daemon, a rank that has work waits milliseconds behind the idle ones.
-    "orte_leave_session_attached": "1",
-    # These probe slowly for hardware, and would bypass the lab's links if they found it.
-    "pml": "^cm,ucx",
-    "btl": "^ofi,openib,uct,usnic",
-}
+def _named(prefix: str, **values: str) -> dict[str, str]:
+    return {f"{prefix}_MCA_{name}": value for name, value in values.items()}
+
+
+@dataclass(frozen=True)
+class _Settings:
+    required: dict[str, str]  # without these, mpirun would leave the lab or fail in it
+    defaults: dict[str, str]  # the caller's environment may say otherwise
+
+
+_RANKS = _Settings(
+    _named("OMPI", btl_tcp_if_include=HOST_INTERFACE),
+    # The others probe slowly for hardware, and would bypass the lab's links if they found it.
+    _named("OMPI", mpi_yield_when_idle="1", pml="^cm,ucx", btl="^ofi,openib,uct,usnic"),
+)
+
+# Open MPI 4.1's launcher.
+_ORTE = _Settings(
+    _named(
+        "OMPI",
+        plm="rsh",
+        ras="^alps,gridengine,lsf,slurm,tm",
+        plm_rsh_agent=f"{ENTER} --rsh",
+        plm_rsh_no_tree_spawn="1",
+        plm_rsh_num_concurrent=str(MAX_HOSTS),
+        # The daemons inherit the environment. On their command line, a shell would expand it.
+        plm_rsh_pass_environ_mca_params="0",
+        orte_default_hostfile=HOSTFILE,
+        orte_set_default_slots="1",  # or a host that is listed once gets a slot for each core
+        orte_keep_fqdn_hostnames="1",
+        orte_tmpdir_base="/dev/shm",  # each host has its own
+        regx="naive",  # the others mangle some lists of names
+        routed="direct",
+        oob_tcp_if_include=HOST_INTERFACE,
+    ),
+    _named(
+        "OMPI",
+        rmaps_base_mapping_policy="seq",  # a rank for each line of the hostfile
+        rmaps_base_oversubscribe="1",  # room for MPI_Comm_spawn
+        hwloc_base_binding_policy="none",
+        rtc="^hwloc",  # daemons crash now and then while sharing hwloc's memory
+        # Linux schedules each session as a group, and a yield gives way only within its own. With
+        # a session for each daemon, a rank that has work waits milliseconds behind the idle ones.
+        orte_leave_session_attached="1",
+    ),
+)
+
+# 5.0's, for the same reasons.
+_PRRTE = _Settings(
+    _named(
+        "PRTE",
+        plm="ssh",
+        ras="^gridengine,lsf,pbs,slurm",
+        plm_ssh_agent=f"{ENTER} --rsh",
+        plm_ssh_no_tree_spawn="1",
+        plm_ssh_num_concurrent=str(MAX_HOSTS),
+        plm_ssh_pass_environ_mca_params="0",
+        prte_default_hostfile=HOSTFILE,
+        prte_set_default_slots="1",
+        prte_keep_fqdn_hostnames="1",
+        prte_tmpdir_base="/dev/shm",
+        prte_if_include=HOST_INTERFACE,
+    ),
+    {
+        **_named(
+            "PRTE",
+            rmaps_default_mapping_policy="seq:oversubscribe",
+            hwloc_default_binding_policy="none",
+            prte_leave_session_attached="1",
+        ),
+        # Or mpirun passes Open MPI's path on to PMIx, which complains of the files in it.
+        **_named("PMIX", mca_base_component_path=""),
+    },
+)
+
+_CONFLICTING = (
+    "OMPI_MCA_btl_tcp_if_exclude",
+    "OMPI_MCA_oob_tcp_if_exclude",
+    "PRTE_MCA_prte_if_exclude",
+)
+_TOPOLOGY = "OMPI_MCA_coll_torus_topology"
 _OTHER_DEFAULTS = {
     # Every daemon surveys the machine. Its devices and CPUID take half of a job's start-up.
     "HWLOC_PLUGINS_PATH": "",
@@ -87,19 +135,22 @@ def set_file_limit() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _OPEN_FILES), hard))
 
 
-def environment(caller: Mapping[str, str], topology: str) -> dict[str, str]:
-    defaults = {**_DEFAULTS, "coll_torus_topology": topology}
+def environment(caller: Mapping[str, str], topology: str, release: str) -> dict[str, str]:
+    launcher = _ORTE if release.startswith("4.") else _PRRTE
     result = {
-        **{_PREFIX + name: value for name, value in defaults.items()},
+        _TOPOLOGY: topology,
+        **_RANKS.defaults,
+        **launcher.defaults,
         **_OTHER_DEFAULTS,
         **caller,
-        **{_PREFIX + name: value for name, value in _REQUIRED.items()},
+        **_RANKS.required,
+        **launcher.required,
         # A user namespace makes anybody root.
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     }
     for name in _CONFLICTING:
-        result.pop(_PREFIX + name, None)
-    if not result[_PREFIX + "coll_torus_topology"]:
-        del result[_PREFIX + "coll_torus_topology"]
+        result.pop(name, None)
+    if not result[_TOPOLOGY]:
+        del result[_TOPOLOGY]
     return result

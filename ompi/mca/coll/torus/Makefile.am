@@ -1,6 +1,8 @@
+# This file serves both in torus's tree and in Open MPI's, where configure.m4 sets its variables.
+
 # Not per target: Open MPI would take objects named mca_coll_torus_la-* for components.
-AM_CPPFLAGS = -I$(srcdir) $(MPI_CPPFLAGS)
-AM_CFLAGS = $(TORUS_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir) $(coll_torus_CPPFLAGS)
+AM_CFLAGS = $(coll_torus_CFLAGS)
 
 # Everything that needs libc alone; the tools and tests link it too.
 noinst_LTLIBRARIES = libtorus_core.la
@@ -12,15 +14,14 @@ include $(srcdir)/algorithms/Makefile.include
 include $(srcdir)/tuning/Makefile.include
 include $(srcdir)/multicast/Makefile.include
 
-ompilib_LTLIBRARIES = mca_coll_torus.la
-mca_coll_torus_la_LDFLAGS = -module -avoid-version
-mca_coll_torus_la_LIBADD = libtorus_core.la $(OMPI_LIBS)
-mca_coll_torus_la_SOURCES = \
+sources = \
     coll_torus_alltoallv.c \
     coll_torus_alltoallv.h \
     coll_torus_arguments.h \
     coll_torus_blocks.c \
     coll_torus_blocks.h \
+    coll_torus_btl.c \
+    coll_torus_btl.h \
     coll_torus_call.c \
     coll_torus_call.h \
     coll_torus_cartesian.c \
@@ -59,6 +60,7 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_recipes.h \
     coll_torus_records.c \
     coll_torus_records.h \
+    coll_torus_release.h \
     coll_torus_report.c \
     coll_torus_report.h \
     coll_torus_request.c \
@@ -77,4 +79,19 @@ mca_coll_torus_la_SOURCES = \
     coll_torus_transport.h \
     coll_torus_version.h
 
-EXTRA_DIST = owner.txt
+if MCA_BUILD_ompi_coll_torus_DSO
+mcacomponentdir = $(ompilibdir)
+mcacomponent_LTLIBRARIES = mca_coll_torus.la
+else
+noinst_LTLIBRARIES += libmca_coll_torus.la
+endif
+
+mca_coll_torus_la_SOURCES = $(sources)
+mca_coll_torus_la_LDFLAGS = -module -avoid-version
+mca_coll_torus_la_LIBADD = libtorus_core.la $(coll_torus_LIBS)
+
+libmca_coll_torus_la_SOURCES = $(sources)
+libmca_coll_torus_la_LDFLAGS = -module -avoid-version
+libmca_coll_torus_la_LIBADD = libtorus_core.la
+
+EXTRA_DIST = configure.m4 owner.txt

@@ -15,11 +15,38 @@
 #include "ompi/communicator/communicator.h"
 #include "ompi/mca/coll/coll.h"
 #include "ompi/proc/proc.h"
+
+/* What the entry points get as a count and as arrays of counts and displacements. */
+typedef int torus_count_t;
+typedef const int *torus_counts_t;
+typedef const int *torus_displacements_t;
+
+/*
+ * Each release has:
+ *
+ * TORUS_TOPO_QUERY: the name of a topo component's query, whose first parameters are the SUBJECT.
+ * torus_modex_send() and torus_modex_recv(). The caller frees *bytes, which is NULL if the process
+ *     has published no such key.
+ * torus_launcher_host(): the launcher's name for a rank's host, which the caller frees.
+ * torus_buffers_may_be_on_devices(): the schedules copy and reduce with the CPU, which cannot
+ *     reach a device's memory.
+ * torus_messages_may_overtake(): an assertion that lifts the order of a collective's messages too.
+ *     Segments rely on that order.
+ *
+ * Variables that the other release lacks are weak, so that it can load the plug-in and be declined.
+ */
+
+#if 4 == OMPI_MAJOR_VERSION
+
 #include "opal/mca/pmix/pmix.h"
 #include "opal/runtime/opal_params.h"
 #include "opal/threads/mutex.h"
 
+#pragma weak opal_pmix
+
 #define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_0_0
+#define TORUS_TOPO_QUERY topoc_comm_query
+#define TORUS_TOPO_SUBJECT const ompi_communicator_t *comm __opal_attribute_unused__
 
 static inline int torus_modex_send(const char *key, const void *bytes, size_t length)
 {
@@ -29,23 +56,24 @@ static inline int torus_modex_send(const char *key, const void *bytes, size_t le
     return status;
 }
 
-/* The caller frees *bytes. */
 static inline int torus_modex_recv(const char *key, opal_process_name_t process, uint8_t **bytes,
                                    size_t *length)
 {
     int status;
 
     OPAL_MODEX_RECV_STRING(status, key, &process, bytes, length);
-    return status;
+    /* PMIx may wait a while for a key that is not there. */
+    return OPAL_ERR_NOT_FOUND == status || OPAL_ERR_TIMEOUT == status
+                   || OPAL_ERR_DATA_VALUE_NOT_FOUND == status
+               ? OPAL_SUCCESS
+               : status;
 }
 
-/* The launcher's name for a rank's host, which the caller frees. */
 static inline char *torus_launcher_host(ompi_group_t *group, int rank)
 {
     return strdup(opal_get_proc_hostname(&ompi_group_peer_lookup(group, rank)->super));
 }
 
-/* The schedules copy and reduce with the CPU, which cannot reach a device's memory. */
 static inline bool torus_buffers_may_be_on_devices(void)
 {
     return opal_cuda_support;
@@ -56,10 +84,98 @@ static inline bool torus_tolerates_faults(void)
     return false;
 }
 
-/* The assertion lifts the order of a collective's messages too, and segments rely on it. */
 static inline bool torus_messages_may_overtake(const ompi_communicator_t *comm)
 {
     return OMPI_COMM_CHECK_ASSERT_ALLOW_OVERTAKE(comm);
 }
+
+static inline uint32_t torus_comm_number(ompi_communicator_t *comm)
+{
+    return ompi_comm_get_cid(comm);
+}
+
+#elif 5 == OMPI_MAJOR_VERSION
+
+#include "ompi/runtime/params.h"
+#include "opal/mca/accelerator/base/base.h"
+#include "opal/mca/pmix/pmix-internal.h"
+#include "opal/mca/threads/mutex.h"
+
+#pragma weak opal_accelerator_base_selected_component
+#pragma weak opal_process_info
+#if OPAL_ENABLE_FT_MPI
+#pragma weak ompi_ftmpi_enabled
+#endif
+
+#define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_4_0
+#define TORUS_TOPO_QUERY topoc_query
+#define TORUS_TOPO_SUBJECT                                                                         \
+    const ompi_communicator_t *comm __opal_attribute_unused__,                                     \
+        const ompi_group_t *group __opal_attribute_unused__
+
+static inline int torus_modex_send(const char *key, const void *bytes, size_t length)
+{
+    pmix_status_t status;
+
+    OPAL_MODEX_SEND_STRING(status, PMIX_GLOBAL, key, bytes, length);
+    return opal_pmix_convert_status(status);
+}
+
+/* Not by OPAL_MODEX_RECV_STRING, which reports every failure as a missing key. */
+static inline int torus_modex_recv(const char *key, opal_process_name_t process, uint8_t **bytes,
+                                   size_t *length)
+{
+    pmix_value_t *value = NULL;
+    pmix_proc_t peer;
+
+    OPAL_PMIX_CONVERT_NAME(&peer, &process);
+    const pmix_status_t status = PMIx_Get(&peer, key, NULL, 0, &value);
+    if (PMIX_SUCCESS == status && PMIX_BYTE_OBJECT == value->type) {
+        *bytes = (uint8_t *) value->data.bo.bytes;
+        *length = value->data.bo.size;
+        value->data.bo.bytes = NULL;
+    }
+    if (NULL != value) {
+        PMIX_VALUE_RELEASE(value);
+    }
+    return PMIX_ERR_NOT_FOUND == status || PMIX_ERR_TIMEOUT == status
+               ? OPAL_SUCCESS
+               : opal_pmix_convert_status(status);
+}
+
+static inline char *torus_launcher_host(ompi_group_t *group, int rank)
+{
+    return opal_get_proc_hostname(&ompi_group_peer_lookup(group, rank)->super);
+}
+
+static inline bool torus_buffers_may_be_on_devices(void)
+{
+    const char *name = opal_accelerator_base_selected_component.base_version.mca_component_name;
+    return 0 != strcmp("null", name);
+}
+
+static inline bool torus_tolerates_faults(void)
+{
+#if OPAL_ENABLE_FT_MPI
+    return ompi_ftmpi_enabled;
+#else
+    return false;
+#endif
+}
+
+static inline bool torus_messages_may_overtake(const ompi_communicator_t *comm)
+{
+    (void) comm;
+    return false;
+}
+
+static inline uint32_t torus_comm_number(ompi_communicator_t *comm)
+{
+    return ompi_comm_get_local_cid(comm);
+}
+
+#else
+#error "torus needs Open MPI 4.1 or 5.0"
+#endif
 
 #endif

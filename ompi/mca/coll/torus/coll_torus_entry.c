@@ -114,10 +114,12 @@ static void come_back(torus_module_t *module, torus_collective_t collective, tor
                 (LIST arguments, info, request), request, size, __VA_ARGS__)
 
 #define COMM ompi_communicator_t *comm
-#define SEND const void *sbuf, int scount, ompi_datatype_t *stype
-#define RECV void *rbuf, int rcount, ompi_datatype_t *rtype
-#define SEND_V const void *sbuf, const int *scounts, const int *sdisps, ompi_datatype_t *stype
-#define RECV_V void *rbuf, const int *rcounts, const int *rdisps, ompi_datatype_t *rtype
+#define SEND const void *sbuf, torus_count_t scount, ompi_datatype_t *stype
+#define RECV void *rbuf, torus_count_t rcount, ompi_datatype_t *rtype
+#define SEND_V const void *sbuf, torus_counts_t scounts, torus_displacements_t sdisps, ompi_datatype_t *stype
+#define RECV_V void *rbuf, torus_counts_t rcounts, torus_displacements_t rdisps, ompi_datatype_t *rtype
+#define SEND_W(disps_t) const void *sbuf, torus_counts_t scounts, disps_t sdisps, ompi_datatype_t *const *stypes
+#define RECV_W(disps_t) void *rbuf, torus_counts_t rcounts, disps_t rdisps, ompi_datatype_t *const *rtypes
 #define REDUCTION ompi_datatype_t *type, struct ompi_op_t *op
 
 #define EVEN(buffer, n, t) {.base = (buffer), .count = (n), .type = (t)}
@@ -139,7 +141,7 @@ DEFINE(allgather, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype,
 DEFINE(allgatherv, (SEND, RECV_V, COMM), (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm),
        TORUS_NOT_BY_SIZE, .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
-DEFINE(allreduce, (const void *sbuf, void *rbuf, int count, REDUCTION, COMM),
+DEFINE(allreduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, COMM),
        (sbuf, rbuf, count, type, op, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
 
@@ -151,8 +153,7 @@ DEFINE(alltoallv, (SEND_V, RECV_V, COMM),
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(alltoallw,
-       (const void *sbuf, const int *scounts, const int *sdisps, ompi_datatype_t *const *stypes,
-        void *rbuf, const int *rcounts, const int *rdisps, ompi_datatype_t *const *rtypes, COMM),
+       (SEND_W(torus_displacements_t), RECV_W(torus_displacements_t), COMM),
        (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_NOT_BY_SIZE,
        .layouts = {TYPED(sbuf, scounts, sdisps, stypes), TYPED(rbuf, rcounts, rdisps, rtypes)})
 
@@ -169,16 +170,16 @@ DEFINE(gatherv, (SEND, RECV_V, int root, COMM),
        (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, root, comm), TORUS_NOT_BY_SIZE,
        .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)}, .root = root)
 
-DEFINE(reduce, (const void *sbuf, void *rbuf, int count, REDUCTION, int root, COMM),
+DEFINE(reduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, int root, COMM),
        (sbuf, rbuf, count, type, op, root, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op, .root = root)
 
-DEFINE(reduce_scatter, (const void *sbuf, void *rbuf, const int *counts, REDUCTION, COMM),
+DEFINE(reduce_scatter, (const void *sbuf, void *rbuf, torus_counts_t counts, REDUCTION, COMM),
        (sbuf, rbuf, counts, type, op, comm), TORUS_NOT_BY_SIZE,
        .layouts = {UNEVEN(sbuf, counts, NULL, type), EVEN(rbuf, counts[ompi_comm_rank(comm)], type)},
        .op = op)
 
-DEFINE(reduce_scatter_block, (const void *sbuf, void *rbuf, int count, REDUCTION, COMM),
+DEFINE(reduce_scatter_block, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, COMM),
        (sbuf, rbuf, count, type, op, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
 
@@ -205,8 +206,7 @@ DEFINE(neighbor_alltoallv, (SEND_V, RECV_V, COMM),
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(neighbor_alltoallw,
-       (const void *sbuf, const int *scounts, const MPI_Aint *sdisps, ompi_datatype_t *const *stypes,
-        void *rbuf, const int *rcounts, const MPI_Aint *rdisps, ompi_datatype_t *const *rtypes, COMM),
+       (SEND_W(const MPI_Aint *), RECV_W(const MPI_Aint *), COMM),
        (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_NOT_BY_SIZE,
        .layouts = {WIDE(sbuf, scounts, sdisps, stypes), WIDE(rbuf, rcounts, rdisps, rtypes)})
 

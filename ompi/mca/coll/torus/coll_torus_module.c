@@ -71,7 +71,7 @@ static bool is_verbose(ompi_communicator_t *comm)
 static void say_declined(ompi_communicator_t *comm, const char *reason)
 {
     if (is_verbose(comm)) {
-        torus_say("communicator %u: declined: %s", ompi_comm_get_cid(comm), reason);
+        torus_say("communicator %u: declined: %s", torus_comm_number(comm), reason);
     }
 }
 
@@ -124,7 +124,7 @@ static bool form_team(torus_module_t *module, const torus_survey_t *survey)
         const int32_t switches = team->placement->node_count - hosts;
 
         torus_say("communicator %u: %d ranks on %d host%s under %d switch%s, from %s",
-                  ompi_comm_get_cid(module->comm), size, hosts, 1 == hosts ? "" : "s", switches,
+                  torus_comm_number(module->comm), size, hosts, 1 == hosts ? "" : "s", switches,
                   1 == switches ? "" : "es", torus_survey_source(survey));
     }
     return true;
@@ -192,7 +192,7 @@ static bool settle_team(torus_module_t *module)
     const int32_t siblings = torus_most_siblings(team->placement);
     if (0 != siblings && is_verbose(module->comm)) {
         torus_say("communicator %u: shares its links with up to %d other sub-grid%s",
-                  ompi_comm_get_cid(module->comm), siblings, 1 == siblings ? "" : "s");
+                  torus_comm_number(module->comm), siblings, 1 == siblings ? "" : "s");
     }
     return team->is_settled;
 }

@@ -237,7 +237,7 @@ static bool passes_review(torus_call_t *call, vote_t *all)
 
 static void say_outcome(const torus_call_t *call, const vote_t *all)
 {
-    const unsigned number = ompi_comm_get_cid(call->module->comm);
+    const unsigned number = torus_comm_number(call->module->comm);
 
     if (torus_parameters.verbose <= 0 || 0 != ompi_comm_rank(call->module->comm)
         || MPI_SUCCESS != call->error) {

@@ -70,7 +70,7 @@ static void say_recipe(const torus_call_t *call, const torus_lesson_t *lesson,
                  1e3 * outcome->seconds, outcome->resent);
     }
     torus_say("communicator %u: %s of %zu bytes: %s, window %zu, segment %zu, %s",
-              ompi_comm_get_cid(call->module->comm), torus_collectives[call->collective].name,
+              torus_comm_number(call->module->comm), torus_collectives[call->collective].name,
               lesson->subject.bytes,
               NULL == recipe->algorithm ? "fallback" : recipe->algorithm->name, recipe->window,
               recipe->segment, verdict);

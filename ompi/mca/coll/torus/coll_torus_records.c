@@ -23,6 +23,13 @@ typedef struct {
 static opal_hash_table_t *entries;
 static opal_mutex_t entries_lock = OPAL_MUTEX_STATIC_INIT;
 
+int torus_records_open(void)
+{
+    entries = OBJ_NEW(opal_hash_table_t);
+    return NULL == entries ? OMPI_ERR_OUT_OF_RESOURCE
+                           : opal_hash_table_init(entries, FIRST_TABLE_SIZE);
+}
+
 int torus_records_publish(const torus_record_t *own)
 {
     size_t length = 0;
@@ -30,10 +37,7 @@ int torus_records_publish(const torus_record_t *own)
     for (int field = 0; field < TORUS_FIELD_COUNT; ++field) {
         length += strlen(own->fields[field]) + 1;
     }
-    entries = OBJ_NEW(opal_hash_table_t);
-    if (NULL == entries || OPAL_SUCCESS != opal_hash_table_init(entries, FIRST_TABLE_SIZE)) {
-        return OMPI_ERR_OUT_OF_RESOURCE;
-    }
+
     char *text = malloc(length);
     if (NULL == text) {
         return OMPI_ERR_OUT_OF_RESOURCE;
@@ -72,14 +76,13 @@ static entry_t *fetch(opal_process_name_t process)
     size_t length = 0;
     const int status = torus_modex_recv(MODEX_KEY, process, &bytes, &length);
 
-    /* PMIx may wait a while for a key that is not there. Any other failure is this rank's alone. */
-    if (OPAL_SUCCESS != status && OPAL_ERR_NOT_FOUND != status && OPAL_ERR_TIMEOUT != status
-        && OPAL_ERR_DATA_VALUE_NOT_FOUND != status) {
+    /* A failure is this rank's alone, and must not pass for a peer without the plug-in. */
+    if (OPAL_SUCCESS != status) {
         torus_say("cannot read the record of rank %u from the modex: %s", process.vpid,
                   opal_strerror(status));
         return NULL;
     }
-    entry_t *entry = parse(bytes, OPAL_SUCCESS == status ? length : 0);
+    entry_t *entry = parse(bytes, NULL == bytes ? 0 : length);
     free(bytes);
     return entry;
 }

@@ -40,7 +40,9 @@ typedef struct {
     const char *fields[TORUS_FIELD_COUNT];
 } torus_record_t;
 
-/* Call it while the component opens: the modex is exchanged soon after. */
+int torus_records_open(void);
+
+/* Call it before the modex is exchanged, soon after the component opens. The last call counts. */
 int torus_records_publish(const torus_record_t *own);
 
 /* The records of a group, by rank, in an array that the caller frees. NULL on failure. */

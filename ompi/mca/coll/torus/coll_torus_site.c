@@ -11,10 +11,10 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 
-#include "opal/mca/btl/base/base.h"
 #include "opal/mca/installdirs/installdirs.h"
 #include "opal/util/arch.h"
 
+#include "coll_torus_btl.h"
 #include "coll_torus_cartesian.h"
 #include "coll_torus_settings.h"
 #include "coll_torus_version.h"
@@ -25,27 +25,14 @@
 static torus_tree_t *tree;
 static torus_rules_t *rules;
 
-static bool is_local_transport(const char *name)
-{
-    return 0 == strcmp(name, "self") || 0 == strcmp(name, "vader") || 0 == strncmp(name, "sm", 2);
-}
-
-/* Between hosts, the PML sends over the transport of the highest exclusivity. */
-static bool network_is_tcp(void)
-{
-    const mca_btl_base_selected_module_t *best = NULL;
-    mca_btl_base_selected_module_t *btl;
-
-    OPAL_LIST_FOREACH (btl, &mca_btl_base_modules_initialized, mca_btl_base_selected_module_t) {
-        if (!is_local_transport(btl->btl_component->btl_version.mca_component_name)
-            && 0 != (btl->btl_module->btl_flags & MCA_BTL_FLAGS_SEND)
-            && (NULL == best
-                || btl->btl_module->btl_exclusivity > best->btl_module->btl_exclusivity)) {
-            best = btl;
-        }
-    }
-    return NULL != best && 0 == strcmp("tcp", best->btl_component->btl_version.mca_component_name);
-}
+static struct {
+    struct utsname machine; /* the launcher's name for the host may have lost its domain */
+    torus_source_t source;
+    char fingerprint[DIGEST_LENGTH];
+    torus_error_t problem;
+    char rules_digest[DIGEST_LENGTH];
+    torus_error_t rules_problem;
+} found;
 
 static const char *obstacle(void)
 {
@@ -63,7 +50,7 @@ static void list_flags(const torus_settings_t *settings, char *flags)
     if (torus_parameters.strict) {
         *flags++ = TORUS_FLAG_STRICT;
     }
-    if (network_is_tcp()) {
+    if (torus_btl_is_tcp()) {
         *flags++ = TORUS_FLAG_TCP;
     }
     *flags = '\0';
@@ -95,26 +82,24 @@ static void read_rules(char digest[DIGEST_LENGTH], torus_error_t *problem)
     }
 }
 
-int torus_site_open(void)
+static void read_files(void)
 {
-    torus_source_t source;
-    char release[64];
-    char fingerprint[DIGEST_LENGTH] = "";
-    char rules_digest[DIGEST_LENGTH] = "";
-    torus_error_t rules_problem = {""};
-    char flags[8];
-    torus_error_t problem = {""};
-    torus_settings_t settings;
-    /* Not the launcher's name for the host, which may have lost its domain. */
-    struct utsname machine = {0};
-
-    uname(&machine);
-    torus_source_find(torus_parameters.topology, opal_install_dirs.sysconfdir, machine.nodename,
-                      &source);
-    if ('\0' != source.path[0] && TORUS_OK == torus_tree_read(source.path, &tree, &problem)) {
-        snprintf(fingerprint, sizeof(fingerprint), "%" PRIx64, tree->fingerprint);
+    uname(&found.machine);
+    torus_source_find(torus_parameters.topology, opal_install_dirs.sysconfdir,
+                      found.machine.nodename, &found.source);
+    if ('\0' != found.source.path[0]
+        && TORUS_OK == torus_tree_read(found.source.path, &tree, &found.problem)) {
+        snprintf(found.fingerprint, sizeof(found.fingerprint), "%" PRIx64, tree->fingerprint);
     }
-    read_rules(rules_digest, &rules_problem);
+    read_rules(found.rules_digest, &found.rules_problem);
+}
+
+static int publish(void)
+{
+    char release[64];
+    char flags[8];
+    torus_settings_t settings;
+
     snprintf(release, sizeof(release), "%s (data format %" PRIx32 ")", TORUS_VERSION,
              opal_local_arch);
     torus_settings_read(&settings);
@@ -122,18 +107,19 @@ int torus_site_open(void)
 
     char *description = torus_settings_describe(&settings);
     char *grids = torus_cartesian_settings();
+    const char *host = listed_name(&found.source, found.machine.nodename);
     const torus_record_t own = {{[TORUS_FIELD_RELEASE] = release,
-                                 [TORUS_FIELD_HOST] = listed_name(&source, machine.nodename),
-                                 [TORUS_FIELD_FILE] = source.path,
-                                 [TORUS_FIELD_ADDRESS] = source.address,
-                                 [TORUS_FIELD_FINGERPRINT] = fingerprint,
-                                 [TORUS_FIELD_PROBLEM] = problem.text,
+                                 [TORUS_FIELD_HOST] = host,
+                                 [TORUS_FIELD_FILE] = found.source.path,
+                                 [TORUS_FIELD_ADDRESS] = found.source.address,
+                                 [TORUS_FIELD_FINGERPRINT] = found.fingerprint,
+                                 [TORUS_FIELD_PROBLEM] = found.problem.text,
                                  [TORUS_FIELD_SETTINGS] = description,
                                  [TORUS_FIELD_OBSTACLE] = obstacle(),
                                  [TORUS_FIELD_FLAGS] = flags,
                                  [TORUS_FIELD_GRIDS] = grids,
-                                 [TORUS_FIELD_RULES] = rules_digest,
-                                 [TORUS_FIELD_RULES_PROBLEM] = rules_problem.text}};
+                                 [TORUS_FIELD_RULES] = found.rules_digest,
+                                 [TORUS_FIELD_RULES_PROBLEM] = found.rules_problem.text}};
     const int status = NULL == description || NULL == grids ? OMPI_ERR_OUT_OF_RESOURCE
                                                             : torus_records_publish(&own);
 
@@ -142,9 +128,31 @@ int torus_site_open(void)
     return status;
 }
 
+/* If this fails, the first record stands, and all ranks take the network not to be TCP. */
+static void publish_again(void)
+{
+    (void) publish();
+}
+
+int torus_site_open(void)
+{
+    int status = torus_records_open();
+
+    if (OMPI_SUCCESS == status) {
+        read_files();
+        status = publish();
+    }
+    if (OMPI_SUCCESS == status) {
+        torus_btl_watch(publish_again);
+    }
+    return status;
+}
+
 void torus_site_close(void)
 {
+    torus_btl_stop_watching();
     torus_records_close();
+    memset(&found, 0, sizeof(found));
     torus_tree_free(tree);
     tree = NULL;
     torus_rules_free(rules);

@@ -19,7 +19,7 @@ typedef struct {
 
 extern torus_topo_parameters_t torus_topo_parameters;
 
-OMPI_MODULE_DECLSPEC extern mca_topo_base_component_t mca_topo_torus_component;
+OMPI_DECLSPEC extern mca_topo_base_component_t mca_topo_torus_component;
 
 int torus_cart_create(mca_topo_base_module_t *topo, ompi_communicator_t *old_comm, int ndims,
                       const int *dims, const int *periods, bool reorder,

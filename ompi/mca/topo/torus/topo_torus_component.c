@@ -5,12 +5,13 @@
 
 #include "topo_torus.h"
 
+#include "coll_torus_release.h"
+
 #define DEFAULT_PRIORITY 45
 
 static int component_register(void);
 static int component_init_query(bool progress_threads, bool mpi_threads);
-static mca_topo_base_module_t *component_comm_query(const ompi_communicator_t *comm, int *priority,
-                                                    uint32_t type);
+static mca_topo_base_module_t *component_query(TORUS_TOPO_SUBJECT, int *priority, uint32_t type);
 
 mca_topo_base_component_t mca_topo_torus_component = {
     .topoc_version =
@@ -22,7 +23,7 @@ mca_topo_base_component_t mca_topo_torus_component = {
             .mca_register_component_params = component_register,
         },
     .topoc_init_query = component_init_query,
-    .topoc_comm_query = component_comm_query,
+    .TORUS_TOPO_QUERY = component_query,
 };
 
 torus_topo_parameters_t torus_topo_parameters;
@@ -72,6 +73,11 @@ static int component_register(void)
          "so many dimensions; otherwise all weigh the same",
          MCA_BASE_VAR_TYPE_STRING, &torus_topo_parameters.weights},
     };
+
+    /* coll/torus says why. Until the parameters are set, the priority is 0. */
+    if (!torus_fits_open_mpi()) {
+        return OMPI_SUCCESS;
+    }
     int status = torus_interface_register(component, &interface);
 
     torus_topo_parameters = (torus_topo_parameters_t){
@@ -92,10 +98,8 @@ static int component_init_query(bool progress_threads, bool mpi_threads)
     return OMPI_SUCCESS;
 }
 
-static mca_topo_base_module_t *component_comm_query(const ompi_communicator_t *comm, int *priority,
-                                                    uint32_t type)
+static mca_topo_base_module_t *component_query(TORUS_TOPO_SUBJECT, int *priority, uint32_t type)
 {
-    (void) comm;
     /* A tie with topo/basic, at 0, could be settled differently on each host. */
     if (OMPI_COMM_CART != type || torus_topo_parameters.priority <= 0) {
         return NULL;

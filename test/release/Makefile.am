@@ -1,0 +1,17 @@
+AM_CPPFLAGS = $(MPI_CPPFLAGS)
+AM_CFLAGS = $(TORUS_CFLAGS)
+
+check_PROGRAMS = unmodified
+unmodified_LDADD = $(MPI_LIBS)
+
+check_LTLIBRARIES = other_release.la
+other_release_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+
+dist_check_SCRIPTS = install.sh other-release.sh
+TESTS = $(dist_check_SCRIPTS)
+EXTRA_DIST = declines.sh in-debian.sh in-tree.sh packages.sh
+
+AM_TESTS_ENVIRONMENT = \
+    export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab' MAKE='$(MAKE)' \
+        OMPI_INFO='$(OMPI_INFO)'  TOP='$(abs_top_builddir)' \
+        BINDIR='$(bindir)' COMPONENTS='$(ompilibdir)' SYSTEM_COMPONENTS='$(OMPI_COMPONENT_DIR)';

@@ -1,0 +1,46 @@
+#!/bin/sh
+# make install under DESTDIR and make install-user give a torus that works, and can be undone.
+# shellcheck source=test/commands.sh
+. "${srcdir:?}/../commands.sh"
+
+need_lab
+unset OMPI_MCA_mca_base_component_path MAKEFLAGS
+
+# works BINDIR
+works() {
+    exits 0 "${OMPI_INFO:?}"
+    has out 'MCA coll: torus'
+    has out 'MCA topo: torus'
+    for program in bench lab plan probe topo; do
+        exits 0 "$1/torus-$program" --version
+        [ -n "$(find "$1/.." -name "torus-$program.1")" ] || fail "torus-$program has no man page"
+    done
+    exits 0 "$1/torus-lab" run "$srcdir/../../examples/topologies/two-by-two.conf" --quiet \
+        --unshaped -- "${MPIRUN:?}" --mca coll torus,basic --mca coll_torus_stats 1 ./unmodified
+    lines 4 out ': right$'
+    has err '^torus: stats alltoall [^f]'
+}
+
+# is_empty FOLDER
+is_empty() {
+    left=$(find "$1" ! -type d)
+    [ -z "$left" ] || fail "these are left: $left"
+}
+
+stage=$work/stage
+exits 0 "${MAKE:?}" -C "${TOP:?}" install DESTDIR="$stage"
+(
+    export OMPI_MCA_mca_base_component_path="$stage${COMPONENTS:?}:SYSTEM_DEFAULT"
+    works "$stage${BINDIR:?}"
+)
+exits 0 "$MAKE" -C "$TOP" uninstall DESTDIR="$stage"
+is_empty "$stage"
+
+export HOME="$work/home"
+exits 0 "$MAKE" -C "$TOP" install-user
+if [ -e "${SYSTEM_COMPONENTS:?}/mca_coll_torus.so" ]; then
+    has err 'will load .* instead'
+fi
+works "$HOME/.local/bin"
+exits 0 "$MAKE" -C "$TOP" uninstall-user
+is_empty "$HOME"

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Plug-ins that another release of Open MPI has loaded.
+# shellcheck source=test/commands.sh
+. "${srcdir:?}/../commands.sh"
+# shellcheck source=test/release/declines.sh
+. "$srcdir/declines.sh"
+
+need_lab
+TOPOLOGY=$srcdir/../../examples/topologies/two-by-two.conf
+plugins=${TOP:?}/ompi/mca/coll/torus/.libs:$TOP/ompi/mca/topo/torus/.libs
+export OMPI_MCA_mca_base_component_path="$plugins:SYSTEM_DEFAULT"
+disguise=LD_PRELOAD=$PWD/.libs/other_release.so
+
+declines "${OMPI_RELEASE:?}" "${OMPI_RELEASE}9" env "$disguise" ./unmodified
+
+exits 0 env "$disguise" "${OMPI_INFO:?}" --param coll torus --level 9
+lines 1 err '^torus: declined: '
+
+# Only the last host has been upgraded.
+exits 0 "$LAB" run "$TOPOLOGY" --quiet --unshaped -- "$MPIRUN" --mca coll_torus_stats 1 \
+    -n 3 ./unmodified : -n 1 env "$disguise" ./unmodified
+lines 4 out ': right$'
+has err '^torus: host .* has not loaded the plug-in'
+has err '^torus: stats alltoall fallback '
