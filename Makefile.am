@@ -7,11 +7,20 @@ SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus \
 
 dist_doc_DATA = README.md
 EXTRA_DIST = .clang-format .clang-tidy AUTHORS LICENSE config examples/topologies quickstart \
-             test/commands.sh debian/changelog debian/control debian/copyright debian/rules \
-             debian/source/format
+             test/commands.sh debian/changelog debian/control debian/copyright debian/divert.sh \
+             debian/rules debian/source/format
 
 AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' --with-component-dir='$$(libdir)/openmpi' \
                                $(OMPI_SOURCE:%=--with-ompi-source=%)
+
+install-data-hook:
+	@if test -z '$(DESTDIR)' && grep -qs '^ *mca_base_component_path' '$(PMIX_PARAMS)'; then \
+	    printf '%s\n' '' 'ONE MORE STEP: a file of PMIx keeps mpirun from finding any plug-in.' \
+	        'Either set it aside on each host, as root:' \
+	        '    dpkg-divert --rename $(PMIX_PARAMS)' \
+	        'or put this in the environment of every job:' \
+	        '    export PMIX_MCA_mca_base_param_files=none' '' >&2; \
+	fi
 
 # Open MPI searches this folder after its own.
 user_folders = prefix="$$HOME/.local" ompilibdir="$$HOME/.openmpi/components"

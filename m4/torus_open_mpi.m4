@@ -7,6 +7,7 @@ AC_DEFUN([TORUS_OPEN_MPI], [
 _TORUS_OMPI_PROGRAMS
 _TORUS_OMPI_RELEASE
 _TORUS_OMPI_HEADERS
+_TORUS_PMIX_PARAMS
 
 MPI_LIBS=`"$MPICC" --showme:link`
 OMPI_LIBS="$MPI_LIBS -lopen-pal"
@@ -18,7 +19,7 @@ AC_ARG_WITH([component-dir],
 
 # 5.0's mpirun passes the tests' component path on to PMIx, which complains, unless it has its own.
 MPI_TEST_ENV="MPIRUN='$MPIRUN' OMPI_RELEASE=$OMPI_RELEASE"
-AS_CASE([$OMPI_RELEASE], [5.*], [MPI_TEST_ENV="$MPI_TEST_ENV PMIX_MCA_mca_base_component_path="])
+AS_CASE([$OMPI_RELEASE], [5.*], [MPI_TEST_ENV="$MPI_TEST_ENV PMIX_MCA_mca_base_component_path=:"])
 
 AC_SUBST([MPI_TEST_ENV])
 AC_SUBST([MPI_CPPFLAGS])
@@ -151,4 +152,17 @@ Unpack that release's source, and give its folder with --with-ompi-source=DIR.
 On Debian, this fetches it and needs no root:
     $srcdir/config/debian-source openmpi-source
     $srcdir/configure --with-ompi-source=openmpi-source])])
+])
+
+# Debian 13's PMIx names its own component folder in its parameter file. 5.0's mpirun gives that
+# setting to Open MPI too, whose ranks then look for plug-ins nowhere else.
+AC_DEFUN([_TORUS_PMIX_PARAMS], [
+torus_dir=`$PKG_CONFIG --variable=prefix pmix 2>/dev/null`
+AS_CASE([$OMPI_RELEASE], [5.*], [
+    for torus_file in "$torus_dir/etc" "$torus_dir/share"; do
+        torus_file=$torus_file/pmix-mca-params.conf
+        AS_IF([grep '^ *mca_base_component_path' "$torus_file" "$torus_file.distrib" 2>/dev/null |
+                   grep . >/dev/null], [PMIX_PARAMS=$torus_file])
+    done])
+AC_SUBST([PMIX_PARAMS])
 ])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["LAB_BUILD"])
 LAB = str(BUILD / "tools/lab/torus-lab")
 MPIRUN = os.environ["MPIRUN"]
+HAS_ORTE = os.environ["OMPI_RELEASE"].startswith("4.")
 PATIENCE = 120
 TIMED_OUT = 124
 
@@ -30,7 +32,10 @@ SwitchName=top Switches=left,right
 
 def run(*words: str | Path, **options: Any) -> Result:
     options.setdefault("input", "")
-    return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, **options)
+    result = subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, **options)
+    # Open MPI 5.0's mpirun says this when its child is quicker than it.
+    result.stderr = re.sub(r".* setpgid\(.*\) failed in parent .*\n\0?", "", result.stderr)
+    return result
 
 
 def links(text: str) -> dict[tuple[str, str], dict[str, int]]:

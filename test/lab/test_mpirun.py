@@ -33,6 +33,9 @@ class Mpirun(harness.Case):
     def test_awkward_host_names(self) -> None:
         names = ["worker.1.example", "worker.2.example", "Node_7", "n007", "9x", "h-" * 31 + "1"]
         topology = f"SwitchName=s Nodes={','.join(names)}\n"
+        if not harness.HAS_ORTE:
+            self.assertIn("takes it for 'worker.1.example'", self.lab(topology, "", "true").stderr)
+            topology = topology.replace(names.pop(0) + ",", "")
         self.assertEqual(self.ranks(topology, ""), (" ".join(names), {1}))
 
     def test_ranks_get_the_callers_environment_as_text(self) -> None:

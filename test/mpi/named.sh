@@ -26,7 +26,16 @@ for name in ${TORUS_CASES:-derived merged spawned inter alone finalize first_tra
         # On such a communicator han gives up, and repeats the call from the top.
         torus_job 7 --mca coll_torus_force 0 --mca coll_han_priority 35 ./named-case "$name"
         ;;
-    spawned | threads) torus_job 3 ./named-case "$name" ;;
+    spawned)
+        # Debian's Open MPI 5.0.7 cannot spawn across hosts, with or without torus.
+        uname -n >"$work/host"
+        (
+            export PRTE_MCA_prte_default_hostfile="$work/host"
+            export PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe
+            torus_job 3 ./named-case "$name"
+        )
+        ;;
+    threads) torus_job 3 ./named-case "$name" ;;
     *) torus_job 5 ./named-case "$name" ;;
     esac
 done

@@ -22,6 +22,8 @@ if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$p
 fi
 
 export OMPI_MCA_mca_base_component_path="$PWD/sanitized:SYSTEM_DEFAULT"
+# On its own sub-communicators, han never releases the module that it has saved for Barrier.
+export OMPI_MCA_coll_han_priority=-1
 export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 # Errors abort. Open MPI leaks a good deal itself, so leaks are only logged, and sorted below.
 export ASAN_OPTIONS="abort_on_error=1:exitcode=0:log_path=$work/report:\

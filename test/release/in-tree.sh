@@ -28,10 +28,10 @@ copy_components() {
     git -C "$torus" ls-files -z ompi/mca | (cd "$torus" && xargs -0 cp -pu --parents -t "$tree")
 }
 
-# Whatever torus has no use for is left out, to save time.
+
 generate() (
     cd "$tree"
-    set -- --force --exclude io,fs,fbtl,fcoll,sharedfp,mtl,osc,vprotocol
+    set -- --force
     if [ -d 3rd-party ]; then
         set -- "$@" --no-3rdparty pmix,prrte,hwloc,libevent
     else
@@ -40,6 +40,7 @@ generate() (
     ./autogen.pl "$@" && touch generated
 )
 
+# Whatever torus has no use for is left out, to save time.
 configure() (
     mkdir -p "$work/build"
     cd "$work/build"
@@ -51,7 +52,8 @@ configure() (
     fi
     "$tree/configure" -C --prefix="$work/prefix" CFLAGS=-O0 --with-hwloc=external \
         --with-libevent=external --disable-mpi-fortran --disable-io-romio --without-ucx \
-        --without-ofi --without-psm2 --disable-dependency-tracking "$@"
+        --without-ofi --without-psm2 --disable-dependency-tracking --disable-io-ompio \
+        --enable-mca-no-build=osc-rdma,osc-pt2pt,btl-usnic,topo-treematch "$@"
 )
 
 run() (

@@ -23,6 +23,13 @@ works() {
     has err '^torus: stats alltoall [^f]'
 }
 
+# With PMIx's parameter file, as outside a lab.
+works_unaided() {
+    exits 0 torus-lab run "$top/examples/topologies/two-by-two.conf" --quiet -- \
+        env -u PMIX_MCA_mca_base_param_files mpirun --mca coll_torus_stats 1 "$work/unmodified"
+    has err '^torus: stats alltoall [^f]'
+}
+
 is_gone() {
     exits 0 ompi_info
     lines 0 out torus
@@ -63,6 +70,7 @@ step make deb
 
 step apt-get -y install ./torus_*.deb
 works
+works_unaided
 dpkg-query -W -f 'Depends: ${Depends}\n' torus
 step apt-get -y purge torus
 is_gone

@@ -118,7 +118,8 @@ void case_overtaking(void)
 
         job_enter("overtaking, of kind %d", kind);
         spare_open_mpi(&plan);
-        plan.algorithm = "fallback";
+        /* From 5.0 on, the assertion leaves the messages of collectives in order. */
+        plan.algorithm = 4 == OMPI_MAJOR_VERSION ? "fallback" : plan.algorithm;
         call_once(&plan, from_the_start);
         call_once(&plan, later);
     }

@@ -131,7 +131,7 @@ def _parse(words: list[str], helper: str, version: str) -> argparse.Namespace:
 
 def _run(options: argparse.Namespace, program: str, helper: str, release: str) -> int:
     tree = cluster.read(helper, options.topology, options.rate, int(options.buffer))
-    open_mpi.check_host_names(tree, options.topology)
+    open_mpi.check_host_names(tree, options.topology, release)
     # /dev/stdin and its like would name another file in each rank.
     is_alias = os.path.abspath(options.topology).startswith(("/dev/", "/proc/"))
     topology = os.path.join(os.getcwd(), options.topology)

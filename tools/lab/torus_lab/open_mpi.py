@@ -88,7 +88,10 @@ _PRRTE = _Settings(
             prte_leave_session_attached="1",
         ),
         # Or mpirun passes Open MPI's path on to PMIx, which complains of the files in it.
-        **_named("PMIX", mca_base_component_path=""),
+        # An empty value would crash mpirun.
+        **_named("PMIX", mca_base_component_path=":"),
+        # The reverse: Debian's file would give Open MPI the path of PMIx.
+        **_named("PMIX", mca_base_param_files="none"),
     },
 )
 
@@ -111,15 +114,19 @@ _RESERVED = re.compile(
 )
 
 
-def check_host_names(cluster: Cluster, path: str) -> None:
+def check_host_names(cluster: Cluster, path: str, release: str) -> None:
     """mpirun itself puts host names into paths and shell commands, so they must be plain."""
+    short_names: dict[str, str] = {}
     for host in cluster.hosts:
+        twin = short_names.setdefault(host.name.partition(".")[0], host.name)
         if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}", host.name):
             cause = "use a letter or digit, then at most 62 letters, digits, '.', '-' and '_'"
         elif _RESERVED.fullmatch(host.name):
             cause = "that has another meaning in a hostfile"
         elif re.match("[A-Za-z]{50}", host.name):
             cause = "PMIx overruns a buffer when a name starts with 50 letters"
+        elif twin != host.name and not release.startswith("4."):
+            cause = f"Open MPI {release} takes it for '{twin}'"
         else:
             continue
         raise LabError(f"{path}: mpirun cannot launch on a host called '{host.name}': {cause}")
