@@ -61,17 +61,28 @@ run() (
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     export OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     PATH=$work/prefix/bin:$PATH
-    [ -x "$work/prefix/bin/orted" ] && mpirun=mpirun || mpirun=$(command -pv mpirun)
+    mpirun=mpirun
+    if [ ! -x "$work/prefix/bin/orted" ]; then
+        mpirun=$(command -pv mpirun)
+        export PMIX_MCA_mca_base_param_files=none
+    fi
     mpicc -o "$work/unmodified" "$torus/test/release/unmodified.c" &&
         ompi_info | grep 'coll: torus' && ompi_info | grep 'topo: torus' &&
         timeout 60 "$mpirun" --oversubscribe -n 4 --mca coll torus,basic \
-            --mca coll_torus_force 1 --mca coll_torus_stats 1 "$work/unmodified" 2>"$work/err" &&
-        grep '^torus: stats alltoall [^f]' "$work/err"
+            --mca coll_torus_force 1 --mca coll_torus_stats 1 "$work/unmodified" &&
+        grep -q '^torus: stats alltoall [^f]' "$work/log"
 )
+
+# make does not track headers here, and configure has rewritten this one.
+forget_static_lists() {
+    (cd "$tree" && grep -rl --include='*.c' static-components.h ompi opal) |
+        sed "s|^|$work/build/|; s|[.]c\$|.lo|" | xargs rm -f
+}
 
 # build_and_run DSO-COUNT CONFIGURE-OPTION
 build_and_run() {
     step "configuring with $2" configure "$2"
+    forget_static_lists
     step "building" make -C "$work/build" -j "$(nproc)"
     rm -rf "$work/prefix"
     step "installing" make -C "$work/build" install

@@ -126,6 +126,11 @@ class Plugin(Case):
     def test_one_host_lacks_it(self) -> None:
         self.assert_falls_back(self.lacking("beta0"), "beta0", "plug-in")
 
+    def test_records_that_are_fetched_on_demand(self) -> None:
+        on_demand = mca(pmix_base_async_modex=1, pmix_base_collect_data=0)
+        self.assert_ran(self.mpirun(*on_demand, *mca(coll_torus_stats=1), *app()))
+        self.assert_falls_back([*on_demand, *self.lacking("beta0")], "beta0", "plug-in")
+
     def test_the_host_of_rank_0_lacks_it(self) -> None:
         """The stats are rank 0's to print, so there are none."""
         for names in (HOSTS[:1], HOSTS[:3]):

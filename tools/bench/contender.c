@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define TORUS_PRIORITY "coll_torus_priority"
+#define HAN_PRIORITY "coll_han_priority"
 #define TOPO_PREFIX "topo_torus_"
 #define TORUS_REORDER TOPO_PREFIX "reorder"
 
@@ -36,9 +37,14 @@ static torus_status_t turn_torus_off(torus_overrides_t *overrides, torus_error_t
                : TORUS_OK;
 }
 
-static torus_status_t become_stock(torus_overrides_t *overrides, torus_error_t *error)
+static torus_status_t become_stock(torus_overrides_t *overrides, torus_kind_t kind,
+                                   torus_error_t *error)
 {
     torus_status_t status = turn_torus_off(overrides, error);
+    /* From 5.0 on, han would take the calls for which tuned has been forced. */
+    if (TORUS_OK == status && TORUS_FORCED == kind && torus_cvar_writable(HAN_PRIORITY)) {
+        status = torus_cvar_override(overrides, HAN_PRIORITY, "-1", error);
+    }
     return TORUS_OK == status && torus_cvar_exists(TORUS_REORDER)
                ? torus_cvar_override(overrides, TORUS_REORDER, "0", error)
                : status;
@@ -88,7 +94,9 @@ static torus_status_t check_component(const char *component, const torus_call_t 
     const char *const *others = call->nonblocking ? (const char *const[]){"libnbc"} : rivals;
     size_t count = call->nonblocking ? 1 : sizeof(rivals) / sizeof(rivals[0]);
     for (size_t i = 0; i < count; ++i) {
-        if (priority_of(others[i]) > priority_of(component)) {
+        const bool gives_way = 0 == strcmp("tuned", component) && 0 == strcmp("han", others[i])
+                               && torus_cvar_writable(HAN_PRIORITY);
+        if (!gives_way && priority_of(others[i]) > priority_of(component)) {
             return torus_fail(error, TORUS_ERR_INPUT, "%s has a higher priority than %s", others[i],
                               component);
         }
@@ -256,7 +264,7 @@ bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team, const toru
               && TORUS_OK
                      == (is_plugin(contender)
                              ? apply_settings(overrides, contender->settings.text, call, why_not)
-                             : become_stock(overrides, why_not));
+                             : become_stock(overrides, contender->kind, why_not));
     /* A variant may have set the priority itself. */
     ok = ok && torus_contender_available(contender, call, why_not);
 

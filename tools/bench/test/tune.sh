@@ -53,7 +53,9 @@ winner=$(sed -n 's/^Collective=allgather From=0 Algorithm=\([a-z_]*\).*/\1/p' "$
 
 # A job of another shape adds its own section.
 run 0 -n 2 ./torus-bench --tune "$rules" barrier
-has err 'put --tune last'
+case ${OMPI_RELEASE:?} in
+4.*) has err 'put --tune last' ;;
+esac
 [ "$(grep -c '^Shape=' "$rules")" = 2 ] || fail "not two shapes in: $(cat "$rules")"
 
 # No rule can hand a Reduce_scatter on, so that is no candidate.

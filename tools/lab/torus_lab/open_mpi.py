@@ -85,7 +85,7 @@ _PRRTE = _Settings(
             "PRTE",
             rmaps_default_mapping_policy="seq:oversubscribe",
             hwloc_default_binding_policy="none",
-            prte_leave_session_attached="1",
+            prte_launch_agent="prted --leave-session-attached",
         ),
         # Or mpirun passes Open MPI's path on to PMIx, which complains of the files in it.
         # An empty value would crash mpirun.

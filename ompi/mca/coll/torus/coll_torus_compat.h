@@ -121,15 +121,44 @@ static inline int torus_modex_send(const char *key, const void *bytes, size_t le
     return opal_pmix_convert_status(status);
 }
 
-/* Not by OPAL_MODEX_RECV_STRING, which reports every failure as a missing key. */
+/* With no seconds, it takes only what has come. The macros would hide every failure. */
+static inline pmix_status_t torus_pmix_get(const pmix_proc_t *peer, const char *key, int seconds,
+                                           pmix_value_t **value)
+{
+    pmix_info_t patience;
+
+    if (0 == seconds) {
+        PMIX_INFO_LOAD(&patience, PMIX_OPTIONAL, NULL, PMIX_BOOL);
+    } else {
+        PMIX_INFO_LOAD(&patience, PMIX_TIMEOUT, &seconds, PMIX_INT);
+    }
+    if (NULL != *value) {
+        PMIX_VALUE_RELEASE(*value);
+        *value = NULL;
+    }
+    const pmix_status_t status = PMIx_Get(peer, key, &patience, 1, value);
+    PMIX_INFO_DESTRUCT(&patience);
+    return PMIX_ERR_TIMEOUT == status ? PMIX_ERR_NOT_FOUND : status;
+}
+
+/*
+ * PMIx would wait for ever for a key that is not there. But it brings all of a process's keys at
+ * once, so where the job has a TCP transport, this waits for that transport's key instead.
+ */
 static inline int torus_modex_recv(const char *key, opal_process_name_t process, uint8_t **bytes,
                                    size_t *length)
 {
+    const char *witness = "btl.tcp.5.0";
+    const int patience = 30;
     pmix_value_t *value = NULL;
     pmix_proc_t peer;
 
     OPAL_PMIX_CONVERT_NAME(&peer, &process);
-    const pmix_status_t status = PMIx_Get(&peer, key, NULL, 0, &value);
+    const bool has_come =
+        PMIX_SUCCESS == torus_pmix_get(&opal_process_info.myprocid, witness, 0, &value)
+        && PMIX_SUCCESS == torus_pmix_get(&peer, witness, patience, &value);
+    const pmix_status_t status = torus_pmix_get(&peer, key, has_come ? 0 : patience, &value);
+
     if (PMIX_SUCCESS == status && PMIX_BYTE_OBJECT == value->type) {
         *bytes = (uint8_t *) value->data.bo.bytes;
         *length = value->data.bo.size;
@@ -138,9 +167,7 @@ static inline int torus_modex_recv(const char *key, opal_process_name_t process,
     if (NULL != value) {
         PMIX_VALUE_RELEASE(value);
     }
-    return PMIX_ERR_NOT_FOUND == status || PMIX_ERR_TIMEOUT == status
-               ? OPAL_SUCCESS
-               : opal_pmix_convert_status(status);
+    return PMIX_ERR_NOT_FOUND == status ? OPAL_SUCCESS : opal_pmix_convert_status(status);
 }
 
 static inline char *torus_launcher_host(ompi_group_t *group, int rank)
