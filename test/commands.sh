@@ -19,8 +19,8 @@ exits() {
     echo "$*"
     status=0
     timeout -k 5 120 "$@" >"$work/out" 2>"$work/err" </dev/null || status=$?
-    # Open MPI 5.0's mpirun says this when its child is quicker than it.
-    sed -i '/ setpgid(.*) failed in parent /d' "$work/err"
+    # Open MPI 5.0's mpirun ends its messages with a NUL, and says this if its child is quicker.
+    sed -i 's/\x0//g; / setpgid(.*) failed in parent /d' "$work/err"
     echo "$status" | grep -qx "$wanted" || fail "exit status $status, not $wanted"
 }
 

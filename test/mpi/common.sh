@@ -63,6 +63,8 @@ job() {
     # The programs give up on a hang much sooner, and say where it was.
     timeout -k 5 "${TORUS_TIMEOUT:-600}" "$MPIRUN" --oversubscribe --bind-to none -n "$@" \
         >"$work/out" 2>"$work/err" </dev/null || fail "exit status $?"
+    # Open MPI 5.0's mpirun ends its own messages with a NUL.
+    sed -i 's/\x0//g' "$work/err"
     said=$(grep '^torus:' "$work/err" | grep -cv '^torus: stats ' || true)
     [ "$said" = "${warnings:-0}" ] || fail "torus printed $said warnings, not ${warnings:-0}"
 }

@@ -17,8 +17,9 @@ exits 0 env "$disguise" "${OMPI_INFO:?}" --param coll torus --level 9
 lines 1 err '^torus: declined: '
 
 # Only the last host has been upgraded.
+# shellcheck disable=SC2016 # the inner shell expands these
 exits 0 "$LAB" run "$TOPOLOGY" --quiet --unshaped -- "$MPIRUN" --mca coll_torus_stats 1 \
-    -n 3 ./unmodified : -n 1 env "$disguise" ./unmodified
+    sh -c '[ "$(uname -n)" != n3 ] || export "$0"; exec ./unmodified' "$disguise"
 lines 4 out ': right$'
 has err '^torus: host .* has not loaded the plug-in'
 has err '^torus: stats alltoall fallback '

@@ -109,6 +109,8 @@ class Settings(Case):
 
     def test_tuned_outranks_torus_on_one_host(self) -> None:
         words = hosts(shell={"beta0": "export OMPI_MCA_coll_tuned_priority=50"})
+        # Or Open MPI itself would run tuned on that host, and han on the others.
+        words = [*mca(coll_han_priority=0), *words]
         self.assert_falls_back(words, r"host beta0 \(.*tuned.*\) differ")
 
     def test_settings_that_only_print_may_differ(self) -> None:

@@ -29,6 +29,8 @@ class HostNames(jobs.Case):
 
     def test_names_that_differ_after_the_first_dot_are_two_hosts(self) -> None:
         names = ("worker.1.example", "worker.2.example")
+        if not harness.HAS_ORTE:
+            self.skipTest("Open MPI 5.0's mpirun takes them for one; the next test avoids that")
         self.assert_placed(",".join(names), *names, "2 ranks on 2 hosts under 3 switches")
 
     def test_the_machines_own_name_counts_and_not_the_launchers(self) -> None:

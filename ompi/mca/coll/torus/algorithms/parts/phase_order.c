@@ -17,7 +17,7 @@
 
 #include "algorithms/parts/phase_order.h"
 
-#include <assert.h>
+
 #include <stdlib.h>
 
 #include "algorithms/parts/arcs.h"
@@ -103,7 +103,9 @@ static inline stretch_t stretch_at(const timetable_t *table, int32_t group, bool
 
 static int64_t least_common_multiple(int64_t a, int64_t b)
 {
-    assert(a > 0 && b > 0);
+    if (a <= 0 || b <= 0) {
+        __builtin_unreachable();
+    }
     int64_t divisor = a;
 
     for (int64_t rest = b; 0 != rest;) {
