@@ -38,11 +38,8 @@ static bool read_own(torus_site_t *site, whereabouts_t *own, torus_error_t *erro
     bool ok =
         '\0' == source.path[0] || TORUS_OK == torus_tree_read(source.path, &site->tree, error);
 
-    const char *node = getenv("SLURMD_NODENAME");
-    bool renamed = source.is_slurms && NULL != site->tree && NULL != node
-                   && TORUS_NONE == torus_tree_find_host(site->tree, machine.nodename)
-                   && TORUS_NONE != torus_tree_find_host(site->tree, node);
-    snprintf(own->host, sizeof(own->host), "%s", renamed ? node : machine.nodename);
+    snprintf(own->host, sizeof(own->host), "%s",
+             torus_source_host(&source, site->tree, machine.nodename));
     snprintf(own->address, sizeof(own->address), "%s", source.address);
     return ok;
 }

@@ -56,19 +56,6 @@ static void list_flags(const torus_settings_t *settings, char *flags)
     *flags = '\0';
 }
 
-/* Slurm's file lists node names, which need not be those of the machines. */
-static const char *listed_name(const torus_source_t *source, const char *host)
-{
-    const char *node = getenv("SLURMD_NODENAME");
-
-    if (source->is_slurms && NULL != tree && NULL != node
-        && TORUS_NONE == torus_tree_find_host(tree, host)
-        && TORUS_NONE != torus_tree_find_host(tree, node)) {
-        return node;
-    }
-    return host;
-}
-
 static void read_rules(char digest[DIGEST_LENGTH], torus_error_t *problem)
 {
     const char *path = torus_parameters.rules;
@@ -107,7 +94,7 @@ static int publish(void)
 
     char *description = torus_settings_describe(&settings);
     char *grids = torus_cartesian_settings();
-    const char *host = listed_name(&found.source, found.machine.nodename);
+    const char *host = torus_source_host(&found.source, tree, found.machine.nodename);
     const torus_record_t own = {{[TORUS_FIELD_RELEASE] = release,
                                  [TORUS_FIELD_HOST] = host,
                                  [TORUS_FIELD_FILE] = found.source.path,

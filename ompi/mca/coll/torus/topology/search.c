@@ -90,3 +90,15 @@ void torus_source_find(const char *named, const char *sysconfdir, const char *ho
         source->address[0] = '\0';
     }
 }
+
+const char *torus_source_host(const torus_source_t *source, const torus_tree_t *tree,
+                              const char *host)
+{
+    const char *node = variable("SLURMD_NODENAME");
+
+    if (source->is_slurms && NULL != tree && TORUS_NONE == torus_tree_find_host(tree, host)
+        && TORUS_NONE != torus_tree_find_host(tree, node)) {
+        return node;
+    }
+    return host;
+}

@@ -11,6 +11,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "topology/tree.h"
+
 #define TORUS_MAX_ADDRESS 1024
 
 typedef struct {
@@ -26,5 +28,9 @@ typedef struct {
  */
 void torus_source_find(const char *named, const char *sysconfdir, const char *host,
                        torus_source_t *source);
+
+/* This host's name in the tree that was read from there, which may be NULL. */
+const char *torus_source_host(const torus_source_t *source, const torus_tree_t *tree,
+                              const char *host);
 
 #endif
