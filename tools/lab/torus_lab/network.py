@@ -39,6 +39,7 @@ _CARD_QUEUE = 64 << 20  # a network card pushes back, it does not drop
 _MIN_BURST = 8192
 _BURST_SECONDS = _MIN_BURST * 8 / 100e6  # what a late timer may cost without losing rate
 _GSO_BYTES = 7500  # five frames travel as one, which still fits a burst
+_MOST_GSO_BYTES = 65536
 _SIOCGIFFLAGS, _IFF_RUNNING = 0x8913, 0x40
 
 
@@ -151,7 +152,10 @@ def _host_commands(cluster: Cluster, host: Node, settings: Settings) -> Iterator
     if settings.shaped:
         # A queue takes or drops a bundle of frames whole, so it must hold several bundles.
         frames = max(1, min(switch.buffer for switch in cluster.switches) // (4 * FRAME))
-        yield f"link set {device} gso_max_size {_GSO_BYTES} gso_max_segs {min(frames, 64)}"
+        # Faster links have larger bursts, and need larger bundles to spare the processors.
+        burst = _burst(min(node.rate for node in cluster.nodes if node.parent))
+        bundle = min(_GSO_BYTES * burst // _MIN_BURST, _MOST_GSO_BYTES)
+        yield f"link set {device} gso_max_size {bundle} gso_max_segs {min(frames, 64)}"
     yield f"link set {device} address {_mac(host)} up"
     yield f"address add {address(host)}/{SUBNET.prefixlen} {device} noprefixroute"
     # Unlike the sysctl, a route may name an algorithm that tcp_allowed_congestion_control lacks.
@@ -162,11 +166,15 @@ def _host_commands(cluster: Cluster, host: Node, settings: Settings) -> Iterator
             yield f"neighbour add {address(peer)} lladdr {_mac(peer)} {device} nud permanent"
 
 
+def _burst(rate: float) -> int:
+    return min(max(_MIN_BURST, round(rate / 8 * _BURST_SECONDS)), _CARD_QUEUE)
+
+
 def _queue_command(port: Port, settings: Settings) -> str:
     if settings.shaped:
-        burst = min(max(_MIN_BURST, round(port.rate / 8 * _BURST_SECONDS)), _CARD_QUEUE)
+        
         limit = _CARD_QUEUE if port.node.is_host else port.node.buffer
-        queue = f"tbf rate {round(port.rate)}bit burst {burst} limit {limit}"
+        queue = f"tbf rate {round(port.rate)}bit burst {_burst(port.rate)} limit {limit}"
     else:
         queue = f"bfifo limit {_CARD_QUEUE}"  # only there to count
     return f"qdisc add dev {port.interface} root {queue}"
