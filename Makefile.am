@@ -1,9 +1,9 @@
 ACLOCAL_AMFLAGS = -I m4
 
-SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus \
+SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus libtorus \
           tools/verify tools/bench tools/plan tools/lab tools/matrix tools/overhead topo_discovery \
           docs test/unit test/fuzz test/mpi test/grid test/lab test/site test/multicast \
-          test/discovery test/release examples
+          test/discovery test/library test/release examples tools/peers
 
 dist_doc_DATA = README.md
 EXTRA_DIST = .clang-format .clang-tidy AUTHORS LICENSE config examples/topologies quickstart \
@@ -23,7 +23,8 @@ install-data-hook:
 	fi
 
 # Open MPI searches this folder after its own.
-user_folders = prefix="$$HOME/.local" ompilibdir="$$HOME/.openmpi/components"
+user_folders = prefix="$$HOME/.local" exec_prefix="$$HOME/.local" libdir="$$HOME/.local/lib" \
+               ompilibdir="$$HOME/.openmpi/components"
 
 install-user: all
 	$(MAKE) $(AM_MAKEFLAGS) install $(user_folders)

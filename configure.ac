@@ -33,6 +33,12 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 TORUS_DISCOVERY
 TORUS_BLAS
 
+# Only tools/peers uses these.
+AC_CHECK_LIB([fftw3_mpi], [fftw_mpi_init], [have_fftw=yes], [], [-lfftw3 $MPI_LIBS])
+AM_CONDITIONAL([HAVE_FFTW], [test "$have_fftw" = yes])
+AC_CHECK_LIB([scalapack-openmpi], [Cpdgemr2d], [have_scalapack=yes], [], [$MPI_LIBS])
+AM_CONDITIONAL([HAVE_SCALAPACK], [test "$have_scalapack" = yes])
+
 AM_PATH_PYTHON([3.9], [],
     [PYTHON=:
      AC_MSG_WARN([torus-lab needs Python 3.9 or later: install the package python3])])
@@ -44,12 +50,14 @@ AC_CONFIG_FILES([
     Makefile
     docs/Makefile
     examples/Makefile
+    libtorus/Makefile
     ompi/mca/coll/torus/Makefile
     ompi/mca/topo/torus/Makefile
     tools/bench/Makefile
     tools/lab/Makefile
     tools/matrix/Makefile
     tools/overhead/Makefile
+    tools/peers/Makefile
     tools/plan/Makefile
     tools/verify/Makefile
     topo_discovery/Makefile
@@ -62,6 +70,7 @@ AC_CONFIG_FILES([
     test/fuzz/Makefile
     test/grid/Makefile
     test/lab/Makefile
+    test/library/Makefile
     test/mpi/Makefile
     test/multicast/Makefile
     test/release/Makefile

@@ -12,6 +12,7 @@ _TORUS_PMIX_PARAMS
 MPI_LIBS=`"$MPICC" --showme:link`
 OMPI_LIBS="$MPI_LIBS -lopen-pal"
 OMPI_COMPONENT_DIR=`"$OMPI_INFO" --path pkglibdir --parsable | sed -n 's/^path:pkglibdir://p'`
+OMPI_SYSCONFDIR=`"$OMPI_INFO" --path sysconfdir --parsable | sed -n 's/^path:sysconfdir://p'`
 AC_ARG_WITH([component-dir],
     [AS_HELP_STRING([--with-component-dir=DIR],
                     [install the plug-ins in DIR @<:@where Open MPI keeps its own@:>@])],
@@ -27,6 +28,7 @@ AC_SUBST([MPI_LIBS])
 AC_SUBST([OMPI_LIBS])
 AC_SUBST([OMPI_RELEASE])
 AC_SUBST([OMPI_COMPONENT_DIR])
+AC_SUBST([OMPI_SYSCONFDIR])
 AC_SUBST([ompilibdir])
 _TORUS_COMPONENT([coll])
 _TORUS_COMPONENT([topo])

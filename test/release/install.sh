@@ -21,6 +21,18 @@ works() {
     has err '^torus: stats alltoall [^f]'
 }
 
+# A program of the user's finds libtorus by pkg-config alone.
+links() {
+    examples=$srcdir/../../examples
+    flags=$(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs torus)
+    # shellcheck disable=SC2086 # a list of words
+    exits 0 cc -o "$work/transpose" -I"$examples" "$examples/transpose/transpose.c" \
+        "$examples/example.c" $flags
+    exits 0 "$1/bin/torus-lab" run "$examples/topologies/two-by-two.conf" --quiet --unshaped -- \
+        "$MPIRUN" env LD_LIBRARY_PATH="$1/lib" "$work/transpose" --size 50
+    has out '^pipelined '
+}
+
 # is_empty FOLDER
 is_empty() {
     left=$(find "$1" ! -type d)
@@ -42,5 +54,6 @@ if [ -e "${SYSTEM_COMPONENTS:?}/mca_coll_torus.so" ]; then
     has err 'will load .* instead'
 fi
 works "$HOME/.local/bin"
+links "$HOME/.local"
 exits 0 "$MAKE" -C "$TOP" uninstall-user
 is_empty "$HOME"

@@ -48,4 +48,10 @@ static inline int torus_compare(int64_t a, int64_t b)
     return (a > b) - (a < b);
 }
 
+/* For qsort and bsearch. */
+static inline int torus_compare_ints(const void *left, const void *right)
+{
+    return torus_compare(*(const int *) left, *(const int *) right);
+}
+
 #endif

@@ -36,10 +36,8 @@
 #define SHORT_SEGMENT ((size_t) 4 * TORUS_PACKET_BYTES)
 #define SMALLEST_SLOT 1024
 
-/* Just below ob1's eager limit over TCP. A larger message waits for a round trip... */
-#define EAGER_SEGMENT 65472
-/* ...which pays only once it is this much larger. */
-#define RENDEZVOUS_SEGMENT ((size_t) 4 * EAGER_SEGMENT)
+/* The round trip of a message past the eager limit pays only once it is this large. */
+#define RENDEZVOUS_SEGMENT ((size_t) 4 * TORUS_EAGER_SEGMENT)
 
 static double whole_rate(const torus_node_t *node)
 {
@@ -228,7 +226,7 @@ static size_t settle_segment(const torus_task_t *task, size_t window, size_t byt
     size_t segment = task->segment;
 
     if (0 == segment) {
-        segment = bytes < RENDEZVOUS_SEGMENT ? TORUS_MIN(bytes, EAGER_SEGMENT) : bytes;
+        segment = bytes < RENDEZVOUS_SEGMENT ? TORUS_MIN(bytes, TORUS_EAGER_SEGMENT) : bytes;
     }
     segment = TORUS_MIN(segment, window);
     return segment < task->element ? task->element : segment - segment % task->element;

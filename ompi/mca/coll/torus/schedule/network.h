@@ -16,6 +16,9 @@
 /* What TCP carries in an Ethernet frame. */
 #define TORUS_PACKET_BYTES 1448
 
+/* Just below ob1's eager limit over TCP. */
+#define TORUS_EAGER_SEGMENT 65472
+
 typedef struct {
     const torus_task_t *task;
     double slowest_rate;

@@ -1,0 +1,245 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* A user's description of a distribution: its checks, its defaults, and how two differ. */
+
+#include "arrays/dist.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "errors.h"
+#include "schedule/arithmetic.h"
+
+#define MOST_LENGTH (INT64_C(1) << 48)
+#define MOST_BLOCKS (INT64_C(1) << 26)
+#define MOST_OVERLAP (INT64_C(1) << 20)
+#define MOST_RANKS (1 << 24)
+#define MOST_ELEMENT ((size_t) 1 << 30)
+#define MOST_ALIGNMENT ((size_t) 1 << 30)
+
+static torus_code_t check_range(int dim, const char *name, int64_t value, int64_t least,
+                                int64_t most)
+{
+    if (value >= least && value <= most) {
+        return TORUS_SUCCESS;
+    }
+    return TORUS_RAISE(value < least ? TORUS_E_ARGUMENT : TORUS_E_LIMIT,
+                       "dimension %d: %s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
+                       dim, name, value, least, most);
+}
+
+static torus_code_t check_dim(int index, const torus_dim_t *dim)
+{
+    const bool is_cyclic = TORUS_BLOCK_CYCLIC == dim->split;
+    const struct {
+        const char *name;
+        int64_t value;
+        int64_t least;
+        int64_t most;
+    } fields[] = {
+        {"length", dim->length, 0, MOST_LENGTH},
+        {"processes", dim->processes, 0, MOST_RANKS},
+        {"minimum", dim->minimum, 0, MOST_LENGTH},
+        {"multiple", dim->multiple, 0, MOST_LENGTH},
+        {"block", dim->block, is_cyclic, MOST_LENGTH},
+        {"the number of blocks", is_cyclic ? dim->length / TORUS_MAX(dim->block, 1) : 0, 0,
+         MOST_BLOCKS},
+        {"before.width", dim->before.width, 0, MOST_OVERLAP},
+        {"after.width", dim->after.width, 0, MOST_OVERLAP},
+    };
+    torus_code_t code = TORUS_SUCCESS;
+
+    if ((unsigned) dim->split > TORUS_BLOCK_CYCLIC || (unsigned) dim->before.policy > TORUS_TOROIDAL
+        || (unsigned) dim->after.policy > TORUS_TOROIDAL) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "dimension %d: unknown split or edge policy", index);
+    }
+    if (TORUS_INDIVISIBLE == dim->split && dim->processes > 1) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "dimension %d is indivisible, but has %d processes",
+                           index, dim->processes);
+    }
+    for (size_t i = 0; TORUS_SUCCESS == code && i < sizeof(fields) / sizeof(*fields); ++i) {
+        code = check_range(index, fields[i].name, fields[i].value, fields[i].least, fields[i].most);
+    }
+    return code;
+}
+
+static torus_overlap_t plain_overlap(torus_overlap_t overlap)
+{
+    return 0 == overlap.width ? (torus_overlap_t){0} : overlap;
+}
+
+static torus_dim_t plain_dim(torus_dim_t dim)
+{
+    dim.processes = TORUS_INDIVISIBLE == dim.split ? 1 : dim.processes;
+    dim.minimum = TORUS_BLOCK == dim.split ? TORUS_MAX(dim.minimum, 1) : 1;
+    dim.multiple = TORUS_BLOCK == dim.split ? TORUS_MAX(dim.multiple, 1) : 1;
+    dim.block = TORUS_BLOCK_CYCLIC == dim.split ? dim.block : 1;
+    dim.before = plain_overlap(dim.before);
+    dim.after = plain_overlap(dim.after);
+    return dim;
+}
+
+static int largest_prime_factor(int number)
+{
+    for (int factor = 2; factor * factor <= number;) {
+        if (0 == number % factor) {
+            number /= factor;
+        } else {
+            ++factor;
+        }
+    }
+    return number;
+}
+
+/* How long the parts are now. A dimension that has no blocks left for so many comes last. */
+static double appetite(const torus_dim_t *dim, int factor)
+{
+    const int64_t smallest = TORUS_MAX(dim->block, TORUS_MAX(dim->minimum, dim->multiple));
+    const double length = (double) dim->length / dim->processes;
+    const double busy = length / factor / (double) smallest;
+
+    return busy >= 1 ? length : busy - 1;
+}
+
+/* Gives each prime factor of the spare ranks, the largest first, to the longest open dimension. */
+static torus_code_t shape_grid(torus_outline_t *outline)
+{
+    bool is_open[TORUS_MAX_DIMS];
+    bool has_open = false;
+    int spare = outline->rank_count;
+
+    for (int i = 0; i < outline->ndims; ++i) {
+        torus_dim_t *dim = &outline->dims[i];
+
+        has_open |= is_open[i] = 0 == dim->processes;
+        dim->processes += is_open[i];
+        spare = 0 == spare % dim->processes ? spare / dim->processes : 0;
+    }
+    if (0 == spare || (spare > 1 && !has_open)) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT,
+                           "the dimensions' processes cannot multiply to rank_count, %d",
+                           outline->rank_count);
+    }
+    while (spare > 1) {
+        const int factor = largest_prime_factor(spare);
+        torus_dim_t *best = NULL;
+
+        for (int i = 0; i < outline->ndims; ++i) {
+            if (is_open[i]
+                && (NULL == best || appetite(&outline->dims[i], factor) > appetite(best, factor))) {
+                best = &outline->dims[i];
+            }
+        }
+        if (NULL != best) {
+            best->processes *= factor;
+        }
+        spare /= factor;
+    }
+    return TORUS_SUCCESS;
+}
+
+static torus_code_t take_order(const torus_dist_spec_t *spec, int *order)
+{
+    bool is_given = false;
+    unsigned seen = 0;
+
+    for (int i = 0; i < spec->ndims; ++i) {
+        is_given |= 0 != spec->order[i];
+    }
+    for (int i = 0; i < spec->ndims; ++i) {
+        order[i] = is_given ? spec->order[i] : i;
+        if (order[i] < 0 || order[i] >= spec->ndims || 0 != (seen >> order[i] & 1)) {
+            return TORUS_RAISE(TORUS_E_ARGUMENT, "order must name each of the %d dimensions once",
+                               spec->ndims);
+        }
+        seen |= 1U << order[i];
+    }
+    return TORUS_SUCCESS;
+}
+
+static torus_code_t check_whole(const torus_dist_spec_t *spec)
+{
+    if (spec->ndims < 1 || spec->ndims > TORUS_MAX_DIMS) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "ndims is %d, but must be from 1 to %d", spec->ndims,
+                           TORUS_MAX_DIMS);
+    }
+    if (spec->rank_count < 1 || spec->rank_count > MOST_RANKS) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "rank_count is %d, but must be from 1 to %d",
+                           spec->rank_count, MOST_RANKS);
+    }
+    if (0 == spec->element_size || spec->element_size > MOST_ELEMENT) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "element_size is %zu, but must be from 1 to %zu",
+                           spec->element_size, MOST_ELEMENT);
+    }
+    if (spec->alignment > MOST_ALIGNMENT || 0 != (spec->alignment & (spec->alignment - 1))) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT,
+                           "alignment is %zu, but must be a power of two up to %zu",
+                           spec->alignment, MOST_ALIGNMENT);
+    }
+    return TORUS_SUCCESS;
+}
+
+torus_code_t torus_outline_from(const torus_dist_spec_t *spec, torus_outline_t *outline)
+{
+    torus_code_t code = check_whole(spec);
+
+    memset(outline, 0, sizeof(*outline));
+    outline->ndims = spec->ndims;
+    outline->element_size = spec->element_size;
+    outline->alignment = TORUS_MAX(spec->alignment, 1);
+    outline->equal_strides = spec->equal_strides;
+    outline->rank_count = spec->rank_count;
+    for (int i = 0; TORUS_SUCCESS == code && i < spec->ndims; ++i) {
+        code = check_dim(i, &spec->dims[i]);
+        outline->dims[i] = plain_dim(spec->dims[i]);
+    }
+    code = TORUS_SUCCESS == code ? take_order(spec, outline->order) : code;
+    return TORUS_SUCCESS == code ? shape_grid(outline) : code;
+}
+
+static bool overlaps_match(torus_overlap_t a, torus_overlap_t b)
+{
+    return a.width == b.width && a.policy == b.policy;
+}
+
+static const char *dim_difference(const torus_dim_t *a, const torus_dim_t *b)
+{
+    return a->length != b->length       ? "the length"
+           : a->split != b->split       ? "the split"
+           : a->minimum != b->minimum   ? "the minimum"
+           : a->multiple != b->multiple ? "the multiple"
+           : a->block != b->block       ? "the block"
+           : !overlaps_match(a->before, b->before) || !overlaps_match(a->after, b->after)
+               ? "the overlap"
+               : NULL;
+}
+
+const char *torus_outline_difference(const torus_outline_t *a, const torus_outline_t *b, int *dim)
+{
+    for (*dim = 0; a->ndims == b->ndims && *dim < a->ndims; ++*dim) {
+        const char *difference = dim_difference(&a->dims[*dim], &b->dims[*dim]);
+
+        if (NULL != difference) {
+            return difference;
+        }
+    }
+    /* After the rest, from which the library may have chosen these. */
+    for (*dim = 0; a->ndims == b->ndims && a->rank_count == b->rank_count && *dim < a->ndims;
+         ++*dim) {
+        if (a->dims[*dim].processes != b->dims[*dim].processes) {
+            return "the processes";
+        }
+    }
+    *dim = -1;
+    return a->ndims != b->ndims                 ? "the number of dimensions"
+           : a->element_size != b->element_size ? "the element size"
+           : a->rank_count != b->rank_count || a->ranks_digest != b->ranks_digest ? "the ranks"
+           : a->pad_digest != b->pad_digest                                       ? "the pad value"
+           : 0 != memcmp(a->order, b->order, sizeof(a->order)) ? "the order of the dimensions"
+           : a->alignment != b->alignment                      ? "the alignment"
+           : a->equal_strides != b->equal_strides              ? "equal_strides"
+                                                               : NULL;
+}

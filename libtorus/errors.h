@@ -1,0 +1,27 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef TORUS_ERRORS_H
+#define TORUS_ERRORS_H
+
+#include "torus.h"
+
+#include "topology/status.h"
+
+/* What torus_last_error() gives this thread. */
+torus_error_t *torus_cause(void);
+
+void torus_set_cause(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Notes the cause, and gives the code. */
+#define TORUS_RAISE(code, ...) (torus_set_cause(__VA_ARGS__), (code))
+
+#define TORUS_NO_MEMORY() TORUS_RAISE(TORUS_E_MEMORY, "out of memory")
+#define TORUS_NULL_ARGUMENT() TORUS_RAISE(TORUS_E_ARGUMENT, "%s: an argument is NULL", __func__)
+
+/* The code for an MPI function's, with MPI's words as the cause. */
+torus_code_t torus_check_mpi(int status);
+
+#endif

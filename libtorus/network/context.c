@@ -1,0 +1,186 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Finds the topology and the ranks' hosts, in the same way as the plug-in. */
+
+#include "network/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "errors.h"
+#include "network/agreement.h"
+#include "network/settings.h"
+#include "topology/addresses.h"
+#include "topology/search.h"
+
+#define MOST_NAME 256
+
+typedef struct {
+    torus_source_t source;
+    torus_status_t status;
+    torus_error_t problem;
+    char text[MOST_NAME + TORUS_MAX_ADDRESS]; /* the host and its address */
+    size_t length;
+} findings_t;
+
+static void look_round(torus_context_t *context, findings_t *own)
+{
+    struct utsname machine = {0};
+    char named[PATH_MAX];
+
+    uname(&machine);
+    torus_mca_setting("coll_torus_topology", named);
+    torus_source_find(named, torus_open_mpi_sysconfdir(), machine.nodename, &own->source);
+    if ('\0' != own->source.path[0]) {
+        own->status = torus_tree_read(own->source.path, &context->tree, &own->problem);
+    }
+    snprintf(own->text, MOST_NAME, "%s",
+             torus_source_host(&own->source, context->tree, machine.nodename));
+    char *address = own->text + strlen(own->text) + 1;
+    own->length = (size_t) (stpcpy(address, own->source.address) + 1 - own->text);
+}
+
+/* Returns whether Slurm's addresses have replaced the file, by TORUS_OK. */
+static torus_status_t follow_addresses(torus_context_t *context)
+{
+    const char **addresses = context->hosts + context->size;
+    const char *text = context->text;
+    bool all_have_one = true;
+    torus_tree_t *tree = NULL;
+
+    for (int rank = 0; rank < context->size; ++rank) {
+        context->hosts[rank] = text;
+        addresses[rank] = text + strlen(text) + 1;
+        text = addresses[rank] + strlen(addresses[rank]) + 1;
+        all_have_one &= '\0' != addresses[rank][0];
+    }
+    const torus_status_t status =
+        all_have_one ? torus_tree_from_addresses(context->hosts, addresses, context->size, &tree)
+                     : TORUS_ERR_INPUT;
+    if (TORUS_OK == status) {
+        torus_tree_free(context->tree);
+        context->tree = tree;
+    }
+    return status;
+}
+
+static torus_code_t settle_tree(torus_context_t *context, const findings_t *own)
+{
+    const torus_status_t addressed = follow_addresses(context);
+
+    if (TORUS_ERR_MEMORY == addressed) {
+        return TORUS_NO_MEMORY();
+    }
+    return TORUS_OK == addressed || TORUS_OK == own->status
+               ? TORUS_SUCCESS
+               : TORUS_RAISE(TORUS_E_TOPOLOGY, "host %s cannot read its topology: %s", own->text,
+                             own->problem.text);
+}
+
+static torus_code_t compare_trees(const torus_context_t *context)
+{
+    const uint64_t own = NULL == context->tree ? 0 : context->tree->fingerprint;
+    uint64_t first = 0;
+    const torus_code_t code = torus_take_first(context->comm, &own, &first, sizeof(own));
+
+    return TORUS_SUCCESS != code || own == first
+               ? code
+               : TORUS_RAISE(TORUS_E_TOPOLOGY, "the topology on host %s differs from that on %s",
+                             context->hosts[context->rank], context->hosts[0]);
+}
+
+static torus_code_t survey(torus_context_t *context)
+{
+    findings_t own = {.status = TORUS_OK};
+    size_t total = 0;
+
+    look_round(context, &own);
+    torus_code_t code =
+        torus_gather_all(context->comm, own.text, own.length, &context->text, &total);
+    if (TORUS_SUCCESS == code) {
+        code = torus_agree(context->comm, settle_tree(context, &own));
+    }
+    return TORUS_SUCCESS == code ? torus_agree(context->comm, compare_trees(context)) : code;
+}
+
+static torus_code_t check_comm(MPI_Comm comm)
+{
+    int has_begun = 0;
+    int has_ended = 0;
+    int is_inter = 0;
+
+    MPI_Initialized(&has_begun);
+    MPI_Finalized(&has_ended);
+    if (!has_begun || has_ended) {
+        return TORUS_RAISE(TORUS_E_STATE, "MPI is not initialised");
+    }
+    if (MPI_COMM_NULL != comm) {
+        MPI_Comm_test_inter(comm, &is_inter);
+    }
+    return MPI_COMM_NULL == comm || is_inter
+               ? TORUS_RAISE(TORUS_E_ARGUMENT, "a context needs an intracommunicator")
+               : TORUS_SUCCESS;
+}
+
+static void destroy(torus_context_t *context)
+{
+    if (NULL != context) {
+        if (MPI_COMM_NULL != context->comm) {
+            MPI_Comm_free(&context->comm);
+        }
+        torus_tree_free(context->tree);
+        free(context->hosts);
+        free(context->text);
+        free(context);
+    }
+}
+
+static torus_code_t allocate(MPI_Comm comm, torus_context_t **made)
+{
+    torus_context_t *context = *made = malloc(sizeof(*context));
+
+    if (NULL == context) {
+        return TORUS_NO_MEMORY();
+    }
+    *context = (torus_context_t){
+        MPI_COMM_NULL, torus_rank_in(comm), torus_size_of(comm), NULL, NULL, NULL};
+    context->hosts = calloc(2 * (size_t) context->size, sizeof(*context->hosts));
+    return NULL == context->hosts ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
+}
+
+torus_code_t torus_context_create(MPI_Comm comm, torus_context_t **context)
+{
+    torus_context_t *made = NULL;
+    torus_code_t code = check_comm(comm);
+
+    if (NULL != context) {
+        *context = NULL;
+    }
+    if (TORUS_SUCCESS == code) {
+        code = torus_agree(comm, NULL == context ? TORUS_NULL_ARGUMENT() : allocate(comm, &made));
+    }
+    if (TORUS_SUCCESS == code) {
+        /* Without the caller's assertions: segments must not overtake each other. */
+        code = torus_check_mpi(MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &made->comm));
+    }
+    if (TORUS_SUCCESS == code) {
+        MPI_Comm_set_errhandler(made->comm, MPI_ERRORS_RETURN);
+        code = survey(made);
+    }
+    if (TORUS_SUCCESS == code) {
+        *context = made;
+    } else {
+        destroy(made);
+    }
+    return code;
+}
+
+void torus_context_free(torus_context_t *context)
+{
+    destroy(context);
+}

@@ -1,0 +1,131 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "network/progress.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#include "errors.h"
+
+#define NAP_NANOSECONDS 50000
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static torus_mover_t *movers;
+
+static struct {
+    pthread_mutex_t holders_lock; /* taken before the other */
+    int holders;
+    pthread_t thread;
+    pthread_cond_t wake;
+    bool must_stop;
+} background = {.holders_lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
+
+void torus_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void torus_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void torus_mover_activate(torus_mover_t *mover)
+{
+    mover->is_active = true;
+    if (!mover->is_listed) {
+        mover->is_listed = true;
+        mover->next = movers;
+        movers = mover;
+        pthread_cond_signal(&background.wake);
+    }
+}
+
+static bool step_all(void)
+{
+    bool has_worked = false;
+
+    for (torus_mover_t **link = &movers; NULL != *link;) {
+        torus_mover_t *mover = *link;
+
+        has_worked |= mover->step(mover);
+        mover->is_listed = mover->is_active;
+        if (mover->is_active) {
+            link = &mover->next;
+        } else {
+            *link = mover->next;
+        }
+    }
+    return has_worked;
+}
+
+void torus_progress(void)
+{
+    torus_lock();
+    step_all();
+    torus_unlock();
+}
+
+bool torus_mover_is_active(const torus_mover_t *mover)
+{
+    torus_lock();
+    const bool is_active = mover->is_active;
+    torus_unlock();
+    return is_active;
+}
+
+void torus_mover_finish(const torus_mover_t *mover)
+{
+    while (torus_mover_is_active(mover)) {
+        torus_progress();
+    }
+}
+
+static void *run_in_background(void *unused)
+{
+    torus_lock();
+    while (!background.must_stop) {
+        if (NULL == movers) {
+            pthread_cond_wait(&background.wake, &lock);
+        } else if (!step_all()) {
+            torus_unlock();
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+            torus_lock();
+        }
+    }
+    background.must_stop = false;
+    torus_unlock();
+    return unused;
+}
+
+torus_code_t torus_background_hold(void)
+{
+    int level = MPI_THREAD_SINGLE;
+
+    MPI_Query_thread(&level);
+    if (MPI_THREAD_MULTIPLE != level) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "background needs MPI_THREAD_MULTIPLE");
+    }
+    pthread_mutex_lock(&background.holders_lock);
+    const bool runs = 0 != background.holders
+                      || 0 == pthread_create(&background.thread, NULL, run_in_background, NULL);
+    background.holders += runs;
+    pthread_mutex_unlock(&background.holders_lock);
+    return runs ? TORUS_SUCCESS : TORUS_RAISE(TORUS_E_MEMORY, "cannot start a thread");
+}
+
+void torus_background_drop(void)
+{
+    pthread_mutex_lock(&background.holders_lock);
+    if (0 == --background.holders) {
+        torus_lock();
+        background.must_stop = true;
+        pthread_cond_signal(&background.wake);
+        torus_unlock();
+        pthread_join(background.thread, NULL);
+    }
+    pthread_mutex_unlock(&background.holders_lock);
+}

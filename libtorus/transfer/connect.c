@@ -1,0 +1,300 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Checks that all ranks mean the same transfer, and plans it. */
+
+#include "transfer/reorg.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "errors.h"
+#include "network/agreement.h"
+#include "schedule/arithmetic.h"
+
+#define MOST_THREADS 1024
+#define LEAST_WINDOW 1024
+#define SLICE_BYTES ((size_t) 256 << 10)
+#define LINE_BYTES 64
+
+static const char *const side_names[] = {[TORUS_SOURCE] = "source", [TORUS_TARGET] = "target"};
+
+/* What all ranks must give alike. */
+typedef struct {
+    torus_outline_t outlines[2];
+    size_t window;
+} terms_t;
+
+static torus_code_t check_shapes(const torus_outline_t *source, const torus_outline_t *target)
+{
+    if (source->ndims != target->ndims) {
+        return TORUS_RAISE(TORUS_E_MISMATCH, "the source has %d dimensions, and the target %d",
+                           source->ndims, target->ndims);
+    }
+    if (source->element_size != target->element_size) {
+        return TORUS_RAISE(TORUS_E_MISMATCH,
+                           "the source's elements have %zu bytes, the target's %zu",
+                           source->element_size, target->element_size);
+    }
+    for (int i = 0; i < source->ndims; ++i) {
+        if (source->dims[i].length != target->dims[i].length) {
+            return TORUS_RAISE(TORUS_E_MISMATCH,
+                               "dimension %d is %" PRId64 " long in the source, and %" PRId64
+                               " in the target",
+                               i, source->dims[i].length, target->dims[i].length);
+        }
+    }
+    return TORUS_SUCCESS;
+}
+
+static torus_code_t check_own(const torus_context_t *context, const torus_dist_t *const dists[2],
+                              const torus_reorg_options_t *options)
+{
+    for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
+        if (NULL == dists[side]) {
+            return TORUS_RAISE(TORUS_E_ARGUMENT, "the %s distribution is NULL", side_names[side]);
+        }
+        const int last = dists[side]->members[dists[side]->outline.rank_count - 1].rank;
+        if (last >= context->size) {
+            return TORUS_RAISE(TORUS_E_ARGUMENT,
+                               "the %s has rank %d, but the context only %d ranks",
+                               side_names[side], last, context->size);
+        }
+    }
+    if (options->threads < 0 || options->threads > MOST_THREADS) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "threads is %d, but must be from 0 to %d",
+                           options->threads, MOST_THREADS);
+    }
+    if (0 != options->window && options->window < LEAST_WINDOW) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "window is %zu, but must be 0 or at least %d",
+                           options->window, LEAST_WINDOW);
+    }
+    return check_shapes(&dists[TORUS_SOURCE]->outline, &dists[TORUS_TARGET]->outline);
+}
+
+static torus_code_t compare_terms(MPI_Comm comm, const terms_t *own)
+{
+    terms_t first;
+    const torus_code_t code = torus_take_first(comm, own, &first, sizeof(first));
+
+    for (int side = TORUS_SOURCE; TORUS_SUCCESS == code && side <= TORUS_TARGET; ++side) {
+        int dim = -1;
+        const char *what =
+            torus_outline_difference(&own->outlines[side], &first.outlines[side], &dim);
+
+        if (NULL != what && dim >= 0) {
+            return TORUS_RAISE(TORUS_E_MISMATCH,
+                               "the %s differs from rank 0's in %s of dimension %d",
+                               side_names[side], what, dim);
+        }
+        if (NULL != what) {
+            return TORUS_RAISE(TORUS_E_MISMATCH, "the %s differs from rank 0's in %s",
+                               side_names[side], what);
+        }
+    }
+    return TORUS_SUCCESS != code || own->window == first.window
+               ? code
+               : TORUS_RAISE(TORUS_E_MISMATCH, "the window differs from rank 0's");
+}
+
+static size_t room_for(const torus_leg_t *leg)
+{
+    return NULL == leg->parcel || leg->offset >= 0
+               ? 0
+               : torus_divide_up(leg->parcel->bytes, LINE_BYTES) * LINE_BYTES;
+}
+
+/* Returns the staging memory that they need. */
+static size_t make_legs(torus_reorg_t *reorg, torus_side_t side, int rank)
+{
+    size_t room = 0;
+
+    for (int i = 0; i < reorg->portions.counts[side]; ++i) {
+        const torus_portion_t *portion = &reorg->portions.portions[side][i];
+        torus_leg_t *leg = &reorg->legs[side][i];
+
+        *leg =
+            (torus_leg_t){portion, NULL, torus_portion_offset(&reorg->portions, portion, side), 0};
+        if (TORUS_TARGET == side) {
+            reorg->sources[i] = portion->rank;
+            reorg->own_leg = rank == portion->rank ? leg : reorg->own_leg;
+        }
+        if (rank == portion->rank) {
+            continue;
+        }
+        if (TORUS_SOURCE == side) {
+            reorg->leg_of_sent[reorg->parcels.count[side]] = leg;
+        }
+        leg->parcel = &reorg->parcels.of[side][reorg->parcels.count[side]++];
+        leg->parcel->rank = portion->rank;
+        leg->parcel->bytes = (size_t) portion->slabs * portion->slab_bytes;
+        room += room_for(leg);
+    }
+    return room;
+}
+
+static bool make_room(torus_reorg_t *reorg, int rank)
+{
+    const int *counts = reorg->portions.counts;
+    size_t room = LINE_BYTES;
+
+    reorg->leg_of_sent = calloc((size_t) counts[TORUS_SOURCE] + 1, sizeof(torus_leg_t *));
+    reorg->sources = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
+    reorg->arrivals = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
+    for (torus_side_t side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
+        reorg->legs[side] = calloc((size_t) counts[side] + 1, sizeof(torus_leg_t));
+        reorg->parcels.of[side] = calloc((size_t) counts[side] + 1, sizeof(torus_parcel_t));
+        if (NULL == reorg->leg_of_sent || NULL == reorg->sources || NULL == reorg->arrivals
+            || NULL == reorg->legs[side] || NULL == reorg->parcels.of[side]) {
+            return false;
+        }
+        room += make_legs(reorg, side, rank);
+    }
+    char *next = reorg->staging = aligned_alloc(LINE_BYTES, room);
+    for (int side = TORUS_SOURCE; NULL != next && side <= TORUS_TARGET; ++side) {
+        for (const torus_leg_t *leg = reorg->legs[side]; NULL != leg->portion; ++leg) {
+            if (0 != room_for(leg)) {
+                leg->parcel->buffer = next;
+                next += room_for(leg);
+            }
+        }
+    }
+    return NULL != next;
+}
+
+static torus_code_t prepare(torus_reorg_t **made, const torus_dist_t *const dists[2], int rank,
+                            const torus_reorg_options_t *options)
+{
+    const int threads = TORUS_MAX(options->threads, 1);
+    torus_reorg_t *reorg = *made = calloc(1, sizeof(*reorg));
+
+    if (NULL == reorg
+        || TORUS_SUCCESS
+               != torus_portions_find(dists[TORUS_SOURCE], dists[TORUS_TARGET], rank,
+                                      &reorg->portions)
+        || !make_room(reorg, rank)) {
+        return TORUS_NO_MEMORY();
+    }
+    reorg->slice_bytes = (size_t) threads * SLICE_BYTES;
+    reorg->crew = torus_crew_create(threads);
+    if (NULL == reorg->crew) {
+        return TORUS_RAISE(TORUS_E_MEMORY, "cannot start %d threads", threads);
+    }
+    const torus_code_t code = options->background ? torus_background_hold() : TORUS_SUCCESS;
+    reorg->holds_background = options->background && TORUS_SUCCESS == code;
+    return code;
+}
+
+torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own,
+                              const torus_dist_t *source, const torus_dist_t *target,
+                              const torus_reorg_options_t *options, torus_reorg_t **reorg)
+{
+    const torus_dist_t *const dists[] = {[TORUS_SOURCE] = source, [TORUS_TARGET] = target};
+    const torus_reorg_options_t given = NULL == options ? (torus_reorg_options_t){0} : *options;
+
+    *reorg = NULL;
+    if (NULL == context) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "the context is NULL");
+    }
+    torus_code_t code =
+        torus_agree(context->comm, TORUS_SUCCESS == own ? check_own(context, dists, &given) : own);
+    if (TORUS_SUCCESS == code) {
+        const terms_t terms = {{source->outline, target->outline}, given.window};
+        code = torus_agree(context->comm, compare_terms(context->comm, &terms));
+    }
+    if (TORUS_SUCCESS == code) {
+        code = torus_agree(context->comm, prepare(reorg, dists, context->rank, &given));
+    }
+    if (TORUS_SUCCESS == code) {
+        code =
+            torus_delivery_create(context, &(*reorg)->parcels, given.window, &(*reorg)->delivery);
+    }
+    if (TORUS_SUCCESS != code) {
+        torus_reorg_free(*reorg);
+        *reorg = NULL;
+    }
+    return code;
+}
+
+static torus_code_t check_buffers(const torus_reorg_t *reorg, const void *source,
+                                  const void *target)
+{
+    const uintptr_t starts[] = {(uintptr_t) source, (uintptr_t) target};
+    uintptr_t ends[2];
+
+    if (torus_mover_is_active(&reorg->mover)) {
+        return TORUS_RAISE(TORUS_E_STATE, "the transfer is running");
+    }
+    for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
+        ends[side] = starts[side] + reorg->portions.parts[side].bytes;
+        if (0 == starts[side] && 0 != ends[side]) {
+            return TORUS_RAISE(TORUS_E_ARGUMENT, "the %s buffer is NULL", side_names[side]);
+        }
+    }
+    return TORUS_MAX(starts[0], starts[1]) < TORUS_MIN(ends[0], ends[1])
+               ? TORUS_RAISE(TORUS_E_OVERLAP, "the source and target buffers overlap")
+               : TORUS_SUCCESS;
+}
+
+torus_code_t torus_reorg_rebind(torus_reorg_t *reorg, const void *source_buffer,
+                                void *target_buffer)
+{
+    if (NULL == reorg) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    const torus_code_t code = torus_agree(torus_delivery_comm(reorg->delivery),
+                                          check_buffers(reorg, source_buffer, target_buffer));
+    if (TORUS_SUCCESS == code) {
+        reorg->buffers[TORUS_SOURCE] = (char *) source_buffer;
+        reorg->buffers[TORUS_TARGET] = target_buffer;
+    }
+    return code;
+}
+
+torus_code_t torus_reorg_connect(torus_context_t *context, const torus_dist_t *source,
+                                 const void *source_buffer, const torus_dist_t *target,
+                                 void *target_buffer, const torus_reorg_options_t *options,
+                                 torus_reorg_t **reorg)
+{
+    torus_reorg_t *made = NULL;
+    torus_code_t code =
+        torus_reorg_plan(context, NULL == reorg ? TORUS_NULL_ARGUMENT() : TORUS_SUCCESS, source,
+                         target, options, &made);
+
+    if (TORUS_SUCCESS == code) {
+        code = torus_reorg_rebind(made, source_buffer, target_buffer);
+    }
+    if (TORUS_SUCCESS != code) {
+        torus_reorg_free(made);
+        made = NULL;
+    }
+    if (NULL != reorg) {
+        *reorg = made;
+    }
+    return code;
+}
+
+void torus_reorg_free(torus_reorg_t *reorg)
+{
+    if (NULL == reorg) {
+        return;
+    }
+    torus_mover_finish(&reorg->mover);
+    if (reorg->holds_background) {
+        torus_background_drop();
+    }
+    torus_crew_free(reorg->crew);
+    torus_delivery_free(reorg->delivery);
+    torus_portions_free(&reorg->portions);
+    for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
+        free(reorg->legs[side]);
+        free(reorg->parcels.of[side]);
+    }
+    free(reorg->leg_of_sent);
+    free(reorg->staging);
+    free(reorg->sources);
+    free(reorg->arrivals);
+    free(reorg);
+}

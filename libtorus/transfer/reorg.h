@@ -1,0 +1,67 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * A transfer is a pipeline. A portion is packed as the schedule reaches its segments, and unpacked
+ * as they arrive. What stays on this rank is copied whenever nothing else is to be done.
+ */
+
+#ifndef TORUS_REORG_H
+#define TORUS_REORG_H
+
+#include "arrays/portions.h"
+#include "network/delivery.h"
+#include "network/progress.h"
+#include "transfer/crew.h"
+
+/* A portion's way through a run. */
+typedef struct {
+    const torus_portion_t *portion;
+    torus_parcel_t *parcel; /* NULL if it stays on this rank */
+    ptrdiff_t offset;       /* in the user's buffer, if MPI can use that itself; otherwise -1 */
+    int64_t slabs_done;     /* packed, or unpacked */
+} torus_leg_t;
+
+struct torus_reorg {
+    torus_mover_t mover; /* first, so that a step finds the rest */
+    torus_portions_t portions;
+    torus_leg_t *legs[2]; /* by side, and as the portions */
+    torus_leg_t *own_leg; /* among the target's; may be NULL */
+    torus_parcels_t parcels;
+    torus_leg_t **leg_of_sent; /* by parcel */
+    char *staging;
+    torus_delivery_t *delivery;
+    torus_crew_t *crew;
+    size_t slice_bytes; /* of local work between two looks at the network */
+    bool holds_background;
+    char *buffers[2];
+
+    int *sources;
+    int *arrivals; /* the ranks, in the order in which they arrived */
+    int arrived;
+    int taken;  /* by torus_reorg_wait_any() */
+    int called; /* back */
+    bool has_run;
+    bool may_have_work; /* even if no more has arrived */
+    torus_arrival_fn_t callback;
+    void *argument;
+
+    /* Called with the lock held when a run has ended. It may begin the next. */
+    void (*on_end)(void *owner);
+    void *owner;
+};
+
+/* Collective: torus_reorg_connect() without the buffers. `own` is this rank's failure so far. */
+torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own,
+                              const torus_dist_t *source, const torus_dist_t *target,
+                              const torus_reorg_options_t *options, torus_reorg_t **reorg);
+
+/* With the lock held, and no run active. */
+void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *target_buffer);
+
+/* TORUS_SUCCESS, unless MPI has failed in any run. */
+torus_code_t torus_reorg_status(const torus_reorg_t *reorg);
+
+#endif

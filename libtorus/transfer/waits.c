@@ -1,0 +1,218 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Starting a transfer, and waiting for all of it or for one source. */
+
+#include "transfer/reorg.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "errors.h"
+#include "schedule/arithmetic.h"
+
+/* What a run had come to at one moment, since another thread may be moving it. */
+typedef struct {
+    torus_code_t code;
+    bool is_active;
+    int arrived;
+    bool has_wanted;
+} sight_t;
+
+/* Makes progress once, and calls back for what has arrived. `wanted` may be NULL. */
+static sight_t look(torus_reorg_t *reorg, const torus_leg_t *wanted)
+{
+    torus_progress();
+    torus_lock();
+    const sight_t sight = {reorg->mover.is_active ? TORUS_SUCCESS : torus_reorg_status(reorg),
+                           reorg->mover.is_active, reorg->arrived,
+                           NULL != wanted && wanted->slabs_done == wanted->portion->slabs};
+    torus_unlock();
+
+    while (NULL != reorg->callback && reorg->called < sight.arrived) {
+        reorg->callback(reorg->argument, reorg->arrivals[reorg->called++]);
+    }
+    return sight;
+}
+
+torus_code_t torus_reorg_start(torus_reorg_t *reorg)
+{
+    if (NULL == reorg) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    torus_lock();
+    const torus_code_t code = reorg->mover.is_active
+                                  ? TORUS_RAISE(TORUS_E_STATE, "the transfer is running already")
+                                  : torus_reorg_status(reorg);
+    if (TORUS_SUCCESS == code) {
+        torus_reorg_begin(reorg, reorg->buffers[TORUS_SOURCE], reorg->buffers[TORUS_TARGET]);
+    }
+    torus_unlock();
+    return code;
+}
+
+torus_code_t torus_reorg_test(torus_reorg_t *reorg, bool *done)
+{
+    if (NULL == reorg || NULL == done) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    const sight_t sight = look(reorg, NULL);
+
+    *done = !sight.is_active;
+    return sight.code;
+}
+
+torus_code_t torus_reorg_wait(torus_reorg_t *reorg)
+{
+    torus_code_t code = TORUS_SUCCESS;
+
+    for (bool done = false; TORUS_SUCCESS == code && !done;) {
+        code = torus_reorg_test(reorg, &done);
+    }
+    return code;
+}
+
+torus_code_t torus_reorg_run(torus_reorg_t *reorg)
+{
+    const torus_code_t code = torus_reorg_start(reorg);
+    return TORUS_SUCCESS == code ? torus_reorg_wait(reorg) : code;
+}
+
+torus_code_t torus_reorg_sources(const torus_reorg_t *reorg, const int **ranks, int *count)
+{
+    if (NULL == reorg || NULL == ranks || NULL == count) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    *ranks = reorg->sources;
+    *count = reorg->portions.counts[TORUS_TARGET];
+    return TORUS_SUCCESS;
+}
+
+static torus_code_t find_leg(const torus_reorg_t *reorg, int source, const torus_leg_t **leg)
+{
+    const int *found =
+        bsearch(&source, reorg->sources, (size_t) reorg->portions.counts[TORUS_TARGET],
+                sizeof(source), torus_compare_ints);
+
+    if (NULL == found) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "rank %d sends nothing here", source);
+    }
+    *leg = &reorg->legs[TORUS_TARGET][found - reorg->sources];
+    return TORUS_SUCCESS;
+}
+
+static torus_code_t find_strip(const torus_reorg_t *reorg, int source, int dim,
+                               torus_strip_t *strip)
+{
+    const torus_leg_t *leg = NULL;
+
+    if (dim < 0 || dim >= reorg->portions.ndims) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no dimension %d", dim);
+    }
+    const torus_code_t code = find_leg(reorg, source, &leg);
+    if (TORUS_SUCCESS == code) {
+        *strip = leg->portion->strips[dim];
+    }
+    return code;
+}
+
+torus_code_t torus_reorg_range_count(const torus_reorg_t *reorg, int source, int dim,
+                                     int64_t *count)
+{
+    torus_strip_t strip = {NULL, NULL};
+
+    if (NULL == reorg || NULL == count) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    const torus_code_t code = find_strip(reorg, source, dim, &strip);
+    *count = TORUS_SUCCESS == code ? strip.end - strip.first : 0;
+    return code;
+}
+
+torus_code_t torus_reorg_range(const torus_reorg_t *reorg, int source, int dim, int64_t index,
+                               int64_t *first, int64_t *length)
+{
+    torus_strip_t strip = {NULL, NULL};
+
+    if (NULL == reorg || NULL == first || NULL == length) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    const torus_code_t code = find_strip(reorg, source, dim, &strip);
+    if (TORUS_SUCCESS != code) {
+        return code;
+    }
+    if (index < 0 || index >= strip.end - strip.first) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no range %" PRId64, index);
+    }
+    *first = strip.first[index].at[TORUS_IN_TARGET];
+    *length = strip.first[index].length;
+    return TORUS_SUCCESS;
+}
+
+static torus_code_t check_started(const torus_reorg_t *reorg)
+{
+    return reorg->has_run ? TORUS_SUCCESS
+                          : TORUS_RAISE(TORUS_E_STATE, "the transfer has not been started");
+}
+
+torus_code_t torus_reorg_test_source(torus_reorg_t *reorg, int source, bool *arrived)
+{
+    const torus_leg_t *leg = NULL;
+
+    if (NULL == reorg || NULL == arrived) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    torus_code_t code = find_leg(reorg, source, &leg);
+    code = TORUS_SUCCESS == code ? check_started(reorg) : code;
+    if (TORUS_SUCCESS != code) {
+        return code;
+    }
+    const sight_t sight = look(reorg, leg);
+
+    *arrived = sight.has_wanted;
+    return sight.code;
+}
+
+torus_code_t torus_reorg_wait_source(torus_reorg_t *reorg, int source)
+{
+    torus_code_t code = TORUS_SUCCESS;
+
+    for (bool arrived = false; TORUS_SUCCESS == code && !arrived;) {
+        code = torus_reorg_test_source(reorg, source, &arrived);
+    }
+    return code;
+}
+
+/* It gives MPI_UNDEFINED only once the sends are done too, so a loop over it is a whole wait. */
+torus_code_t torus_reorg_wait_any(torus_reorg_t *reorg, int *source)
+{
+    if (NULL == reorg || NULL == source) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    sight_t sight = {.code = check_started(reorg), .is_active = true};
+
+    while (TORUS_SUCCESS == sight.code && sight.is_active && sight.arrived <= reorg->taken) {
+        sight = look(reorg, NULL);
+    }
+    *source = TORUS_SUCCESS == sight.code && reorg->taken < sight.arrived
+                  ? reorg->arrivals[reorg->taken++]
+                  : MPI_UNDEFINED;
+    return sight.code;
+}
+
+torus_code_t torus_reorg_on_arrival(torus_reorg_t *reorg, torus_arrival_fn_t callback,
+                                    void *argument)
+{
+    if (NULL == reorg) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    torus_lock();
+    /* Not for a run that has ended. */
+    reorg->called = reorg->mover.is_active ? reorg->called : reorg->arrived;
+    torus_unlock();
+    reorg->callback = callback;
+    reorg->argument = argument;
+    return TORUS_SUCCESS;
+}
