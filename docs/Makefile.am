@@ -9,6 +9,7 @@ dist_doc_DATA = \
     grids.md \
     installing.md \
     lab.md \
+    libtorus.md \
     limits.md \
     matrix.csv \
     matrix.md \
