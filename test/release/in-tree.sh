@@ -75,7 +75,7 @@ run() (
 
 # make does not track headers here, and configure has rewritten this one.
 forget_static_lists() {
-    (cd "$tree" && grep -rl --include='*.c' static-components.h ompi opal) |
+    (cd "$tree" && grep -rl --include='*.c' static-components.h o*/) |
         sed "s|^|$work/build/|; s|[.]c\$|.lo|" | xargs rm -f
 }
 
