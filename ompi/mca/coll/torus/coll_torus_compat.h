@@ -43,6 +43,7 @@ typedef const int *torus_displacements_t;
 #include "opal/threads/mutex.h"
 
 #pragma weak opal_pmix
+#pragma weak opal_value_t_class
 
 #define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_0_0
 #define TORUS_TOPO_QUERY topoc_comm_query
