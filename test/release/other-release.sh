@@ -23,3 +23,11 @@ exits 0 "$LAB" run "$TOPOLOGY" --quiet --unshaped -- "$MPIRUN" --mca coll_torus_
 lines 4 out ': right$'
 has err '^torus: host .* has not loaded the plug-in'
 has err '^torus: stats alltoall fallback '
+
+# Without TCP too, the others do not wait for the record that such a rank never publishes.
+# shellcheck disable=SC2016 # the inner shell expands these
+exits 0 "$LAB" run "$TOPOLOGY" --quiet --unshaped --timeout 25 -- "$MPIRUN" --host n0:4 -n 4 \
+    --map-by slot:oversubscribe --mca btl self,vader \
+    sh -c '[ "$PMIX_RANK" != 3 ] || export "$0"; exec ./unmodified' "$disguise"
+lines 4 out ': right$'
+has err '^torus: host n0 has not loaded the plug-in'

@@ -133,32 +133,54 @@ static inline pmix_status_t torus_pmix_get(const pmix_proc_t *peer, const char *
     } else {
         PMIX_INFO_LOAD(&patience, PMIX_TIMEOUT, &seconds, PMIX_INT);
     }
-    if (NULL != *value) {
-        PMIX_VALUE_RELEASE(*value);
-        *value = NULL;
-    }
     const pmix_status_t status = PMIx_Get(peer, key, &patience, 1, value);
     PMIX_INFO_DESTRUCT(&patience);
-    return PMIX_ERR_TIMEOUT == status ? PMIX_ERR_NOT_FOUND : status;
+    return status;
+}
+
+static inline pmix_status_t torus_pmix_await(const pmix_proc_t *peer, const char *key, int seconds)
+{
+    pmix_value_t *value = NULL;
+    const pmix_status_t status = torus_pmix_get(peer, key, seconds, &value);
+
+    if (NULL != value) {
+        PMIX_VALUE_RELEASE(value);
+    }
+    return status;
 }
 
 /*
  * PMIx would wait for ever for a key that is not there. But it brings all of a process's keys at
- * once, so where the job has a TCP transport, this waits for that transport's key instead.
+ * once, so this waits for that of a transport which this process has too.
  */
+static inline pmix_status_t torus_pmix_await_keys(const pmix_proc_t *peer, int seconds)
+{
+    static const char *const networks[] = {"btl.tcp.5.0", "pml.ucx.5.0", "mtl.ofi.5.0",
+                                           "mtl.psm2.5.0"};
+
+    /* Only the peers on this host show this one, and ob1 has fetched theirs already. */
+    if (PMIX_SUCCESS == torus_pmix_await(peer, "btl.sm.5.0", 0)) {
+        return PMIX_SUCCESS;
+    }
+    for (size_t i = 0; i < sizeof(networks) / sizeof(networks[0]); ++i) {
+        if (PMIX_SUCCESS == torus_pmix_await(&opal_process_info.myprocid, networks[i], 0)) {
+            return torus_pmix_await(peer, networks[i], seconds);
+        }
+    }
+    return PMIX_ERR_NOT_FOUND;
+}
+
 static inline int torus_modex_recv(const char *key, opal_process_name_t process, uint8_t **bytes,
                                    size_t *length)
 {
-    const char *witness = "btl.tcp.5.0";
     const int patience = 30;
     pmix_value_t *value = NULL;
     pmix_proc_t peer;
 
     OPAL_PMIX_CONVERT_NAME(&peer, &process);
-    const bool has_come =
-        PMIX_SUCCESS == torus_pmix_get(&opal_process_info.myprocid, witness, 0, &value)
-        && PMIX_SUCCESS == torus_pmix_get(&peer, witness, patience, &value);
-    const pmix_status_t status = torus_pmix_get(&peer, key, has_come ? 0 : patience, &value);
+    const pmix_status_t keys = torus_pmix_await_keys(&peer, patience);
+    const pmix_status_t status =
+        torus_pmix_get(&peer, key, PMIX_SUCCESS == keys ? 0 : patience, &value);
 
     if (PMIX_SUCCESS == status && PMIX_BYTE_OBJECT == value->type) {
         *bytes = (uint8_t *) value->data.bo.bytes;
@@ -168,7 +190,10 @@ static inline int torus_modex_recv(const char *key, opal_process_name_t process,
     if (NULL != value) {
         PMIX_VALUE_RELEASE(value);
     }
-    return PMIX_ERR_NOT_FOUND == status ? OPAL_SUCCESS : opal_pmix_convert_status(status);
+    /* If not even the transport's key came, the other ranks may well have seen this one. */
+    const bool is_absent =
+        PMIX_ERR_NOT_FOUND == status || (PMIX_ERR_TIMEOUT == status && PMIX_ERR_TIMEOUT != keys);
+    return is_absent ? OPAL_SUCCESS : opal_pmix_convert_status(status);
 }
 
 static inline char *torus_launcher_host(ompi_group_t *group, int rank)
