@@ -17,6 +17,9 @@ AC_ARG_WITH([component-dir],
     [AS_HELP_STRING([--with-component-dir=DIR],
                     [install the plug-ins in DIR @<:@where Open MPI keeps its own@:>@])],
     [ompilibdir=$withval], [ompilibdir=$OMPI_COMPONENT_DIR])
+AS_CASE([$ompilibdir], [/*|'$'*], [],
+    [AC_MSG_ERROR([the plug-ins' folder must be an absolute path, and not '$ompilibdir':
+give one with --with-component-dir=DIR])])
 
 # 5.0's mpirun passes the tests' component path on to PMIx, which complains, unless it has its own.
 MPI_TEST_ENV="MPIRUN='$MPIRUN' OMPI_RELEASE=$OMPI_RELEASE"
@@ -62,14 +65,18 @@ AC_CACHE_CHECK([for Open MPI's mpicc], [torus_cv_mpicc],
                 [ac_cv_path_MPICC=$ac_path_MPICC ac_path_MPICC_found=:])],
          [ac_cv_path_MPICC=no], [$torus_path])
      torus_cv_mpicc=`command -v "$ac_cv_path_MPICC" || echo no`])
-MPICC=$torus_cv_mpicc
-AS_IF([! "$MPICC" --showme:version >/dev/null 2>&1],
+AS_IF(["$torus_cv_mpicc" --showme:version >/dev/null 2>&1], [MPICC=$torus_cv_mpicc],
+      [test -n "$MPICC"], [AC_MSG_ERROR([MPICC=$MPICC does not run, or is not Open MPI's mpicc])],
+      [test "$torus_path" != "$PATH"],
+      [AC_MSG_ERROR([--with-ompi: $torus_path/mpicc does not run, or is not Open MPI's])],
       [AC_MSG_ERROR([Open MPI's mpicc was not found: install the package libopenmpi-dev,
 or name an installation with --with-ompi=PREFIX])])
 
 torus_path=`AS_DIRNAME(["$MPICC"])`
 AC_PATH_PROG([OMPI_INFO], [ompi_info], [], [$torus_path])
-AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [], [$torus_path:$PATH])
+# Its own mpirun comes first, whatever the name. A 5.0 that was built without PRRTE has none.
+AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun], [], [$torus_path])
+AS_IF([test -z "$MPIRUN"], [AC_PATH_PROGS([MPIRUN], [mpirun.openmpi mpirun])])
 AC_PATH_PROGS([MPIFORT], [mpifort.openmpi mpifort], [], [$torus_path])
 AS_IF([test -z "$OMPI_INFO" || test -z "$MPIRUN"],
       [AC_MSG_ERROR([$torus_path lacks ompi_info or mpirun: install the package openmpi-bin])])
