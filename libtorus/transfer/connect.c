@@ -25,6 +25,7 @@ static const char *const side_names[] = {[TORUS_SOURCE] = "source", [TORUS_TARGE
 typedef struct {
     torus_outline_t outlines[2];
     size_t window;
+    bool is_pool;
 } terms_t;
 
 static torus_code_t check_shapes(const torus_outline_t *source, const torus_outline_t *target)
@@ -79,6 +80,11 @@ static torus_code_t compare_terms(MPI_Comm comm, const terms_t *own)
     terms_t first;
     const torus_code_t code = torus_take_first(comm, own, &first, sizeof(first));
 
+    if (TORUS_SUCCESS == code && own->is_pool != first.is_pool) {
+        return TORUS_RAISE(TORUS_E_MISMATCH, "it connects %s, but rank 0 %s",
+                           own->is_pool ? "a pool" : "a transfer",
+                           first.is_pool ? "a pool" : "a transfer");
+    }
     for (int side = TORUS_SOURCE; TORUS_SUCCESS == code && side <= TORUS_TARGET; ++side) {
         int dim = -1;
         const char *what =
@@ -187,7 +193,7 @@ static torus_code_t prepare(torus_reorg_t **made, const torus_dist_t *const dist
     return code;
 }
 
-torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own,
+torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own, bool is_pool,
                               const torus_dist_t *source, const torus_dist_t *target,
                               const torus_reorg_options_t *options, torus_reorg_t **reorg)
 {
@@ -201,7 +207,7 @@ torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own,
     torus_code_t code =
         torus_agree(context->comm, TORUS_SUCCESS == own ? check_own(context, dists, &given) : own);
     if (TORUS_SUCCESS == code) {
-        const terms_t terms = {{source->outline, target->outline}, given.window};
+        const terms_t terms = {{source->outline, target->outline}, given.window, is_pool};
         code = torus_agree(context->comm, compare_terms(context->comm, &terms));
     }
     if (TORUS_SUCCESS == code) {
@@ -253,15 +259,15 @@ torus_code_t torus_reorg_rebind(torus_reorg_t *reorg, const void *source_buffer,
     return code;
 }
 
-torus_code_t torus_reorg_connect(torus_context_t *context, const torus_dist_t *source,
-                                 const void *source_buffer, const torus_dist_t *target,
-                                 void *target_buffer, const torus_reorg_options_t *options,
-                                 torus_reorg_t **reorg)
+torus_code_t torus_reorg_connect_after(torus_context_t *context, torus_code_t own,
+                                       const torus_dist_t *source, const void *source_buffer,
+                                       const torus_dist_t *target, void *target_buffer,
+                                       const torus_reorg_options_t *options, torus_reorg_t **reorg)
 {
     torus_reorg_t *made = NULL;
-    torus_code_t code =
-        torus_reorg_plan(context, NULL == reorg ? TORUS_NULL_ARGUMENT() : TORUS_SUCCESS, source,
-                         target, options, &made);
+    torus_code_t code = torus_reorg_plan(
+        context, NULL == reorg ? TORUS_RAISE(TORUS_E_ARGUMENT, "reorg is NULL") : own, false,
+        source, target, options, &made);
 
     if (TORUS_SUCCESS == code) {
         code = torus_reorg_rebind(made, source_buffer, target_buffer);
@@ -274,6 +280,15 @@ torus_code_t torus_reorg_connect(torus_context_t *context, const torus_dist_t *s
         *reorg = made;
     }
     return code;
+}
+
+torus_code_t torus_reorg_connect(torus_context_t *context, const torus_dist_t *source,
+                                 const void *source_buffer, const torus_dist_t *target,
+                                 void *target_buffer, const torus_reorg_options_t *options,
+                                 torus_reorg_t **reorg)
+{
+    return torus_reorg_connect_after(context, TORUS_SUCCESS, source, source_buffer, target,
+                                     target_buffer, options, reorg);
 }
 
 void torus_reorg_free(torus_reorg_t *reorg)

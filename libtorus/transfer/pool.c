@@ -122,7 +122,7 @@ torus_code_t torus_pool_connect(torus_context_t *context, const torus_dist_t *so
     torus_pool_t *made = calloc(1, sizeof(*made));
     torus_reorg_t *reorg = NULL;
     const torus_code_t own = check_request(pool, made, buffers);
-    torus_code_t code = torus_reorg_plan(context, own, source, target, options, &reorg);
+    torus_code_t code = torus_reorg_plan(context, own, true, source, target, options, &reorg);
 
     if (NULL != pool) {
         *pool = NULL;

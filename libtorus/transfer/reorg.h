@@ -54,9 +54,15 @@ struct torus_reorg {
 };
 
 /* Collective: torus_reorg_connect() without the buffers. `own` is this rank's failure so far. */
-torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own,
+torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own, bool is_pool,
                               const torus_dist_t *source, const torus_dist_t *target,
                               const torus_reorg_options_t *options, torus_reorg_t **reorg);
+
+/* Collective: torus_reorg_connect(), for a rank that may have failed already. */
+torus_code_t torus_reorg_connect_after(torus_context_t *context, torus_code_t own,
+                                       const torus_dist_t *source, const void *source_buffer,
+                                       const torus_dist_t *target, void *target_buffer,
+                                       const torus_reorg_options_t *options, torus_reorg_t **reorg);
 
 /* With the lock held, and no run active. */
 void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *target_buffer);

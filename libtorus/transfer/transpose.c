@@ -8,7 +8,6 @@
 #include "transfer/reorg.h"
 
 #include "errors.h"
-#include "network/agreement.h"
 
 torus_code_t torus_transpose_part(int64_t length, int ranks, int rank, int64_t *first,
                                   int64_t *count)
@@ -51,10 +50,8 @@ torus_code_t torus_transpose_connect(torus_context_t *context, int64_t rows, int
         spec.dims[cut].split = TORUS_BLOCK;
         code = torus_dist_create(&spec, &dists[cut]);
     }
-    code = torus_agree(context->comm, code);
-    if (TORUS_SUCCESS == code) {
-        code = torus_reorg_connect(context, dists[0], matrix, dists[1], transpose, options, reorg);
-    }
+    code = torus_reorg_connect_after(context, code, dists[0], matrix, dists[1], transpose, options,
+                                     reorg);
     torus_dist_free(dists[0]);
     torus_dist_free(dists[1]);
     return code;

@@ -98,6 +98,26 @@ static void disagree(void)
            "the source and target buffers overlap");
 }
 
+static void connect_differently(void)
+{
+    request_t request = good_request();
+    torus_reorg_t *reorg = NULL;
+    torus_pool_t *pool = NULL;
+
+    all_get(connect(&request, &reorg, 2, 2 == rank ? &pool : NULL), TORUS_E_MISMATCH,
+            "rank 2: it connects a pool, but rank 0 a transfer");
+
+    /* A transpose is a transfer like any other. */
+    request.specs[TORUS_TARGET].order[0] = 1;
+    OK(2 == rank
+           ? torus_transpose_connect(context, SIDE, SIDE, 8, matrices[0], matrices[1], NULL, &reorg)
+           : connect(&request, &reorg, 0, NULL));
+    torus_reorg_free(reorg);
+    all_get(torus_transpose_connect(context, 2 == rank ? -1 : SIDE, SIDE, 8, matrices[0],
+                                    matrices[1], NULL, &reorg),
+            TORUS_E_ARGUMENT, "rank 2: dimension 0: length is -1");
+}
+
 static void misuse_transfer(void)
 {
     const request_t request = good_request();
@@ -174,6 +194,7 @@ int main(int argc, char **argv)
     begin_job(MPI_THREAD_SINGLE);
     REQUIRE(TORUS_E_STATE == too_early && 4 == size && 2 == argc);
     disagree();
+    connect_differently();
     misuse_transfer();
     misuse_pool();
     break_topology(argv[1]);
