@@ -69,7 +69,7 @@ void torus_progress(void)
     torus_unlock();
 }
 
-bool torus_mover_is_active(const torus_mover_t *mover)
+static bool is_moving(const torus_mover_t *mover)
 {
     torus_lock();
     const bool is_active = mover->is_active;
@@ -79,7 +79,7 @@ bool torus_mover_is_active(const torus_mover_t *mover)
 
 void torus_mover_finish(const torus_mover_t *mover)
 {
-    while (torus_mover_is_active(mover)) {
+    while (is_moving(mover)) {
         torus_progress();
     }
 }

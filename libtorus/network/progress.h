@@ -27,8 +27,6 @@ void torus_unlock(void);
 /* With the lock held, which may be in a step. */
 void torus_mover_activate(torus_mover_t *mover);
 
-bool torus_mover_is_active(const torus_mover_t *mover);
-
 /* Makes progress until it is done. It may then be freed. */
 void torus_mover_finish(const torus_mover_t *mover);
 

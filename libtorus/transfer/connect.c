@@ -230,8 +230,8 @@ static torus_code_t check_buffers(const torus_reorg_t *reorg, const void *source
     const uintptr_t starts[] = {(uintptr_t) source, (uintptr_t) target};
     uintptr_t ends[2];
 
-    if (torus_mover_is_active(&reorg->mover)) {
-        return TORUS_RAISE(TORUS_E_STATE, "the transfer is running");
+    if (TORUS_SUCCESS != torus_reorg_check_closed(reorg)) {
+        return TORUS_E_STATE;
     }
     for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
         ends[side] = starts[side] + reorg->portions.parts[side].bytes;

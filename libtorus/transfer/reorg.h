@@ -44,6 +44,7 @@ struct torus_reorg {
     int taken;  /* by torus_reorg_wait_any() */
     int called; /* back */
     bool has_run;
+    bool is_open;       /* the caller has started a run, and has not been told of its end */
     bool may_have_work; /* even if no more has arrived */
     torus_arrival_fn_t callback;
     void *argument;
@@ -66,6 +67,9 @@ torus_code_t torus_reorg_connect_after(torus_context_t *context, torus_code_t ow
 
 /* With the lock held, and no run active. */
 void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *target_buffer);
+
+/* It fails while a run is open, even one that has ended, so that timing cannot hide a mistake. */
+torus_code_t torus_reorg_check_closed(const torus_reorg_t *reorg);
 
 /* TORUS_SUCCESS, unless MPI has failed in any run. */
 torus_code_t torus_reorg_status(const torus_reorg_t *reorg);

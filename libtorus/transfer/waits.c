@@ -37,16 +37,23 @@ static sight_t look(torus_reorg_t *reorg, const torus_leg_t *wanted)
     return sight;
 }
 
+torus_code_t torus_reorg_check_closed(const torus_reorg_t *reorg)
+{
+    return reorg->is_open ? TORUS_RAISE(TORUS_E_STATE, "the last run has not been waited for")
+                          : TORUS_SUCCESS;
+}
+
 torus_code_t torus_reorg_start(torus_reorg_t *reorg)
 {
     if (NULL == reorg) {
         return TORUS_NULL_ARGUMENT();
     }
+    torus_code_t code = torus_reorg_check_closed(reorg);
+
     torus_lock();
-    const torus_code_t code = reorg->mover.is_active
-                                  ? TORUS_RAISE(TORUS_E_STATE, "the transfer is running already")
-                                  : torus_reorg_status(reorg);
+    code = TORUS_SUCCESS == code ? torus_reorg_status(reorg) : code;
     if (TORUS_SUCCESS == code) {
+        reorg->is_open = true;
         torus_reorg_begin(reorg, reorg->buffers[TORUS_SOURCE], reorg->buffers[TORUS_TARGET]);
     }
     torus_unlock();
@@ -61,6 +68,7 @@ torus_code_t torus_reorg_test(torus_reorg_t *reorg, bool *done)
     const sight_t sight = look(reorg, NULL);
 
     *done = !sight.is_active;
+    reorg->is_open &= sight.is_active;
     return sight.code;
 }
 
@@ -199,6 +207,7 @@ torus_code_t torus_reorg_wait_any(torus_reorg_t *reorg, int *source)
     *source = TORUS_SUCCESS == sight.code && reorg->taken < sight.arrived
                   ? reorg->arrivals[reorg->taken++]
                   : MPI_UNDEFINED;
+    reorg->is_open &= MPI_UNDEFINED != *source;
     return sight.code;
 }
 
@@ -208,10 +217,9 @@ torus_code_t torus_reorg_on_arrival(torus_reorg_t *reorg, torus_arrival_fn_t cal
     if (NULL == reorg) {
         return TORUS_NULL_ARGUMENT();
     }
-    torus_lock();
-    /* Not for a run that has ended. */
-    reorg->called = reorg->mover.is_active ? reorg->called : reorg->arrived;
-    torus_unlock();
+    if (!reorg->is_open) {
+        reorg->called = reorg->arrived;
+    }
     reorg->callback = callback;
     reorg->argument = argument;
     return TORUS_SUCCESS;

@@ -136,6 +136,39 @@ static void misuse_transfer(void)
     REQUIRE(0 != rank || 7 == matrices[1][SIDE * SIDE / 4]);
 }
 
+static void count_arrival(void *count, int source)
+{
+    REQUIRE(0 == source);
+    ++*(int *) count;
+}
+
+/* A run that has ended unseen is treated as one that is still under way. */
+static void end_unseen(void)
+{
+    torus_context_t *alone = NULL;
+    torus_reorg_t *reorgs[2] = {NULL, NULL};
+    int count = 0;
+
+    OK(torus_context_create(MPI_COMM_SELF, &alone));
+    for (int i = 0; i < 2; ++i) {
+        OK(torus_transpose_connect(alone, 2, 2, 8, matrices[0], matrices[1], NULL, &reorgs[i]));
+    }
+    OK(torus_reorg_start(reorgs[0]));
+    OK(torus_reorg_run(reorgs[1]));
+    OK(torus_reorg_on_arrival(reorgs[0], count_arrival, &count));
+    REQUIRE(TORUS_E_STATE == torus_reorg_start(reorgs[0]));
+    REQUIRE(TORUS_E_STATE == torus_reorg_rebind(reorgs[0], matrices[0], matrices[1]));
+    OK(torus_reorg_wait(reorgs[0]));
+    REQUIRE(1 == count);
+
+    OK(torus_reorg_on_arrival(reorgs[1], count_arrival, &count));
+    OK(torus_reorg_wait(reorgs[1]));
+    REQUIRE(1 == count);
+    torus_reorg_free(reorgs[0]);
+    torus_reorg_free(reorgs[1]);
+    torus_context_free(alone);
+}
+
 static void misuse_pool(void)
 {
     const request_t request = good_request();
@@ -196,6 +229,7 @@ int main(int argc, char **argv)
     disagree();
     connect_differently();
     misuse_transfer();
+    end_unseen();
     misuse_pool();
     break_topology(argv[1]);
     return end_job();
