@@ -6,6 +6,7 @@
 #include "network/progress.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <time.h>
 
 #include "errors.h"
@@ -13,6 +14,7 @@
 #define NAP_NANOSECONDS 50000
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_int queuing; /* threads that wait for the lock */
 static torus_mover_t *movers;
 
 static struct {
@@ -25,7 +27,9 @@ static struct {
 
 void torus_lock(void)
 {
+    atomic_fetch_add_explicit(&queuing, 1, memory_order_relaxed);
     pthread_mutex_lock(&lock);
+    atomic_fetch_sub_explicit(&queuing, 1, memory_order_relaxed);
 }
 
 void torus_unlock(void)
@@ -84,13 +88,14 @@ void torus_mover_finish(const torus_mover_t *mover)
     }
 }
 
+/* It stands aside for a caller, whose test would otherwise wait for all of the local work. */
 static void *run_in_background(void *unused)
 {
     torus_lock();
     while (!background.must_stop) {
         if (NULL == movers) {
             pthread_cond_wait(&background.wake, &lock);
-        } else if (!step_all()) {
+        } else if (!step_all() || 0 != atomic_load_explicit(&queuing, memory_order_relaxed)) {
             torus_unlock();
             nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
             torus_lock();
