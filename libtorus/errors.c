@@ -48,6 +48,14 @@ void torus_set_cause(const char *format, ...)
     torus_fail(torus_cause(), TORUS_OK, "%s", raw.text);
 }
 
+bool torus_mpi_has_ended(void)
+{
+    int has_ended = 0;
+
+    MPI_Finalized(&has_ended);
+    return has_ended;
+}
+
 torus_code_t torus_check_mpi(int status)
 {
     char text[MPI_MAX_ERROR_STRING] = "";
@@ -55,6 +63,9 @@ torus_code_t torus_check_mpi(int status)
 
     if (MPI_SUCCESS == status) {
         return TORUS_SUCCESS;
+    }
+    if (torus_mpi_has_ended()) {
+        return TORUS_AFTER_MPI();
     }
     MPI_Error_string(status, text, &length);
     return TORUS_RAISE(TORUS_E_MPI, "%s", text);

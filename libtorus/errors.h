@@ -20,6 +20,10 @@ void torus_set_cause(const char *format, ...) __attribute__((format(printf, 1, 2
 
 #define TORUS_NO_MEMORY() TORUS_RAISE(TORUS_E_MEMORY, "out of memory")
 #define TORUS_NULL_ARGUMENT() TORUS_RAISE(TORUS_E_ARGUMENT, "%s: an argument is NULL", __func__)
+#define TORUS_AFTER_MPI() TORUS_RAISE(TORUS_E_STATE, "MPI has been finalised")
+
+/* Then nearly any call of MPI would abort. */
+bool torus_mpi_has_ended(void);
 
 /* The code for an MPI function's, with MPI's words as the cause. */
 torus_code_t torus_check_mpi(int status);

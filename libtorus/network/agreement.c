@@ -18,6 +18,9 @@ typedef struct {
 
 torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
 {
+    if (torus_mpi_has_ended()) {
+        return TORUS_AFTER_MPI();
+    }
     const int own = TORUS_SUCCESS == code ? INT_MAX : torus_rank_in(comm);
     const int marks[2] = {own, TORUS_SUCCESS != code};
     int least[2] = {INT_MAX, 0};

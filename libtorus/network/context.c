@@ -111,12 +111,13 @@ static torus_code_t survey(torus_context_t *context)
 static torus_code_t check_comm(MPI_Comm comm)
 {
     int has_begun = 0;
-    int has_ended = 0;
     int is_inter = 0;
 
     MPI_Initialized(&has_begun);
-    MPI_Finalized(&has_ended);
-    if (!has_begun || has_ended) {
+    if (torus_mpi_has_ended()) {
+        return TORUS_AFTER_MPI();
+    }
+    if (!has_begun) {
         return TORUS_RAISE(TORUS_E_STATE, "MPI is not initialised");
     }
     if (MPI_COMM_NULL != comm) {
@@ -130,7 +131,7 @@ static torus_code_t check_comm(MPI_Comm comm)
 static void destroy(torus_context_t *context)
 {
     if (NULL != context) {
-        if (MPI_COMM_NULL != context->comm) {
+        if (MPI_COMM_NULL != context->comm && !torus_mpi_has_ended()) {
             MPI_Comm_free(&context->comm);
         }
         torus_tree_free(context->tree);

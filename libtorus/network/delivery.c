@@ -240,6 +240,16 @@ MPI_Comm torus_delivery_comm(const torus_delivery_t *delivery)
     return delivery->comm;
 }
 
+static bool ends_with_mpi(torus_delivery_t *delivery)
+{
+    if (!torus_mpi_has_ended()) {
+        return false;
+    }
+    delivery->error = MPI_ERR_OTHER;
+    delivery->is_done = true;
+    return true;
+}
+
 void torus_delivery_start(torus_delivery_t *delivery, torus_fill_fn_t fill, void *owner)
 {
     for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
@@ -249,7 +259,7 @@ void torus_delivery_start(torus_delivery_t *delivery, torus_fill_fn_t fill, void
     }
     delivery->fill = fill;
     delivery->owner = owner;
-    if (NULL != delivery->run && MPI_SUCCESS == delivery->error) {
+    if (NULL != delivery->run && MPI_SUCCESS == delivery->error && !ends_with_mpi(delivery)) {
         torus_run_start(delivery->run, &mpi_transport, delivery);
         delivery->is_done = torus_run_advance(delivery->run);
     }
@@ -259,7 +269,7 @@ bool torus_delivery_advance(torus_delivery_t *delivery)
 {
     int count = 0;
 
-    if (delivery->is_done) {
+    if (delivery->is_done || ends_with_mpi(delivery)) {
         return false;
     }
     const int status = MPI_Testsome(delivery->slots_used, delivery->requests, &count,
@@ -295,7 +305,7 @@ void torus_delivery_free(torus_delivery_t *delivery)
     if (NULL == delivery) {
         return;
     }
-    if (MPI_COMM_NULL != delivery->comm) {
+    if (MPI_COMM_NULL != delivery->comm && !torus_mpi_has_ended()) {
         MPI_Comm_free(&delivery->comm);
     }
     torus_run_free(delivery->run);

@@ -220,6 +220,28 @@ static void break_topology(const char *home)
     REQUIRE(NULL == other && TORUS_E_ARGUMENT == torus_context_create(MPI_COMM_NULL, &other));
 }
 
+/* As C++ destructors do, in a main() that ends with MPI_Finalize. */
+static int outlive_mpi(void)
+{
+    const request_t request = good_request();
+    torus_context_t *late = context;
+    torus_reorg_t *reorgs[2] = {NULL, NULL};
+    torus_pool_t *pool = NULL;
+
+    OK(connect(&request, &reorgs[0], 0, NULL));
+    OK(connect(&request, NULL, 2, &pool));
+    context = NULL;
+    const int status = end_job();
+
+    REQUIRE(TORUS_E_STATE == torus_reorg_run(reorgs[0]));
+    REQUIRE(TORUS_E_STATE == torus_transpose_connect(late, 0, 0, 8, NULL, NULL, NULL, &reorgs[1]));
+    REQUIRE(TORUS_E_STATE == torus_pool_free(pool));
+    REQUIRE(NULL != strstr(torus_last_error(), "finalised"));
+    torus_reorg_free(reorgs[0]);
+    torus_context_free(late);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     const torus_code_t too_early = torus_context_create(MPI_COMM_WORLD, &context);
@@ -232,5 +254,5 @@ int main(int argc, char **argv)
     end_unseen();
     misuse_pool();
     break_topology(argv[1]);
-    return end_job();
+    return outlive_mpi();
 }
