@@ -22,6 +22,9 @@ void torus_set_cause(const char *format, ...) __attribute__((format(printf, 1, 2
 #define TORUS_NULL_ARGUMENT() TORUS_RAISE(TORUS_E_ARGUMENT, "%s: an argument is NULL", __func__)
 #define TORUS_AFTER_MPI() TORUS_RAISE(TORUS_E_STATE, "MPI has been finalised")
 
+/* The code for a number that is out of range. */
+#define TORUS_RANGE_CODE(value, most) ((value) > (most) ? TORUS_E_LIMIT : TORUS_E_ARGUMENT)
+
 /* Then nearly any call of MPI would abort. */
 bool torus_mpi_has_ended(void);
 

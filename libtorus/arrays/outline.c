@@ -26,7 +26,7 @@ static torus_code_t check_range(int dim, const char *name, int64_t value, int64_
     if (value >= least && value <= most) {
         return TORUS_SUCCESS;
     }
-    return TORUS_RAISE(value < least ? TORUS_E_ARGUMENT : TORUS_E_LIMIT,
+    return TORUS_RAISE(TORUS_RANGE_CODE(value, most),
                        "dimension %d: %s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
                        dim, name, value, least, most);
 }
@@ -163,19 +163,21 @@ static torus_code_t take_order(const torus_dist_spec_t *spec, int *order)
 static torus_code_t check_whole(const torus_dist_spec_t *spec)
 {
     if (spec->ndims < 1 || spec->ndims > TORUS_MAX_DIMS) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "ndims is %d, but must be from 1 to %d", spec->ndims,
-                           TORUS_MAX_DIMS);
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->ndims, TORUS_MAX_DIMS),
+                           "ndims is %d, but must be from 1 to %d", spec->ndims, TORUS_MAX_DIMS);
     }
     if (spec->rank_count < 1 || spec->rank_count > MOST_RANKS) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "rank_count is %d, but must be from 1 to %d",
-                           spec->rank_count, MOST_RANKS);
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->rank_count, MOST_RANKS),
+                           "rank_count is %d, but must be from 1 to %d", spec->rank_count,
+                           MOST_RANKS);
     }
     if (0 == spec->element_size || spec->element_size > MOST_ELEMENT) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "element_size is %zu, but must be from 1 to %zu",
-                           spec->element_size, MOST_ELEMENT);
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->element_size, MOST_ELEMENT),
+                           "element_size is %zu, but must be from 1 to %zu", spec->element_size,
+                           MOST_ELEMENT);
     }
     if (spec->alignment > MOST_ALIGNMENT || 0 != (spec->alignment & (spec->alignment - 1))) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT,
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->alignment, MOST_ALIGNMENT),
                            "alignment is %zu, but must be a power of two up to %zu",
                            spec->alignment, MOST_ALIGNMENT);
     }

@@ -65,8 +65,9 @@ static torus_code_t check_own(const torus_context_t *context, const torus_dist_t
         }
     }
     if (options->threads < 0 || options->threads > MOST_THREADS) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "threads is %d, but must be from 0 to %d",
-                           options->threads, MOST_THREADS);
+        return TORUS_RAISE(TORUS_RANGE_CODE(options->threads, MOST_THREADS),
+                           "threads is %d, but must be from 0 to %d", options->threads,
+                           MOST_THREADS);
     }
     if (0 != options->window && options->window < LEAST_WINDOW) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "window is %zu, but must be 0 or at least %d",

@@ -109,8 +109,8 @@ static torus_code_t check_request(torus_pool_t *const *pool, const torus_pool_t 
         return TORUS_RAISE(TORUS_E_ARGUMENT, "torus_pool_connect: an argument is NULL");
     }
     if (buffers < 1 || buffers > MOST_BUFFERS) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "buffers is %d, but must be from 1 to %d", buffers,
-                           MOST_BUFFERS);
+        return TORUS_RAISE(TORUS_RANGE_CODE(buffers, MOST_BUFFERS),
+                           "buffers is %d, but must be from 1 to %d", buffers, MOST_BUFFERS);
     }
     return NULL == made ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
 }

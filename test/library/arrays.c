@@ -353,7 +353,10 @@ START_TEST(bad_descriptions_are_named)
                  {.length = 9, .split = TORUS_BLOCK_CYCLIC, .processes = 2, .block = 2}}};
 
     torus_dist_free(create(&good));
-    REFUSES(spec.ndims = 9, TORUS_E_ARGUMENT, "ndims is 9");
+    REFUSES(spec.ndims = 9, TORUS_E_LIMIT, "ndims is 9");
+    REFUSES(spec.rank_count = (1 << 24) + 1, TORUS_E_LIMIT, "rank_count is");
+    REFUSES(spec.element_size = SIZE_MAX, TORUS_E_LIMIT, "element_size is");
+    REFUSES(spec.alignment = (size_t) 1 << 31, TORUS_E_LIMIT, "alignment is");
     REFUSES(spec.element_size = 0, TORUS_E_ARGUMENT, "element_size is 0");
     REFUSES(spec.rank_count = 5, TORUS_E_ARGUMENT, "cannot multiply");
     REFUSES(spec.dims[0].processes = 1, TORUS_E_ARGUMENT, "cannot multiply");

@@ -92,6 +92,7 @@ static void disagree(void)
     RANK_2(request.options.window = 4096, TORUS_E_MISMATCH, "the window");
     RANK_2(request.specs[0].ndims = 0, TORUS_E_ARGUMENT, "the source distribution is NULL");
     RANK_2(request.specs[0].rank_count = 5, TORUS_E_ARGUMENT, "the source has rank 4");
+    RANK_2(request.options.threads = 1025, TORUS_E_LIMIT, "threads is 1025");
     RANK_2(request.options.background = true, TORUS_E_ARGUMENT, "background needs");
     RANK_2(request.buffers[1] = NULL, TORUS_E_ARGUMENT, "the target buffer is NULL");
     RANK_2(request.buffers[1] = matrices[0] + SIDE * SIDE / 4 - 1, TORUS_E_OVERLAP,
@@ -177,6 +178,7 @@ static void misuse_pool(void)
 
     all_get(connect(&request, NULL, 3 == rank ? 0 : 2, &pool), TORUS_E_ARGUMENT,
             "rank 3: buffers is 0");
+    all_get(connect(&request, NULL, 1025, &pool), TORUS_E_LIMIT, "buffers is 1025");
     OK(connect(&request, NULL, 2, &pool));
     REQUIRE(TORUS_E_STATE == torus_pool_acquire(pool, TORUS_TARGET, &buffers[0]));
     OK(torus_pool_acquire(pool, TORUS_SOURCE, &buffers[0]));
