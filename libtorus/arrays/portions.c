@@ -73,25 +73,27 @@ static int compare_portions(const void *left, const void *right)
 static bool multiply_strips(torus_portions_t *portions, torus_side_t side,
                             const torus_dist_t *peers)
 {
+    const int ndims = portions->ndims;
+    int choices[TORUS_MAX_DIMS];
     int count = 1;
 
-    for (int dim = 0; dim < portions->ndims; ++dim) {
-        count *= list_strips(&portions->spans[side][dim], NULL);
-    }
-    if (0 == count) {
-        return true;
+    for (int dim = 0; dim < ndims; ++dim) {
+        choices[dim] = list_strips(&portions->spans[side][dim], NULL);
+        if (0 == choices[dim]) {
+            return true;
+        }
+        count *= choices[dim];
     }
     torus_portion_t *list = portions->portions[side] = calloc((size_t) count, sizeof(*list));
     torus_strip_t *strips = calloc((size_t) count, sizeof(*strips));
     const bool has_memory = NULL != list && NULL != strips;
 
-    for (int dim = 0, period = 1; has_memory && dim < portions->ndims; ++dim) {
-        const int choices = list_strips(&portions->spans[side][dim], strips);
-
-        for (int i = 0; i < count && 0 != choices; ++i) {
-            list[i].strips[dim] = strips[i / period % choices];
+    for (int dim = 0, period = 1; has_memory && dim < ndims; ++dim) {
+        list_strips(&portions->spans[side][dim], strips);
+        for (int i = 0; i < count; ++i) {
+            list[i].strips[dim] = strips[i / period % choices[dim]];
         }
-        period *= choices;
+        period *= choices[dim];
     }
     free(strips);
     if (!has_memory) {

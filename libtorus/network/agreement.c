@@ -16,6 +16,19 @@ typedef struct {
     torus_error_t cause;
 } failure_t;
 
+static int find_least(MPI_Comm comm, const int own[2], int least[2])
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    int status = MPI_Iallreduce(own, least, 2, MPI_INT, MPI_MIN, comm, &request);
+
+    for (int done = 0; MPI_SUCCESS == status && !done;) {
+        torus_progress();
+        status = MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+    }
+    const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return MPI_SUCCESS == status ? ended : status;
+}
+
 torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
 {
     if (torus_mpi_has_ended()) {
@@ -24,14 +37,8 @@ torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
     const int own = TORUS_SUCCESS == code ? INT_MAX : torus_rank_in(comm);
     const int marks[2] = {own, TORUS_SUCCESS != code};
     int least[2] = {INT_MAX, 0};
-    MPI_Request request = MPI_REQUEST_NULL;
-    int status = MPI_Iallreduce(marks, least, 2, MPI_INT, MPI_MIN, comm, &request);
+    int status = find_least(comm, marks, least);
 
-    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it knows no MPI_Test */
-    for (int done = 0; MPI_SUCCESS == status && !done;) {
-        torus_progress();
-        status = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    }
     if (MPI_SUCCESS != status || INT_MAX == least[0]) {
         return torus_check_mpi(status);
     }
