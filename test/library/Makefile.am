@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -I$(top_srcdir)/libtorus $(CORE_CPPFLAGS) $(MPI_CPPFLAGS)
-AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS)
+AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS) -pthread
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/libtorus/libtorus.la $(MPI_LIBS)
 

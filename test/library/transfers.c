@@ -5,6 +5,7 @@
 
 /* usage: transfers FIRST-SEED COUNT. Random transfers against the model, driven in every way. */
 
+#include <pthread.h>
 #include <string.h>
 
 #include "job.h"
@@ -151,6 +152,15 @@ static void run_by_source(trial_t *trial)
     check_reports(trial);
 }
 
+static void *finish(void *argument)
+{
+    const trial_t *trial = argument;
+
+    OK(torus_reorg_wait(trial->reorg));
+    check_target(trial, trial->buffers[TORUS_TARGET]);
+    return NULL;
+}
+
 /* Two are under way at once, and neighbouring ranks wait for them in opposite orders. */
 static void run_pair(trial_t trials[2])
 {
@@ -158,12 +168,20 @@ static void run_pair(trial_t trials[2])
         connect(&trials[i]);
         start(&trials[i], 0);
     }
-    for (int i = 0; i < 2; ++i) {
-        trial_t *trial = &trials[(i + rank) % 2];
+    finish(&trials[rank % 2]);
+    finish(&trials[1 - rank % 2]);
+}
 
-        OK(torus_reorg_wait(trial->reorg));
-        check_target(trial, trial->buffers[TORUS_TARGET]);
-    }
+/* A second thread waits for one transfer while the first starts another and waits for that. */
+static void run_in_threads(trial_t trials[2])
+{
+    pthread_t thread;
+
+    start(&trials[1], 4);
+    REQUIRE(0 == pthread_create(&thread, NULL, finish, &trials[1]));
+    start(&trials[0], 4);
+    finish(&trials[0]);
+    REQUIRE(0 == pthread_join(thread, NULL));
 }
 
 /* Sources run ahead as far as they can, and some targets leave the last frame unread. */
@@ -253,6 +271,7 @@ int main(int argc, char **argv)
         begin_trial(&trials[0], 2 * seed);
         begin_trial(&trials[1], 2 * seed + 1);
         run_pair(trials);
+        run_in_threads(trials);
         run_by_source(&trials[0]);
         stream(&trials[1]);
         transpose(&trials[0].random.random);
