@@ -91,7 +91,7 @@ typedef struct {
     torus_overlap_t after;
 } torus_dim_t;
 
-/* A field that is zero has its default. */
+/* A field that is zero has its default; ndims, element_size and rank_count have none. */
 typedef struct {
     int ndims;
     torus_dim_t dims[TORUS_MAX_DIMS];
@@ -153,8 +153,7 @@ typedef struct {
     size_t window;   /* as coll_torus_window; the same on all ranks */
 } torus_reorg_options_t;
 
-/* Collective. A buffer may be NULL where the rank has no part. The distributions may then be freed.
- */
+/* Collective. A buffer of 0 bytes may be NULL. The distributions may be freed afterwards. */
 torus_code_t torus_reorg_connect(torus_context_t *context, const torus_dist_t *source,
                                  const void *source_buffer, const torus_dist_t *target,
                                  void *target_buffer, const torus_reorg_options_t *options,
@@ -173,7 +172,7 @@ torus_code_t torus_reorg_wait(torus_reorg_t *reorg);
 /* Collective. It waits for a run that has been started. */
 void torus_reorg_free(torus_reorg_t *reorg);
 
-/* Moves all that has been started, as every test and wait does. It never blocks. */
+/* Moves all that has been started, as every test and wait does. It waits for no other rank. */
 void torus_progress(void);
 
 /* Arrival by source. A source has arrived when all that it sends here is in the target buffer. */
@@ -198,8 +197,7 @@ typedef void (*torus_arrival_fn_t)(void *argument, int source);
 torus_code_t torus_reorg_on_arrival(torus_reorg_t *reorg, torus_arrival_fn_t callback,
                                     void *argument);
 
-/* Transposes: a transfer from the rows of a matrix to those of its transpose, both by TORUS_BLOCK
- */
+/* Transposes: from the rows of a matrix to those of its transpose, both by TORUS_BLOCK */
 
 /* Which of `length` rows one of `ranks` ranks has. */
 torus_code_t torus_transpose_part(int64_t length, int ranks, int rank, int64_t *first,
@@ -230,8 +228,7 @@ torus_code_t torus_pool_acquire(torus_pool_t *pool, torus_side_t side, void **bu
 /* The same, but it gives NULL instead of waiting. */
 torus_code_t torus_pool_try_acquire(torus_pool_t *pool, torus_side_t side, void **buffer);
 
-/* Sends a source buffer, or gives a target buffer back, in the order in which they were acquired.
- */
+/* Sends a source buffer, or gives a target buffer back: the oldest that the rank holds. */
 torus_code_t torus_pool_release(torus_pool_t *pool, torus_side_t side, void *buffer);
 
 /* Collective. It frees the pool even if it fails, as when the sources sent unequal numbers. */
