@@ -25,6 +25,8 @@ give one with --with-component-dir=DIR])])
 MPI_TEST_ENV="MPIRUN='$MPIRUN' OMPI_RELEASE=$OMPI_RELEASE"
 AS_CASE([$OMPI_RELEASE], [5.*], [MPI_TEST_ENV="$MPI_TEST_ENV PMIX_MCA_mca_base_component_path=:"])
 
+AM_CONDITIONAL([HAVE_SESSIONS], [test "${OMPI_RELEASE%%.*}" -ge 5])
+
 AC_SUBST([MPI_TEST_ENV])
 AC_SUBST([MPI_CPPFLAGS])
 AC_SUBST([MPI_LIBS])

@@ -7,8 +7,11 @@ unmodified_LDADD = $(MPI_LIBS)
 check_LTLIBRARIES = other_release.la
 other_release_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
-dist_check_SCRIPTS = install.sh other-release.sh
-TESTS = $(dist_check_SCRIPTS)
+dist_check_SCRIPTS = install.sh other-release.sh sessions.sh
+TESTS = install.sh other-release.sh
+if HAVE_SESSIONS
+TESTS += sessions.sh
+endif
 EXTRA_DIST = declines.sh in-debian.sh in-tree.sh packages.sh
 
 AM_TESTS_ENVIRONMENT = \

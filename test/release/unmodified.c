@@ -11,7 +11,7 @@
 
 #define BLOCK 4096
 
-int main(int argc, char **argv)
+static int exchange(MPI_Comm all)
 {
     const int periodic = 1;
     MPI_Comm ring;
@@ -19,9 +19,9 @@ int main(int argc, char **argv)
     int size;
     int wrong = 0;
 
-    MPI_Init(&argc, &argv);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &periodic, 1, &ring);
+    
+    MPI_Comm_size(all, &size);
+    MPI_Cart_create(all, 1, &size, &periodic, 1, &ring);
     MPI_Comm_rank(ring, &rank);
 
     const int count = size * BLOCK;
@@ -40,6 +40,30 @@ int main(int argc, char **argv)
     printf("rank %d: %s\n", rank, 0 == wrong ? "right" : "WRONG");
     free(sent);
     MPI_Comm_free(&ring);
-    MPI_Finalize();
     return 0 == wrong ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* With an argument, it uses a session where Open MPI has them. */
+int main(int argc, char **argv)
+{
+#if OMPI_MAJOR_VERSION >= 5
+    if (argc > 1) {
+        MPI_Session session;
+        MPI_Group group;
+        MPI_Comm all;
+
+        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+        MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+        MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
+        const int status = exchange(all);
+        MPI_Comm_free(&all);
+        MPI_Group_free(&group);
+        MPI_Session_finalize(&session);
+        return status;
+    }
+#endif
+    MPI_Init(&argc, &argv);
+    const int status = exchange(MPI_COMM_WORLD);
+    MPI_Finalize();
+    return status;
 }

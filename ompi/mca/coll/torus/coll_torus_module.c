@@ -5,6 +5,8 @@
 
 #include "coll_torus_module.h"
 
+#include <limits.h>
+#include <stdatomic.h>
 #include <strings.h>
 
 #include "ompi/mca/pml/base/base.h"
@@ -239,13 +241,26 @@ static int module_enable(mca_coll_base_module_t *base, ompi_communicator_t *comm
     return OMPI_SUCCESS;
 }
 
+/* With MPI Sessions there may be no world. Then the largest communicator so far stands for it. */
+static bool stands_for_job(ompi_communicator_t *comm)
+{
+    static atomic_int largest;
+    const int size = MPI_COMM_WORLD == comm ? INT_MAX : ompi_comm_size(comm);
+
+    if (OMPI_COMM_IS_INTER(comm) || size <= largest || 1 == size) {
+        return false;
+    }
+    largest = size;
+    return true;
+}
+
 mca_coll_base_module_t *torus_module_query(ompi_communicator_t *comm, int *priority)
 {
     if (torus_parameters.shared.priority < 0) {
         say_declined(comm, "coll_torus_priority is negative");
         return NULL;
     }
-    if (MPI_COMM_WORLD == comm) {
+    if (stands_for_job(comm)) {
         torus_report_problems(comm);
     }
     if (OMPI_COMM_IS_INTER(comm) || 1 == ompi_comm_size(comm)) {
