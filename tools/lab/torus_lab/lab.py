@@ -85,12 +85,26 @@ def _write_launch_files(job: Job, tools: dict[str, str]) -> None:
     }
     for path, lines in files.items():
         Path(path).write_text("".join(f"{line}\n" for line in lines))
+    if not os.path.exists("/etc/hosts"):
+        _mirror_etc()
     kernel.mount(f"{STATE}/etc-hosts", "/etc/hosts", flags=kernel.MS_BIND)
     shutil.copyfile(Path(__file__).with_name("enter.sh"), open_mpi.ENTER)
     os.chmod(open_mpi.ENTER, 0o755)
     # So that entering a host works whatever the command does to its PATH.
     for name in ("nsenter", "unshare", "mount"):
         os.symlink(os.path.abspath(tools[name]), f"{STATE}/{name}")
+
+
+def _mirror_etc() -> None:
+    """A minimal system has no /etc/hosts to mount over, and its /etc is not ours to write."""
+    real = Path(STATE, "etc")
+    real.mkdir()
+    kernel.mount("/etc", str(real), flags=kernel.MS_BIND | kernel.MS_REC)
+    kernel.mount("tmpfs", "/etc", "tmpfs")
+    for entry in real.iterdir():
+        if entry.name != "hosts":
+            Path("/etc", entry.name).symlink_to(os.readlink(entry) if entry.is_symlink() else entry)
+    Path("/etc/hosts").touch()
 
 
 def _report(job: Job, rows: list[counters.Row]) -> None:
