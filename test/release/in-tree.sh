@@ -73,10 +73,11 @@ run() (
         grep -q '^torus: stats alltoall [^f]' "$work/log"
 )
 
-# make does not track headers here, and configure has rewritten this one.
+# make does not track headers here, and configure has rewritten this one, and how to link.
 forget_static_lists() {
     (cd "$tree" && grep -rl --include='*.c' static-components.h o*/) |
         sed "s|^|$work/build/|; s|[.]c\$|.lo|" | xargs rm -f
+    rm -f "$work"/build/o*/mca/common/*/*.la
 }
 
 # build_and_run DSO-COUNT CONFIGURE-OPTION
