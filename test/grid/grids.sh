@@ -49,8 +49,10 @@ said 'not reordered: coll/torus is missing'
 odd_one() {
     setting=$1 reason=$2
     shift 2
-    set -- ./grid-case "$@" stays collectives
-    torus_job 3 "$@" : -n 1 env "$setting" "$@"
+    # Not as a second program of mpirun's: that crashes the daemons of Open MPI 5.0.7.
+    # shellcheck disable=SC2016 # the inner shell expands these
+    torus_job 4 sh -c '[ "$OMPI_COMM_WORLD_RANK" != 3 ] || export "$0"; exec "$@"' "$setting" \
+        ./grid-case "$@" stays collectives
     said "not reordered: .*$reason"
 }
 
