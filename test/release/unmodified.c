@@ -19,7 +19,6 @@ static int exchange(MPI_Comm all)
     int size;
     int wrong = 0;
 
-    
     MPI_Comm_size(all, &size);
     MPI_Cart_create(all, 1, &size, &periodic, 1, &ring);
     MPI_Comm_rank(ring, &rank);

@@ -17,7 +17,6 @@
 
 #include "algorithms/parts/phase_order.h"
 
-
 #include <stdlib.h>
 
 #include "algorithms/parts/arcs.h"
