@@ -17,9 +17,9 @@ typedef struct {
     torus_call_t call;
     int32_t rank; /* in the communicator of the call; on a grid, torus_workload_seat sets it */
     int32_t size;
-    int32_t root; /* on a grid, torus_workload_turn sets it */
+    int32_t root;        /* on a grid, torus_workload_turn sets it */
+    bool has_full_block; /* where sizes vary, rank 0's is call.bytes, so that is the largest */
     uint64_t seed;
-    bool has_full_block;      /* where sizes vary, rank 0's is call.bytes, so that is the largest */
     const torus_mesh_t *grid; /* or NULL */
     int32_t row;
     bool idle;      /* this rank is outside the grid, or in a row that does not call */
