@@ -22,9 +22,12 @@ install-data-hook:
 	        '    export PMIX_MCA_mca_base_param_files=none' '' >&2; \
 	fi
 
-# Open MPI searches this folder after its own.
-user_folders = prefix="$$HOME/.local" exec_prefix="$$HOME/.local" libdir="$$HOME/.local/lib" \
-               ompilibdir="$$HOME/.openmpi/components"
+# Every folder is named, since configure may have set any. Open MPI searches the last after its own.
+home = $$HOME/.local
+user_folders = prefix="$(home)" exec_prefix="$(home)" bindir="$(home)/bin" libdir="$(home)/lib" \
+               libexecdir="$(home)/libexec" includedir="$(home)/include" \
+               datarootdir="$(home)/share" datadir="$(home)/share" mandir="$(home)/share/man" \
+               docdir="$(home)/share/doc/$(PACKAGE)" ompilibdir="$$HOME/.openmpi/components"
 
 install-user: all
 	$(MAKE) $(AM_MAKEFLAGS) install $(user_folders)

@@ -49,6 +49,11 @@ exits 0 "$MAKE" -C "$TOP" uninstall DESTDIR="$stage"
 is_empty "$stage"
 
 export HOME="$work/home"
+# Folders that were given to configure must not apply, and are tried under DESTDIR first.
+exits 0 "$MAKE" -C "$TOP" install-user DESTDIR="$stage" bindir=/x libdir=/x libexecdir=/x \
+    includedir=/x datarootdir=/x datadir=/x mandir=/x docdir=/x
+rm -r "${stage:?}$HOME"
+is_empty "$stage"
 exits 0 "$MAKE" -C "$TOP" install-user
 if [ -e "${SYSTEM_COMPONENTS:?}/mca_coll_torus.so" ]; then
     has err 'will load .* instead'
