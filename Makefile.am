@@ -38,6 +38,8 @@ uninstall-user:
 	$(MAKE) $(AM_MAKEFLAGS) uninstall $(user_folders)
 
 deb: distdir
+	@test '$(OMPI_COMPONENT_DIR)' = "`/usr/bin/ompi_info --path pkglibdir --parsable | cut -d: -f3-`" || \
+	    { echo "make deb packages torus for Debian's Open MPI, not for that of $(MPICC)" >&2; exit 1; }
 	cd $(distdir) && env -u MAKEFLAGS -u MFLAGS OMPI_SOURCE='$(OMPI_SOURCE)' \
 	    dpkg-buildpackage --build=binary --no-sign
 	rm -rf $(distdir)

@@ -23,11 +23,12 @@ works() {
     has err '^torus: stats alltoall [^f]'
 }
 
-# With PMIx's parameter file, as outside a lab.
-works_unaided() {
+# runs_unaided COUNT: that torus runs, or does not, without the lab's settings for PMIx.
+runs_unaided() {
     exits 0 torus-lab run "$top/examples/topologies/two-by-two.conf" --quiet -- \
-        env -u PMIX_MCA_mca_base_param_files mpirun --mca coll_torus_stats 1 "$work/unmodified"
-    has err '^torus: stats alltoall [^f]'
+        env -u PMIX_MCA_mca_base_param_files -u PMIX_MCA_mca_base_component_path \
+        mpirun --mca coll_torus_stats 1 "$work/unmodified"
+    lines "$1" err '^torus: stats alltoall [^f]'
 }
 
 is_gone() {
@@ -41,6 +42,8 @@ install_from_here() {
     step make -j "$(nproc)"
     step make install
     works
+    pmix_params=$(sed -n 's/^PMIX_PARAMS = *//p' Makefile)
+    [ -z "$pmix_params" ] || runs_unaided 0
     step make uninstall
     is_gone
 }
@@ -70,8 +73,18 @@ step make deb
 
 step apt-get -y install ./torus_*.deb
 works
-works_unaided
+runs_unaided 1
 dpkg-query -W -f 'Depends: ${Depends}\n' torus
 step apt-get -y purge torus
 is_gone
+
+if [ -n "$pmix_params" ]; then
+    # The file is back, so an administrator can set it aside, and the package accepts that.
+    step test -f "$pmix_params"
+    step dpkg-divert --local --rename "$pmix_params"
+    step apt-get -y install ./torus_*.deb
+    runs_unaided 1
+    step apt-get -y purge torus
+    step dpkg-divert --local --rename --remove "$pmix_params"
+fi
 echo "all three work"
