@@ -5,8 +5,8 @@ SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus libtorus \
           docs test/unit test/fuzz test/mpi test/grid test/lab test/site test/multicast \
           test/discovery test/library test/release examples tools/peers
 
-dist_doc_DATA = README.md
-EXTRA_DIST = .clang-format .clang-tidy AUTHORS LICENSE config examples/topologies quickstart \
+dist_doc_DATA = README.md LICENSE
+EXTRA_DIST = .clang-format .clang-tidy AUTHORS config examples/topologies quickstart \
              test/commands.sh debian/changelog debian/control debian/copyright debian/divert.sh \
              debian/rules debian/source/format
 

@@ -1,6 +1,8 @@
 dist_man_MANS = mca_coll_torus.7
 
-dist_doc_DATA = \
+# Below the README, as its links expect.
+manualdir = $(docdir)/docs
+dist_manual_DATA = \
     adding-an-algorithm.md \
     algorithms.md \
     architecture.md \
