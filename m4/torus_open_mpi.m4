@@ -40,11 +40,11 @@ _TORUS_COMPONENT([topo])
 ])
 
 # libopen-pal comes with libmpi. Naming it would keep another release from loading the plug-in far
-# enough for it to say what is wrong.
+# enough for it to say what is wrong. So would the -z now of a hardened LDFLAGS, which this follows.
 AC_DEFUN([_TORUS_COMPONENT], [
 AC_SUBST([$1_torus_CPPFLAGS], ['$(MPI_CPPFLAGS)'])
 AC_SUBST([$1_torus_CFLAGS], ['$(TORUS_CFLAGS)'])
-AC_SUBST([$1_torus_LIBS], ['$(MPI_LIBS)'])
+AC_SUBST([$1_torus_LIBS], ['$(MPI_LIBS) -Wl,-z,lazy'])
 AM_CONDITIONAL([MCA_BUILD_ompi_$1_torus_DSO], [true])
 ])
 

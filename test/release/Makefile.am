@@ -4,11 +4,13 @@ AM_CFLAGS = $(TORUS_CFLAGS)
 check_PROGRAMS = unmodified
 unmodified_LDADD = $(MPI_LIBS)
 
-check_LTLIBRARIES = other_release.la
+check_LTLIBRARIES = other_options.la other_release.la
+other_options_la_LDFLAGS = $(other_release_la_LDFLAGS)
+other_options_la_LIBADD = $(MPI_LIBS)
 other_release_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 
-dist_check_SCRIPTS = install.sh other-release.sh sessions.sh
-TESTS = install.sh other-release.sh
+dist_check_SCRIPTS = install.sh other-release.sh sessions.sh version.sh
+TESTS = install.sh other-release.sh version.sh
 if HAVE_SESSIONS
 TESTS += sessions.sh
 endif
@@ -16,5 +18,5 @@ EXTRA_DIST = declines.sh in-debian.sh in-tree.sh packages.sh
 
 AM_TESTS_ENVIRONMENT = \
     export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab' MAKE='$(MAKE)' \
-        OMPI_INFO='$(OMPI_INFO)'  TOP='$(abs_top_builddir)' \
+        OMPI_INFO='$(OMPI_INFO)' VERSION='$(VERSION)' TOP='$(abs_top_builddir)' \
         BINDIR='$(bindir)' COMPONENTS='$(ompilibdir)' SYSTEM_COMPONENTS='$(OMPI_COMPONENT_DIR)';

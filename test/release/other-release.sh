@@ -12,6 +12,8 @@ export OMPI_MCA_mca_base_component_path="$plugins:SYSTEM_DEFAULT"
 disguise=LD_PRELOAD=$PWD/.libs/other_release.so
 
 declines "${OMPI_RELEASE:?}" "${OMPI_RELEASE}9" env "$disguise" ./unmodified
+declines "$OMPI_RELEASE with other options" "$OMPI_RELEASE" \
+    env LD_PRELOAD="$PWD/.libs/other_options.so" ./unmodified
 
 exits 0 env "$disguise" "${OMPI_INFO:?}" --param coll torus --level 9
 lines 1 err '^torus: declined: '

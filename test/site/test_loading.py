@@ -7,6 +7,7 @@ import harness
 import jobs
 from jobs import BLOCK, CALLS, PLUGIN, app, mca
 
+PLUGINS = (PLUGIN, harness.BUILD / "ompi/mca/topo/torus/.libs/mca_topo_torus.so")
 STATS = mca(coll_torus_stats=1)
 OMPI_INFO = [os.environ["OMPI_INFO"], *"--param coll torus --level 9".split()]
 
@@ -18,15 +19,17 @@ class Library(harness.Case):
         return result.stdout
 
     def test_only_the_component_is_exported(self) -> None:
-        symbols = self.tool("nm", "--dynamic", "--defined-only", "--format=posix", str(PLUGIN))
-        names = [line.split()[0] for line in symbols.splitlines()]
-        self.assertEqual(names, ["mca_coll_torus_component"])
+        for plugin in PLUGINS:
+            symbols = self.tool("nm", "--dynamic", "--defined-only", "--format=posix", str(plugin))
+            names = [line.split()[0] for line in symbols.splitlines()]
+            self.assertEqual(names, [f"{plugin.stem}_component"])
 
     def test_only_libc_and_open_mpi_are_linked(self) -> None:
-        section = self.tool("readelf", "--dynamic", str(PLUGIN))
-        needed = set(re.findall(r"\(NEEDED\).*\[(?!ld-)(.*?)\.so", section))
-        self.assertLessEqual({"libc", "libmpi"}, needed)
-        self.assertLessEqual(needed, {"libc", "libmpi", "libopen-pal", "libopen-rte"})
+        for plugin in PLUGINS:
+            section = self.tool("readelf", "--dynamic", str(plugin))
+            needed = set(re.findall(r"\(NEEDED\).*\[(?!ld-)(.*?)\.so", section))
+            self.assertEqual(needed, {"libc", "libmpi"})
+            self.assertNotRegex(section, r"\(FLAGS.*NOW")
 
     def test_ompi_info_shows_the_parameters(self) -> None:
         text = self.tool(*OMPI_INFO)

@@ -21,6 +21,12 @@ typedef int torus_count_t;
 typedef const int *torus_counts_t;
 typedef const int *torus_displacements_t;
 
+/* The series that have the same mca_base_framework_t. */
+static inline bool torus_frameworks_fit(long major)
+{
+    return 4 == major || 5 == major;
+}
+
 /*
  * Each release has:
  *

@@ -48,11 +48,10 @@ static inline bool torus_lists_fit(void)
     return sizeof(opal_list_t) == OBJ_CLASS(opal_list_t)->cls_sizeof;
 }
 
-/* All of 4.x and 5.x have the same mca_base_framework_t. */
 static inline bool torus_can_load_components(void)
 {
-    const long major = strtol(torus_running_release().number, NULL, 10);
-    return (4 == major || 5 == major) && torus_lists_fit();
+    return torus_frameworks_fit(strtol(torus_running_release().number, NULL, 10))
+           && torus_lists_fit();
 }
 
 static inline bool torus_fits_open_mpi(void)
