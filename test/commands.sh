@@ -21,6 +21,9 @@ exits() {
     timeout -k 5 120 "$@" >"$work/out" 2>"$work/err" </dev/null || status=$?
     # Open MPI 5.0's mpirun ends its messages with a NUL, and says this if its child is quicker.
     sed -i 's/\x0//g; / setpgid(.*) failed in parent /d' "$work/err"
+    # It may also crash after it has reported a rank's failure, with or without torus.
+    reported=$(sed -n '/^prterun detected/,$ s/^ *Exit code: *//p' "$work/err")
+    [ "$status" != 139 ] || status=${reported:-139}
     echo "$status" | grep -qx "$wanted" || fail "exit status $status, not $wanted"
 }
 
