@@ -40,7 +40,7 @@ fi
 
 copy=$(inside getent passwd "$user" | cut -d: -f6)/torus
 rm -rf "${root:?}$copy"
-git clone --quiet --no-hardlinks "$(dirname "$0")/../.." "$root$copy"
+git clone --quiet --no-local "$(dirname "$0")/../.." "$root$copy"
 inside chown -R "$user:" "$copy"
 # shellcheck disable=SC2016 # the inner shell expands these
 inside su - "$user" -c 'cd torus && CI=$0 exec "$@"' -- "${CI:-}" "$@"
