@@ -33,6 +33,8 @@ if [ ! -e "$root/etc/debian_version" ]; then
     fi
     debootstrap --variant=minbase --include=sudo "$suite" "$root" >/dev/null
 fi
+# Debian's installer would write this. Without it, each MPI process asks DNS for localhost.
+[ -e "$root/etc/hosts" ] || echo "127.0.0.1 localhost $(uname -n)" >"$root/etc/hosts"
 if ! inside id "$user" >/dev/null 2>&1; then
     inside useradd --create-home "$user"
     echo "$user ALL=(ALL) NOPASSWD: ALL" >"$root/etc/sudoers.d/torus-$user"
