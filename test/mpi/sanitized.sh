@@ -7,8 +7,7 @@ in_lab
 runtime=$($CC -print-file-name=libasan.so)
 [ -e "$runtime" ] || skip "$CC has no libasan.so"
 
-# The real plug-in is rebuilt whenever one of its sources changes. This one stays loaded to the
-# end, so that a leak's stack can name it.
+# The real plug-in is rebuilt whenever one of its sources changes.
 plugin=$PWD/sanitized/mca_coll_torus.so
 if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$plugin")" ]; then
     sanitize='-fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -18,8 +17,11 @@ if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$p
         "$CC $PLUGIN_CFLAGS $sanitize"' -w -g -fPIC -fno-omit-frame-pointer -I"$PLUGIN_SOURCE" \
             -c -o "$(mktemp "$0/XXXXXX.o")" "$1"' "$work/objects"
     # shellcheck disable=SC2086 # lists of words
-    $CC $sanitize -shared -Wl,-z,nodelete -o "$plugin" "$work"/objects/*.o $PLUGIN_LIBS
+    $CC $sanitize -shared -o "$plugin" "$work"/objects/*.o $PLUGIN_LIBS
 fi
+
+# Nothing is unloaded, or the plug-in could get another library's addresses, and so its leaks.
+echo 'int dlclose(void *handle) { return 0; }' | $CC -shared -fPIC -x c -o "$work/keep.so" -
 
 export OMPI_MCA_mca_base_component_path="$PWD/sanitized:SYSTEM_DEFAULT"
 # On its own sub-communicators, han never releases the module that it has saved for Barrier.
@@ -38,7 +40,7 @@ our_leaks() {
 sanitized() {
     ranks=$1
     shift
-    if ! (torus_job "$ranks" env LD_PRELOAD="$runtime" "$@"); then
+    if ! (torus_job "$ranks" env LD_PRELOAD="$runtime:$work/keep.so" "$@"); then
         grep -h -A 60 'ERROR: AddressSanitizer' "$work"/report.* | head -n 70 >&2
         exit 1
     fi
