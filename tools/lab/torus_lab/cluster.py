@@ -22,6 +22,9 @@ RATES = "10kbps and 10Tbps"
 MIN_BUFFER, MAX_BUFFER = FRAME, 1 << 30
 BUFFERS = f"{FRAME}B and 1GiB"
 
+_SITE_NANOSECONDS = 1_000_000
+_SITE_SLOWDOWN = 10
+
 
 @dataclass(eq=False)
 class Node:
@@ -35,6 +38,11 @@ class Node:
     latency: float = 0  # seconds to the parent
     buffer: int = 0  # bytes that each port of a switch can queue
     children: list[Node] = field(default_factory=list)
+    site: Node | None = None  # the top switch of the innermost site that holds this node
+
+    @property
+    def is_site(self) -> bool:
+        return self.site is self
 
     @property
     def label(self) -> str:
@@ -108,7 +116,15 @@ def _fill_in(tree: dict[str, Any], rate: float, buffer: int) -> Cluster:
     for switch in cluster.switches:
         fastest = max((host.rate for host in switch.hosts()), default=host_rates[switch])
         switch.rate = switch.rate or fastest
+    for node in cluster.nodes:
+        if node.parent:
+            node.site = node if _heads_a_site(node) else node.parent.site
     return cluster
+
+
+def _heads_a_site(node: Node) -> bool:
+    is_distant = round(node.latency * 1e9) >= _SITE_NANOSECONDS
+    return any(is_distant or node.rate * _SITE_SLOWDOWN <= host.rate for host in node.hosts())
 
 
 def _name(entry: dict[str, Any]) -> str:

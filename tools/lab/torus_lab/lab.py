@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from . import STATE, LabError, counters, kernel, network, open_mpi, sandbox
+from . import STATE, LabError, counters, kernel, network, open_mpi, programs, sandbox, subnets
 from .cluster import Cluster, Node
 
 
@@ -47,7 +47,7 @@ def check_visible(path: str) -> None:
 
 
 def run(job: Job) -> int:
-    tools = network.find_tools()
+    tools = programs.find_required()
     return sandbox.run(lambda: _run_inside(job, tools))
 
 
@@ -74,7 +74,7 @@ def _prepare_host(host: Node) -> None:
 
 
 def _write_launch_files(job: Job, tools: dict[str, str]) -> None:
-    hosts = [(host, network.address(host)) for host in job.cluster.hosts]
+    hosts = [(host, subnets.address(host)) for host in job.cluster.hosts]
     files = {
         open_mpi.HOSTFILE: [host.name for host in job.ranks],
         f"{STATE}/hosts": [f"{host.label} {address} {host.name}" for host, address in hosts],

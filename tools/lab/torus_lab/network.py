@@ -9,32 +9,22 @@ A port is named after the node that it leads down to. The namespaces are those o
 from __future__ import annotations
 
 import fcntl
-import ipaddress
 import os
-import shutil
 import socket
 import struct
-import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import LabError, kernel
+from . import LabError, kernel, subnets
 from .cluster import FRAME, Cluster, Node
+from .programs import batch
+from .subnets import Station
 
 HOST_INTERFACE = "eth0"
-SUBNET = ipaddress.IPv4Network("10.77.0.0/16")
 
 _NAMESPACES = "/run/netns"
-_PACKAGES = {
-    "ip": "iproute2",
-    "tc": "iproute2",
-    "bridge": "iproute2",
-    "nsenter": "util-linux",
-    "unshare": "util-linux",
-    "mount": "mount",
-}
 _CARD_QUEUE = 64 << 20  # a network card pushes back, it does not drop
 _MIN_BURST = 8192
 _BURST_SECONDS = _MIN_BURST * 8 / 100e6  # what a late timer may cost without losing rate
@@ -67,23 +57,8 @@ def ports(node: Node) -> Iterator[Port]:
         yield Port(node, child, child.label, child.rate)
 
 
-def address(host: Node) -> str:
-    return str(SUBNET[host.number + 1])
-
-
 def namespace(node: Node) -> str:
     return f"{_NAMESPACES}/{node.label}"
-
-
-def find_tools() -> dict[str, str]:
-    search = os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/sbin", "/usr/bin", "/bin"])
-    tools = {}
-    for name, package in _PACKAGES.items():
-        path = shutil.which(name, path=search)
-        if path is None:
-            raise LabError(f"the program '{name}' is missing: install the package {package}")
-        tools[name] = path
-    return tools
 
 
 def build(cluster: Cluster, settings: Settings, tools: dict[str, str]) -> None:
@@ -93,14 +68,17 @@ def build(cluster: Cluster, settings: Settings, tools: dict[str, str]) -> None:
         kernel.unshare(kernel.NEW_NET)
         kernel.keep_namespace("net", namespace(node))
         _set_sysctls(node, settings)
+    for switch in cluster.switches:
+        kernel.join(namespace(switch))
+        batch(tools["ip"], _device_commands(switch))
+    members = subnets.members(cluster)
     for node in cluster.nodes:
         kernel.join(namespace(node))
-        if node.is_host:
-            _batch(tools["ip"], _host_commands(cluster, node, settings))
-        else:
-            _batch(tools["ip"], _switch_commands(node))
-            _batch(tools["bridge"], _forwarding_commands(cluster, node))
-        _batch(tools["tc"], (_queue_command(port, settings) for port in ports(node)))
+        commands = _host_commands(cluster, settings) if node.is_host else _switch_commands(node)
+        batch(tools["ip"], [*commands, *_address_commands(node, members, settings)])
+        if not node.is_host:
+            batch(tools["bridge"], _forwarding_commands(node, members[node.site]))
+        batch(tools["tc"], (_queue_command(port, settings) for port in ports(node)))
     for node in cluster.nodes:
         kernel.join(namespace(node))
         for port in ports(node):
@@ -109,10 +87,6 @@ def build(cluster: Cluster, settings: Settings, tools: dict[str, str]) -> None:
 
 def _upward_interface(node: Node) -> str:
     return HOST_INTERFACE if node.is_host else "uplink"
-
-
-def _mac(host: Node) -> str:
-    return "02:00:" + SUBNET[host.number + 1].packed.hex(":")
 
 
 def _set_sysctls(node: Node, settings: Settings) -> None:
@@ -124,10 +98,11 @@ def _set_sysctls(node: Node, settings: Settings) -> None:
             path.write_text(str(value))
     if node.is_host and settings.ports:
         Path("/proc/sys/net/ipv4/ip_local_port_range").write_text("%d %d" % settings.ports)
+    if node.is_site:
+        Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
 
 
-def _switch_commands(switch: Node) -> Iterator[str]:
-    yield "link set lo up"
+def _device_commands(switch: Node) -> Iterator[str]:
     yield "link add name bridge index 2 up type bridge forward_delay 0 mcast_snooping 0"
     for place, child in enumerate(switch.children):
         # The kernel reports a carrier up to a second late if both ends have the same index.
@@ -135,18 +110,27 @@ def _switch_commands(switch: Node) -> Iterator[str]:
             f"link add name {child.label} index {4 + place} type veth "
             f"peer name {_upward_interface(child)} index 3 netns {child.label}"
         )
+
+
+def _switch_commands(switch: Node) -> Iterator[str]:
+    yield "link set lo up"
     for port in ports(switch):
-        yield f"link set dev {port.interface} master bridge up"
+        if port.peer is not switch.parent or not switch.is_site:
+            yield f"link set dev {port.interface} master bridge up"
 
 
-def _forwarding_commands(cluster: Cluster, switch: Node) -> Iterator[str]:
+def _forwarding_commands(switch: Node, stations: list[Station]) -> Iterator[str]:
     """A switch that had to learn would flood, and put bytes on links that they do not cross."""
-    below = {host: child.label for child in switch.children for host in child.hosts()}
-    for host in cluster.hosts:
-        yield f"fdb add {_mac(host)} dev {below.get(host, 'uplink')} master static"
+    for station in stations:
+        if station.node is not switch:
+            below = station.node
+            while below.parent and below.parent is not switch:
+                below = below.parent
+            port = below.label if below.parent else "uplink"
+            yield f"fdb add {station.mac} dev {port} master static"
 
 
-def _host_commands(cluster: Cluster, host: Node, settings: Settings) -> Iterator[str]:
+def _host_commands(cluster: Cluster, settings: Settings) -> Iterator[str]:
     device = f"dev {HOST_INTERFACE}"
     yield "link set lo up"
     if settings.shaped:
@@ -156,14 +140,28 @@ def _host_commands(cluster: Cluster, host: Node, settings: Settings) -> Iterator
         burst = _burst(min(node.rate for node in cluster.nodes if node.parent))
         bundle = min(_GSO_BYTES * burst // _MIN_BURST, _MOST_GSO_BYTES)
         yield f"link set {device} gso_max_size {bundle} gso_max_segs {min(frames, 64)}"
-    yield f"link set {device} address {_mac(host)} up"
-    yield f"address add {address(host)}/{SUBNET.prefixlen} {device} noprefixroute"
-    # Unlike the sysctl, a route may name an algorithm that tcp_allowed_congestion_control lacks.
-    yield f"route add {SUBNET} {device} src {address(host)} congctl {settings.congestion}"
-    # Full queues drop ARP too, and connections then fail.
-    for peer in cluster.hosts:
-        if peer is not host:
-            yield f"neighbour add {address(peer)} lladdr {_mac(peer)} {device} nud permanent"
+
+
+def _address_commands(
+    node: Node, members: dict[Node | None, list[Station]], settings: Settings
+) -> Iterator[str]:
+    for station in subnets.stations_of(node):
+        device = f"dev {'bridge' if station.site is node else _upward_interface(node)}"
+        subnet = subnets.subnet(station.site)
+        # Unlike the sysctl, a route may name an algorithm that is not among the allowed ones.
+        route = f"{device} src {station.address} congctl {settings.congestion}"
+        yield f"link set {device} address {station.mac} up"
+        yield f"address add {station.address}/{subnet.prefixlen} {device} noprefixroute"
+        yield f"route add {subnet} {route}"
+        for site in members:
+            if site is not station.site:
+                gateway = subnets.gateway(station.site, site)
+                if gateway != station:
+                    yield f"route add {subnets.subnet(site)} via {gateway.address} {route}"
+        # Full queues drop ARP too, and connections then fail.
+        for peer in members[station.site]:
+            if peer != station:
+                yield f"neighbour add {peer.address} lladdr {peer.mac} {device} nud permanent"
 
 
 def _burst(rate: float) -> int:
@@ -172,31 +170,11 @@ def _burst(rate: float) -> int:
 
 def _queue_command(port: Port, settings: Settings) -> str:
     if settings.shaped:
-        
         limit = _CARD_QUEUE if port.node.is_host else port.node.buffer
         queue = f"tbf rate {round(port.rate)}bit burst {_burst(port.rate)} limit {limit}"
     else:
         queue = f"bfifo limit {_CARD_QUEUE}"  # only there to count
     return f"qdisc add dev {port.interface} root {queue}"
-
-
-def _batch(tool: str, commands: Iterator[str]) -> None:
-    lines = list(commands)
-    result = subprocess.run(
-        [tool, "-batch", "-"],
-        input="\n".join(lines) + "\n",
-        text=True,
-        capture_output=True,
-        env={"LC_ALL": "C"},  # the caller's LD_PRELOAD is meant for the ranks
-    )
-    if result.returncode != 0:
-        cause, _, line = result.stderr.strip().partition("Command failed -:")
-        command = lines[int(line) - 1] if line.isdigit() else "-batch"
-        raise LabError(
-            f"cannot raise a lab: '{os.path.basename(tool)} {command}' failed: "
-            f"{' '.join(cause.split())} (a lab needs the kernel's veth, bridge and sch_tbf, and "
-            "the chosen congestion control)"
-        )
 
 
 def _await_carrier(port: Port) -> None:
