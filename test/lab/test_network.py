@@ -51,8 +51,8 @@ class Network(harness.Case):
         topology = """
             SwitchName=top Switches=mid,bare
             SwitchName=mid Switches=fast,heir HostLink=16Mbps Buffer=200kB
-            SwitchName=fast Nodes=a HostLink=80Mbps Uplink=2x16Mbps Buffer=100kB Latency=2ms
-            SwitchName=heir Nodes=b Latency=1ms
+            SwitchName=fast Nodes=a HostLink=80Mbps Uplink=2x16Mbps Buffer=100kB
+            SwitchName=heir Nodes=b
             SwitchName=bare Nodes=c
         """
         script = SBIN + "for n in 0 1 2 3 4; do tc -n switch$n -j -raw qdisc; done"
@@ -73,7 +73,6 @@ class Network(harness.Case):
             {"uplink": (8, 300), "host2": (8, 300)},
         ]
         self.assertEqual(found, expected)
-        self.assertEqual(result.stderr.count("Latency is not emulated"), 1)
 
     def test_port_range(self) -> None:
         setting = "/proc/sys/net/ipv4/ip_local_port_range"

@@ -12,15 +12,20 @@ from concurrent.futures import ThreadPoolExecutor
 TCP_CONGESTION = 13  # mypy does not know the one in socket
 
 
-def socket_on(host: int) -> socket.socket:
+def socket_on(host: int, kind: int = socket.SOCK_STREAM) -> socket.socket:
     with open(f"/run/netns/host{host}") as namespace:
         assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
-    return socket.socket()
+    return socket.socket(type=kind)
+
+
+def address_of(host: int) -> str:
+    with open("/etc/hosts") as names:
+        return names.readlines()[1 + host].split()[0]  # after localhost
 
 
 def main(size: int, receiver: int, *senders: int) -> None:
     listener = socket_on(receiver)
-    listener.bind((f"10.77.0.{receiver + 1}", 0))
+    listener.bind((address_of(receiver), 0))
     listener.listen()
     sending = [socket_on(host) for host in senders]
     for end in sending:

@@ -9,8 +9,9 @@ torus_lab_read_LDADD = $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
 
 labdir = $(pkgdatadir)/torus_lab
 lab_PYTHON = torus_lab/__init__.py torus_lab/cli.py torus_lab/cluster.py torus_lab/counters.py \
-             torus_lab/kernel.py torus_lab/lab.py torus_lab/network.py torus_lab/open_mpi.py \
-             torus_lab/programs.py torus_lab/query.py torus_lab/sandbox.py torus_lab/subnets.py
+             torus_lab/delay.py torus_lab/kernel.py torus_lab/lab.py torus_lab/network.py \
+             torus_lab/open_mpi.py torus_lab/programs.py torus_lab/query.py \
+             torus_lab/sandbox.py torus_lab/subnets.py
 dist_lab_DATA = torus_lab/enter.sh
 dist_man_MANS = torus-lab.1
 

@@ -80,7 +80,7 @@ def _add_run_options(run: argparse.ArgumentParser, helper: str) -> None:
         metavar="B",
         help="of a switch's port, where the file gives none (default 64KiB)",
     )
-    add("--unshaped", action="store_true", help="run every link as fast as the machine can")
+    add("--unshaped", action="store_true", help="no rates or delays: as fast as the machine can")
     add("--ports", type=_port_range, metavar="LOW-HIGH", help="the hosts' ephemeral ports")
     add("--report", metavar="FILE", help="write each link's counters to FILE as CSV")
     add("--quiet", action="store_true", help="print no table of counters")
@@ -138,8 +138,6 @@ def _run(options: argparse.Namespace, program: str, helper: str, release: str) -
     topology = os.path.realpath(topology) if is_alias else topology
     for path in (topology, os.getcwd(), program):
         lab.check_visible(path)
-    if any(switch.latency for switch in tree.switches):
-        say("Latency is not emulated yet: links have the file's rates, but no delay")
     job = lab.Job(
         tree,
         network.Settings(options.congestion, not options.unshaped, options.ports),

@@ -13,11 +13,11 @@ import os
 import socket
 import struct
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import LabError, kernel, subnets
+from . import LabError, delay, kernel, subnets
 from .cluster import FRAME, Cluster, Node
 from .programs import batch
 from .subnets import Station
@@ -63,14 +63,17 @@ def namespace(node: Node) -> str:
 
 def build(cluster: Cluster, settings: Settings, tools: dict[str, str]) -> None:
     """Returns once every link carries packets, with this thread in one of the namespaces."""
+    delayed = delay.plan(cluster.switches, tools) if settings.shaped else {}
     os.mkdir(_NAMESPACES)
     for node in cluster.nodes:
-        kernel.unshare(kernel.NEW_NET)
-        kernel.keep_namespace("net", namespace(node))
+        _new_namespace(namespace(node))
         _set_sysctls(node, settings)
     for switch in cluster.switches:
         kernel.join(namespace(switch))
-        batch(tools["ip"], _device_commands(switch))
+        batch(tools["ip"], _device_commands(switch, delayed))
+    for switch, make in delayed.items():
+        _new_namespace(f"{_NAMESPACES}/wire{switch.number}")
+        make(_uplink_ends(switch))
     members = subnets.members(cluster)
     for node in cluster.nodes:
         kernel.join(namespace(node))
@@ -89,22 +92,35 @@ def _upward_interface(node: Node) -> str:
     return HOST_INTERFACE if node.is_host else "uplink"
 
 
-def _set_sysctls(node: Node, settings: Settings) -> None:
+def _uplink_ends(switch: Node) -> tuple[delay.End, delay.End]:
+    assert switch.parent
+    lower = delay.End(switch.label, _upward_interface(switch))
+    return lower, delay.End(switch.parent.label, switch.label)
+
+
+def _new_namespace(path: str) -> None:
+    kernel.unshare(kernel.NEW_NET)
+    kernel.keep_namespace("net", path)
     # IPv6 would chatter in the counters, and bridged packets need not visit the firewall.
     optional = {"ipv6/conf/default/disable_ipv6": 1, "bridge/bridge-nf-call-iptables": 0}
     for name, value in optional.items():
-        path = Path("/proc/sys/net", name)
-        if path.exists():
-            path.write_text(str(value))
+        setting = Path("/proc/sys/net", name)
+        if setting.exists():
+            setting.write_text(str(value))
+
+
+def _set_sysctls(node: Node, settings: Settings) -> None:
     if node.is_host and settings.ports:
         Path("/proc/sys/net/ipv4/ip_local_port_range").write_text("%d %d" % settings.ports)
     if node.is_site:
         Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
 
 
-def _device_commands(switch: Node) -> Iterator[str]:
+def _device_commands(switch: Node, delayed: Container[Node]) -> Iterator[str]:
     yield "link add name bridge index 2 up type bridge forward_delay 0 mcast_snooping 0"
     for place, child in enumerate(switch.children):
+        if child in delayed:
+            continue
         # The kernel reports a carrier up to a second late if both ends have the same index.
         yield (
             f"link add name {child.label} index {4 + place} type veth "
