@@ -26,7 +26,7 @@ SwitchName=inner Nodes=i Uplink=10Mbps
 SwitchName=near Nodes=n Uplink=11Mbps Latency=999us
 SwitchName=far Nodes=f Latency=1ms
 """
-NESTED_SITES = {"s0": {"slow"}, "s1": {"slow"}, "i": {"slow", "inner"}, "n": set(), "f": {"far"}}
+NESTED_SITES = dict(s0={"slow"}, s1={"slow"}, i={"slow", "inner"}, n=set[str](), f={"far"})
 
 DISTANT = """
 SwitchName=left Nodes=a Latency=20ms
