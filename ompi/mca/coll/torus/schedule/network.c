@@ -32,7 +32,17 @@
 /* Seconds. With no queue to protect, fast links get segments that arrive without a copy. */
 #define OPEN_WINDOW 16e-3
 
+/* Seconds on one route from which cables, and not queues, hold most of a window. */
+#define FAR 1e-3
+
+/* Of the product, for the segments that are being sent, received and answered. */
+#define FAR_HEADROOM 0.5
+
+/* A host at the edge of a site is in the site's ring and in the one between the sites. */
+#define RINGS_AT_AN_EDGE 2
+
 #define SEGMENTS_A_WINDOW 4
+#define SEGMENTS_A_FAR_WINDOW 16
 #define SHORT_SEGMENT ((size_t) 4 * TORUS_PACKET_BYTES)
 #define SMALLEST_SLOT 1024
 
@@ -44,25 +54,49 @@ static double whole_rate(const torus_node_t *node)
     return node->rate * (1 + node->siblings);
 }
 
-/*
- * The bandwidth-delay product. What is on its way to another site fills every link it crosses.
- * A sub-grid whose siblings are idle can still keep one host's link busy.
- */
-static double least_useful(const torus_network_t *network, const torus_node_t *node)
+static bool is_far(const torus_network_t *network)
+{
+    return network->distance >= FAR;
+}
+
+static bool runs_in_rings(const torus_task_t *task)
+{
+    return TORUS_ALLGATHER == task->pattern || TORUS_ALLREDUCE == task->pattern
+           || TORUS_REDUCE_SCATTER == task->pattern;
+}
+
+/* What is on its way to another site counts against every link that it crosses. */
+static double under_way(const torus_network_t *network, const torus_node_t *node, double rate,
+                        double queue)
+{
+    const double own = 2 * network->distance * rate;
+    const double product = TORUS_MIN(own, network->distant_product);
+
+    if (!is_far(network)) {
+        return product;
+    }
+    /* Rings divide a link's window evenly, and the far one needs all of this. */
+    const double rings = runs_in_rings(network->task) && node->latency <= 0 ? RINGS_AT_AN_EDGE : 1;
+    const double headroom = FAR_HEADROOM * TORUS_MIN(product, queue);
+
+    return TORUS_MIN(rings * (product + headroom), own + headroom);
+}
+
+/* The bandwidth-delay product. A sub-grid whose siblings are idle can keep one host's link busy. */
+static double least_useful(const torus_network_t *network, const torus_node_t *node, double queue)
 {
     const double alone = TORUS_MIN(whole_rate(node), network->fastest_host_rate);
     const double rate = TORUS_MAX(node->rate, alone);
-    const double distant = 2 * network->distance * rate;
 
-    return rate * ROUND_TRIP + TORUS_MIN(distant, network->distant_product);
+    return rate * ROUND_TRIP + under_way(network, node, rate, queue);
 }
 
 static double natural_window(const torus_network_t *network, int32_t link)
 {
     const torus_node_t *node = torus_link_node(network->task->placement, link);
-    double least = least_useful(network, node);
-    double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
     double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
+    double least = least_useful(network, node, window);
+    double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
 
     if (!network->has_queues && !network->has_siblings) {
         least = TORUS_MAX(least, OPEN_WINDOW * node->rate);
@@ -217,7 +251,14 @@ static size_t whole_packets(size_t bytes)
 
 static size_t largest_segment(const torus_network_t *network, size_t window, size_t slots)
 {
-    return TORUS_MAX(window / slots, SMALLEST_SLOT) - segment_charge(network);
+    size_t slot = window / slots;
+
+    /* A segment is idle for as long as it takes to send, and a rendezvous for a round trip more. */
+    if (is_far(network)) {
+        const size_t shorter = TORUS_MAX(window / SEGMENTS_A_FAR_WINDOW, SHORT_SEGMENT);
+        slot = TORUS_MIN(slot, TORUS_MIN(shorter, TORUS_EAGER_SEGMENT));
+    }
+    return TORUS_MAX(slot, SMALLEST_SLOT) - segment_charge(network);
 }
 
 /* The task's override, or else a segment of at most `bytes` that suits the transport. */
