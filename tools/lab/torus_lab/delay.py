@@ -23,7 +23,8 @@ from .cluster import FRAME, Node
 _TUN = "/dev/net/tun"
 _SHORTEST_FRAME = 60
 _TAP_QUEUE_SECONDS = 1  # for which wirefilter may lack a processor without losing frames
-_LEAST_QUEUE, _MOST_TAP_QUEUE, _MOST_NETEM_QUEUE = 1000, 1 << 17, (1 << 31) - 1
+_LEAST_QUEUE, _MOST_NETEM_QUEUE = 1000, (1 << 31) - 1
+_MOST_TAP_QUEUE = (1 << 15) - 1  # some kernels refuse a longer txqueuelen
 _SIDES = ("lower", "upper")
 
 # Kept, since wirefilter ends when its standard input closes. They all end with the lab.

@@ -38,8 +38,10 @@ static double estimate(const torus_task_t *task)
     double idle = phases / fastest_host - bound;
     /* Ranks that share a network card feed it in no fixed order, so their phases slip. */
     double slip = (network.most_ranks - 1) * network.latency;
+    /* A connection idles between its phases, and TCP then takes round trips to speed up again. */
+    double restarts = torus_network_is_far(&network) ? phases * network.distance : 0;
     double planning = TORUS_MAX(placement->size - FREELY_PLANNED, 0) * EXTRA_PLANNING;
-    return torus_exchange_cost(&network, false, (double) task->bytes) + slip + planning
+    return torus_exchange_cost(&network, false, (double) task->bytes) + slip + restarts + planning
            + TORUS_MAX(idle, 0) * (double) task->bytes;
 }
 

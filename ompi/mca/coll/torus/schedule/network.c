@@ -32,9 +32,6 @@
 /* Seconds. With no queue to protect, fast links get segments that arrive without a copy. */
 #define OPEN_WINDOW 16e-3
 
-/* Seconds on one route from which cables, and not queues, hold most of a window. */
-#define FAR 1e-3
-
 /* Of the product, for the segments that are being sent, received and answered. */
 #define FAR_HEADROOM 0.5
 
@@ -54,11 +51,6 @@ static double whole_rate(const torus_node_t *node)
     return node->rate * (1 + node->siblings);
 }
 
-static bool is_far(const torus_network_t *network)
-{
-    return network->distance >= FAR;
-}
-
 static bool runs_in_rings(const torus_task_t *task)
 {
     return TORUS_ALLGATHER == task->pattern || TORUS_ALLREDUCE == task->pattern
@@ -72,7 +64,7 @@ static double under_way(const torus_network_t *network, const torus_node_t *node
     const double own = 2 * network->distance * rate;
     const double product = TORUS_MIN(own, network->distant_product);
 
-    if (!is_far(network)) {
+    if (!torus_network_is_far(network)) {
         return product;
     }
     /* Rings divide a link's window evenly, and the far one needs all of this. */
@@ -254,7 +246,7 @@ static size_t largest_segment(const torus_network_t *network, size_t window, siz
     size_t slot = window / slots;
 
     /* A segment is idle for as long as it takes to send, and a rendezvous for a round trip more. */
-    if (is_far(network)) {
+    if (torus_network_is_far(network)) {
         const size_t shorter = TORUS_MAX(window / SEGMENTS_A_FAR_WINDOW, SHORT_SEGMENT);
         slot = TORUS_MIN(slot, TORUS_MIN(shorter, TORUS_EAGER_SEGMENT));
     }

@@ -47,6 +47,12 @@ static inline double torus_pairs_across(const torus_placement_t *placement,
 /* O(nodes). It depends on the task's placement, pattern and overrides, but not on its sizes. */
 torus_network_t torus_network_of(const torus_task_t *task);
 
+/* Whether cables, and not queues, hold most of a window. */
+static inline bool torus_network_is_far(const torus_network_t *network)
+{
+    return network->distance >= 1e-3;
+}
+
 /* The most bytes that a paced schedule has under way over a link. */
 size_t torus_network_window(const torus_network_t *network, int32_t link);
 
