@@ -11,10 +11,13 @@ torus_plan_SOURCES = \
     plans.c plans.h \
     problem.c problem.h \
     simulation.c simulation.h \
-    wires.c wires.h \
-    xml.c xml.h
+    wires.c wires.h
+
+# torus-partition shares these.
+noinst_LTLIBRARIES = libplan.la
+libplan_la_SOURCES = roster.c roster.h xml.c xml.h
 # Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI.
-torus_plan_LDADD = ../bench/libbench.la ../verify/libtorus_verify.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
+torus_plan_LDADD = libplan.la ../bench/libbench.la ../verify/libtorus_verify.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
 dist_man_MANS = torus-plan.1
 
 EXTRA_DIST = test/test_plan.py

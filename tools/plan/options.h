@@ -9,8 +9,7 @@
 #define TORUS_PLAN_OPTIONS_H
 
 #include "algorithms/algorithms.h"
-
-#define TORUS_PLAN_MAX_RANKS (1 << 20)
+#include "plan/roster.h"
 
 /* The strings are those of argv. */
 typedef struct {

@@ -8,21 +8,13 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "plan/roster.h"
 #include "schedule/arithmetic.h"
 #include "schedule/loads.h"
-#include "topology/hostlist.h"
 #include "tuning/stock.h"
 
 /* Reductions are planned for the widest of these that divides the vector. */
 #define WIDEST_ELEMENT 8
-
-typedef struct {
-    const torus_tree_t *tree;
-    const torus_plan_options_t *options;
-    torus_error_t *error;
-    const char **names; /* by rank */
-    int32_t size;
-} roster_t;
 
 double torus_cpu_seconds(void)
 {
@@ -43,68 +35,13 @@ const char *torus_link_target(const torus_placement_t *placement, int32_t link)
     return torus_link_source(placement, link ^ 1);
 }
 
-static void enrol(roster_t *roster, int32_t host)
-{
-    for (int32_t i = 0; i < roster->options->ranks_per_host; ++i) {
-        roster->names[roster->size++] = roster->tree->hosts[host].name;
-    }
-}
-
-static torus_status_t enrol_named(const char *name, size_t length, void *context)
-{
-    roster_t *roster = context;
-    const int32_t host = torus_tree_find_host(roster->tree, name);
-
-    if (TORUS_NONE == host) {
-        return torus_fail(roster->error, TORUS_ERR_INPUT, "%s does not list the host %.*s",
-                          roster->options->topology, (int) length, name);
-    }
-    enrol(roster, host);
-    return TORUS_OK;
-}
-
-static torus_status_t fill_roster(roster_t *roster)
-{
-    const torus_plan_options_t *options = roster->options;
-    int32_t hosts = roster->tree->host_count;
-    torus_error_t cause;
-
-    if (NULL != options->hosts
-        && TORUS_OK != torus_hostlist_count(options->hosts, &hosts, &cause)) {
-        return torus_fail(roster->error, TORUS_ERR_INPUT, "--hosts: %s", cause.text);
-    }
-    const int64_t size = (int64_t) hosts * options->ranks_per_host;
-    if (size < 1 || size > TORUS_PLAN_MAX_RANKS) {
-        return torus_fail(roster->error, TORUS_ERR_INPUT, "a job has 1 to %d ranks, not %lld",
-                          TORUS_PLAN_MAX_RANKS, (long long) size);
-    }
-    roster->names = calloc((size_t) size, sizeof(*roster->names));
-    if (NULL == roster->names) {
-        return TORUS_ERR_MEMORY;
-    }
-    if (NULL != options->hosts) {
-        return torus_hostlist_expand(options->hosts, enrol_named, roster, roster->error);
-    }
-    for (int32_t host = 0; host < hosts; ++host) {
-        enrol(roster, host);
-    }
-    return TORUS_OK;
-}
-
 static torus_status_t place(torus_problem_t *problem, torus_error_t *error)
 {
+    const torus_plan_options_t *options = problem->options;
+    const torus_roster_t roster = {options->topology, options->hosts, options->ranks_per_host};
     torus_tree_t *tree = NULL;
-    torus_status_t status = torus_tree_read(problem->options->topology, &tree, error);
+    const torus_status_t status = torus_roster_place(&roster, &tree, &problem->placement, error);
 
-    if (TORUS_OK != status) {
-        return status;
-    }
-    roster_t roster = {.tree = tree, .options = problem->options, .error = error};
-    status = fill_roster(&roster);
-    if (TORUS_OK == status) {
-        status = torus_placement_create(tree, roster.names, roster.size, &problem->placement);
-    }
-    free((void *) roster.names);
     torus_tree_free(tree);
     return status;
 }
