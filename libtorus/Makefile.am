@@ -20,12 +20,31 @@ libtorus_parts_la_SOURCES = \
     arrays/tiles.h \
     errors.c \
     errors.h \
+    grids/costs.c \
+    grids/costs.h \
+    grids/cuts.c \
+    grids/cuts.h \
+    grids/flows.c \
+    grids/flows.h \
+    grids/halo.c \
+    grids/halo.h \
+    grids/halo_connect.c \
+    grids/mask.c \
+    grids/mask.h \
+    grids/mask_reader.c \
+    grids/partition.c \
+    grids/partition.h \
+    grids/partition_file.c \
+    grids/speeds.c \
     network/agreement.c \
     network/agreement.h \
     network/context.c \
     network/context.h \
     network/delivery.c \
     network/delivery.h \
+    network/layout.c \
+    network/layout.h \
+    network/levels.c \
     network/progress.c \
     network/progress.h \
     network/settings.c \

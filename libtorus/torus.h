@@ -234,6 +234,111 @@ torus_code_t torus_pool_release(torus_pool_t *pool, torus_side_t side, void *buf
 /* Collective. It frees the pool even if it fails, as when the sources sent unequal numbers. */
 torus_code_t torus_pool_free(torus_pool_t *pool);
 
+/* Levels of the network. The manual says what makes a site. */
+
+typedef enum {
+    TORUS_SITE,
+    TORUS_SWITCH, /* the one that a host hangs from */
+    TORUS_HOST
+} torus_level_t;
+
+/* Collective: the ranks that share this rank's site, switch or host. The caller frees it. */
+torus_code_t torus_comm_split(torus_context_t *context, torus_level_t level, MPI_Comm *comm);
+
+/* Collective: the lowest rank of each of them. The others get MPI_COMM_NULL. */
+torus_code_t torus_comm_leaders(torus_context_t *context, torus_level_t level, MPI_Comm *comm);
+
+/* Sites are numbered from 0, in the topology's order. `sites` may be NULL. */
+torus_code_t torus_site_of(const torus_context_t *context, int rank, int *site, int *sites);
+
+/* Masks: which cells of a two-dimensional grid are fixed */
+
+typedef struct torus_mask torus_mask_t;
+
+/* `fixed` has a byte for each cell, row by row, or is NULL if all are free. */
+torus_code_t torus_mask_create(int64_t width, int64_t height, const unsigned char *fixed,
+                               torus_mask_t **mask);
+
+/* From a PBM or PGM image, or from text. */
+torus_code_t torus_mask_read(const char *path, torus_mask_t **mask);
+
+/* A byte for each cell, 1 if it is fixed, which lasts as long as the mask. */
+const unsigned char *torus_mask_cells(const torus_mask_t *mask, int64_t *width, int64_t *height);
+
+void torus_mask_free(torus_mask_t *mask);
+
+/* Partitions: a rectangle of the grid for each rank. Making one does not communicate. */
+
+typedef struct torus_partition torus_partition_t;
+
+/* All zero for a rank that is left out. */
+typedef struct {
+    int64_t x;
+    int64_t y;
+    int64_t width;
+    int64_t height;
+} torus_rect_t;
+
+/* NULL, or a field that is zero, gives the default. */
+typedef struct {
+    const double *speeds; /* by rank; 1 for all */
+    double cell_seconds;  /* that a step takes for each free cell at speed 1; 2 ns */
+    size_t element_size;  /* of a cell; 8 */
+} torus_partition_options_t;
+
+/* Collective: each rank's speed on a five-point stencil, for the default cell_seconds. */
+torus_code_t torus_speeds_measure(torus_context_t *context, double *speeds);
+
+/* The quickest cuts that the search finds. Equal arguments give equal partitions. */
+torus_code_t torus_partition_search(const torus_context_t *context, const torus_mask_t *mask,
+                                    const torus_partition_options_t *options,
+                                    torus_partition_t **partition);
+
+/* Equal strips across the longer side, in the order of the ranks. */
+torus_code_t torus_partition_strips(const torus_context_t *context, const torus_mask_t *mask,
+                                    const torus_partition_options_t *options,
+                                    torus_partition_t **partition);
+
+torus_code_t torus_partition_read(const char *path, torus_partition_t **partition);
+torus_code_t torus_partition_write(const torus_partition_t *partition, const char *path);
+
+torus_code_t torus_partition_rect(const torus_partition_t *partition, int rank, torus_rect_t *rect);
+
+/* Seconds a step; 0 for one that was read from a file. */
+double torus_partition_estimate(const torus_partition_t *partition);
+
+void torus_partition_free(torus_partition_t *partition);
+
+/* Halos. A field is a rank's rectangle with one ghost cell all round, stored row by row. */
+
+typedef struct torus_halo torus_halo_t;
+
+/* NULL, or a field that is zero, gives the default. All ranks give the same. */
+typedef struct {
+    int points;          /* of the stencil: 5 or 9 */
+    size_t element_size; /* 8 */
+    bool sends_fixed;    /* fill every ghost cell that a rank owns, not just those that matter */
+} torus_halo_options_t;
+
+/* Collective. The partition and the mask may then be freed. */
+torus_code_t torus_halo_connect(torus_context_t *context, const torus_partition_t *partition,
+                                const torus_mask_t *mask, const torus_halo_options_t *options,
+                                torus_halo_t **halo);
+
+/* Until the wait, the field's ghost cells are the library's. exchange is start, then wait. */
+torus_code_t torus_halo_exchange(torus_halo_t *halo, void *field);
+torus_code_t torus_halo_start(torus_halo_t *halo, void *field);
+torus_code_t torus_halo_wait(torus_halo_t *halo);
+
+/* Collective: all ranks get the values, combined by an operation such as MPI_MAX. */
+torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MPI_Op op);
+
+/* Collective: the root gets the whole grid, row by row, with no ghost cells. */
+torus_code_t torus_halo_gather(torus_halo_t *halo, const void *field, int root, void *grid);
+
+/* Collective. It waits for an exchange that has been started. */
+void torus_halo_free(torus_halo_t *halo);
+
 #if defined(__GNUC__)
 #pragma GCC visibility pop
 #endif

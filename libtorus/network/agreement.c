@@ -16,10 +16,11 @@ typedef struct {
     torus_error_t cause;
 } failure_t;
 
-static int find_least(MPI_Comm comm, const int own[2], int least[2])
+int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
+                     MPI_Op op)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    int status = MPI_Iallreduce(own, least, 2, MPI_INT, MPI_MIN, comm, &request);
+    int status = MPI_Iallreduce(own, all, count, type, op, comm, &request);
 
     for (int done = 0; MPI_SUCCESS == status && !done;) {
         torus_progress();
@@ -37,7 +38,7 @@ torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
     const int own = TORUS_SUCCESS == code ? INT_MAX : torus_rank_in(comm);
     const int marks[2] = {own, TORUS_SUCCESS != code};
     int least[2] = {INT_MAX, 0};
-    int status = find_least(comm, marks, least);
+    int status = torus_reduce_all(comm, marks, least, 2, MPI_INT, MPI_MIN);
 
     if (MPI_SUCCESS != status || INT_MAX == least[0]) {
         return torus_check_mpi(status);

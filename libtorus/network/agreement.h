@@ -23,6 +23,10 @@ static inline torus_code_t torus_agree(MPI_Comm comm, torus_code_t own)
     return TORUS_SUCCESS == agreed ? own : agreed;
 }
 
+/* MPI_Allreduce, but making progress meanwhile. */
+int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
+                     MPI_Op op);
+
 /* Rank 0's copy of something small. */
 torus_code_t torus_take_first(MPI_Comm comm, const void *own, void *first, size_t bytes);
 

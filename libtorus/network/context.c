@@ -94,6 +94,18 @@ static torus_code_t compare_trees(const torus_context_t *context)
                              context->hosts[context->rank], context->hosts[0]);
 }
 
+static torus_code_t place_ranks(torus_context_t *context)
+{
+    torus_placement_t *placement = NULL;
+
+    if (TORUS_OK
+        != torus_placement_create(context->tree, context->hosts, context->size, &placement)) {
+        return TORUS_NO_MEMORY();
+    }
+    return torus_layout_from(placement, NULL == context->tree ? 0 : context->tree->fingerprint,
+                             &context->layout);
+}
+
 static torus_code_t survey(torus_context_t *context)
 {
     findings_t own = {.status = TORUS_OK};
@@ -105,7 +117,10 @@ static torus_code_t survey(torus_context_t *context)
     if (TORUS_SUCCESS == code) {
         code = torus_agree(context->comm, settle_tree(context, &own));
     }
-    return TORUS_SUCCESS == code ? torus_agree(context->comm, compare_trees(context)) : code;
+    if (TORUS_SUCCESS == code) {
+        code = torus_agree(context->comm, compare_trees(context));
+    }
+    return TORUS_SUCCESS == code ? torus_agree(context->comm, place_ranks(context)) : code;
 }
 
 static torus_code_t check_comm(MPI_Comm comm)
@@ -135,6 +150,7 @@ static void destroy(torus_context_t *context)
             MPI_Comm_free(&context->comm);
         }
         torus_tree_free(context->tree);
+        torus_layout_free(&context->layout);
         free(context->hosts);
         free(context->text);
         free(context);
@@ -149,7 +165,7 @@ static torus_code_t allocate(MPI_Comm comm, torus_context_t **made)
         return TORUS_NO_MEMORY();
     }
     *context = (torus_context_t){
-        MPI_COMM_NULL, torus_rank_in(comm), torus_size_of(comm), NULL, NULL, NULL};
+        .comm = MPI_COMM_NULL, .rank = torus_rank_in(comm), .size = torus_size_of(comm)};
     context->hosts = calloc(2 * (size_t) context->size, sizeof(*context->hosts));
     return NULL == context->hosts ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
 }

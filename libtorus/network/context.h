@@ -6,9 +6,7 @@
 #ifndef TORUS_CONTEXT_H
 #define TORUS_CONTEXT_H
 
-#include "torus.h"
-
-#include "topology/placement.h"
+#include "network/layout.h"
 
 struct torus_context {
     MPI_Comm comm; /* a duplicate, which returns its errors */
@@ -17,6 +15,7 @@ struct torus_context {
     torus_tree_t *tree; /* NULL if all hosts are taken to be on one switch */
     const char **hosts; /* by rank, and then as many Slurm addresses */
     void *text;         /* what those point into */
+    torus_layout_t layout;
 };
 
 #endif

@@ -3,7 +3,8 @@ AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS) -pthread
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/libtorus/libtorus.la $(MPI_LIBS)
 
-check_PROGRAMS = refusals transfers
+check_PROGRAMS = halos refusals transfers
+halos_SOURCES = halos.c job.h model.c model.h
 refusals_SOURCES = job.h refusals.c
 transfers_SOURCES = job.h model.c model.h transfers.c
 
@@ -11,11 +12,15 @@ dist_check_SCRIPTS = library.sh
 TESTS = $(dist_check_SCRIPTS)
 
 if HAVE_CHECK
-check_PROGRAMS += arrays
-TESTS += arrays
+check_PROGRAMS += arrays grids
+TESTS += arrays grids
 endif
-arrays_SOURCES = arrays.c model.c model.h
+arrays_SOURCES = arrays.c model.c model.h runner.h
 arrays_LDADD = $(top_builddir)/libtorus/libtorus_parts.la $(CHECK_LIBS)
+
+grids_SOURCES = grids.c model.c model.h runner.h
+grids_LDADD = $(arrays_LDADD) -lm
+EXTRA_DIST = sites.conf
 
 AM_TESTS_ENVIRONMENT = \
     export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab' \

@@ -12,6 +12,7 @@
 #include "arrays/portions.h"
 #include "arrays/tiles.h"
 #include "model.h"
+#include "runner.h"
 
 #define SEEDS 1500
 
@@ -386,11 +387,5 @@ int main(void)
     tcase_add_test(all, a_plan_does_not_grow_with_the_elements);
     tcase_add_test(all, the_library_cuts_the_longest_dimensions);
     tcase_add_test(all, bad_descriptions_are_named);
-    suite_add_tcase(suite, all);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, all);
 }

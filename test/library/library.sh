@@ -24,6 +24,12 @@ job 1 ./transfers $((seed + 2000)) "$rounds"
 mkdir "$work/.openmpi"
 job 4 ./refusals "$work"
 
+# The lab's own network is flat here: only libtorus needs to see the sites.
+echo 'SwitchName=all Nodes=a[0-2],b[0-1],c0' >"$work/flat.conf"
+exits 0 "$LAB" run "$work/flat.conf" --unshaped --quiet --ranks-per-host 2 --order shuffled -- \
+    "$MPIRUN" --mca coll_torus_topology "$srcdir/sites.conf" ./halos "$seed" 15
+has out '^right$'
+
 export OMPI_MCA_coll_torus_priority=45 OMPI_MCA_coll_torus_force=1
 export OMPI_MCA_mca_base_component_path="${PLUGIN_DIR:?}:SYSTEM_DEFAULT"
 job 4 ./transfers $((seed + 3000)) "$rounds"

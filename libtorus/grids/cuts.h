@@ -1,0 +1,43 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Shares a rectangle among workers, which are sites or ranks, by cuts that go right across:
+ *
+ *     time(one worker) = free cells / speed
+ *     time(several)    = the cut's latency and cells, if it parts any + the slower side's time
+ *
+ * Either side's workers may instead be left out, and there is then no cut.
+ */
+
+#ifndef TORUS_CUTS_H
+#define TORUS_CUTS_H
+
+#include "grids/costs.h"
+
+typedef struct {
+    int id;   /* the caller's */
+    int rank; /* that stands for it on the network */
+    double speed;
+    torus_rect_t rect;
+    double delay; /* of the cuts that led to that */
+} torus_worker_t;
+
+/*
+ * Sets each worker's rectangle and delay, and reorders them. They should come in depth-first order.
+ * The result is the best of all, unless proving that takes more than `effort`, in cuts looked at.
+ * Returns false if memory ran out.
+ */
+bool torus_cuts_search(const torus_costs_t *costs, torus_rect_t rect, torus_worker_t *workers,
+                       int count, int64_t effort);
+
+/*
+ * By place, the least time that a first cut there could lead to. There must be two workers or more.
+ * The caller frees the list, which is NULL if memory ran out.
+ */
+double *torus_cuts_promises(const torus_costs_t *costs, torus_rect_t rect,
+                            const torus_worker_t *workers, int count, torus_cut_t cut);
+
+#endif

@@ -1,0 +1,44 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#ifndef TORUS_HALO_H
+#define TORUS_HALO_H
+
+#include "grids/flows.h"
+#include "network/delivery.h"
+#include "network/progress.h"
+
+/* A flow's cells, while this rank has them. */
+typedef struct {
+    char *bytes;
+    int64_t *places;                     /* in the field, if the flow starts or ends here */
+    char *in_parcel[TORUS_HOP_COUNT][2]; /* by side; NULL where this rank has no part */
+} torus_load_t;
+
+typedef struct {
+    torus_parcels_t parcels;
+    torus_delivery_t *delivery;
+    bool is_running;
+} torus_hop_state_t;
+
+struct torus_halo {
+    torus_mover_t mover; /* first, so that a step finds the rest */
+    int rank;
+    size_t element_size;
+    torus_partition_t *partition;
+    torus_ghost_flow_t *flows;
+    torus_load_t *loads; /* by flow */
+    size_t flow_count;
+    torus_hop_state_t hops[TORUS_HOP_COUNT];
+    char *field;
+    bool is_open; /* started, and not waited for */
+};
+
+static inline MPI_Comm torus_halo_comm(const torus_halo_t *halo)
+{
+    return torus_delivery_comm(halo->hops[TORUS_DIRECT].delivery);
+}
+
+#endif

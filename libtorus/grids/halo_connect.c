@@ -1,0 +1,211 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Checks that a mask, a partition and the job fit each other, and plans their exchange. */
+
+#include "grids/halo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "errors.h"
+#include "network/agreement.h"
+#include "schedule/arithmetic.h"
+#include "topology/hash.h"
+
+#define MOST_ELEMENT ((size_t) 1 << 20)
+
+static torus_code_t check_own(const torus_context_t *context, const torus_stencil_t *stencil,
+                              torus_halo_t *const *halo)
+{
+    if (NULL == stencil->partition || NULL == stencil->mask || NULL == halo) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "the partition, the mask or the halo is NULL");
+    }
+    if (5 != stencil->options.points && 9 != stencil->options.points) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "points is %d, but must be 5 or 9",
+                           stencil->options.points);
+    }
+    if (stencil->options.element_size > MOST_ELEMENT) {
+        return TORUS_RAISE(TORUS_E_LIMIT, "a cell has at most %zu bytes", MOST_ELEMENT);
+    }
+    return torus_partition_check(stencil->partition, &context->layout, stencil->mask);
+}
+
+static torus_code_t compare_with_first(MPI_Comm comm, const torus_stencil_t *stencil)
+{
+    static const char *const names[] = {"mask", "partition", "stencil", "element size",
+                                        "sends_fixed"};
+    const torus_partition_t *partition = stencil->partition;
+    const uint64_t own[] = {stencil->mask->digest,
+                            torus_hash_bytes(TORUS_HASH_START, partition->plots,
+                                             (size_t) partition->size * sizeof(torus_plot_t)),
+                            (uint64_t) stencil->options.points, stencil->options.element_size,
+                            stencil->options.sends_fixed};
+    uint64_t first[sizeof(own) / sizeof(*own)];
+    const torus_code_t code = torus_take_first(comm, own, first, sizeof(own));
+
+    for (size_t i = 0; TORUS_SUCCESS == code && i < sizeof(own) / sizeof(*own); ++i) {
+        if (own[i] != first[i]) {
+            return TORUS_RAISE(TORUS_E_MISMATCH, "the %s differs from rank 0's", names[i]);
+        }
+    }
+    return code;
+}
+
+/* The rank at the other end, if this one is at this end; or TORUS_NONE. */
+static int peer_of(const torus_halo_t *halo, size_t flow, torus_hop_t hop, torus_side_t side)
+{
+    return halo->rank == torus_hop_end(&halo->flows[flow], hop, side) ? torus_hop_end(
+               &halo->flows[flow], hop, TORUS_SOURCE == side ? TORUS_TARGET : TORUS_SOURCE)
+                                                                      : TORUS_NONE;
+}
+
+/* All flows to or from one peer go in one parcel. `bytes` is zeroed room, by rank. */
+static bool make_parcels(torus_halo_t *halo, torus_hop_t hop, torus_side_t side, size_t *bytes)
+{
+    torus_parcels_t *parcels = &halo->hops[hop].parcels;
+
+    parcels->of[side] = calloc(halo->flow_count + 1, sizeof(torus_parcel_t));
+    for (size_t i = 0; i < halo->flow_count; ++i) {
+        if (TORUS_NONE != peer_of(halo, i, hop, side)) {
+            bytes[peer_of(halo, i, hop, side)] += halo->flows[i].count * halo->element_size;
+        }
+    }
+    for (int peer = 0; NULL != parcels->of[side] && peer < halo->partition->size; ++peer) {
+        if (0 == bytes[peer]) {
+            continue;
+        }
+        char *next = malloc(bytes[peer]);
+        if (NULL == next) {
+            return false;
+        }
+        parcels->of[side][parcels->count[side]++] = (torus_parcel_t){peer, bytes[peer], next, 0};
+        bytes[peer] = 0;
+        for (size_t i = 0; i < halo->flow_count; ++i) {
+            if (peer == peer_of(halo, i, hop, side)) {
+                halo->loads[i].in_parcel[hop][side] = next;
+                next += halo->flows[i].count * halo->element_size;
+            }
+        }
+    }
+    return NULL != parcels->of[side];
+}
+
+static bool make_load(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
+{
+    const torus_ghost_flow_t *flow = &halo->flows[index];
+    torus_load_t *load = &halo->loads[index];
+
+    load->bytes = calloc(flow->count, halo->element_size);
+    if (halo->rank == flow->stops[0] || halo->rank == flow->stops[TORUS_DIRECT]) {
+        load->places = calloc(flow->count, sizeof(*load->places));
+        if (NULL == load->places) {
+            return false;
+        }
+        torus_flow_cells(stencil, flow->stops[0], flow->stops[TORUS_DIRECT], halo->rank,
+                         load->places);
+    }
+    return NULL != load->bytes;
+}
+
+static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil)
+{
+    const int size = stencil->partition->size;
+    const size_t partition_bytes = sizeof(torus_partition_t) + (size_t) size * sizeof(torus_plot_t);
+    size_t *bytes = calloc((size_t) size, sizeof(*bytes));
+
+    halo->partition = malloc(partition_bytes);
+    halo->loads = calloc(halo->flow_count + 1, sizeof(*halo->loads));
+    bool has_memory = NULL != bytes && NULL != halo->partition && NULL != halo->loads;
+
+    if (has_memory) {
+        memcpy(halo->partition, stencil->partition, partition_bytes);
+    }
+    for (size_t i = 0; has_memory && i < halo->flow_count; ++i) {
+        has_memory = make_load(halo, stencil, i);
+    }
+    for (torus_hop_t hop = 0; has_memory && hop < TORUS_HOP_COUNT; ++hop) {
+        has_memory = make_parcels(halo, hop, TORUS_SOURCE, bytes)
+                     && make_parcels(halo, hop, TORUS_TARGET, bytes);
+    }
+    free(bytes);
+    return has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY();
+}
+
+static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stencil,
+                         torus_halo_t *halo)
+{
+    torus_code_t code = torus_agree(context->comm, compare_with_first(context->comm, stencil));
+
+    halo->rank = context->rank;
+    halo->element_size = stencil->options.element_size;
+    if (TORUS_SUCCESS == code) {
+        code = torus_flows_find(context, stencil, &halo->flows, &halo->flow_count);
+    }
+    if (TORUS_SUCCESS == code) {
+        code = torus_agree(context->comm, make_room(halo, stencil));
+    }
+    for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
+        code =
+            torus_delivery_create(context, &halo->hops[hop].parcels, 0, &halo->hops[hop].delivery);
+    }
+    return code;
+}
+
+torus_code_t torus_halo_connect(torus_context_t *context, const torus_partition_t *partition,
+                                const torus_mask_t *mask, const torus_halo_options_t *options,
+                                torus_halo_t **halo)
+{
+    torus_stencil_t stencil = {partition, mask,
+                               NULL == options ? (torus_halo_options_t){0} : *options};
+
+    if (NULL != halo) {
+        *halo = NULL;
+    }
+    if (NULL == context) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    torus_halo_t *made = calloc(1, sizeof(*made));
+
+    stencil.options.points = 0 == stencil.options.points ? 5 : stencil.options.points;
+    stencil.options.element_size =
+        0 == stencil.options.element_size ? sizeof(double) : stencil.options.element_size;
+    torus_code_t code = torus_agree(
+        context->comm, NULL == made ? TORUS_NO_MEMORY() : check_own(context, &stencil, halo));
+    if (TORUS_SUCCESS == code) {
+        code = plan(context, &stencil, made);
+    }
+    if (TORUS_SUCCESS == code && NULL != halo) {
+        *halo = made;
+    } else {
+        torus_halo_free(made);
+    }
+    return code;
+}
+
+void torus_halo_free(torus_halo_t *halo)
+{
+    if (NULL == halo) {
+        return;
+    }
+    torus_mover_finish(&halo->mover);
+    for (torus_hop_state_t *hop = halo->hops; hop < halo->hops + TORUS_HOP_COUNT; ++hop) {
+        torus_delivery_free(hop->delivery);
+        for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
+            for (int i = 0; i < hop->parcels.count[side]; ++i) {
+                free(hop->parcels.of[side][i].buffer);
+            }
+            free(hop->parcels.of[side]);
+        }
+    }
+    for (size_t i = 0; NULL != halo->loads && i < halo->flow_count; ++i) {
+        free(halo->loads[i].bytes);
+        free(halo->loads[i].places);
+    }
+    free(halo->loads);
+    free(halo->flows);
+    free(halo->partition);
+    free(halo);
+}

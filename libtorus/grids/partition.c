@@ -1,0 +1,306 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* Makes partitions: first between the sites, and then within each. */
+
+#include "grids/partition.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "errors.h"
+#include "network/context.h"
+#include "schedule/arithmetic.h"
+
+/* For each of the two stages. It is a count, not a time, so that all ranks get the same answer. */
+#define EFFORT 8000000
+
+static torus_partition_t *make_empty(const torus_costs_t *costs)
+{
+    const torus_layout_t *layout = costs->layout;
+    const int size = layout->placement->size;
+    torus_partition_t *partition =
+        calloc(1, sizeof(*partition) + (size_t) size * sizeof(torus_plot_t));
+
+    if (NULL != partition) {
+        *partition = (torus_partition_t){costs->mask->width,
+                                         costs->mask->height,
+                                         costs->mask->digest,
+                                         layout->fingerprint,
+                                         false,
+                                         0,
+                                         size};
+        for (int rank = 0; rank < size; ++rank) {
+            partition->plots[rank].site = layout->site_of[rank];
+        }
+    }
+    return partition;
+}
+
+static int list_sites(const torus_costs_t *costs, torus_worker_t *workers)
+{
+    const torus_layout_t *layout = costs->layout;
+
+    for (int site = 0; site < layout->site_count; ++site) {
+        workers[site] = (torus_worker_t){.id = site};
+    }
+    for (int rank = 0; rank < layout->placement->size; ++rank) {
+        workers[layout->site_of[rank]].rank = rank;
+        workers[layout->site_of[rank]].speed += torus_rank_speed(costs, rank);
+    }
+    return layout->site_count;
+}
+
+static int list_ranks(const torus_costs_t *costs, int site, torus_worker_t *workers)
+{
+    const torus_placement_t *placement = costs->layout->placement;
+    const torus_range_t below = placement->nodes[costs->layout->site_node[site]].ranks;
+    int count = 0;
+
+    for (int position = below.first; position < below.first + below.count; ++position) {
+        const int rank = placement->rank_at[position];
+
+        if (site == costs->layout->site_of[rank]) {
+            workers[count++] =
+                (torus_worker_t){.id = rank, .rank = rank, .speed = torus_rank_speed(costs, rank)};
+        }
+    }
+    return count;
+}
+
+int torus_first_workers(const torus_costs_t *costs, torus_worker_t *workers)
+{
+    return costs->layout->site_count > 1 ? list_sites(costs, workers)
+                                         : list_ranks(costs, 0, workers);
+}
+
+static bool cut_site(const torus_costs_t *costs, const torus_worker_t *site, torus_worker_t *ranks,
+                     torus_partition_t *partition)
+{
+    const int count = 0 == site->rect.width ? 0 : list_ranks(costs, site->id, ranks);
+
+    if (0 != count
+        && !torus_cuts_search(costs, site->rect, ranks, count,
+                              (int64_t) EFFORT * count / partition->size)) {
+        return false;
+    }
+    for (int i = 0; i < count; ++i) {
+        const double time = site->delay + ranks[i].delay
+                            + (double) torus_free_cells(costs, ranks[i].rect) / ranks[i].speed;
+
+        partition->plots[ranks[i].id].rect = ranks[i].rect;
+        partition->estimate = TORUS_MAX(partition->estimate, time);
+    }
+    return true;
+}
+
+torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
+{
+    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
+    const int site_count = costs->layout->site_count;
+    torus_partition_t *partition = make_empty(costs);
+    torus_worker_t *sites =
+        calloc((size_t) site_count + (size_t) costs->layout->placement->size, sizeof(*sites));
+    bool is_done = NULL != partition && NULL != sites
+                   && torus_cuts_search(costs, whole, sites, list_sites(costs, sites), EFFORT);
+
+    for (int i = 0; is_done && i < site_count; ++i) {
+        is_done = cut_site(costs, &sites[i], sites + site_count, partition);
+    }
+    free(sites);
+    if (!is_done) {
+        free(partition);
+        return NULL;
+    }
+    return partition;
+}
+
+/* Whole lines cross all cuts at once, so those that share a link add up. */
+static double cross(const torus_costs_t *costs, int from, int to, int64_t cells, int64_t *loads)
+{
+    const torus_passage_t passage = torus_passage(costs, from, to);
+    int32_t links[TORUS_MAX_ROUTE];
+    double seconds = (double) cells * passage.a_cell;
+
+    for (int32_t hops = torus_route(costs->layout->placement, from, to, links); hops-- > 0;) {
+        /* Lines go both ways, so a cable counts and not its direction. */
+        const int64_t load = loads[links[hops] / 2] += cells;
+        const double busy = (double) load * (double) costs->options.element_size
+                            / torus_link_node(costs->layout->placement, links[hops])->rate;
+
+        seconds = TORUS_MAX(seconds, busy);
+    }
+    return passage.latency + seconds;
+}
+
+torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
+{
+    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
+    const torus_cut_t cut = whole.width > whole.height ? TORUS_VERTICAL : TORUS_HORIZONTAL;
+    const int64_t span = torus_rect_span(whole, cut);
+    const int64_t strips = TORUS_MIN(costs->layout->placement->size, span);
+    int64_t *loads = calloc((size_t) costs->layout->placement->node_count, sizeof(*loads));
+    torus_partition_t *partition = NULL == loads ? NULL : make_empty(costs);
+    double work = 0;
+    double exchange = 0;
+
+    for (int rank = 0; NULL != partition && rank < strips; ++rank) {
+        const torus_rect_t rect =
+            torus_rect_slice(whole, cut, rank * span / strips, (rank + 1) * span / strips);
+        const double own = (double) torus_free_cells(costs, rect) / torus_rank_speed(costs, rank);
+        const double line =
+            0 == rank ? 0
+                      : cross(costs, rank - 1, rank, TORUS_MIN(whole.width, whole.height), loads);
+
+        partition->plots[rank].rect = rect;
+        work = TORUS_MAX(work, own);
+        exchange = TORUS_MAX(exchange, line);
+        partition->estimate = work + exchange;
+    }
+    free(loads);
+    return partition;
+}
+
+/* Frees the other, and both if either is NULL. */
+static torus_partition_t *quicker(torus_partition_t *a, torus_partition_t *b)
+{
+    if (NULL == a || NULL == b) {
+        free(a);
+        free(b);
+        return NULL;
+    }
+    const bool b_wins = b->estimate < a->estimate;
+    torus_partition_t *kept = b_wins ? b : a;
+
+    free(b_wins ? a : b);
+    return kept;
+}
+
+static torus_partition_t *by_one_site(const torus_costs_t *costs, torus_worker_t site,
+                                      torus_worker_t *ranks)
+{
+    torus_partition_t *partition = make_empty(costs);
+
+    site.rect = (torus_rect_t){0, 0, costs->mask->width, costs->mask->height};
+    if (NULL != partition && !cut_site(costs, &site, ranks, partition)) {
+        free(partition);
+        return NULL;
+    }
+    return partition;
+}
+
+/*
+ * The first stage takes each site's ranks to share its work for nothing, so one site alone may beat
+ * its answer. And nested cuts are charged one after another, so strips may.
+ */
+torus_partition_t *torus_partition_best(const torus_costs_t *costs)
+{
+    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
+    torus_worker_t *sites =
+        calloc((size_t) costs->layout->site_count + (size_t) costs->layout->placement->size,
+               sizeof(*sites));
+    torus_partition_t *best = NULL == sites ? NULL : torus_partition_by_search(costs);
+    const int count = NULL == sites ? 0 : list_sites(costs, sites);
+
+    for (int i = 0; NULL != best && count > 1 && i < count; ++i) {
+        if ((double) torus_free_cells(costs, whole) / sites[i].speed < best->estimate) {
+            best = quicker(best, by_one_site(costs, sites[i], sites + count));
+        }
+    }
+    free(sites);
+    return quicker(best, torus_partition_by_strips(costs));
+}
+
+static torus_code_t make(const torus_context_t *context, const torus_mask_t *mask,
+                         const torus_partition_options_t *options,
+                         torus_partition_t *(*method)(const torus_costs_t *),
+                         torus_partition_t **partition)
+{
+    torus_costs_t costs;
+
+    if (NULL != partition) {
+        *partition = NULL;
+    }
+    if (NULL == context || NULL == mask || NULL == partition) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "the context, the mask or the partition is NULL");
+    }
+    torus_code_t code = torus_costs_init(&costs, &context->layout, mask, options);
+    if (TORUS_SUCCESS == code) {
+        *partition = method(&costs);
+        code = NULL == *partition ? TORUS_NO_MEMORY() : code;
+    }
+    torus_costs_free(&costs);
+    return code;
+}
+
+torus_code_t torus_partition_search(const torus_context_t *context, const torus_mask_t *mask,
+                                    const torus_partition_options_t *options,
+                                    torus_partition_t **partition)
+{
+    return make(context, mask, options, torus_partition_best, partition);
+}
+
+torus_code_t torus_partition_strips(const torus_context_t *context, const torus_mask_t *mask,
+                                    const torus_partition_options_t *options,
+                                    torus_partition_t **partition)
+{
+    return make(context, mask, options, torus_partition_by_strips, partition);
+}
+
+torus_code_t torus_partition_check(const torus_partition_t *partition, const torus_layout_t *layout,
+                                   const torus_mask_t *mask)
+{
+    if (partition->width != mask->width || partition->height != mask->height) {
+        return TORUS_RAISE(TORUS_E_MISMATCH,
+                           "the partition is of %" PRId64 " x %" PRId64
+                           " cells, but the mask has %" PRId64 " x %" PRId64,
+                           partition->width, partition->height, mask->width, mask->height);
+    }
+    if (partition->mask_digest != mask->digest) {
+        return TORUS_RAISE(TORUS_E_MISMATCH,
+                           "the partition was made for another mask of this size");
+    }
+    if (partition->size != layout->placement->size) {
+        return TORUS_RAISE(TORUS_E_MISMATCH, "the partition is for %d ranks, but there are %d",
+                           partition->size, layout->placement->size);
+    }
+    if (!partition->fits_any_topology && partition->fingerprint != layout->fingerprint) {
+        return TORUS_RAISE(TORUS_E_MISMATCH, "the partition was made for another topology");
+    }
+    for (int rank = 0; rank < partition->size; ++rank) {
+        if (partition->plots[rank].site != layout->site_of[rank]) {
+            return TORUS_RAISE(
+                TORUS_E_MISMATCH,
+                "the partition has rank %d in site %" PRId64 ", but its host, %s, is in site %d",
+                rank, partition->plots[rank].site,
+                torus_host(layout->placement, torus_host_of(layout->placement, rank))->name,
+                layout->site_of[rank]);
+        }
+    }
+    return TORUS_SUCCESS;
+}
+
+torus_code_t torus_partition_rect(const torus_partition_t *partition, int rank, torus_rect_t *rect)
+{
+    if (NULL == partition || NULL == rect) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    if (rank < 0 || rank >= partition->size) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "the partition is for %d ranks, so it lacks rank %d",
+                           partition->size, rank);
+    }
+    *rect = partition->plots[rank].rect;
+    return TORUS_SUCCESS;
+}
+
+double torus_partition_estimate(const torus_partition_t *partition)
+{
+    return NULL == partition ? 0 : partition->estimate;
+}
+
+void torus_partition_free(torus_partition_t *partition)
+{
+    free(partition);
+}
