@@ -57,6 +57,7 @@ AC_CONFIG_FILES([
     tools/lab/Makefile
     tools/matrix/Makefile
     tools/overhead/Makefile
+    tools/partition/Makefile
     tools/peers/Makefile
     tools/plan/Makefile
     tools/verify/Makefile
