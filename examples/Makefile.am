@@ -7,8 +7,9 @@ noinst_LTLIBRARIES = libexample.la
 libexample_la_SOURCES = example.c example.h
 libexample_la_LDFLAGS =
 
-noinst_PROGRAMS = corner-turn/corner-turn transpose/transpose
+noinst_PROGRAMS = corner-turn/corner-turn jacobi/jacobi transpose/transpose
 corner_turn_corner_turn_SOURCES = corner-turn/corner-turn.c
+jacobi_jacobi_SOURCES = jacobi/channel.c jacobi/channel.h jacobi/jacobi.c
 transpose_transpose_SOURCES = transpose/transpose.c
 
 if HAVE_BLAS
@@ -20,7 +21,7 @@ fox_fox_LDADD = $(MPI_LIBS) $(BLAS_LIBS)
 test_faulty_fox_SOURCES = fox/fox.c test/faults.c
 test_faulty_fox_LDADD = $(fox_fox_LDADD)
 
-dist_check_SCRIPTS = test/fox.sh test/library.sh
+dist_check_SCRIPTS = test/fox.sh test/jacobi.sh test/library.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
     export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab' \
