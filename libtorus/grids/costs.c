@@ -90,18 +90,29 @@ double torus_rank_speed(const torus_costs_t *costs, int rank)
            / costs->options.cell_seconds;
 }
 
-torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to)
+/* Of the links that a team fills, about the square root lie along one edge of its rectangle. */
+static int links_on_edge(int team, int ranks_a_link)
+{
+    int64_t links = 1;
+
+    while ((links + 1) * (links + 1) * ranks_a_link <= team) {
+        ++links;
+    }
+    return (int) links;
+}
+
+torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int team)
 {
     int32_t links[TORUS_MAX_ROUTE];
     const int32_t hops = torus_route(costs->layout->placement, from, to, links);
     double latency = 0 == hops ? LOCAL_LATENCY : TCP_LATENCY;
-    double rate = LOCAL_RATE;
+    double rate = LOCAL_RATE * links_on_edge(team, 1);
 
     for (int32_t i = 0; i < hops; ++i) {
         const torus_node_t *node = torus_link_node(costs->layout->placement, links[i]);
 
         latency += node->latency;
-        rate = TORUS_MIN(rate, node->rate / node->cables);
+        rate = TORUS_MIN(rate, node->rate / node->cables * links_on_edge(team, node->ranks.count));
     }
     return (torus_passage_t){latency, (double) costs->options.element_size / rate};
 }

@@ -41,7 +41,8 @@ void torus_costs_free(torus_costs_t *costs);
 /* Free cells a second. */
 double torus_rank_speed(const torus_costs_t *costs, int rank);
 
-torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to);
+/* Each of the two stands for a team of at least `team` workers, along whose edge the cells lie. */
+torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int team);
 
 static inline int64_t torus_free_cells(const torus_costs_t *costs, torus_rect_t rect)
 {

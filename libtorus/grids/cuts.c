@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     double promise;
     double delay;
+    double latency; /* of the regions that it leaves */
     int64_t at;
     torus_cut_t cut;
     int low_team;
@@ -107,9 +108,11 @@ static teams_t form_teams(const torus_costs_t *costs, const torus_worker_t *work
             }
         }
     }
+    const int smaller = TORUS_MIN(teams.counts[0], teams.counts[1]);
     for (int a = 0; a < teams.counts[0]; a += teams.counts[0] / SAMPLES + 1) {
         for (int b = teams.counts[0]; b < count; b += teams.counts[1] / SAMPLES + 1) {
-            const torus_passage_t passage = torus_passage(costs, room[a].rank, room[b].rank);
+            const torus_passage_t passage =
+                torus_passage(costs, room[a].rank, room[b].rank, smaller);
 
             teams.passage.latency = TORUS_MAX(teams.passage.latency, passage.latency);
             teams.passage.a_cell = TORUS_MAX(teams.passage.a_cell, passage.a_cell);
@@ -118,9 +121,10 @@ static teams_t form_teams(const torus_costs_t *costs, const torus_worker_t *work
     return teams;
 }
 
-static choice_t weigh(const torus_costs_t *costs, torus_rect_t rect, const teams_t *teams,
+static choice_t weigh(const torus_costs_t *costs, torus_region_t region, const teams_t *teams,
                       choice_t choice)
 {
+    const torus_rect_t rect = region.rect;
     const bool leaves_out = choice.at == torus_rect_span(rect, choice.cut);
     const int64_t pairs = leaves_out ? 0 : torus_parted_pairs(costs, rect, choice.cut, choice.at);
     const int64_t low = torus_free_cells(costs, torus_rect_slice(rect, choice.cut, 0, choice.at));
@@ -128,7 +132,8 @@ static choice_t weigh(const torus_costs_t *costs, torus_rect_t rect, const teams
     const double high_time =
         (double) (torus_free_cells(costs, rect) - low) / teams->speeds[1 - choice.low_team];
 
-    choice.delay = 0 == pairs ? 0 : teams->passage.latency + (double) pairs * teams->passage.a_cell;
+    choice.latency = TORUS_MAX(region.latency, 0 == pairs ? 0 : teams->passage.latency);
+    choice.delay = choice.latency - region.latency + (double) pairs * teams->passage.a_cell;
     choice.promise = choice.delay + TORUS_MAX(low_time, high_time);
     return choice;
 }
@@ -145,9 +150,10 @@ static int compare_choices(const void *left, const void *right)
                                         : torus_compare(b->at, a->at);
 }
 
-static int64_t list_choices(search_t *search, torus_rect_t rect, const teams_t *teams, double bound,
-                            choice_t *choices)
+static int64_t list_choices(search_t *search, torus_region_t region, const teams_t *teams,
+                            double bound, choice_t *choices)
 {
+    const torus_rect_t rect = region.rect;
     int64_t count = 0;
 
     for (int team = 0; team < 2; ++team) {
@@ -155,7 +161,7 @@ static int64_t list_choices(search_t *search, torus_rect_t rect, const teams_t *
             /* Leaving out is the same in both directions. */
             for (int64_t at = 1; at <= torus_rect_span(rect, cut) - (TORUS_HORIZONTAL == cut);
                  ++at) {
-                choices[count] = weigh(search->costs, rect, teams,
+                choices[count] = weigh(search->costs, region, teams,
                                        (choice_t){.at = at, .cut = cut, .low_team = team});
                 count += choices[count].promise < bound;
             }
@@ -166,7 +172,7 @@ static int64_t list_choices(search_t *search, torus_rect_t rect, const teams_t *
     return count;
 }
 
-static double share(search_t *search, torus_rect_t rect, torus_worker_t *workers, int count,
+static double share(search_t *search, torus_region_t region, torus_worker_t *workers, int count,
                     double bound);
 
 /* Changes the teams' workers. */
@@ -180,14 +186,14 @@ static double follow(search_t *search, torus_rect_t rect, const teams_t *teams,
         const int team = side ^ choice->low_team;
         torus_worker_t *workers = teams->workers + (ptrdiff_t) team * teams->counts[0];
         const bool is_left_out = edges[side] == edges[side + 1];
-        const double time =
-            is_left_out
-                ? 0
-                : share(search, torus_rect_slice(rect, choice->cut, edges[side], edges[side + 1]),
-                        workers, teams->counts[team], bound - choice->delay);
+        const torus_region_t region = {
+            torus_rect_slice(rect, choice->cut, edges[side], edges[side + 1]), choice->latency};
+        const double time = is_left_out ? 0
+                                        : share(search, region, workers, teams->counts[team],
+                                                bound - choice->delay);
 
         for (int i = 0; i < teams->counts[team]; ++i) {
-            workers[i].rect = is_left_out ? (torus_rect_t){0} : workers[i].rect;
+            workers[i].region = is_left_out ? (torus_region_t){0} : workers[i].region;
             workers[i].delay = is_left_out ? 0 : workers[i].delay + choice->delay;
         }
         slowest = TORUS_MAX(slowest, time);
@@ -204,8 +210,8 @@ static bool goes_on(search_t *search, int64_t tried)
 }
 
 /* `room` holds twice the workers. */
-static double try_teamings(search_t *search, torus_rect_t rect, torus_worker_t *workers, int count,
-                           double bound, torus_worker_t *room, choice_t *choices)
+static double try_teamings(search_t *search, torus_region_t region, torus_worker_t *workers,
+                           int count, double bound, torus_worker_t *room, choice_t *choices)
 {
     const size_t bytes = (size_t) count * sizeof(*workers);
     const torus_worker_t *given = memcpy(room + count, workers, bytes);
@@ -216,11 +222,11 @@ static double try_teamings(search_t *search, torus_rect_t rect, torus_worker_t *
     search->effort_left -= (int64_t) count * teaming_count;
     for (int t = 0; t < teaming_count && goes_on(search, t); ++t) {
         teams_t teams = form_teams(search->costs, given, count, teamings[t], room);
-        const int64_t choice_count = list_choices(search, rect, &teams, best, choices);
+        const int64_t choice_count = list_choices(search, region, &teams, best, choices);
 
         for (int64_t c = 0; c < choice_count && choices[c].promise < best && goes_on(search, c);
              ++c) {
-            const double time = follow(search, rect, &teams, &choices[c], best);
+            const double time = follow(search, region.rect, &teams, &choices[c], best);
 
             if (time < best) {
                 best = time;
@@ -235,24 +241,25 @@ static double try_teamings(search_t *search, torus_rect_t rect, torus_worker_t *
 }
 
 /* Returns a time below the bound, or else infinity, and then leaves the workers as they were. */
-static double share(search_t *search, torus_rect_t rect, torus_worker_t *workers, int count,
+static double share(search_t *search, torus_region_t region, torus_worker_t *workers, int count,
                     double bound)
 {
     if (1 == count) {
-        const double time = (double) torus_free_cells(search->costs, rect) / workers->speed;
+        const double time = (double) torus_free_cells(search->costs, region.rect) / workers->speed;
 
         if (time >= bound) {
             return INFINITY;
         }
-        workers->rect = rect;
+        workers->region = region;
         workers->delay = 0;
         return time;
     }
     torus_worker_t *room = malloc(2 * (size_t) count * sizeof(*room));
-    choice_t *choices = malloc(2 * (size_t) (rect.width + rect.height) * sizeof(*choices));
+    choice_t *choices =
+        malloc(2 * (size_t) (region.rect.width + region.rect.height) * sizeof(*choices));
     const bool has_memory = NULL != room && NULL != choices;
     const double time =
-        has_memory ? try_teamings(search, rect, workers, count, bound, room, choices) : INFINITY;
+        has_memory ? try_teamings(search, region, workers, count, bound, room, choices) : INFINITY;
 
     search->lacks_memory |= !has_memory;
     free(room);
@@ -260,7 +267,7 @@ static double share(search_t *search, torus_rect_t rect, torus_worker_t *workers
     return time;
 }
 
-bool torus_cuts_search(const torus_costs_t *costs, torus_rect_t rect, torus_worker_t *workers,
+bool torus_cuts_search(const torus_costs_t *costs, torus_region_t region, torus_worker_t *workers,
                        int count, int64_t effort)
 {
     const size_t bytes = (size_t) count * sizeof(*workers);
@@ -275,7 +282,8 @@ bool torus_cuts_search(const torus_costs_t *costs, torus_rect_t rect, torus_work
            && (!search.may_tire || search.effort_left > 0);
          search.breadth *= 2) {
         search.has_passed_over = false;
-        const double time = share(&search, rect, memcpy(given + count, given, bytes), count, best);
+        const double time =
+            share(&search, region, memcpy(given + count, given, bytes), count, best);
 
         if (time < best) {
             best = time;
@@ -303,8 +311,8 @@ double *torus_cuts_promises(const torus_costs_t *costs, torus_rect_t rect,
 
         for (int team = 0; team < 2; ++team) {
             for (int64_t at = 1; at < span; ++at) {
-                const choice_t choice =
-                    weigh(costs, rect, &teams, (choice_t){.at = at, .cut = cut, .low_team = team});
+                const choice_t choice = weigh(costs, (torus_region_t){rect, 0}, &teams,
+                                              (choice_t){.at = at, .cut = cut, .low_team = team});
                 least[at] = TORUS_MIN(least[at], choice.promise);
             }
         }

@@ -9,7 +9,8 @@
  *     time(one worker) = free cells / speed
  *     time(several)    = the cut's latency and cells, if it parts any + the slower side's time
  *
- * Either side's workers may instead be left out, and there is then no cut.
+ * Cuts are crossed at the same time, so one is charged only for latency beyond that of the cuts
+ * around it. Either side's workers may instead be left out, and there is then no cut.
  */
 
 #ifndef TORUS_CUTS_H
@@ -18,19 +19,24 @@
 #include "grids/costs.h"
 
 typedef struct {
+    torus_rect_t rect;
+    double latency; /* the longest among the cuts that led to it */
+} torus_region_t;
+
+typedef struct {
     int id;   /* the caller's */
     int rank; /* that stands for it on the network */
     double speed;
-    torus_rect_t rect;
+    torus_region_t region;
     double delay; /* of the cuts that led to that */
 } torus_worker_t;
 
 /*
- * Sets each worker's rectangle and delay, and reorders them. They should come in depth-first order.
+ * Sets each worker's region and delay, and reorders them. They should come in depth-first order.
  * The result is the best of all, unless proving that takes more than `effort`, in cuts looked at.
  * Returns false if memory ran out.
  */
-bool torus_cuts_search(const torus_costs_t *costs, torus_rect_t rect, torus_worker_t *workers,
+bool torus_cuts_search(const torus_costs_t *costs, torus_region_t region, torus_worker_t *workers,
                        int count, int64_t effort);
 
 /*

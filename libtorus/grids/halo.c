@@ -127,7 +127,6 @@ torus_code_t torus_halo_exchange(torus_halo_t *halo, void *field)
 
 torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MPI_Op op)
 {
-
     if (NULL == halo || NULL == values) {
         return TORUS_NULL_ARGUMENT();
     }

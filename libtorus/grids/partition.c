@@ -79,18 +79,19 @@ int torus_first_workers(const torus_costs_t *costs, torus_worker_t *workers)
 static bool cut_site(const torus_costs_t *costs, const torus_worker_t *site, torus_worker_t *ranks,
                      torus_partition_t *partition)
 {
-    const int count = 0 == site->rect.width ? 0 : list_ranks(costs, site->id, ranks);
+    const int count = 0 == site->region.rect.width ? 0 : list_ranks(costs, site->id, ranks);
 
     if (0 != count
-        && !torus_cuts_search(costs, site->rect, ranks, count,
+        && !torus_cuts_search(costs, site->region, ranks, count,
                               (int64_t) EFFORT * count / partition->size)) {
         return false;
     }
     for (int i = 0; i < count; ++i) {
-        const double time = site->delay + ranks[i].delay
-                            + (double) torus_free_cells(costs, ranks[i].rect) / ranks[i].speed;
+        const double time =
+            site->delay + ranks[i].delay
+            + (double) torus_free_cells(costs, ranks[i].region.rect) / ranks[i].speed;
 
-        partition->plots[ranks[i].id].rect = ranks[i].rect;
+        partition->plots[ranks[i].id].rect = ranks[i].region.rect;
         partition->estimate = TORUS_MAX(partition->estimate, time);
     }
     return true;
@@ -104,7 +105,8 @@ torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
     torus_worker_t *sites =
         calloc((size_t) site_count + (size_t) costs->layout->placement->size, sizeof(*sites));
     bool is_done = NULL != partition && NULL != sites
-                   && torus_cuts_search(costs, whole, sites, list_sites(costs, sites), EFFORT);
+                   && torus_cuts_search(costs, (torus_region_t){whole, 0}, sites,
+                                        list_sites(costs, sites), EFFORT);
 
     for (int i = 0; is_done && i < site_count; ++i) {
         is_done = cut_site(costs, &sites[i], sites + site_count, partition);
@@ -120,7 +122,7 @@ torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
 /* Whole lines cross all cuts at once, so those that share a link add up. */
 static double cross(const torus_costs_t *costs, int from, int to, int64_t cells, int64_t *loads)
 {
-    const torus_passage_t passage = torus_passage(costs, from, to);
+    const torus_passage_t passage = torus_passage(costs, from, to, 1);
     int32_t links[TORUS_MAX_ROUTE];
     double seconds = (double) cells * passage.a_cell;
 
@@ -183,7 +185,7 @@ static torus_partition_t *by_one_site(const torus_costs_t *costs, torus_worker_t
 {
     torus_partition_t *partition = make_empty(costs);
 
-    site.rect = (torus_rect_t){0, 0, costs->mask->width, costs->mask->height};
+    site.region.rect = (torus_rect_t){0, 0, costs->mask->width, costs->mask->height};
     if (NULL != partition && !cut_site(costs, &site, ranks, partition)) {
         free(partition);
         return NULL;
@@ -193,7 +195,7 @@ static torus_partition_t *by_one_site(const torus_costs_t *costs, torus_worker_t
 
 /*
  * The first stage takes each site's ranks to share its work for nothing, so one site alone may beat
- * its answer. And nested cuts are charged one after another, so strips may.
+ * its answer. And the cells of nested cuts are charged one after another, so strips may.
  */
 torus_partition_t *torus_partition_best(const torus_costs_t *costs)
 {

@@ -33,8 +33,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs);
 /* The quickest of those two, and of each site alone. */
 torus_partition_t *torus_partition_best(const torus_costs_t *costs);
 
-/* Those that the first cut parts: the sites, or the ranks if there is one site. Returns how many.
- */
+/* Lists and counts those that the first cut parts: the sites, or the ranks of a lone site. */
 int torus_first_workers(const torus_costs_t *costs, torus_worker_t *workers);
 
 torus_code_t torus_partition_check(const torus_partition_t *partition, const torus_layout_t *layout,

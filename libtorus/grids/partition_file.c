@@ -3,8 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Partition files have the syntax of the topology file. Each statement has its keys in one order.
- */
+/* Partition files have the syntax of the topology file, but a fixed order of keys. */
 
 #include "grids/partition.h"
 

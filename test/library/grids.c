@@ -23,7 +23,8 @@ static const char topology[] =
     "SwitchName=b Nodes=b[0-3] HostLink=1Gbps Uplink=50Mbps Latency=20us\n"
     "SwitchName=c Nodes=c0 HostLink=1Gbps Uplink=1Mbps\n"
     "SwitchName=d Nodes=d0 HostLink=1Gbps Latency=1ms\n"
-    "SwitchName=top Switches=a,b,c,d\n";
+    "SwitchName=e Nodes=e[0-255] HostLink=1Gbps\n"
+    "SwitchName=top Switches=a,b,c,d,e\n";
 
 static torus_layout_t lay_out(const char *const *hosts, int count)
 {
@@ -52,23 +53,25 @@ static double count_cells(const torus_mask_t *mask, torus_rect_t rect, int dx, i
     return count;
 }
 
-static double cut_time(const torus_costs_t *costs, double pairs, unsigned low, unsigned high)
+static torus_passage_t worst_passage(const torus_costs_t *costs, unsigned low, unsigned high)
 {
+    const int smaller = (int) fmin(__builtin_popcount(low), __builtin_popcount(high));
     torus_passage_t worst = {0, 0};
 
     for (int i = 0; i < MOST_WORKERS * MOST_WORKERS; ++i) {
         if (low >> i / MOST_WORKERS & high >> i % MOST_WORKERS & 1) {
             const torus_passage_t passage =
-                torus_passage(costs, i / MOST_WORKERS, i % MOST_WORKERS);
+                torus_passage(costs, i / MOST_WORKERS, i % MOST_WORKERS, smaller);
             worst = (torus_passage_t){fmax(worst.latency, passage.latency),
                                       fmax(worst.a_cell, passage.a_cell)};
         }
     }
-    return 0 == pairs ? 0 : worst.latency + pairs * worst.a_cell;
+    return worst;
 }
 
-/* Every subset of the ranks, on every side of every cut. */
-static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsigned ranks)
+/* Every subset of the ranks, on every side of every cut. Outer cuts have taken `waited`. */
+static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsigned ranks,
+                             double waited)
 {
     double best = INFINITY;
 
@@ -76,18 +79,21 @@ static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsi
         return count_cells(costs->mask, rect, 0, 0) / torus_rank_speed(costs, __builtin_ctz(ranks));
     }
     for (unsigned low = (ranks - 1) & ranks; 0 != low; low = (low - 1) & ranks) {
-        best = fmin(best, try_everything(costs, rect, low));
+        const torus_passage_t passage = worst_passage(costs, low, ranks ^ low);
+
+        best = fmin(best, try_everything(costs, rect, low, waited));
         for (torus_cut_t cut = TORUS_VERTICAL; cut <= TORUS_HORIZONTAL; ++cut) {
             for (int64_t at = 1, span = torus_rect_span(rect, cut); at < span; ++at) {
                 const double pairs =
                     count_cells(costs->mask, torus_rect_slice(rect, cut, at - 1, at),
                                 TORUS_VERTICAL == cut, TORUS_HORIZONTAL == cut);
+                const double wait = 0 == pairs ? waited : fmax(waited, passage.latency);
+                const double slower =
+                    fmax(try_everything(costs, torus_rect_slice(rect, cut, 0, at), low, wait),
+                         try_everything(costs, torus_rect_slice(rect, cut, at, span), ranks ^ low,
+                                        wait));
 
-                best = fmin(
-                    best, cut_time(costs, pairs, low, ranks ^ low)
-                              + fmax(try_everything(costs, torus_rect_slice(rect, cut, 0, at), low),
-                                     try_everything(costs, torus_rect_slice(rect, cut, at, span),
-                                                    ranks ^ low)));
+                best = fmin(best, wait - waited + pairs * passage.a_cell + slower);
             }
         }
     }
@@ -151,7 +157,7 @@ START_TEST(the_search_matches_an_exhaustive_one)
         ck_assert_int_eq(TORUS_SUCCESS, torus_costs_init(&costs, &layout, mask, &options));
         torus_partition_t *partition = torus_partition_by_search(&costs);
         const double best = try_everything(&costs, (torus_rect_t){0, 0, mask->width, mask->height},
-                                           (1U << ranks) - 1);
+                                           (1U << ranks) - 1, 0);
 
         ck_assert_msg(fabs(partition->estimate - best) <= 1e-9 * best, "seed %d: %g, not %g", seed,
                       partition->estimate, best);
@@ -207,6 +213,33 @@ START_TEST(many_ranks_get_nearly_equal_loads)
     ck_assert_int_eq(41, check_tiling(partition));
     ck_assert_double_lt(partition->estimate,
                         1.05e-3 * count_cells(mask, (torus_rect_t){0, 0, 300, 200}, 0, 0) / 41);
+    torus_partition_free(partition);
+    torus_costs_free(&costs);
+    torus_layout_free(&layout);
+    torus_mask_free(mask);
+}
+END_TEST
+
+/* The work takes 0.08 ms. Even strips would make that 0.24 ms. */
+START_TEST(a_large_site_is_not_charged_for_every_cut_in_full)
+{
+    const char *hosts[256];
+    char names[256][8];
+    torus_mask_t *mask = NULL;
+    torus_costs_t costs;
+
+    for (int i = 0; i < 256; ++i) {
+        snprintf(names[i], sizeof(names[i]), "e%d", i);
+        hosts[i] = names[i];
+    }
+    torus_layout_t layout = lay_out(hosts, 256);
+
+    ck_assert_int_eq(TORUS_SUCCESS, torus_mask_create(1024, 1024, NULL, &mask));
+    ck_assert_int_eq(TORUS_SUCCESS,
+                     torus_costs_init(&costs, &layout, mask,
+                                      &(torus_partition_options_t){.cell_seconds = 2e-8}));
+    torus_partition_t *partition = torus_partition_by_search(&costs);
+    ck_assert_double_lt(partition->estimate, 1.8e-4);
     torus_partition_free(partition);
     torus_costs_free(&costs);
     torus_layout_free(&layout);
@@ -320,6 +353,7 @@ int main(void)
     tcase_add_test(all, the_search_matches_an_exhaustive_one);
     tcase_add_test(all, one_quick_host_beats_a_site_that_cannot_share_its_work);
     tcase_add_test(all, many_ranks_get_nearly_equal_loads);
+    tcase_add_test(all, a_large_site_is_not_charged_for_every_cut_in_full);
     tcase_add_test(all, every_form_gives_the_same_mask);
     tcase_add_test(all, damaged_files_are_named);
     return run_case(suite, all);

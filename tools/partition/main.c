@@ -3,8 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* torus-partition: libtorus's search, for a job that a command line describes or that is running.
- */
+/* torus-partition: libtorus's search, for a job that is described or is running. */
 
 #include <errno.h>
 #include <inttypes.h>
