@@ -20,6 +20,7 @@
 #include "topology/lexer.h"
 
 #define MOST_GREY 65535
+#define SEPARATORS " \t\r,;\""
 
 /* Netpbm's first two bytes are P and one of these. */
 enum {
@@ -142,6 +143,25 @@ static torus_code_t end_row(text_t *text)
     return TORUS_SUCCESS;
 }
 
+static const char *skip_zeros(const char *at, const char *end)
+{
+    while (at < end && '0' == *at) {
+        ++at;
+    }
+    return at;
+}
+
+/* What NumPy and spreadsheets write after a whole number, such as .000e+00. */
+static ptrdiff_t tail_length(const char *start, const char *end)
+{
+    const char *at = start < end && '.' == *start ? skip_zeros(start + 1, end) : start;
+
+    if (end - at > 2 && is_one_of(at[0], "eE") && is_one_of(at[1], "+-") && '0' == at[2]) {
+        at = skip_zeros(at + 2, end);
+    }
+    return at - start > 1 && (at == end || is_one_of(*at, SEPARATORS "\n")) ? at - start : 0;
+}
+
 /* Moves the cells to the start of the text, as bytes. */
 static torus_code_t scan_text(char *start, const char *end, text_t *text)
 {
@@ -152,14 +172,14 @@ static torus_code_t scan_text(char *start, const char *end, text_t *text)
 
         if ('#' == c || 'X' == c || 'x' == c || '1' == c || '.' == c || '0' == c) {
             if ('.' == c && text->has_digits) {
-                return TORUS_RAISE(TORUS_E_FILE, "line %d: write 0 or 1, with no decimal point",
-                                   text->line);
+                return TORUS_RAISE(TORUS_E_FILE, "line %d: a number must be 0 or 1", text->line);
             }
             text->has_digits |= torus_is_digit(c);
             start[text->cells++] = (char) ('.' != c && '0' != c);
+            at += torus_is_digit(c) ? tail_length(at + 1, end) : 0;
         } else if ('\n' == c || ('\r' == c && (at + 1 == end || '\n' != at[1]))) {
             code = end_row(text);
-        } else if (is_one_of(c, " \t\r,;\"")) {
+        } else if (is_one_of(c, SEPARATORS)) {
             text->has_blanks |= '\r' != c;
         } else {
             return TORUS_RAISE(TORUS_E_FILE,
