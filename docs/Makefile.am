@@ -18,9 +18,11 @@ dist_manual_DATA = \
     matrix.svg \
     multicast.md \
     parameters.md \
+    partition.svg \
     performance.md \
     phases.svg \
     probe.md \
+    sites.md \
     testing.md \
     topology.md \
     troubleshooting.md \
