@@ -30,7 +30,7 @@ static void add_data(torus_schedule_t *schedule, torus_step_kind_t kind, int32_t
                      torus_place_t from, torus_place_t to, size_t length)
 {
     uint32_t segments = 0 == length ? 1 : (uint32_t) (length / EXAMPLE_SEGMENT);
-    torus_data_t data = {from, to, length, EXAMPLE_SEGMENT, TORUS_NO_PHASE};
+    torus_data_t data = {from, to, length, EXAMPLE_SEGMENT, TORUS_NO_PHASE, 0};
     torus_step_t step = {
         .kind = kind, .peer = peer, .segments = segments, .depth = segments, .data = &data};
     torus_sketch_step(schedule, step);

@@ -61,6 +61,7 @@ typedef struct rank {
     bool entered;
     bool finished;
     int32_t requests;
+    double time;
     channel_t channels[MOST_RANKS][TORUS_CONTROL + 1]; /* to each peer */
 } rank_t;
 
@@ -286,6 +287,17 @@ static char *locate(void *context, torus_buffer_t buffer, int32_t block)
     return (char *) blocks[block].bytes;
 }
 
+/* Time leaps past whatever is due, or it stands still and the rank will be advanced again. */
+static double now(void *context)
+{
+    rank_t *rank = context;
+    if (random_one_in(&rank->world->scenario->random, 2)) {
+        return rank->time += 1000;
+    }
+    enable(rank->world, &rank->action);
+    return rank->time;
+}
+
 static void check_exit(const world_t *world, const rank_t *rank)
 {
     const scenario_t *scenario = world->scenario;
@@ -310,6 +322,7 @@ static void advance_rank(world_t *world, rank_t *rank)
         .cancel = cancel_request,
         .combine = combine,
         .locate = locate,
+        .now = now,
     };
     torus_run_t *run = world->job->runs[rank->number];
     if (!rank->entered) {

@@ -11,6 +11,7 @@
 #include "ompi/mca/pml/pml.h"
 
 #include "schedule/arithmetic.h"
+#include "schedule/clock.h"
 
 /*
  * A receiver that lags keeps every eager message that it has not asked for yet, and a root could
@@ -109,9 +110,15 @@ static char *locate(void *context, torus_buffer_t buffer, int32_t block)
     return TORUS_SCRATCH == buffer ? lane->scratch : lane->blocks->of[buffer][block].piece;
 }
 
+static double now(void *context __opal_attribute_unused__)
+{
+    return torus_seconds_now();
+}
+
 const torus_transport_t torus_pml_transport = {.send = start_send,
                                                .recv = start_recv,
                                                .test = test,
                                                .cancel = cancel,
                                                .combine = combine,
-                                               .locate = locate};
+                                               .locate = locate,
+                                               .now = now};

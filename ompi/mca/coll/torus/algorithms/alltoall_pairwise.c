@@ -120,7 +120,10 @@ static double estimate_pairwise(const torus_task_t *task)
            + network.distance);
     const double flowing =
         torus_exchange_traffic_cost(&network, false, (double) task->bytes, stride.segments);
-    const double time = TORUS_MAX(clocked, flowing);
+    /* It is not metered, so a distant link idles between one lead and the next. */
+    const double gaps =
+        torus_network_is_far(&network) ? TORUS_MAX(turns / (double) stride.lead - 1, 0) : 0;
+    const double time = TORUS_MAX(clocked, flowing + gaps * network.distance);
     const double risk = overflow_risk(&network, (double) stride.lead * segment);
 
     return time + risk * (1 + time);

@@ -10,6 +10,12 @@
 
 #include "schedule/arithmetic.h"
 
+/*
+ * A metered send that was held up may catch up by this many segments at once. It also makes up for
+ * all the time since the last advance, so that a caller that seldom tests still fills the window.
+ */
+#define CATCH_UP 2
+
 /* A segment that the transport has. */
 typedef struct {
     void *request;
@@ -34,6 +40,9 @@ struct torus_run {
     int32_t unfinished;
     int32_t first_ready; /* a queue of the steps that may be able to start a segment */
     int32_t last_ready;
+    int32_t first_early; /* a list of ready steps that wait until `due` */
+    double due;          /* when the next metered segment may start; 0 before the first */
+    double last_advance;
     int32_t active_count; /* steps with a segment in the transport */
     int32_t *active;
     bool knows_hold; /* is_held is up to date */
@@ -106,7 +115,8 @@ void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void 
     run->context = context;
     run->status = TORUS_OK;
     run->unfinished = run->schedule->step_count;
-    run->first_ready = TORUS_NONE;
+    run->first_ready = run->first_early = TORUS_NONE;
+    run->due = 0;
     run->active_count = 0;
     run->knows_hold = false;
     for (int32_t i = 0; i < run->schedule->step_count; ++i) {
@@ -233,15 +243,51 @@ static void fail(torus_run_t *run, torus_status_t status)
     }
 }
 
+/* Takes the time for a metered step's next segment, or else sets the step aside until then. */
+static bool take_turn(torus_run_t *run, int32_t index)
+{
+    const torus_step_t *step = &run->schedule->steps[index];
+    progress_t *progress = &run->progress[index];
+    const double now = run->transport->now(run->context);
+    const double seconds =
+        (double) torus_segment_length(step, progress->started) / step->data->rate;
+
+    if (now < run->due) {
+        progress->ready = true;
+        progress->next_ready = run->first_early;
+        run->first_early = index;
+        return false;
+    }
+    if (0 == run->due) {
+        run->last_advance = now;
+    }
+    run->due = TORUS_MAX(run->due, run->last_advance - CATCH_UP * seconds) + seconds;
+    return true;
+}
+
+static void wake_early_steps(torus_run_t *run)
+{
+    while (TORUS_NONE != run->first_early) {
+        const int32_t index = run->first_early;
+
+        run->first_early = run->progress[index].next_ready;
+        run->progress[index].ready = false;
+        make_ready(run, index);
+    }
+}
+
 static void start_segments(torus_run_t *run, int32_t index)
 {
     const torus_step_t *step = &run->schedule->steps[index];
     progress_t *progress = &run->progress[index];
     const bool local = !uses_transport(step);
+    const bool is_metered =
+        TORUS_SEND == step->kind && step->data->rate > 0 && NULL != run->transport->now;
     const uint32_t allowed = allowed_segments(run, step, progress);
     const uint32_t before = progress->started;
 
-    while (progress->started < allowed && progress->started - progress->done < step->depth) {
+    while (progress->started < allowed && progress->started - progress->done < step->depth
+           && (!is_metered || take_turn(run, index))) {
         uint32_t k = progress->started;
         torus_status_t status = local ? work_locally(run, step, k)
                                       : post(run, step, k, &progress->slots[k % step->depth]);
@@ -342,10 +388,14 @@ static void collect_active_steps(torus_run_t *run)
 
 bool torus_run_advance(torus_run_t *run)
 {
+    wake_early_steps(run);
     do {
         start_ready_steps(run);
         collect_active_steps(run);
     } while (TORUS_NONE != run->first_ready && TORUS_OK == run->status);
+    if (0 != run->due) {
+        run->last_advance = run->transport->now(run->context);
+    }
     return TORUS_OK == run->status ? 0 == run->unfinished : 0 == run->active_count;
 }
 

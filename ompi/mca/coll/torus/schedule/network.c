@@ -149,10 +149,30 @@ static void add_delays(delays_t *delays, const torus_node_t *node, int32_t twins
     }
 }
 
+/* Seconds of cable, by depth on the way down to a node. */
+typedef struct {
+    double height[TORUS_MAX_ROUTE]; /* from the top */
+    double reach[TORUS_MAX_ROUTE];  /* to the farthest node that came before */
+} cables_t;
+
+/* Nodes come depth-first. Returns this one's reach. */
+static double add_cable(cables_t *cables, const torus_node_t *node)
+{
+    const int32_t depth = node->depth;
+
+    cables->height[depth] = cables->height[depth - 1] + node->latency;
+    cables->reach[depth] = cables->reach[depth - 1] + node->latency;
+    for (int32_t above = 0; node->latency > 0 && above < depth; ++above) {
+        cables->reach[above] =
+            TORUS_MAX(cables->reach[above], cables->height[depth] - cables->height[above]);
+    }
+    return cables->reach[depth];
+}
+
 static void measure_extremes(torus_network_t *network)
 {
     const torus_placement_t *placement = network->task->placement;
-    double height[TORUS_MAX_ROUTE] = {0};
+    cables_t cables = {0};
     delays_t delays = {0};
 
     network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
@@ -166,8 +186,8 @@ static void measure_extremes(torus_network_t *network)
         network->has_siblings |= 0 != node->siblings;
 
         network->depth = TORUS_MAX(network->depth, node->depth);
-        height[node->depth] = height[node->depth - 1] + node->latency;
-        network->distance = TORUS_MAX(network->distance, 2 * height[node->depth]);
+        const double reach = add_cable(&cables, node);
+        network->distance = TORUS_MAX(network->distance, reach);
         if (node->latency > 0) {
             network->distant_product = TORUS_MAX(network->distant_product, whole_rate(node));
         }
@@ -220,6 +240,15 @@ bool torus_link_keeps_up(const torus_task_t *task, int32_t link, int32_t sender)
 
     /* A flow stays on one of the parallel cables. */
     return 0 == task->window && node->rate >= whole_rate(host) * node->cables;
+}
+
+/* Not where the rate is a guess, or where siblings may leave more of it. */
+bool torus_link_is_metered(const torus_network_t *network, int32_t link)
+{
+    const torus_placement_t *placement = network->task->placement;
+
+    return torus_network_is_far(network) && torus_link_node(placement, link)->latency > 0
+           && placement->has_rates && !network->has_siblings && 0 == network->task->window;
 }
 
 /* A window that the task sets counts data alone. */

@@ -62,6 +62,13 @@ size_t torus_network_window(const torus_network_t *network, int32_t link);
  */
 bool torus_link_keeps_up(const torus_task_t *task, int32_t link, int32_t sender);
 
+/*
+ * Whether sends over this link are fed at its rate. A window that is sent at once queues before a
+ * distant link, and the releases of the opposite direction wait behind it. They then come at once
+ * too, and the link idles between such bursts.
+ */
+bool torus_link_is_metered(const torus_network_t *network, int32_t link);
+
 /* How many segments of this size a window, or a part of one, holds. At least 1. */
 int64_t torus_network_slots(const torus_network_t *network, size_t window, size_t segment);
 

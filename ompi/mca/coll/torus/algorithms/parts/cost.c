@@ -83,7 +83,9 @@ double torus_cost_halving(const torus_network_t *network, double bytes)
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
-        double load = bytes * torus_log2_up(placement->host_count / node->hosts.count);
+        /* A subtree of more than half the hosts has its link crossed too. */
+        const int32_t parts = TORUS_MAX(placement->host_count / node->hosts.count, 2);
+        double load = node->hosts.count < placement->host_count ? bytes * torus_log2_up(parts) : 0;
         double burst = torus_cost_burst(network, link, load);
 
         wire = TORUS_MAX(wire, load / node->rate);

@@ -258,6 +258,37 @@ static void queue_behind(const torus_exchange_t *exchange, int32_t send, int32_t
     }
 }
 
+/* A send of this rank's, and its place among the flows of a metered link. */
+typedef struct {
+    int32_t send;
+    int32_t link;
+    int64_t index;
+    int64_t flows;
+} turn_t;
+
+static turn_t metered_turn(const torus_exchange_t *exchange, const walk_t *walk)
+{
+    for (const hop_t *hop = walk->hops; hop < walk->hops + walk->hop_count; ++hop) {
+        if (hop->queues && torus_link_is_metered(&exchange->builder->network, hop->link)) {
+            return (turn_t){exchange->sends[walk->flow.to], hop->link,
+                            exchange->order->index_of(exchange->order, hop->senders, walk->flow),
+                            hop->flows};
+        }
+    }
+    return (turn_t){.send = TORUS_NONE};
+}
+
+/* After a segment, this rank waits while the link carries one of each flow up to its next turn. */
+static void meter(const torus_exchange_t *exchange, turn_t turn, turn_t next)
+{
+    if (TORUS_NONE != turn.send && TORUS_OK == exchange->builder->status
+        && turn.link == next.link) {
+        exchange->builder->steps[turn.send].data->rate =
+            torus_link_node(exchange->builder->placement, turn.link)->rate
+            / (double) (1 + torus_mod(next.index - turn.index - 1, turn.flows));
+    }
+}
+
 void torus_exchange_end(torus_exchange_t *exchange)
 {
     const torus_order_t *order = exchange->order;
@@ -266,6 +297,10 @@ void torus_exchange_end(torus_exchange_t *exchange)
     walk_t inward = {.sending = false};
     int32_t first = TORUS_NONE;
     int32_t last = TORUS_NONE;
+    /* Only equal blocks take equal turns. */
+    const bool meters = exchange->interleaved && TORUS_ALLTOALL == exchange->builder->task->pattern
+                        && !exchange->by_host && torus_network_is_far(&exchange->builder->network);
+    turn_t turns[2] = {{.send = TORUS_NONE}, {.send = TORUS_NONE}}; /* the first and the last */
 
     for (int32_t i = 0; i < order->members - 1 && TORUS_OK == exchange->builder->status; ++i) {
         torus_flow_t out = order->flow_at(order, self, i);
@@ -280,6 +315,13 @@ void torus_exchange_end(torus_exchange_t *exchange)
             pace_flow(exchange, &outward, out);
             first = TORUS_NONE == first ? send : first;
             last = send;
+            const turn_t turn =
+                meters ? metered_turn(exchange, &outward) : (turn_t){.send = TORUS_NONE};
+            if (TORUS_NONE != turn.send) {
+                meter(exchange, turns[1], turn);
+                turns[0] = TORUS_NONE == turns[0].send ? turn : turns[0];
+                turns[1] = turn;
+            }
         }
         if (TORUS_NONE != exchange->recvs[in.from]) {
             pace_flow(exchange, &inward, in);
@@ -288,6 +330,7 @@ void torus_exchange_end(torus_exchange_t *exchange)
     if (first != last) {
         queue_behind(exchange, first, last, 1);
     }
+    meter(exchange, turns[1], turns[0]);
     exchange->builder->paced = true;
 }
 

@@ -133,6 +133,28 @@ static int64_t window_of(const torus_builder_t *builder, const pipe_t *pipe, boo
     return is_clear ? pipe->segments : window;
 }
 
+/* A pipe that shares a metered link cannot tell how much of it the others leave. */
+static void meter(torus_builder_t *builder, const pipe_t *pipe, torus_sharers_fn_t sharers,
+                  const void *context)
+{
+    int32_t links[TORUS_MAX_ROUTE];
+    double rate = 0;
+
+    for (int32_t i = torus_route(builder->placement, builder->rank, pipe->peer, links); i-- > 0;) {
+        const double own = torus_link_node(builder->placement, links[i])->rate;
+
+        if (torus_link_is_metered(&builder->network, links[i])) {
+            if (sharers(builder, context, links[i]) > 1) {
+                return;
+            }
+            rate = 0 == rate ? own : TORUS_MIN(rate, own);
+        }
+    }
+    for (int32_t i = 0; i < pipe->step_count; ++i) {
+        builder->steps[pipe->steps[i]].data->rate = rate;
+    }
+}
+
 static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sharers_fn_t sharers,
                      const void *context)
 {
@@ -144,6 +166,9 @@ static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sha
 
         if (window < pipe.segments) {
             (TORUS_SEND == kind ? hold_sender : release_sender)(builder, &pipe, window);
+        }
+        if (TORUS_SEND == kind && window < pipe.segments) {
+            meter(builder, &pipe, sharers, context);
         }
         steps += pipe.step_count;
     }
