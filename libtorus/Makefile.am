@@ -28,6 +28,7 @@ libtorus_parts_la_SOURCES = \
     grids/flows.h \
     grids/halo.c \
     grids/halo.h \
+    grids/halo_collectives.c \
     grids/halo_connect.c \
     grids/mask.c \
     grids/mask.h \

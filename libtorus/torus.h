@@ -330,7 +330,7 @@ torus_code_t torus_halo_exchange(torus_halo_t *halo, void *field);
 torus_code_t torus_halo_start(torus_halo_t *halo, void *field);
 torus_code_t torus_halo_wait(torus_halo_t *halo);
 
-/* Collective: all ranks get the values, combined by an operation such as MPI_MAX. */
+/* Collective: all get the values of the ranks that have cells, combined by, say, MPI_MAX. */
 torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MPI_Op op);
 
 /* Collective: the root gets the whole grid, row by row, with no ghost cells. */

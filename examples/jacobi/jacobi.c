@@ -190,7 +190,7 @@ static void write_image(const solver_t *solver, const char *path)
 {
     const int64_t cells = solver->width * solver->height;
     double *grid = example_allocate(0 == example_rank ? (size_t) cells * sizeof(double) : 0);
-    double error = 0;
+    int error = 0;
 
     example_check_all(torus_halo_gather(solver->halo, solver->fields[0], 0, grid));
     if (0 == example_rank) {
@@ -205,9 +205,9 @@ static void write_image(const solver_t *solver, const char *path)
         error = NULL == file || (ferror(file) | fclose(file)) ? errno : 0;
     }
     free(grid);
-    example_check_all(torus_halo_reduce(solver->halo, &error, 1, MPI_MAX));
+    MPI_Bcast(&error, 1, MPI_INT, 0, MPI_COMM_WORLD);
     if (0 != error) {
-        example_refuse(EXIT_FAILURE, "%s: %s", path, strerror((int) error));
+        example_refuse(EXIT_FAILURE, "%s: %s", path, strerror(error));
     }
 }
 
@@ -248,7 +248,7 @@ static bool is_second(const char *name, const char *value, const char *first, co
 
 static void run(solver_t *solver, const torus_partition_t *partition, long steps, const char *image)
 {
-    double busy = 0 != solver->own.width;
+    double busy = 1;
     double residual = 0;
 
     set_up(solver);
@@ -281,8 +281,8 @@ int main(int argc, char **argv)
     const char *speeds = "equal";
     const char *stencil = "5";
     const char *image = NULL;
-    long width = 3072;
-    long steps = 2400;
+    long width = 2304;
+    long steps = 3200;
     const example_option_t options[] = {
         {"partition", "smart (the default), even, or a file from torus-partition", .text = &method},
         {"mask", "a PBM, PGM or text file; by default a channel", .text = &mask_file},

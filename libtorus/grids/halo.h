@@ -32,6 +32,9 @@ struct torus_halo {
     torus_load_t *loads; /* by flow */
     size_t flow_count;
     torus_hop_state_t hops[TORUS_HOP_COUNT];
+    MPI_Comm team; /* the ranks that have cells, or else those that have none */
+    int first_busy;
+    int first_idle; /* or TORUS_NONE */
     char *field;
     bool is_open; /* started, and not waited for */
 };
@@ -39,6 +42,16 @@ struct torus_halo {
 static inline MPI_Comm torus_halo_comm(const torus_halo_t *halo)
 {
     return torus_delivery_comm(halo->hops[TORUS_DIRECT].delivery);
+}
+
+static inline bool torus_halo_is_idle(const torus_halo_t *halo, int rank)
+{
+    return 0 == halo->partition->plots[rank].rect.width;
+}
+
+static inline bool torus_halo_lacks_field(const torus_halo_t *halo, const void *field)
+{
+    return NULL == field && !torus_halo_is_idle(halo, halo->rank);
 }
 
 #endif

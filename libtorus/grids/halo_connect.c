@@ -134,6 +134,16 @@ static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil
     return has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY();
 }
 
+static torus_code_t form_teams(MPI_Comm comm, torus_halo_t *halo)
+{
+    halo->first_idle = TORUS_NONE;
+    for (int rank = halo->partition->size; rank-- > 0;) {
+        *(torus_halo_is_idle(halo, rank) ? &halo->first_idle : &halo->first_busy) = rank;
+    }
+    return torus_check_mpi(
+        MPI_Comm_split(comm, torus_halo_is_idle(halo, halo->rank), halo->rank, &halo->team));
+}
+
 static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stencil,
                          torus_halo_t *halo)
 {
@@ -146,6 +156,9 @@ static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stenci
     }
     if (TORUS_SUCCESS == code) {
         code = torus_agree(context->comm, make_room(halo, stencil));
+    }
+    if (TORUS_SUCCESS == code) {
+        code = torus_agree(context->comm, form_teams(context->comm, halo));
     }
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
         code =
@@ -169,6 +182,9 @@ torus_code_t torus_halo_connect(torus_context_t *context, const torus_partition_
     }
     torus_halo_t *made = calloc(1, sizeof(*made));
 
+    if (NULL != made) {
+        made->team = MPI_COMM_NULL;
+    }
     stencil.options.points = 0 == stencil.options.points ? 5 : stencil.options.points;
     stencil.options.element_size =
         0 == stencil.options.element_size ? sizeof(double) : stencil.options.element_size;
@@ -203,6 +219,9 @@ void torus_halo_free(torus_halo_t *halo)
     for (size_t i = 0; NULL != halo->loads && i < halo->flow_count; ++i) {
         free(halo->loads[i].bytes);
         free(halo->loads[i].places);
+    }
+    if (MPI_COMM_NULL != halo->team && !torus_mpi_has_ended()) {
+        MPI_Comm_free(&halo->team);
     }
     free(halo->loads);
     free(halo->flows);

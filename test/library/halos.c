@@ -3,8 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* usage: halos FIRST-SEED COUNT, on sites.conf. Levels, and random halos against their definition.
- */
+/* usage: halos FIRST-SEED COUNT, on sites.conf. Checks levels, and random halos. */
 
 #include <string.h>
 #include <unistd.h>
@@ -139,7 +138,26 @@ static int exchange(const grid_t *grid, torus_halo_t *halo, int round, int *fiel
     return most;
 }
 
-static int try_seed(void)
+/* The ranks with cells finish before the others start. Returns how many have none. */
+static int reduce_without_the_idle(const grid_t *grid, torus_halo_t *halo)
+{
+    const bool is_idle = 0 == grid->own.width;
+    double values[] = {1, (double) (grid->own.width * grid->own.height)};
+    int idle = is_idle;
+
+    REQUIRE(TORUS_SUCCESS != torus_halo_reduce(halo, values, 2, MPI_OP_NULL));
+    if (!is_idle) {
+        OK(torus_halo_reduce(halo, values, 2, MPI_SUM));
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &idle, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (is_idle) {
+        OK(torus_halo_reduce(halo, values, 2, MPI_SUM));
+    }
+    REQUIRE(size - idle == values[0] && (double) (grid->width * grid->height) == values[1]);
+    return idle;
+}
+
+static int try_seed(int *idle)
 {
     static int fields[2][(MOST_SIDE + 2) * (MOST_SIDE + 2)];
     static int whole[MOST_SIDE * MOST_SIDE];
@@ -163,6 +181,7 @@ static int try_seed(void)
     const int messages = exchange(&grid, halo, 0, fields[0]);
     REQUIRE(messages <= 1 && messages == exchange(&grid, halo, 1, fields[1]));
 
+    *idle += reduce_without_the_idle(&grid, halo);
     OK(torus_halo_gather(halo, fields[1], seed % size, whole));
     for (int i = 0; rank == seed % size && i < grid.width * grid.height; ++i) {
         REQUIRE(4 * i + 1 == whole[i]);
@@ -179,6 +198,7 @@ static int try_seed(void)
 int main(int argc, char **argv)
 {
     int crossings = 0;
+    int idle = 0;
 
     begin_job(MPI_THREAD_SINGLE);
     REQUIRE(3 == argc && size <= MOST_RANKS);
@@ -187,8 +207,8 @@ int main(int argc, char **argv)
 
     check_levels();
     for (seed = first; seed < end; ++seed) {
-        crossings += try_seed();
+        crossings += try_seed(&idle);
     }
-    REQUIRE(crossings > 0);
+    REQUIRE(crossings > 0 && idle > 0);
     return end_job();
 }

@@ -1,0 +1,145 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The two calls that a solver needs besides the exchange: a reduction and a gather. */
+
+#include "grids/halo.h"
+
+#include <time.h>
+
+#include "errors.h"
+#include "network/agreement.h"
+
+/* A delivery uses the lower ones. */
+#define GATHER_TAG 2
+#define RESULT_TAG 3
+
+#define NAP_NANOSECONDS 200000
+
+/* A rank that was left out waits for most of the job, so it leaves its processor to others. */
+static int finish(int status, MPI_Request *request, bool naps)
+{
+    for (int done = 0; MPI_SUCCESS == status && !done;) {
+        torus_progress();
+        status = MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+        if (naps && !done) {
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        }
+    }
+    const int ended = MPI_Wait(request, MPI_STATUS_IGNORE);
+    return MPI_SUCCESS == status ? ended : status;
+}
+
+static int tell_the_idle(const torus_halo_t *halo, double *values, int count)
+{
+    const bool is_idle = torus_halo_is_idle(halo, halo->rank);
+    MPI_Request request = MPI_REQUEST_NULL;
+    int status = MPI_SUCCESS;
+
+    if (halo->rank == halo->first_busy) {
+        status = MPI_Isend(values, count, MPI_DOUBLE, halo->first_idle, RESULT_TAG,
+                           torus_halo_comm(halo), &request);
+        status = finish(status, &request, false);
+    } else if (halo->rank == halo->first_idle) {
+        status = MPI_Irecv(values, count, MPI_DOUBLE, halo->first_busy, RESULT_TAG,
+                           torus_halo_comm(halo), &request);
+        status = finish(status, &request, true);
+    }
+    if (is_idle && MPI_SUCCESS == status) {
+        status = MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request);
+        status = finish(status, &request, true);
+    }
+    return status;
+}
+
+/* The busy ranks never wait for the idle, which may be a slow link away. */
+torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MPI_Op op)
+{
+    if (NULL == halo || NULL == values) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    if (torus_mpi_has_ended()) {
+        return TORUS_AFTER_MPI();
+    }
+    /* The idle reduce too, and so fail alike if MPI refuses an argument. */
+    const int status = torus_reduce_all(halo->team, MPI_IN_PLACE, values, count, MPI_DOUBLE, op);
+
+    return torus_check_mpi(MPI_SUCCESS == status && TORUS_NONE != halo->first_idle
+                               ? tell_the_idle(halo, values, count)
+                               : status);
+}
+
+/* A rectangle's cells, in rows that are `stride` cells apart. */
+static int describe(const torus_halo_t *halo, torus_rect_t rect, int64_t stride, MPI_Datatype *type)
+{
+    MPI_Datatype cell = MPI_DATATYPE_NULL;
+    int status = MPI_Type_contiguous((int) halo->element_size, MPI_BYTE, &cell);
+
+    if (MPI_SUCCESS == status) {
+        status = MPI_Type_vector((int) rect.height, (int) rect.width, (int) stride, cell, type);
+        MPI_Type_free(&cell);
+    }
+    return MPI_SUCCESS == status ? MPI_Type_commit(type) : status;
+}
+
+/* One rank at a time, so that no link is contended. */
+static int pass_rect(const torus_halo_t *halo, int rank, const char *field, int root, char *grid)
+{
+    const torus_rect_t rect = halo->partition->plots[rank].rect;
+    const size_t size = halo->element_size;
+    const bool sends = rank == halo->rank;
+    const bool receives = root == halo->rank;
+    MPI_Datatype types[2] = {MPI_DATATYPE_NULL, MPI_DATATYPE_NULL};
+    int status = describe(halo, rect, rect.width + 2, &types[0]);
+
+    status =
+        MPI_SUCCESS == status ? describe(halo, rect, halo->partition->width, &types[1]) : status;
+    if (MPI_SUCCESS == status) {
+        status = MPI_Sendrecv(
+            sends ? field + (size_t) (rect.width + 3) * size : NULL, sends, types[0],
+            sends ? root : MPI_PROC_NULL, GATHER_TAG,
+            receives ? grid + (size_t) (rect.y * halo->partition->width + rect.x) * size : NULL,
+            receives, types[1], receives ? rank : MPI_PROC_NULL, GATHER_TAG, torus_halo_comm(halo),
+            MPI_STATUS_IGNORE);
+    }
+    for (int i = 0; i < 2 && MPI_DATATYPE_NULL != types[i]; ++i) {
+        MPI_Type_free(&types[i]);
+    }
+    return status;
+}
+
+static torus_code_t check_gather(const torus_halo_t *halo, const void *field, int root,
+                                 const void *grid)
+{
+    int first = root;
+    torus_code_t code = torus_agree(torus_halo_comm(halo), TORUS_SUCCESS);
+
+    code = TORUS_SUCCESS == code
+               ? torus_take_first(torus_halo_comm(halo), &root, &first, sizeof(root))
+               : code;
+    if (root != first || root < 0 || root >= halo->partition->size) {
+        return TORUS_RAISE(TORUS_E_ARGUMENT, "the root, %d, is no rank, or differs from rank 0's",
+                           root);
+    }
+    return torus_halo_lacks_field(halo, field) || (root == halo->rank && NULL == grid)
+               ? TORUS_RAISE(TORUS_E_ARGUMENT, "the field or the grid is NULL")
+               : code;
+}
+
+torus_code_t torus_halo_gather(torus_halo_t *halo, const void *field, int root, void *grid)
+{
+    if (NULL == halo) {
+        return TORUS_NULL_ARGUMENT();
+    }
+    torus_code_t code = torus_agree(torus_halo_comm(halo), check_gather(halo, field, root, grid));
+
+    for (int rank = 0; TORUS_SUCCESS == code && rank < halo->partition->size; ++rank) {
+        if ((rank == halo->rank || root == halo->rank)
+            && 0 != halo->partition->plots[rank].rect.width) {
+            code = torus_check_mpi(pass_rect(halo, rank, field, root, grid));
+        }
+    }
+    return code;
+}
