@@ -284,6 +284,7 @@ typedef struct {
     const double *speeds; /* by rank; 1 for all */
     double cell_seconds;  /* that a step takes for each free cell at speed 1; 2 ns */
     size_t element_size;  /* of a cell; 8 */
+    bool overlaps;        /* the solver works between torus_halo_start and torus_halo_wait */
 } torus_partition_options_t;
 
 /* Collective: each rank's speed on a five-point stencil, for the default cell_seconds. */

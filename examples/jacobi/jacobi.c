@@ -224,7 +224,8 @@ static torus_partition_t *make_partition(torus_context_t *context, const torus_m
                                          const char *method, bool measures)
 {
     double *speeds = example_allocate((size_t) example_size * sizeof(*speeds));
-    const torus_partition_options_t options = {.speeds = measures ? speeds : NULL};
+    const torus_partition_options_t options = {.speeds = measures ? speeds : NULL,
+                                               .overlaps = true};
     torus_partition_t *partition = NULL;
 
     if (measures) {

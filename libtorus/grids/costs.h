@@ -13,6 +13,9 @@
 
 #define TORUS_CELL_SECONDS 2e-9
 
+/* Of the shorter of work and exchange, where they overlap. Packing and the border cannot. */
+#define TORUS_HIDDEN_PART 0.9
+
 typedef enum {
     TORUS_VERTICAL, /* a cut at some x */
     TORUS_HORIZONTAL
@@ -43,6 +46,12 @@ double torus_rank_speed(const torus_costs_t *costs, int rank);
 
 /* Each of the two stands for a team of at least `team` workers, along whose edge the cells lie. */
 torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int team);
+
+static inline double torus_step_time(const torus_costs_t *costs, double work, double exchange)
+{
+    const double shorter = work < exchange ? work : exchange;
+    return work + exchange - (costs->options.overlaps ? TORUS_HIDDEN_PART * shorter : 0);
+}
 
 static inline int64_t torus_free_cells(const torus_costs_t *costs, torus_rect_t rect)
 {

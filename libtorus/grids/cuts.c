@@ -53,8 +53,8 @@ typedef struct {
 /* At the rectangle's far edge, it leaves the other team out. */
 typedef struct {
     double promise;
-    double delay;
-    double latency; /* of the regions that it leaves */
+    double latency; /* these two of the regions that it leaves */
+    double sending;
     int64_t at;
     torus_cut_t cut;
     int low_team;
@@ -133,8 +133,9 @@ static choice_t weigh(const torus_costs_t *costs, torus_region_t region, const t
         (double) (torus_free_cells(costs, rect) - low) / teams->speeds[1 - choice.low_team];
 
     choice.latency = TORUS_MAX(region.latency, 0 == pairs ? 0 : teams->passage.latency);
-    choice.delay = choice.latency - region.latency + (double) pairs * teams->passage.a_cell;
-    choice.promise = choice.delay + TORUS_MAX(low_time, high_time);
+    choice.sending = region.sending + (double) pairs * teams->passage.a_cell;
+    choice.promise =
+        torus_step_time(costs, TORUS_MAX(low_time, high_time), choice.latency + choice.sending);
     return choice;
 }
 
@@ -187,18 +188,17 @@ static double follow(search_t *search, torus_rect_t rect, const teams_t *teams,
         torus_worker_t *workers = teams->workers + (ptrdiff_t) team * teams->counts[0];
         const bool is_left_out = edges[side] == edges[side + 1];
         const torus_region_t region = {
-            torus_rect_slice(rect, choice->cut, edges[side], edges[side + 1]), choice->latency};
-        const double time = is_left_out ? 0
-                                        : share(search, region, workers, teams->counts[team],
-                                                bound - choice->delay);
+            torus_rect_slice(rect, choice->cut, edges[side], edges[side + 1]), choice->latency,
+            choice->sending};
+        const double time =
+            is_left_out ? 0 : share(search, region, workers, teams->counts[team], bound);
 
-        for (int i = 0; i < teams->counts[team]; ++i) {
-            workers[i].region = is_left_out ? (torus_region_t){0} : workers[i].region;
-            workers[i].delay = is_left_out ? 0 : workers[i].delay + choice->delay;
+        for (int i = 0; is_left_out && i < teams->counts[team]; ++i) {
+            workers[i].region = (torus_region_t){0};
         }
         slowest = TORUS_MAX(slowest, time);
     }
-    return choice->delay + slowest;
+    return slowest;
 }
 
 static bool goes_on(search_t *search, int64_t tried)
@@ -245,13 +245,12 @@ static double share(search_t *search, torus_region_t region, torus_worker_t *wor
                     double bound)
 {
     if (1 == count) {
-        const double time = (double) torus_free_cells(search->costs, region.rect) / workers->speed;
+        const double time = torus_worker_time(search->costs, region, workers->speed);
 
         if (time >= bound) {
             return INFINITY;
         }
         workers->region = region;
-        workers->delay = 0;
         return time;
     }
     torus_worker_t *room = malloc(2 * (size_t) count * sizeof(*room));
@@ -311,7 +310,7 @@ double *torus_cuts_promises(const torus_costs_t *costs, torus_rect_t rect,
 
         for (int team = 0; team < 2; ++team) {
             for (int64_t at = 1; at < span; ++at) {
-                const choice_t choice = weigh(costs, (torus_region_t){rect, 0}, &teams,
+                const choice_t choice = weigh(costs, (torus_region_t){.rect = rect}, &teams,
                                               (choice_t){.at = at, .cut = cut, .low_team = team});
                 least[at] = TORUS_MIN(least[at], choice.promise);
             }

@@ -4,13 +4,9 @@
  */
 
 /*
- * Shares a rectangle among workers, which are sites or ranks, by cuts that go right across:
- *
- *     time(one worker) = free cells / speed
- *     time(several)    = the cut's latency and cells, if it parts any + the slower side's time
- *
- * Cuts are crossed at the same time, so one is charged only for latency beyond that of the cuts
- * around it. Either side's workers may instead be left out, and there is then no cut.
+ * Shares a rectangle among workers, which are sites or ranks, by cuts that go right across. Either
+ * side's workers may instead be left out, and there is then no cut. A step takes as long as the
+ * slowest worker needs for its free cells and for the cuts that led to them.
  */
 
 #ifndef TORUS_CUTS_H
@@ -20,7 +16,9 @@
 
 typedef struct {
     torus_rect_t rect;
-    double latency; /* the longest among the cuts that led to it */
+    /* Of the cuts that led to it. They are crossed together, so only one latency counts. */
+    double latency;
+    double sending;
 } torus_region_t;
 
 typedef struct {
@@ -28,11 +26,17 @@ typedef struct {
     int rank; /* that stands for it on the network */
     double speed;
     torus_region_t region;
-    double delay; /* of the cuts that led to that */
 } torus_worker_t;
 
+static inline double torus_worker_time(const torus_costs_t *costs, torus_region_t region,
+                                       double speed)
+{
+    return torus_step_time(costs, (double) torus_free_cells(costs, region.rect) / speed,
+                           region.latency + region.sending);
+}
+
 /*
- * Sets each worker's region and delay, and reorders them. They should come in depth-first order.
+ * Sets each worker's region, and reorders them. They should come in depth-first order.
  * The result is the best of all, unless proving that takes more than `effort`, in cuts looked at.
  * Returns false if memory ran out.
  */

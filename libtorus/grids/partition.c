@@ -87,9 +87,7 @@ static bool cut_site(const torus_costs_t *costs, const torus_worker_t *site, tor
         return false;
     }
     for (int i = 0; i < count; ++i) {
-        const double time =
-            site->delay + ranks[i].delay
-            + (double) torus_free_cells(costs, ranks[i].region.rect) / ranks[i].speed;
+        const double time = torus_worker_time(costs, ranks[i].region, ranks[i].speed);
 
         partition->plots[ranks[i].id].rect = ranks[i].region.rect;
         partition->estimate = TORUS_MAX(partition->estimate, time);
@@ -105,7 +103,7 @@ torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
     torus_worker_t *sites =
         calloc((size_t) site_count + (size_t) costs->layout->placement->size, sizeof(*sites));
     bool is_done = NULL != partition && NULL != sites
-                   && torus_cuts_search(costs, (torus_region_t){whole, 0}, sites,
+                   && torus_cuts_search(costs, (torus_region_t){.rect = whole}, sites,
                                         list_sites(costs, sites), EFFORT);
 
     for (int i = 0; is_done && i < site_count; ++i) {
@@ -159,7 +157,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
         partition->plots[rank].rect = rect;
         work = TORUS_MAX(work, own);
         exchange = TORUS_MAX(exchange, line);
-        partition->estimate = work + exchange;
+        partition->estimate = torus_step_time(costs, work, exchange);
     }
     free(loads);
     return partition;

@@ -69,31 +69,36 @@ static torus_passage_t worst_passage(const torus_costs_t *costs, unsigned low, u
     return worst;
 }
 
-/* Every subset of the ranks, on every side of every cut. Outer cuts have taken `waited`. */
+/* Every subset of the ranks, on every side of every cut. Outer cuts have taken `waited` and `sent`.
+ */
 static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsigned ranks,
-                             double waited)
+                             double waited, double sent)
 {
     double best = INFINITY;
 
     if (0 == (ranks & (ranks - 1))) {
-        return count_cells(costs->mask, rect, 0, 0) / torus_rank_speed(costs, __builtin_ctz(ranks));
+        const double work =
+            count_cells(costs->mask, rect, 0, 0) / torus_rank_speed(costs, __builtin_ctz(ranks));
+        return fmax(work, waited + sent)
+               + (costs->options.overlaps ? 0.1 : 1) * fmin(work, waited + sent);
     }
     for (unsigned low = (ranks - 1) & ranks; 0 != low; low = (low - 1) & ranks) {
         const torus_passage_t passage = worst_passage(costs, low, ranks ^ low);
 
-        best = fmin(best, try_everything(costs, rect, low, waited));
+        best = fmin(best, try_everything(costs, rect, low, waited, sent));
         for (torus_cut_t cut = TORUS_VERTICAL; cut <= TORUS_HORIZONTAL; ++cut) {
             for (int64_t at = 1, span = torus_rect_span(rect, cut); at < span; ++at) {
                 const double pairs =
                     count_cells(costs->mask, torus_rect_slice(rect, cut, at - 1, at),
                                 TORUS_VERTICAL == cut, TORUS_HORIZONTAL == cut);
                 const double wait = 0 == pairs ? waited : fmax(waited, passage.latency);
+                const double send = sent + pairs * passage.a_cell;
                 const double slower =
-                    fmax(try_everything(costs, torus_rect_slice(rect, cut, 0, at), low, wait),
+                    fmax(try_everything(costs, torus_rect_slice(rect, cut, 0, at), low, wait, send),
                          try_everything(costs, torus_rect_slice(rect, cut, at, span), ranks ^ low,
-                                        wait));
+                                        wait, send));
 
-                best = fmin(best, wait - waited + pairs * passage.a_cell + slower);
+                best = fmin(best, slower);
             }
         }
     }
@@ -146,8 +151,8 @@ START_TEST(the_search_matches_an_exhaustive_one)
         const int ranks = 2 + seed / 2 % 3;
         const double speeds[] = {1, (double) pick(&random, 1, 3), (double) pick(&random, 1, 9) / 4,
                                  1};
-        const torus_partition_options_t options = {speeds,
-                                                   1e-6 * (double) (1 << pick(&random, 0, 10)), 8};
+        const torus_partition_options_t options = {
+            speeds, 1e-6 * (double) (1 << pick(&random, 0, 10)), 8, seed >= 120};
         torus_mask_t *mask = random_mask(&random, pick(&random, 1, 40 / ranks / 2 + 1),
                                          pick(&random, 1, 20 / ranks));
         torus_layout_t layout = lay_out(jobs[seed % 2], ranks);
@@ -157,7 +162,7 @@ START_TEST(the_search_matches_an_exhaustive_one)
         ck_assert_int_eq(TORUS_SUCCESS, torus_costs_init(&costs, &layout, mask, &options));
         torus_partition_t *partition = torus_partition_by_search(&costs);
         const double best = try_everything(&costs, (torus_rect_t){0, 0, mask->width, mask->height},
-                                           (1U << ranks) - 1, 0);
+                                           (1U << ranks) - 1, 0, 0);
 
         ck_assert_msg(fabs(partition->estimate - best) <= 1e-9 * best, "seed %d: %g, not %g", seed,
                       partition->estimate, best);

@@ -23,27 +23,41 @@ draw() {
     }" >"$work/$1"
 }
 
-# solve TOPOLOGY MPIRUN-ARGUMENT...: prints the ranks with work, the bytes that the top switch has
-# passed on, mpirun's time, and the checksum.
-solve() {
+# solve_once TOPOLOGY MPIRUN-ARGUMENT...: prints mpirun's seconds, the megabytes that the top switch
+# has passed on, the ranks with work, and the checksum.
+solve_once() {
     topology=$1
     shift
     # shellcheck disable=SC2016 # the inner shell expands these
     "$build/tools/lab/torus-lab" run "$topologies/$topology.conf" --quiet --report "$work/links" -- \
         sh -ec 'date "+start %s.%N"; mpirun "$@"; date "+end %s.%N"' sh "$@" >"$work/out"
     awk -F '[ ,]' '$1 == "top" { bytes += $3 } { value[$1] = $2 }
-        END { printf " %d | %.2f | %.2f | %s |", value["ranks"], bytes / 1e6,
-            value["end"] - value["start"], substr(value["checksum"], 1, 6) }' "$work/out" "$work/links"
+        END { printf "%.2f | %.2f | %d | %s\n", value["end"] - value["start"], bytes / 1e6,
+            value["ranks"], value["checksum"] }' "$work/out" "$work/links"
+}
+
+# The median of three. All runs since the file of checksums was removed must have the same field.
+solve() {
+    for _ in 1 2 3; do
+        solve_once "$@"
+    done >"$work/runs"
+    cut -d '|' -f 4 "$work/runs" >>"$work/checksums"
+    if [ "$(sort -u "$work/checksums" | wc -l)" != 1 ]; then
+        echo "figures.sh: the checksums differ" >&2
+        exit 1
+    fi
+    printf ' %s|' "$(sort -n "$work/runs" | sed -n '2s/|[^|]*$//p')"
 }
 
 # compare TOPOLOGY MASK ARGUMENT...
 compare() {
     printf '| %s | %s |' "$1" "$2"
+    rm "$work/checksums"
     sites=$1 mask=$2
     shift 2
     [ ! -f "$work/$mask" ] || set -- --mask "$work/$mask" "$@"
     for partition in even smart; do
-        solve "$sites" "$jacobi" --partition $partition --steps 800 "$@"
+        solve "$sites" "$jacobi" --partition $partition --steps 600 "$@"
     done
     echo
 }
@@ -51,11 +65,14 @@ compare() {
 jacobi=$build/examples/jacobi/jacobi
 for partition in even smart; do
     for cells in all free; do
-        echo "| $partition | $cells |$(solve two-sites "$jacobi" --partition $partition --send $cells)"
+        printf '| %s | %s |' $partition $cells
+        solve two-sites "$jacobi" --partition $partition --send $cells
+        echo
     done
 done
-echo "| one rank | |$(solve two-sites -n 1 "$jacobi")"
-echo
+printf '| one rank | |'
+solve two-sites -n 1 "$jacobi"
+printf '\n\n'
 
 draw empty 2048 2048 0
 draw small 128 128 0

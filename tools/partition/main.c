@@ -172,7 +172,8 @@ static torus_code_t protect_inputs(const torus_request_t *request)
 static torus_code_t serve(const torus_request_t *request, const torus_layout_t *layout,
                           const double *speeds)
 {
-    const torus_partition_options_t options = {speeds, request->cell_seconds, request->cell_bytes};
+    const torus_partition_options_t options = {speeds, request->cell_seconds, request->cell_bytes,
+                                               request->overlaps};
     torus_costs_t costs = {0};
     torus_mask_t *mask = NULL;
     torus_code_t code = protect_inputs(request);

@@ -28,6 +28,7 @@ void torus_request_help(FILE *out)
         "  --measure           take the hosts, topology and speeds from this MPI job\n"
         "  --cell-time T       a step's time for a free cell at speed 1 (2ns)\n"
         "  --cell-bytes N      sent for a cell (8)\n"
+        "  --overlap           the solver works while its halo travels\n"
         "  --output FILE       write the partition\n"
         "  --svg FILE          draw it, and the cost of each first cut\n"
         "  --check FILE        only say whether this partition fits\n"
@@ -83,6 +84,7 @@ static const char *take(int option, char *value, torus_request_t *request)
         return parse_speed(value, request) ? NULL : "hosts and a factor, such as n[0-3]=1.5";
     default:
         request->measures |= 'm' == option;
+        request->overlaps |= 'O' == option;
         request->help |= 'h' == option;
         request->version |= 'v' == option;
         return NULL;
@@ -118,6 +120,7 @@ torus_status_t torus_request_parse(int argc, char **argv, torus_request_t *reque
         {"speed", required_argument, NULL, 'S'},
         {"cell-time", required_argument, NULL, 'T'},
         {"cell-bytes", required_argument, NULL, 'b'},
+        {"overlap", no_argument, NULL, 'O'},
         {"output", required_argument, NULL, 'o'},
         {"svg", required_argument, NULL, 's'},
         {"check", required_argument, NULL, 'c'},

@@ -23,6 +23,7 @@ typedef struct {
     torus_speed_t speeds[TORUS_MOST_SPEEDS];
     int speed_count;
     bool measures;
+    bool overlaps;
     double cell_seconds; /* 0 for the default */
     size_t cell_bytes;
     const char *output;

@@ -25,6 +25,10 @@ has out '>2: b&lt;&amp;&gt;0</text>'
 lines 2 out '<polyline'
 partition 0
 has out 'small: left out$'
+partition 0 --cell-time 10us --cell-bytes 160
+has out 'small: left out$'
+partition 0 --cell-time 10us --cell-bytes 160 --overlap
+has out 'small: [0-9]+ free cells'
 partition 0 --cell-time 10us --speed 'b<&>0=100'
 has out 'big: left out$'
 
