@@ -267,7 +267,7 @@ const unsigned char *torus_mask_cells(const torus_mask_t *mask, int64_t *width, 
 
 void torus_mask_free(torus_mask_t *mask);
 
-/* Partitions: a rectangle of the grid for each rank. Making one does not communicate. */
+/* Partitions: a rectangle of the grid for each rank. */
 
 typedef struct torus_partition torus_partition_t;
 
@@ -290,12 +290,12 @@ typedef struct {
 /* Collective: each rank's speed on a five-point stencil, for the default cell_seconds. */
 torus_code_t torus_speeds_measure(torus_context_t *context, double *speeds);
 
-/* The quickest cuts that the search finds. Equal arguments give equal partitions. */
+/* Collective: the quickest cuts that the search finds for rank 0's mask and options. */
 torus_code_t torus_partition_search(const torus_context_t *context, const torus_mask_t *mask,
                                     const torus_partition_options_t *options,
                                     torus_partition_t **partition);
 
-/* Equal strips across the longer side, in the order of the ranks. */
+/* Collective: equal strips across the longer side, in the order of the ranks. */
 torus_code_t torus_partition_strips(const torus_context_t *context, const torus_mask_t *mask,
                                     const torus_partition_options_t *options,
                                     torus_partition_t **partition);

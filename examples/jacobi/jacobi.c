@@ -231,10 +231,13 @@ static torus_partition_t *make_partition(torus_context_t *context, const torus_m
     if (measures) {
         example_check_all(torus_speeds_measure(context, speeds));
     }
-    check_alike(
-        0 == strcmp(method, "smart")  ? torus_partition_search(context, mask, &options, &partition)
-        : 0 == strcmp(method, "even") ? torus_partition_strips(context, mask, &options, &partition)
-                                      : torus_partition_read(method, &partition));
+    if (0 == strcmp(method, "smart")) {
+        example_check_all(torus_partition_search(context, mask, &options, &partition));
+    } else if (0 == strcmp(method, "even")) {
+        example_check_all(torus_partition_strips(context, mask, &options, &partition));
+    } else {
+        check_alike(torus_partition_read(method, &partition));
+    }
     free(speeds);
     return partition;
 }

@@ -113,7 +113,7 @@ static bool make_load(torus_halo_t *halo, const torus_stencil_t *stencil, size_t
 static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil)
 {
     const int size = stencil->partition->size;
-    const size_t partition_bytes = sizeof(torus_partition_t) + (size_t) size * sizeof(torus_plot_t);
+    const size_t partition_bytes = torus_partition_bytes(size);
     size_t *bytes = calloc((size_t) size, sizeof(*bytes));
 
     halo->partition = malloc(partition_bytes);

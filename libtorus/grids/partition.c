@@ -11,18 +11,18 @@
 #include <stdlib.h>
 
 #include "errors.h"
+#include "network/agreement.h"
 #include "network/context.h"
 #include "schedule/arithmetic.h"
 
-/* For each of the two stages. It is a count, not a time, so that all ranks get the same answer. */
+/* For each of the two stages. It is a count, not a time, so that the answer can be repeated. */
 #define EFFORT 8000000
 
 static torus_partition_t *make_empty(const torus_costs_t *costs)
 {
     const torus_layout_t *layout = costs->layout;
     const int size = layout->placement->size;
-    torus_partition_t *partition =
-        calloc(1, sizeof(*partition) + (size_t) size * sizeof(torus_plot_t));
+    torus_partition_t *partition = calloc(1, torus_partition_bytes(size));
 
     if (NULL != partition) {
         *partition = (torus_partition_t){costs->mask->width,
@@ -213,25 +213,52 @@ torus_partition_t *torus_partition_best(const torus_costs_t *costs)
     return quicker(best, torus_partition_by_strips(costs));
 }
 
+typedef torus_partition_t *(*method_t)(const torus_costs_t *costs);
+
+/* Only rank 0 needs the search's time and tables. The others make room for its answer. */
+static torus_code_t make_own(const torus_context_t *context, const torus_mask_t *mask,
+                             const torus_partition_options_t *options, method_t method,
+                             torus_partition_t **partition)
+{
+    torus_costs_t costs = {.layout = &context->layout, .mask = mask};
+    torus_code_t code = 0 == context->rank
+                            ? torus_costs_init(&costs, &context->layout, mask, options)
+                            : TORUS_SUCCESS;
+
+    if (TORUS_SUCCESS == code) {
+        *partition = (0 == context->rank ? method : make_empty)(&costs);
+        code = NULL == *partition ? TORUS_NO_MEMORY() : code;
+    }
+    torus_costs_free(&costs);
+    return code;
+}
+
 static torus_code_t make(const torus_context_t *context, const torus_mask_t *mask,
-                         const torus_partition_options_t *options,
-                         torus_partition_t *(*method)(const torus_costs_t *),
+                         const torus_partition_options_t *options, method_t method,
                          torus_partition_t **partition)
 {
-    torus_costs_t costs;
+    torus_partition_t *made = NULL;
 
     if (NULL != partition) {
         *partition = NULL;
     }
-    if (NULL == context || NULL == mask || NULL == partition) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "the context, the mask or the partition is NULL");
+    if (NULL == context) {
+        return TORUS_NULL_ARGUMENT();
     }
-    torus_code_t code = torus_costs_init(&costs, &context->layout, mask, options);
+    torus_code_t code = torus_agree(
+        context->comm, NULL == mask || NULL == partition
+                           ? TORUS_RAISE(TORUS_E_ARGUMENT, "the mask or the partition is NULL")
+                           : make_own(context, mask, options, method, &made));
+
     if (TORUS_SUCCESS == code) {
-        *partition = method(&costs);
-        code = NULL == *partition ? TORUS_NO_MEMORY() : code;
+        code = torus_check_mpi(MPI_Bcast(made, (int) torus_partition_bytes(context->size), MPI_BYTE,
+                                         0, context->comm));
     }
-    torus_costs_free(&costs);
+    if (TORUS_SUCCESS == code && NULL != partition) {
+        *partition = made;
+    } else {
+        free(made);
+    }
     return code;
 }
 

@@ -26,6 +26,11 @@ struct torus_partition {
     torus_plot_t plots[]; /* by rank */
 };
 
+static inline size_t torus_partition_bytes(int size)
+{
+    return sizeof(torus_partition_t) + (size_t) size * sizeof(torus_plot_t);
+}
+
 /* These need no MPI. They return NULL if memory ran out. */
 torus_partition_t *torus_partition_by_search(const torus_costs_t *costs);
 torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs);

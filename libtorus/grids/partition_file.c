@@ -152,7 +152,7 @@ static torus_code_t parse(reader_t *reader, torus_partition_t **partition)
     torus_partition_t header = {0};
 
     read_header(reader, &header);
-    *partition = calloc(1, sizeof(header) + (size_t) header.size * sizeof(torus_plot_t));
+    *partition = calloc(1, torus_partition_bytes(header.size));
     if (NULL == *partition) {
         return TORUS_NO_MEMORY();
     }

@@ -191,6 +191,9 @@ static int try_seed(int *idle)
     REQUIRE(TORUS_E_MISMATCH == torus_halo_connect(context, partition, mask, &grid.options, &halo));
     REQUIRE(0 == strcmp(torus_last_error(), "rank 1: the stencil differs from rank 0's"));
     torus_partition_free(partition);
+    REQUIRE(TORUS_E_ARGUMENT
+            == torus_partition_search(context, 1 == rank ? NULL : mask, &slow_cells, &partition));
+    REQUIRE(NULL == partition);
     torus_mask_free(mask);
     return messages;
 }

@@ -57,7 +57,7 @@ compare() {
     shift 2
     [ ! -f "$work/$mask" ] || set -- --mask "$work/$mask" "$@"
     for partition in even smart; do
-        solve "$sites" "$jacobi" --partition $partition --steps 600 "$@"
+        solve "$sites" "$jacobi" --partition $partition --steps 1000 "$@"
     done
     echo
 }
