@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "channel.h"
 #include "example.h"
@@ -211,13 +212,16 @@ static void write_image(const solver_t *solver, const char *path)
     }
 }
 
+static bool has_failed_everywhere(int has_failed)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    return has_failed;
+}
+
 /* For a call that is not collective, but that fails alike on all ranks as a rule. */
 static void check_alike(torus_code_t code)
 {
-    int all_failed = TORUS_SUCCESS != code;
-
-    MPI_Allreduce(MPI_IN_PLACE, &all_failed, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-    (all_failed ? example_check_all : example_check)(code);
+    (has_failed_everywhere(TORUS_SUCCESS != code) ? example_check_all : example_check)(code);
 }
 
 static torus_partition_t *make_partition(torus_context_t *context, const torus_mask_t *mask,
@@ -235,6 +239,10 @@ static torus_partition_t *make_partition(torus_context_t *context, const torus_m
         example_check_all(torus_partition_search(context, mask, &options, &partition));
     } else if (0 == strcmp(method, "even")) {
         example_check_all(torus_partition_strips(context, mask, &options, &partition));
+    } else if (has_failed_everywhere(0 != access(method, F_OK))) {
+        example_refuse(EXIT_FAILURE,
+                       "--partition is smart, even or a file, and there is no file '%.700s'",
+                       method);
     } else {
         check_alike(torus_partition_read(method, &partition));
     }

@@ -19,42 +19,43 @@
 #define NAP_NANOSECONDS 200000
 
 /* A rank that was left out waits for most of the job, so it leaves its processor to others. */
-static int finish(int status, MPI_Request *request, bool naps)
+static void await(const torus_halo_t *halo, MPI_Request request)
 {
-    for (int done = 0; MPI_SUCCESS == status && !done;) {
+    int done = 0;
+
+    while (MPI_SUCCESS == MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) && !done) {
         torus_progress();
-        status = MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
-        if (naps && !done) {
+        if (torus_halo_is_idle(halo, halo->rank)) {
             nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
         }
     }
-    const int ended = MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+
+static int pass_to_first_idle(const torus_halo_t *halo, double *values, int count)
+{
+    MPI_Comm comm = torus_halo_comm(halo);
+    MPI_Request request = MPI_REQUEST_NULL;
+    const int status =
+        halo->rank == halo->first_busy
+            ? MPI_Isend(values, count, MPI_DOUBLE, halo->first_idle, RESULT_TAG, comm, &request)
+            : MPI_Irecv(values, count, MPI_DOUBLE, halo->first_busy, RESULT_TAG, comm, &request);
+
+    await(halo, request);
+    const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
     return MPI_SUCCESS == status ? ended : status;
 }
 
-static int tell_the_idle(const torus_halo_t *halo, double *values, int count)
+static int spread_among_idle(const torus_halo_t *halo, double *values, int count)
 {
-    const bool is_idle = torus_halo_is_idle(halo, halo->rank);
     MPI_Request request = MPI_REQUEST_NULL;
-    int status = MPI_SUCCESS;
+    const int status = MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request);
 
-    if (halo->rank == halo->first_busy) {
-        status = MPI_Isend(values, count, MPI_DOUBLE, halo->first_idle, RESULT_TAG,
-                           torus_halo_comm(halo), &request);
-        status = finish(status, &request, false);
-    } else if (halo->rank == halo->first_idle) {
-        status = MPI_Irecv(values, count, MPI_DOUBLE, halo->first_busy, RESULT_TAG,
-                           torus_halo_comm(halo), &request);
-        status = finish(status, &request, true);
-    }
-    if (is_idle && MPI_SUCCESS == status) {
-        status = MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request);
-        status = finish(status, &request, true);
-    }
-    return status;
+    await(halo, request);
+    const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return MPI_SUCCESS == status ? ended : status;
 }
 
-/* The busy ranks never wait for the idle, which may be a slow link away. */
+/* The busy ranks reduce without the idle, which may be a slow link away. */
 torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MPI_Op op)
 {
     if (NULL == halo || NULL == values) {
@@ -64,11 +65,16 @@ torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MP
         return TORUS_AFTER_MPI();
     }
     /* The idle reduce too, and so fail alike if MPI refuses an argument. */
-    const int status = torus_reduce_all(halo->team, MPI_IN_PLACE, values, count, MPI_DOUBLE, op);
+    int status = torus_reduce_all(halo->team, MPI_IN_PLACE, values, count, MPI_DOUBLE, op);
 
-    return torus_check_mpi(MPI_SUCCESS == status && TORUS_NONE != halo->first_idle
-                               ? tell_the_idle(halo, values, count)
-                               : status);
+    if (MPI_SUCCESS == status && TORUS_NONE != halo->first_idle
+        && (halo->rank == halo->first_busy || halo->rank == halo->first_idle)) {
+        status = pass_to_first_idle(halo, values, count);
+    }
+    if (MPI_SUCCESS == status && torus_halo_is_idle(halo, halo->rank)) {
+        status = spread_among_idle(halo, values, count);
+    }
+    return torus_check_mpi(status);
 }
 
 /* A rectangle's cells, in rows that are `stride` cells apart. */

@@ -16,13 +16,22 @@
 #define TICK 1e-5
 
 /* Only the larger site's link is slow and distant. */
-static void place_sites(scenario_t *scenario, torus_pattern_t pattern, size_t bytes)
+static const char lopsided[] =
+    "SwitchName=a Nodes=n[0-4] HostLink=1Gbps Uplink=50Mbps Latency=8ms\n"
+    "SwitchName=b Nodes=n[5-7] HostLink=1Gbps Uplink=1Gbps\n"
+    "SwitchName=top Switches=a,b\n";
+
+/* Rank 4 has a distant link on either side. */
+static const char hub[] = "SwitchName=a Nodes=n[0-3] HostLink=1Gbps Uplink=20Mbps Latency=5ms\n"
+                          "SwitchName=hub Nodes=n4 HostLink=1Gbps Uplink=1Gbps\n"
+                          "SwitchName=b Nodes=n[5-7] HostLink=1Gbps Uplink=20Mbps Latency=5ms\n"
+                          "SwitchName=top Switches=a,hub,b\n";
+
+static void place_sites(scenario_t *scenario, const char *file, torus_pattern_t pattern,
+                        size_t bytes)
 {
-    *scenario = (scenario_t){
-        .cluster = {.file = "SwitchName=a Nodes=n[0-4] HostLink=1Gbps Uplink=50Mbps Latency=8ms\n"
-                            "SwitchName=b Nodes=n[5-7] HostLink=1Gbps Uplink=1Gbps\n"
-                            "SwitchName=top Switches=a,b\n",
-                    .size = 8}};
+    *scenario = (scenario_t){.cluster.size = 8};
+    snprintf(scenario->cluster.file, sizeof(scenario->cluster.file), "%s", file);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         snprintf(scenario->cluster.hosts[rank], sizeof(scenario->cluster.hosts[rank]), "n%d", rank);
     }
@@ -78,7 +87,7 @@ START_TEST(large_calls_prefer_metered_algorithms)
                  {TORUS_ALLTOALL, "shift", "phases"}};
     for (int32_t i = 0; i < COUNT_OF(cases); ++i) {
         scenario_t scenario;
-        place_sites(&scenario, cases[i].pattern, 2 << 20);
+        place_sites(&scenario, lopsided, cases[i].pattern, 2 << 20);
         ck_assert_double_lt(named(cases[i].pattern, cases[i].winner)->estimate(&scenario.task),
                             named(cases[i].pattern, cases[i].loser)->estimate(&scenario.task));
         torus_scenario_destroy(&scenario);
@@ -86,21 +95,39 @@ START_TEST(large_calls_prefer_metered_algorithms)
 }
 END_TEST
 
+static double metered_seconds(const torus_schedule_t *schedule)
+{
+    double seconds = 0;
+    for (int32_t i = 0; i < schedule->data_count; ++i) {
+        const torus_data_t *data = &schedule->data[i];
+        seconds += data->rate > 0 ? (double) data->length / data->rate : 0;
+    }
+    return seconds;
+}
+
+START_TEST(separate_links_do_not_take_turns)
+{
+    scenario_t scenario;
+    place_sites(&scenario, hub, TORUS_NEIGHBOURS, 1 << 20);
+    scenario.task.grid = scenario.grid =
+        torus_grid_create(scenario.cluster.placement, 1, (int[]){8}, (int[]){0});
+    ck_assert(torus_scenario_plan(&scenario, named(TORUS_NEIGHBOURS, "direct")));
+    const double bound = (1 << 20) / scenario.task.placement->nodes[1].rate;
+    ck_assert_double_eq_tol(metered_seconds(scenario.schedules[3]), bound, 1e-9);
+    ck_assert_double_le(metered_seconds(scenario.schedules[4]), bound);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 /* Each rank's metered sends last as long as the link needs for the data of all ranks. */
 START_TEST(the_senders_of_an_exchange_share_the_rate)
 {
     scenario_t scenario;
-    place_sites(&scenario, TORUS_ALLTOALL, 1 << 18);
+    place_sites(&scenario, lopsided, TORUS_ALLTOALL, 1 << 18);
     ck_assert(torus_scenario_plan(&scenario, named(TORUS_ALLTOALL, "shift")));
     const double bound = 5.0 * 3 * (1 << 18) / scenario.task.placement->nodes[1].rate;
     for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
-        const torus_schedule_t *schedule = scenario.schedules[rank];
-        double seconds = 0;
-        for (int32_t i = 0; i < schedule->data_count; ++i) {
-            const torus_data_t *data = &schedule->data[i];
-            seconds += data->rate > 0 ? (double) data->length / data->rate : 0;
-        }
-        ck_assert_double_eq_tol(bound, seconds, 1e-9);
+        ck_assert_double_eq_tol(bound, metered_seconds(scenario.schedules[rank]), 1e-9);
     }
     torus_scenario_destroy(&scenario);
 }
@@ -186,6 +213,7 @@ void torus_test_add_distance(TCase *tests)
 {
     tcase_add_test(tests, the_distance_is_that_of_the_longest_route);
     tcase_add_test(tests, large_calls_prefer_metered_algorithms);
+    tcase_add_test(tests, separate_links_do_not_take_turns);
     tcase_add_test(tests, the_senders_of_an_exchange_share_the_rate);
     tcase_add_test(tests, a_metered_send_keeps_to_its_rate);
 }

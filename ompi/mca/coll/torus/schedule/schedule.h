@@ -55,7 +55,7 @@ typedef struct {
     size_t length;
     size_t segment; /* segment k is bytes [k segment, (k + 1) segment), cut off at length */
     int64_t phase;  /* of a send: no two pairs of ranks share a link in one phase */
-    double rate;    /* of a send: the most bytes a second at which to start segments; 0 is any */
+    double rate;    /* of a send: after a segment, none with a rate starts for its bytes / rate */
 } torus_data_t;
 
 typedef struct {

@@ -133,11 +133,15 @@ static int64_t window_of(const torus_builder_t *builder, const pipe_t *pipe, boo
     return is_clear ? pipe->segments : window;
 }
 
-/* A pipe that shares a metered link cannot tell how much of it the others leave. */
-static void meter(torus_builder_t *builder, const pipe_t *pipe, torus_sharers_fn_t sharers,
-                  const void *context)
+/*
+ * Returns the pipe's first metered link, or TORUS_NONE. One that shares such a link is not metered,
+ * since it cannot tell how much of it the others leave.
+ */
+static int32_t meter(torus_builder_t *builder, const pipe_t *pipe, torus_sharers_fn_t sharers,
+                     const void *context)
 {
     int32_t links[TORUS_MAX_ROUTE];
+    int32_t first = TORUS_NONE;
     double rate = 0;
 
     for (int32_t i = torus_route(builder->placement, builder->rank, pipe->peer, links); i-- > 0;) {
@@ -145,13 +149,36 @@ static void meter(torus_builder_t *builder, const pipe_t *pipe, torus_sharers_fn
 
         if (torus_link_is_metered(&builder->network, links[i])) {
             if (sharers(builder, context, links[i]) > 1) {
-                return;
+                return TORUS_NONE;
             }
-            rate = 0 == rate ? own : TORUS_MIN(rate, own);
+            rate = TORUS_NONE == first ? own : TORUS_MIN(rate, own);
+            first = links[i];
         }
     }
     for (int32_t i = 0; i < pipe->step_count; ++i) {
         builder->steps[pipe->steps[i]].data->rate = rate;
+    }
+    return first;
+}
+
+/* A rank has one clock, so pipes over separate links would take turns. It then meters none. */
+static void meter_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, const void *context)
+{
+    const int32_t *const all = torus_steps_by_peer(builder, TORUS_SEND);
+    int32_t metered = TORUS_NONE;
+    bool has_several = false;
+
+    for (const int32_t *steps = all; NULL != steps && TORUS_NONE != *steps;) {
+        const pipe_t pipe = next_pipe(builder, steps);
+        const bool is_held = window_of(builder, &pipe, true, sharers, context) < pipe.segments;
+        const int32_t link = is_held ? meter(builder, &pipe, sharers, context) : TORUS_NONE;
+
+        has_several |= TORUS_NONE != link && TORUS_NONE != metered && link != metered;
+        metered = TORUS_NONE == link ? metered : link;
+        steps += pipe.step_count;
+    }
+    for (const int32_t *step = all; has_several && TORUS_NONE != *step; ++step) {
+        builder->steps[*step].data->rate = 0;
     }
 }
 
@@ -167,9 +194,6 @@ static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sha
         if (window < pipe.segments) {
             (TORUS_SEND == kind ? hold_sender : release_sender)(builder, &pipe, window);
         }
-        if (TORUS_SEND == kind && window < pipe.segments) {
-            meter(builder, &pipe, sharers, context);
-        }
         steps += pipe.step_count;
     }
 }
@@ -178,5 +202,8 @@ void torus_pace_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, cons
 {
     pace_end(builder, TORUS_SEND, sharers, context);
     pace_end(builder, TORUS_RECV, sharers, context);
+    if (torus_network_is_far(&builder->network)) {
+        meter_pipes(builder, sharers, context);
+    }
     builder->paced = true;
 }
