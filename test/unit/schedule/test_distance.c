@@ -111,6 +111,12 @@ START_TEST(separate_links_do_not_take_turns)
     place_sites(&scenario, hub, TORUS_NEIGHBOURS, 1 << 20);
     scenario.task.grid = scenario.grid =
         torus_grid_create(scenario.cluster.placement, 1, (int[]){8}, (int[]){0});
+    scenario.task.transfers = scenario.transfers;
+    /* Each rank sends to both sides, but those at the ends have one. */
+    for (int32_t i = 1; i < 15; ++i) {
+        scenario.transfers[scenario.task.transfer_count++] =
+            (torus_transfer_t){i / 2, i % 2, 1 << 20};
+    }
     ck_assert(torus_scenario_plan(&scenario, named(TORUS_NEIGHBOURS, "direct")));
     const double bound = (1 << 20) / scenario.task.placement->nodes[1].rate;
     ck_assert_double_eq_tol(metered_seconds(scenario.schedules[3]), bound, 1e-9);
