@@ -7,8 +7,8 @@ SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus libtorus \
 
 dist_doc_DATA = README.md LICENSE
 EXTRA_DIST = .clang-format .clang-tidy AUTHORS config examples/topologies quickstart \
-             test/commands.sh debian/changelog debian/control debian/copyright debian/divert.sh \
-             debian/rules debian/source/format
+             test/commands.sh test/runner.h debian/changelog debian/control debian/copyright \
+             debian/divert.sh debian/rules debian/source/format
 
 AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' --with-component-dir='$$(libdir)/openmpi' \
                                $(OMPI_SOURCE:%=--with-ompi-source=%)

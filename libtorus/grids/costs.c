@@ -9,14 +9,14 @@
 
 #include "errors.h"
 #include "schedule/arithmetic.h"
+#include "schedule/network.h"
 
 #define LEAST_SPEED 1e-6
 #define MOST_SPEED 1e6
 
-/* From process to process: within a host, and by TCP. */
+/* From process to process within a host. */
 #define LOCAL_LATENCY 1e-6
 #define LOCAL_RATE 5e9
-#define TCP_LATENCY 25e-6
 
 static void add_up(torus_costs_t *costs)
 {
@@ -105,7 +105,7 @@ torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int 
 {
     int32_t links[TORUS_MAX_ROUTE];
     const int32_t hops = torus_route(costs->layout->placement, from, to, links);
-    double latency = 0 == hops ? LOCAL_LATENCY : TCP_LATENCY;
+    double latency = 0 == hops ? LOCAL_LATENCY : TORUS_TCP_LATENCY;
     double rate = LOCAL_RATE * links_on_edge(team, 1);
 
     for (int32_t i = 0; i < hops; ++i) {

@@ -7,8 +7,6 @@
 
 #include "grids/halo.h"
 
-#include <time.h>
-
 #include "errors.h"
 #include "network/agreement.h"
 
@@ -16,21 +14,7 @@
 #define GATHER_TAG 2
 #define RESULT_TAG 3
 
-#define NAP_NANOSECONDS 200000
-
-/* A rank that was left out waits for most of the job, so it leaves its processor to others. */
-static void await(const torus_halo_t *halo, MPI_Request request)
-{
-    int done = 0;
-
-    while (MPI_SUCCESS == MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) && !done) {
-        torus_progress();
-        if (torus_halo_is_idle(halo, halo->rank)) {
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-        }
-    }
-}
-
+/* A rank that was left out waits for most of the job, so it naps. */
 static int pass_to_first_idle(const torus_halo_t *halo, double *values, int count)
 {
     MPI_Comm comm = torus_halo_comm(halo);
@@ -40,7 +24,7 @@ static int pass_to_first_idle(const torus_halo_t *halo, double *values, int coun
             ? MPI_Isend(values, count, MPI_DOUBLE, halo->first_idle, RESULT_TAG, comm, &request)
             : MPI_Irecv(values, count, MPI_DOUBLE, halo->first_busy, RESULT_TAG, comm, &request);
 
-    await(halo, request);
+    torus_progress_until(request, halo->rank == halo->first_idle);
     const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
     return MPI_SUCCESS == status ? ended : status;
 }
@@ -50,7 +34,7 @@ static int spread_among_idle(const torus_halo_t *halo, double *values, int count
     MPI_Request request = MPI_REQUEST_NULL;
     const int status = MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request);
 
-    await(halo, request);
+    torus_progress_until(request, true);
     const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
     return MPI_SUCCESS == status ? ended : status;
 }

@@ -8,24 +8,37 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "errors.h"
+
+#define NAP_NANOSECONDS 200000
 
 typedef struct {
     torus_code_t code;
     torus_error_t cause;
 } failure_t;
 
+void torus_progress_until(MPI_Request request, bool naps)
+{
+    for (int done = 0; !done;) {
+        torus_progress();
+        if (MPI_SUCCESS != MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE)) {
+            return;
+        }
+        if (naps && !done) {
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+        }
+    }
+}
+
 int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
                      MPI_Op op)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    int status = MPI_Iallreduce(own, all, count, type, op, comm, &request);
+    const int status = MPI_Iallreduce(own, all, count, type, op, comm, &request);
 
-    for (int done = 0; MPI_SUCCESS == status && !done;) {
-        torus_progress();
-        status = MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
-    }
+    torus_progress_until(request, false);
     const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
     return MPI_SUCCESS == status ? ended : status;
 }

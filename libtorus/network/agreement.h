@@ -23,6 +23,9 @@ static inline torus_code_t torus_agree(MPI_Comm comm, torus_code_t own)
     return TORUS_SUCCESS == agreed ? own : agreed;
 }
 
+/* Makes progress until MPI_Wait would not block. With naps, it leaves the processor to others. */
+void torus_progress_until(MPI_Request request, bool naps);
+
 /* MPI_Allreduce, but making progress meanwhile. */
 int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
                      MPI_Op op);

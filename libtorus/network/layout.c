@@ -9,9 +9,10 @@
 
 #include "errors.h"
 #include "schedule/arithmetic.h"
+#include "schedule/network.h"
 
 /* Each is a little generous, so that rounding cannot push a figure past it. */
-#define SITE_LATENCY 0.9999e-3
+#define SITE_LATENCY (0.9999 * TORUS_SITE_LATENCY)
 #define SITE_SLOWNESS 9.9999
 
 static bool is_site(const torus_placement_t *placement, const torus_node_t *node)

@@ -16,6 +16,7 @@
 
 #include <linux/rtnetlink.h>
 
+#include "../runner.h"
 #include "collect/ports.h"
 
 typedef struct {
@@ -236,10 +237,5 @@ int main(void)
     tcase_add_test(tests, a_neighbour_goes_down_only_to_a_sole_port);
     tcase_add_test(tests, members_share_what_is_forwarded_to_their_bond);
     Suite *suite = suite_create("collect");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, tests);
 }

@@ -15,10 +15,10 @@ if HAVE_CHECK
 check_PROGRAMS += arrays grids
 TESTS += arrays grids
 endif
-arrays_SOURCES = arrays.c model.c model.h runner.h
+arrays_SOURCES = arrays.c model.c model.h
 arrays_LDADD = $(top_builddir)/libtorus/libtorus_parts.la $(CHECK_LIBS)
 
-grids_SOURCES = grids.c model.c model.h runner.h
+grids_SOURCES = grids.c model.c model.h
 grids_LDADD = $(arrays_LDADD) -lm
 EXTRA_DIST = sites.conf
 

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../runner.h"
 #include "arrays/portions.h"
 #include "arrays/tiles.h"
 #include "model.h"
-#include "runner.h"
 
 #define SEEDS 1500
 

@@ -12,9 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../runner.h"
 #include "grids/partition.h"
 #include "model.h"
-#include "runner.h"
 
 #define MOST_WORKERS 4
 

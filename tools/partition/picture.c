@@ -81,7 +81,7 @@ static void draw_plots(FILE *out, const torus_costs_t *costs, const torus_partit
 
 /* Each pixel shows the best cut under it, so that a narrow gap is not missed. */
 static bool draw_curve(FILE *out, const torus_costs_t *costs, const torus_worker_t *workers,
-                       int count, torus_cut_t cut, double estimate, double width)
+                       int count, torus_cut_t cut, double estimate)
 {
     const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
     const int64_t span = torus_rect_span(whole, cut);
@@ -103,17 +103,17 @@ static bool draw_curve(FILE *out, const torus_costs_t *costs, const torus_worker
     fprintf(out,
             "<text y=\"-8\">Least time a step after a first %s cut, from %s = 0 to %lld; dashed, "
             "the chosen partition's</text>\n"
-            "<path d=\"M0 0v%dh%.1f\" fill=\"none\" stroke=\"#000\"/>\n"
+            "<path d=\"M0 0v%dh%d\" fill=\"none\" stroke=\"#000\"/>\n"
             "<text x=\"-6\" y=\"10\" text-anchor=\"end\">%s</text><text x=\"-6\" y=\"%d\" "
             "text-anchor=\"end\">0</text>\n"
-            "<path d=\"M0 %.1fh%.1f\" stroke=\"#888\" stroke-dasharray=\"4\"/>\n<polyline "
+            "<path d=\"M0 %.1fh%d\" stroke=\"#888\" stroke-dasharray=\"4\"/>\n<polyline "
             "fill=\"none\" stroke=\"#1f60a0\" points=\"",
             TORUS_VERTICAL == cut ? "vertical" : "horizontal", TORUS_VERTICAL == cut ? "x" : "y",
-            (long long) span, CHART_HEIGHT, width, torus_format_seconds(most).text, CHART_HEIGHT,
-            CHART_HEIGHT * (1 - estimate / most), width);
+            (long long) span, CHART_HEIGHT, WIDTH, torus_format_seconds(most).text, CHART_HEIGHT,
+            CHART_HEIGHT * (1 - estimate / most), WIDTH);
     for (int x = 0; x <= WIDTH; ++x) {
         if (0 != times[x]) {
-            fprintf(out, "%.1f,%.1f ", x * width / WIDTH, CHART_HEIGHT * (1 - times[x] / most));
+            fprintf(out, "%d,%.1f ", x, CHART_HEIGHT * (1 - times[x] / most));
         }
     }
     fputs("\"/>\n", out);
@@ -147,8 +147,7 @@ bool torus_partition_draw(FILE *out, const torus_costs_t *costs, const torus_par
     for (int cut = 0; cut < charts; ++cut) {
         fprintf(out, "</g>\n<g transform=\"translate(%d %.0f)\">\n", LEFT,
                 map_end + GAP + cut * (GAP + CHART_HEIGHT));
-        is_drawn &=
-            draw_curve(out, costs, workers, count, (torus_cut_t) cut, partition->estimate, WIDTH);
+        is_drawn &= draw_curve(out, costs, workers, count, (torus_cut_t) cut, partition->estimate);
     }
     fputs("</g>\n</svg>\n", out);
     free(workers);

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../../runner.h"
 #include "schedule/loads.h"
 #include "tuning/learner.h"
 #include "tuning/losses.h"
@@ -282,11 +283,5 @@ int main(void)
     tcase_add_test(tests, pairwise_is_tried_with_the_window_that_fits);
     tcase_add_test(tests, stock_wins_where_its_numbering_suits_the_wiring);
     tcase_add_test(tests, losses_are_read_by_the_columns_name);
-    suite_add_tcase(suite, tests);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, tests);
 }

@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include "../../runner.h"
 #include "problem.h"
 
 int main(void)
@@ -14,10 +15,5 @@ int main(void)
     torus_test_add_examples(tests);
     torus_test_add_properties(tests);
     torus_test_add_weights(tests);
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, tests);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../../runner.h"
 #include "algorithms/algorithms.h"
 #include "multicast/datagram.h"
 #include "schedule/builder.h"
@@ -254,11 +255,5 @@ int main(void)
     for (size_t i = 0; i < sizeof(all) / sizeof(const TTest *); ++i) {
         tcase_add_test(tests, all[i]);
     }
-    suite_add_tcase(suite, tests);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, tests);
 }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "../../runner.h"
 #include "harness.h"
 
 #define DEFAULT_SEEDS 300
@@ -57,9 +58,5 @@ int main(void)
         cases[i].add(tests);
         suite_add_tcase(suite, tests);
     }
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_suite(suite);
 }

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "../../runner.h"
 #include "support.h"
 
 int main(void)
@@ -19,9 +20,5 @@ int main(void)
         tcase_set_timeout(cases[i], 120); /* to end a hang, not to judge speed */
         suite_add_tcase(suite, cases[i]);
     }
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_suite(suite);
 }

@@ -6,6 +6,7 @@
 /* The rules and the search for them, without an MPI job. */
 
 #include "tuning.h"
+#include "../../../test/runner.h"
 
 #include <stdlib.h>
 
@@ -17,9 +18,5 @@ int main(void)
         tcase_set_timeout(cases[i], 60);
         suite_add_tcase(suite, cases[i]);
     }
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_suite(suite);
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../../test/runner.h"
 #include "drops.h"
 #include "report.h"
 
@@ -391,11 +392,5 @@ int main(void)
     tcase_add_test(tests, drops_are_one_number);
     tcase_add_test(tests, csv_format);
     tcase_add_test(tests, table_format);
-    suite_add_tcase(suite, tests);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, tests);
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../../test/runner.h"
 #include "common/memory.h"
 #include "probe/report.h"
 #include "simulator.h"
@@ -340,11 +341,5 @@ int main(void)
     tcase_add_test(tests, a_central_link_becomes_two_uplinks);
     tcase_add_test(tests, hosts_of_two_rates_get_two_leaves);
     tcase_add_loop_test(tests, files_are_checked, 0, COUNT(files));
-    suite_add_tcase(suite, tests);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return 0 == failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case(suite, tests);
 }

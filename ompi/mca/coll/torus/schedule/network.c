@@ -19,11 +19,8 @@
 /* What Open MPI puts before a message at most. */
 #define ENVELOPE_BYTES 40
 
-/* Seconds from one process to another through the kernels' TCP and a few fast switches. */
-#define TCP_LATENCY 25e-6
-
 /* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
-#define ROUND_TRIP (4 * TCP_LATENCY)
+#define ROUND_TRIP (4 * TORUS_TCP_LATENCY)
 
 /* Past this, a deep buffer only makes releases wait behind data. */
 #define USEFUL_PRODUCTS 8
@@ -51,12 +48,6 @@ static double whole_rate(const torus_node_t *node)
     return node->rate * (1 + node->siblings);
 }
 
-static bool runs_in_rings(const torus_task_t *task)
-{
-    return TORUS_ALLGATHER == task->pattern || TORUS_ALLREDUCE == task->pattern
-           || TORUS_REDUCE_SCATTER == task->pattern;
-}
-
 /* What is on its way to another site counts against every link that it crosses. */
 static double under_way(const torus_network_t *network, const torus_node_t *node, double rate,
                         double queue)
@@ -68,7 +59,8 @@ static double under_way(const torus_network_t *network, const torus_node_t *node
         return product;
     }
     /* Rings divide a link's window evenly, and the far one needs all of this. */
-    const double rings = runs_in_rings(network->task) && node->latency <= 0 ? RINGS_AT_AN_EDGE : 1;
+    const double rings =
+        torus_runs_in_rings(network->task) && node->latency <= 0 ? RINGS_AT_AN_EDGE : 1;
     const double headroom = FAR_HEADROOM * TORUS_MIN(product, queue);
 
     return TORUS_MIN(rings * (product + headroom), own + headroom);
@@ -198,9 +190,9 @@ static void measure_extremes(torus_network_t *network)
         }
     }
     network->distant_product *= 2 * network->distance;
-    network->latency = TCP_LATENCY + TORUS_PACKET_BYTES * delays.longest;
+    network->latency = TORUS_TCP_LATENCY + TORUS_PACKET_BYTES * delays.longest;
     network->next_host_latency =
-        TCP_LATENCY + TORUS_PACKET_BYTES * delays.lap / placement->host_count;
+        TORUS_TCP_LATENCY + TORUS_PACKET_BYTES * delays.lap / placement->host_count;
 }
 
 torus_network_t torus_network_of(const torus_task_t *task)

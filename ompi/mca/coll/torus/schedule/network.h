@@ -19,6 +19,12 @@
 /* Just below ob1's eager limit over TCP. */
 #define TORUS_EAGER_SEGMENT 65472
 
+/* Seconds from one process to another through the kernels' TCP and a few fast switches. */
+#define TORUS_TCP_LATENCY 25e-6
+
+/* From this many seconds on, a cable leads to another site. */
+#define TORUS_SITE_LATENCY 1e-3
+
 typedef struct {
     const torus_task_t *task;
     double slowest_rate;
@@ -50,7 +56,13 @@ torus_network_t torus_network_of(const torus_task_t *task);
 /* Whether cables, and not queues, hold most of a window. */
 static inline bool torus_network_is_far(const torus_network_t *network)
 {
-    return network->distance >= 1e-3;
+    return network->distance >= TORUS_SITE_LATENCY;
+}
+
+static inline bool torus_runs_in_rings(const torus_task_t *task)
+{
+    return TORUS_ALLGATHER == task->pattern || TORUS_ALLREDUCE == task->pattern
+           || TORUS_REDUCE_SCATTER == task->pattern;
 }
 
 /* The most bytes that a paced schedule has under way over a link. */

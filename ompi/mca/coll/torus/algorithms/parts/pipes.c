@@ -24,11 +24,7 @@ typedef struct {
  */
 static bool must_keep_queues_short(const torus_builder_t *builder)
 {
-    const torus_pattern_t pattern = builder->task->pattern;
-
-    return builder->network.has_siblings
-           && (TORUS_ALLGATHER == pattern || TORUS_ALLREDUCE == pattern
-               || TORUS_REDUCE_SCATTER == pattern);
+    return builder->network.has_siblings && torus_runs_in_rings(builder->task);
 }
 
 static size_t share_of(const torus_builder_t *builder, torus_sharers_fn_t sharers,

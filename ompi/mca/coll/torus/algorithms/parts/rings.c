@@ -9,7 +9,6 @@
 #include "algorithms/parts/fold.h"
 #include "algorithms/parts/pipes.h"
 
-#define SITE_LATENCY 1e-3
 #define MAX_LEVELS (TORUS_MAX_DEPTH + 3)
 
 typedef enum {
@@ -41,7 +40,7 @@ static bool is_closed(const torus_placement_t *placement, torus_closing_t closin
     }
     return TORUS_CLOSE_SLOW_SUBTREES == closing && node->hosts.count > 1
            && (node->rate < torus_host(placement, node->hosts.first)->rate
-               || node->latency >= SITE_LATENCY);
+               || node->latency >= TORUS_SITE_LATENCY);
 }
 
 bool torus_has_slow_subtree(const torus_task_t *task)
