@@ -78,6 +78,8 @@ typedef struct {
     size_t element;
     /* The reduction does not commute, so operands must stay in rank order. */
     bool ordered;
+    /* The sender of a block of up to this many bytes never waits for its receiver. */
+    size_t eager_limit;
     /* Overrides, in bytes, or 0 to follow the links. */
     size_t window;
     size_t segment;
