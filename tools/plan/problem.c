@@ -53,6 +53,7 @@ static torus_task_t task_of(const torus_plan_options_t *options, const torus_pla
                          .root = options->root,
                          .bytes = TORUS_BARRIER == options->pattern ? 0 : options->bytes,
                          .element = torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
+                         .eager_limit = 0 == options->window ? TORUS_EAGER_LIMIT : 0,
                          .window = options->window,
                          .segment = options->segment};
 

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "schedule/network.h"
 #include "verify/contract.h"
 
 /* Over all ranks, for the tests to stay quick. */
@@ -173,6 +174,7 @@ void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
         draw_sizes(scenario, count);
     }
     find_largest_block(task);
+    task->eager_limit = random_one_in(random, 3) ? TORUS_EAGER_LIMIT : 0;
 }
 
 void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed)
@@ -182,6 +184,20 @@ void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t 
     torus_cluster_draw(&scenario->cluster, &scenario->random,
                        most_ranks < MOST_RANKS ? most_ranks : MOST_RANKS);
     torus_scenario_draw_task(scenario, pattern);
+}
+
+void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,
+                         torus_task_t task)
+{
+    *scenario = (scenario_t){.cluster.size = size, .task = task};
+    snprintf(scenario->cluster.file, sizeof(scenario->cluster.file), "%s", file);
+    for (int32_t rank = 0; rank < size; ++rank) {
+        snprintf(scenario->cluster.hosts[rank], sizeof(scenario->cluster.hosts[rank]), "n%" PRId32,
+                 rank % hosts);
+    }
+    torus_cluster_place(&scenario->cluster);
+    scenario->task.placement = scenario->cluster.placement;
+    scenario->task.element = 1;
 }
 
 static void drop_schedules(scenario_t *scenario)
@@ -205,11 +221,11 @@ bool torus_scenario_print(const scenario_t *scenario)
     const torus_task_t *task = &scenario->task;
     fprintf(stderr,
             "\nseed %" PRId32 ": %s %s, %" PRId32 " ranks, root %" PRId32
-            ", bytes %zu, element %zu, ordered %d, window %zu, segment %zu\n%shosts:",
+            ", bytes %zu, element %zu, ordered %d, eager %zu, window %zu, segment %zu\n%shosts:",
             scenario->seed, pattern_names[task->pattern],
             NULL == scenario->algorithm ? "-" : scenario->algorithm->name, scenario->cluster.size,
-            task->root, task->bytes, task->element, task->ordered, task->window, task->segment,
-            scenario->cluster.file);
+            task->root, task->bytes, task->element, task->ordered, task->eager_limit, task->window,
+            task->segment, scenario->cluster.file);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         fprintf(stderr, " %s", scenario->cluster.hosts[rank]);
     }

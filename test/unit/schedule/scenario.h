@@ -39,6 +39,10 @@ typedef struct {
 void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed);
 void torus_scenario_destroy(scenario_t *scenario);
 
+/* Deals the ranks out to the hosts n0, n1... in turn. Elements are single bytes. */
+void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,
+                         torus_task_t task);
+
 /* For a scenario that has its cluster already. */
 void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern);
 

@@ -227,26 +227,11 @@ START_TEST(binary_tree_gives_a_link_one_sender)
 }
 END_TEST
 
-/* The caller destroys the scenario. */
-static void deal_ranks(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,
-                       torus_task_t task)
-{
-    *scenario = (scenario_t){.cluster.size = size, .task = task};
-    snprintf(scenario->cluster.file, sizeof(scenario->cluster.file), "%s", file);
-    for (int32_t rank = 0; rank < size; ++rank) {
-        snprintf(scenario->cluster.hosts[rank], sizeof(scenario->cluster.hosts[rank]), "n%" PRId32,
-                 rank % hosts);
-    }
-    torus_cluster_place(&scenario->cluster);
-    scenario->task.placement = scenario->cluster.placement;
-    scenario->task.element = 1;
-}
-
 START_TEST(small_alltoall_is_combined_by_host)
 {
     scenario_t scenario;
-    deal_ranks(&scenario, "SwitchName=s Nodes=n[0-3]\n", _i, MOST_RANKS,
-               (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 512});
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-3]\n", _i, MOST_RANKS,
+                        (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 512});
     ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "by_host");
     torus_scenario_destroy(&scenario);
 }
@@ -265,8 +250,8 @@ START_TEST(a_ring_is_paced_only_where_it_can_queue)
                  "SwitchName=a Nodes=n[0-1] Uplink=%s\nSwitchName=b Nodes=n[2-3] Uplink=1Gbps\n"
                  "SwitchName=top Switches=a,b HostLink=1Gbps Buffer=64KiB\n",
                  cases[i].uplink);
-        deal_ranks(&scenario, file, 4, 4,
-                   (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = MEBIBYTE});
+        torus_scenario_deal(&scenario, file, 4, 4,
+                            (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = MEBIBYTE});
         ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLGATHER, "ring")));
         bool waits = false;
         for (int32_t k = 0; k < scenario.schedules[1]->step_count; ++k) {
@@ -285,8 +270,8 @@ static const char two_slow_leaves[] = "SwitchName=a Nodes=n[0-3]\nSwitchName=b N
 START_TEST(releases_are_spared_only_where_nothing_overflows)
 {
     scenario_t scenario;
-    deal_ranks(&scenario, two_slow_leaves, 8, 8,
-               (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 6000});
+    torus_scenario_deal(&scenario, two_slow_leaves, 8, 8,
+                        (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 6000});
     ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "pairwise");
     for (scenario.task.bytes = 16384; scenario.task.bytes < TEBIBYTE; scenario.task.bytes *= 3) {
         ck_assert(torus_algorithm_choose(&scenario.task)->is_paced);
@@ -300,11 +285,11 @@ START_TEST(the_lead_follows_the_window)
 {
     const int32_t lead = _i;
     scenario_t scenario;
-    deal_ranks(&scenario, "SwitchName=s Nodes=n[0-7]\n", 8, 8,
-               (torus_task_t){.pattern = TORUS_ALLTOALL,
-                              .bytes = 1000,
-                              .window = (size_t) lead * 1000 + 500,
-                              .segment = 1000});
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-7]\n", 8, 8,
+                        (torus_task_t){.pattern = TORUS_ALLTOALL,
+                                       .bytes = 1000,
+                                       .window = (size_t) lead * 1000 + 500,
+                                       .segment = 1000});
     ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLTOALL, "pairwise")));
     const torus_schedule_t *schedule = scenario.schedules[0];
     int32_t clocked = 0;
@@ -328,8 +313,8 @@ END_TEST
 START_TEST(a_buffer_limits_segments_only_if_a_port_can_queue)
 {
     scenario_t scenario;
-    deal_ranks(&scenario, "SwitchName=s Nodes=n[0-2] HostLink=25Gbps Buffer=512KiB\n", _i, _i,
-               (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = 4 * MEBIBYTE});
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-2] HostLink=25Gbps Buffer=512KiB\n", _i,
+                        _i, (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = 4 * MEBIBYTE});
     const torus_network_t network = torus_network_of(&scenario.task);
     const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
     ck_assert((2 == _i) == (segment > MEBIBYTE));

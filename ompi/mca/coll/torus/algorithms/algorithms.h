@@ -19,7 +19,7 @@ typedef struct {
     bool needs_all_sizes;
     /* It combines operands out of rank order. */
     bool reorders;
-    /* It holds the links to their windows. */
+    /* It holds the links to their windows, but for eager blocks. */
     bool is_paced;
     /* It is not paced, but sends less far ahead the smaller the windows are. */
     bool follows_window;

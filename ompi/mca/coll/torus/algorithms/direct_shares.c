@@ -6,7 +6,7 @@
 /*
  * Gather and scatter with every block sent straight. Only the root knows all sizes, so it alone
  * keeps the windows: in a gather it releases every segment, and in a scatter it hears of each one's
- * arrival. Blocks so small that all of them fit in half a window go at once.
+ * arrival. Blocks so small that all of them fit in half a window go at once, as do eager ones.
  */
 
 #include "algorithms/algorithms.h"
@@ -39,7 +39,8 @@ static bool is_remote(const plan_t *plan, int32_t peer)
 
 static bool is_paced(const plan_t *plan, int32_t peer, size_t length)
 {
-    return is_remote(plan, peer) && length > plan->largest_unpaced;
+    return is_remote(plan, peer) && length > plan->largest_unpaced
+           && !torus_task_is_eager(plan->builder->task, length);
 }
 
 /* Adds one block's message at either end. A paced one is tied to a release or an await, *pace. */
@@ -87,7 +88,7 @@ static void build_root(plan_t *plan)
     torus_builder_t *builder = plan->builder;
     const int32_t size = builder->placement->size;
     const int32_t root = builder->rank;
-    bool any_unpaced = false;
+    size_t unpaced = 0; /* the largest such block that crosses a link */
 
     plan->transfers = torus_borrow(builder, (size_t) size, sizeof(*plan->transfers));
     plan->starts = torus_borrow(builder, (size_t) size, sizeof(int32_t));
@@ -98,7 +99,9 @@ static void build_root(plan_t *plan)
         const int32_t step = add_block(plan, peer, peer, &pace);
 
         if (TORUS_NONE == pace) {
-            any_unpaced |= TORUS_NONE != step && is_remote(plan, peer);
+            const size_t length = is_remote(plan, peer) ? torus_task_share(builder->task, peer) : 0;
+
+            unpaced = TORUS_MAX(unpaced, length);
             continue;
         }
         plan->starts[plan->count] = plan->gathers ? pace : step;
@@ -108,8 +111,9 @@ static void build_root(plan_t *plan)
                                torus_task_share(builder->task, peer)};
     }
     if (0 != plan->count) {
-        pace_at_root(plan, any_unpaced ? 2 : 1);
+        pace_at_root(plan, 0 != unpaced ? 2 : 1);
     }
+    builder->paced = unpaced <= plan->largest_unpaced;
     torus_copy(builder, torus_input(plan->gathers ? 0 : root),
                torus_output(plan->gathers ? root : 0), torus_task_share(builder->task, root),
                TORUS_WHOLE);
@@ -122,7 +126,6 @@ static void build(torus_builder_t *builder)
                    .segment = torus_packing_segment(&builder->network, 2),
                    .largest_unpaced = largest_unpaced(&builder->network)};
 
-    builder->paced = true;
     if (builder->rank == builder->task->root) {
         build_root(&plan);
         return;
@@ -137,10 +140,12 @@ static double estimate(const torus_task_t *task)
     const torus_network_t network = torus_network_of(task);
     const int32_t peers = task->placement->size - network.most_ranks;
     const double share = (double) torus_task_total(task) / task->placement->size;
-    const int32_t messages = task->bytes > largest_unpaced(&network) ? 2 : 1;
+    const bool is_eager = torus_task_is_eager(task, task->bytes);
+    const int32_t messages = task->bytes > largest_unpaced(&network) && !is_eager ? 2 : 1;
 
     return messages * (network.latency + network.distance + peers * TORUS_TCP_OVERHEAD)
-           + torus_cost_shares_on_wire(task, share + TORUS_MESSAGE_BYTES);
+           + torus_cost_shares_on_wire(task, share + TORUS_MESSAGE_BYTES)
+           + (is_eager ? torus_cost_eager_shares(&network, TORUS_GATHER == task->pattern) : 0);
 }
 
 const torus_algorithm_t torus_gather_direct = {

@@ -23,14 +23,14 @@ static size_t segment_of(const torus_builder_t *builder, int32_t from, int32_t t
 {
     const size_t share = torus_route_share(builder, from, to, sharers, NULL);
 
-    if (SIZE_MAX == share) {
+    if (SIZE_MAX == share || torus_task_is_eager(builder->task, length)) {
         return TORUS_WHOLE;
     }
     return torus_even_segment(length, torus_network_shared_segment(&builder->network, share));
 }
 
 /* Both ends go by the sender's side, so the two messages between a pair match in order. */
-static void add_side(torus_builder_t *builder, int32_t side)
+static void add_side(torus_builder_t *builder, int32_t side, bool eager)
 {
     const torus_task_t *task = builder->task;
     const int32_t rank = builder->rank;
@@ -41,14 +41,14 @@ static void add_side(torus_builder_t *builder, int32_t side)
     const size_t received = torus_task_block_size(task, rank, TORUS_OUTPUT, facing);
 
     if (rank == to) {
-        torus_copy(builder, torus_input(side), torus_output(facing), sent, TORUS_WHOLE);
+        torus_copy(builder, torus_input(side), torus_output(facing), eager ? 0 : sent, TORUS_WHOLE);
         return;
     }
-    if (0 != received) {
+    if (0 != received && eager == torus_task_is_eager(task, received)) {
         torus_recv(builder, from, torus_output(facing), received,
                    segment_of(builder, from, rank, received));
     }
-    if (0 != sent) {
+    if (0 != sent && eager == torus_task_is_eager(task, sent)) {
         torus_send(builder, to, torus_input(side), sent, segment_of(builder, rank, to, sent));
     }
 }
@@ -56,7 +56,10 @@ static void add_side(torus_builder_t *builder, int32_t side)
 static void build(torus_builder_t *builder)
 {
     for (int32_t side = 0; side < builder->task->grid->sides; ++side) {
-        add_side(builder, side);
+        add_side(builder, side, true);
+    }
+    for (int32_t side = 0; side < builder->task->grid->sides; ++side) {
+        add_side(builder, side, false);
     }
     torus_pace_pipes(builder, sharers, NULL);
 }
@@ -64,11 +67,14 @@ static void build(torus_builder_t *builder)
 static double estimate(const torus_task_t *task)
 {
     const torus_network_t network = torus_network_of(task);
+    const double eager = torus_task_is_eager(task, task->bytes) ? (double) task->bytes : 0;
     double wire = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement); ++link) {
         double time = task->grid->pairs[link] * ((double) task->bytes + TORUS_MESSAGE_BYTES)
-                      / torus_link_node(task->placement, link)->rate;
+                          / torus_link_node(task->placement, link)->rate
+                      + torus_cost_eager_burst(&network, link, task->grid->pairs[link] * eager,
+                                               task->grid->pairs[link]);
         wire = TORUS_MAX(wire, time);
     }
     return network.latency + network.distance + wire + task->grid->sides * TORUS_TCP_OVERHEAD;

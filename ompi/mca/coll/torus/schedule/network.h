@@ -16,7 +16,10 @@
 /* What TCP carries in an Ethernet frame. */
 #define TORUS_PACKET_BYTES 1448
 
-/* Just below ob1's eager limit over TCP. */
+/* The most bytes that ob1 sends over TCP without waiting for the receiver. */
+#define TORUS_EAGER_LIMIT 65480
+
+/* Just below that. */
 #define TORUS_EAGER_SEGMENT 65472
 
 /* Seconds from one process to another through the kernels' TCP and a few fast switches. */

@@ -80,7 +80,7 @@ typedef struct {
     int32_t edge_count;
     int32_t *waiters; /* the steps that have an edge to a given one */
     size_t scratch;   /* bytes */
-    bool paced;       /* it holds every link that queues to its window */
+    bool paced;       /* it knows that the call holds every link that queues to its window */
 } torus_schedule_t;
 
 void torus_schedule_free(torus_schedule_t *schedule);

@@ -78,7 +78,7 @@ typedef struct {
     size_t element;
     /* The reduction does not commute, so operands must stay in rank order. */
     bool ordered;
-    /* The sender of a block of up to this many bytes never waits for its receiver. */
+    /* The sender of a block of up to this many bytes never waits for its receiver. 0 is none. */
     size_t eager_limit;
     /* Overrides, in bytes, or 0 to follow the links. */
     size_t window;
@@ -86,6 +86,16 @@ typedef struct {
 } torus_task_t;
 
 bool torus_pattern_reduces(torus_pattern_t pattern);
+
+/* Whether a block of this size goes unpaced. In the other patterns, every rank waits for all. */
+static inline bool torus_task_is_eager(const torus_task_t *task, size_t bytes)
+{
+    const torus_pattern_t pattern = task->pattern;
+
+    return 0 != task->eager_limit && bytes <= task->eager_limit
+           && (TORUS_BCAST == pattern || TORUS_REDUCE == pattern || TORUS_GATHER == pattern
+               || TORUS_SCATTER == pattern || TORUS_NEIGHBOURS == pattern);
+}
 
 /* How many blocks a rank's input or output has, among `size` ranks. Not for neighbours. */
 int32_t torus_pattern_blocks(torus_pattern_t pattern, torus_buffer_t buffer, int32_t size,

@@ -46,6 +46,12 @@ void torus_bundle_unpack(torus_builder_t *builder, const torus_bundle_t *bundle)
     }
 }
 
+/* A bundle of eager blocks can pass the limit, and its sender would then wait for the receiver. */
+static size_t segment_of(const torus_task_t *task)
+{
+    return torus_task_is_eager(task, 1) ? task->eager_limit : TORUS_WHOLE;
+}
+
 torus_bundle_t torus_bundle_gather(torus_builder_t *builder, const torus_family_t *family,
                                    torus_place_t place)
 {
@@ -61,12 +67,12 @@ torus_bundle_t torus_bundle_gather(torus_builder_t *builder, const torus_family_
         torus_append(builder, &bundle.last,
                      torus_recv(builder, child->rank,
                                 torus_bundle_place(task, &bundle, child->span.first),
-                                torus_task_span(task, child->span), TORUS_WHOLE));
+                                torus_task_span(task, child->span), segment_of(task)));
     }
     if (TORUS_NONE != family->parent) {
         torus_append(builder, &bundle.last,
                      torus_send(builder, family->parent, place, torus_task_span(task, bundle.span),
-                                TORUS_WHOLE));
+                                segment_of(task)));
     }
     return bundle;
 }
@@ -83,13 +89,13 @@ void torus_bundle_scatter(torus_builder_t *builder, const torus_family_t *family
         size_t length = torus_task_span(task, family->span);
 
         bundle.place = 0 == family->child_count ? torus_output(0) : torus_scratch(builder, length);
-        bundle.last = torus_recv(builder, family->parent, bundle.place, length, TORUS_WHOLE);
+        bundle.last = torus_recv(builder, family->parent, bundle.place, length, segment_of(task));
     }
     for (int32_t i = 0; i < family->child_count; ++i) {
         const torus_relative_t *child = &family->children[i];
         int32_t send =
             torus_send(builder, child->rank, torus_bundle_place(task, &bundle, child->span.first),
-                       torus_task_span(task, child->span), TORUS_WHOLE);
+                       torus_task_span(task, child->span), segment_of(task));
         torus_after(builder, send, bundle.last);
     }
     if (TORUS_NONE != family->parent && 0 != family->child_count) {

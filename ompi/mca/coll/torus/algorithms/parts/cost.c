@@ -36,6 +36,40 @@ double torus_cost_burst(const torus_network_t *network, int32_t link, double byt
     return TCP_TIMEOUT * TORUS_MIN(excess, 1);
 }
 
+double torus_cost_eager_burst(const torus_network_t *network, int32_t link, double bytes,
+                              int32_t senders)
+{
+    const torus_node_t *node = torus_link_node(network->task->placement, link);
+
+    if (senders <= 1 && node->rate >= network->fastest_host_rate * node->cables) {
+        return 0;
+    }
+    return torus_cost_burst(network, link, bytes);
+}
+
+double torus_cost_eager_shares(const torus_network_t *network, bool converge)
+{
+    const torus_task_t *task = network->task;
+    const torus_placement_t *placement = task->placement;
+    const double share = (double) torus_task_total(task) / placement->size;
+    double risk = 0;
+
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_node_t *node = &placement->nodes[i];
+        const bool has_root = torus_range_has(node->ranks, placement->position_of[task->root]);
+        const int32_t ranks = has_root ? placement->size - node->ranks.count : node->ranks.count;
+        const int32_t hosts =
+            has_root ? placement->host_count - node->hosts.count : node->hosts.count;
+        const int32_t link =
+            torus_link(i, has_root == (TORUS_GATHER == task->pattern) ? TORUS_DOWN : TORUS_UP);
+        const double burst =
+            torus_cost_eager_burst(network, link, ranks * share, converge ? hosts : 1);
+
+        risk = TORUS_MAX(risk, burst);
+    }
+    return risk;
+}
+
 static double round_cost(const torus_network_t *network, bool by_host, int32_t distance,
                          double bytes)
 {
@@ -123,6 +157,10 @@ double torus_cost_halving_shares(const torus_network_t *network)
          link = torus_next_unlike_link(placement, link)) {
         double burst = torus_cost_burst(network, link, remote);
         risk = TORUS_MAX(risk, burst);
+    }
+    /* Where nothing may be paced, it counts that the bundles cross a link one after another. */
+    if (torus_task_is_eager(network->task, network->task->bytes)) {
+        risk = torus_cost_eager_shares(network, false);
     }
     return rounds * network->latency + network->distance + risk
            + torus_cost_shares_on_wire(network->task, total / placement->size)

@@ -183,12 +183,27 @@ void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape)
     torus_pace_pipes(builder, sharers, &shape);
 }
 
+/* Only in a reduce do two hosts send over one link. */
+static double eager_risk(const torus_network_t *network, int32_t branches)
+{
+    const torus_task_t *task = network->task;
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement);
+         link = torus_next_unlike_link(task->placement, link)) {
+        const double burst = torus_cost_eager_burst(network, link, branches * (double) task->bytes,
+                                                    TORUS_REDUCE == task->pattern ? branches : 1);
+        risk = TORUS_MAX(risk, burst);
+    }
+    return risk;
+}
+
 double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
 {
     const torus_network_t network = torus_network_of(task);
     const size_t cut = segment_of(&network, shape);
     const double segment = (double) TORUS_MIN(cut, task->bytes);
-    const double branches = task->placement->host_count > 2 ? shape : 1;
+    const int32_t branches = task->placement->host_count > 2 ? (int32_t) shape : 1;
     const double host_rate = network.slowest_host_rate / branches;
     /* The last host under a switch may send both its copies over the uplink. */
     const double rate = network.slowest_rate / branches;
@@ -198,5 +213,6 @@ double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
 
     return longest_path(task->placement, shape) * hop + network.distance
            + torus_cost_stream((double) task->bytes, cut, rate) - segment / host_rate
-           + torus_cost_local_tree(&network, segment);
+           + torus_cost_local_tree(&network, segment)
+           + (torus_task_is_eager(task, task->bytes) ? eager_risk(&network, branches) : 0);
 }

@@ -63,6 +63,25 @@ size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t shar
     return least;
 }
 
+/* As torus_steps_by_peer(), without the eager blocks. */
+static const int32_t *paced_steps(torus_builder_t *builder, torus_step_kind_t kind)
+{
+    const int32_t *steps = torus_steps_by_peer(builder, kind);
+    int32_t *paced = torus_borrow(builder, (size_t) builder->data_count + 1, sizeof(*paced));
+    int32_t count = 0;
+
+    if (NULL == steps || NULL == paced) {
+        return NULL;
+    }
+    for (; TORUS_NONE != *steps; ++steps) {
+        if (!torus_task_is_eager(builder->task, builder->steps[*steps].data->length)) {
+            paced[count++] = *steps;
+        }
+    }
+    paced[count] = TORUS_NONE;
+    return paced;
+}
+
 static pipe_t next_pipe(const torus_builder_t *builder, const int32_t *steps)
 {
     pipe_t pipe = {.steps = steps, .peer = builder->steps[*steps].peer, .largest_segment = 1};
@@ -160,7 +179,7 @@ static int32_t meter(torus_builder_t *builder, const pipe_t *pipe, torus_sharers
 /* A rank has one clock, so pipes over separate links would take turns. It then meters none. */
 static void meter_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, const void *context)
 {
-    const int32_t *const all = torus_steps_by_peer(builder, TORUS_SEND);
+    const int32_t *const all = paced_steps(builder, TORUS_SEND);
     int32_t metered = TORUS_NONE;
     bool has_several = false;
 
@@ -181,7 +200,7 @@ static void meter_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, co
 static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sharers_fn_t sharers,
                      const void *context)
 {
-    const int32_t *steps = torus_steps_by_peer(builder, kind);
+    const int32_t *steps = paced_steps(builder, kind);
 
     while (NULL != steps && TORUS_NONE != *steps) {
         const pipe_t pipe = next_pipe(builder, steps);
@@ -196,10 +215,14 @@ static void pace_end(torus_builder_t *builder, torus_step_kind_t kind, torus_sha
 
 void torus_pace_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, const void *context)
 {
+    const torus_task_t *task = builder->task;
+    /* A rank cannot tell how small the blocks between other neighbours are. */
+    const size_t smallest = TORUS_NEIGHBOURS == task->pattern ? 1 : task->bytes;
+
     pace_end(builder, TORUS_SEND, sharers, context);
     pace_end(builder, TORUS_RECV, sharers, context);
     if (torus_network_is_far(&builder->network)) {
         meter_pipes(builder, sharers, context);
     }
-    builder->paced = true;
+    builder->paced = !torus_task_is_eager(task, smallest);
 }

@@ -1,0 +1,113 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The sender of an eager block does not wait for its receiver. */
+
+#include "scenario.h"
+#include "schedule/network.h"
+
+static const torus_pattern_t patterns[] = {TORUS_BCAST, TORUS_REDUCE, TORUS_GATHER, TORUS_SCATTER,
+                                           TORUS_NEIGHBOURS};
+
+static void check_no_waiting(const scenario_t *scenario)
+{
+    for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
+        const torus_schedule_t *schedule = scenario->schedules[rank];
+        for (int32_t i = 0; i < schedule->step_count; ++i) {
+            const torus_step_t *step = &schedule->steps[i];
+            EXPECT(scenario, torus_has_data(step->kind), "rank %" PRId32 " has a credit", rank);
+            EXPECT(
+                scenario,
+                TORUS_SEND != step->kind
+                    || (step->data->rate <= 0 && step->data->segment <= scenario->task.eager_limit),
+                "rank %" PRId32 " has a send that is metered or too long", rank);
+        }
+    }
+}
+
+START_TEST(eager_blocks_need_no_credit)
+{
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        for (int32_t i = 0; i < torus_algorithm_count; ++i) {
+            if (patterns[_i] != torus_algorithms[i]->pattern) {
+                continue;
+            }
+            scenario_t scenario;
+            torus_scenario_draw(&scenario, patterns[_i], seed);
+            scenario.task.eager_limit = scenario.task.bytes;
+            if (torus_scenario_plan_provable(&scenario, torus_algorithms[i])) {
+                check_no_waiting(&scenario);
+                torus_scenario_prove(&scenario);
+            }
+            torus_scenario_destroy(&scenario);
+        }
+    }
+}
+END_TEST
+
+/* Whether the step waits for a credit, be it through other steps. */
+static bool awaits(const torus_schedule_t *schedule, const torus_step_t *step)
+{
+    bool found = TORUS_AWAIT == step->kind;
+    for (int32_t i = 0; !found && i < step->edges.count; ++i) {
+        found = awaits(schedule, &schedule->steps[schedule->edges[step->edges.first + i].step]);
+    }
+    return found;
+}
+
+/* Returns how many of the rank's sends wait for a credit. */
+static int32_t check_eager_sends(const scenario_t *scenario, int32_t rank)
+{
+    const torus_schedule_t *schedule = scenario->schedules[rank];
+    int32_t held = 0;
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        const torus_step_t *step = &schedule->steps[i];
+        if (TORUS_SEND == step->kind && step->data->length <= scenario->task.eager_limit) {
+            EXPECT(scenario, 1 == step->segments && !awaits(schedule, step),
+                   "rank %" PRId32 " holds step %" PRId32 " back", rank, i);
+        } else if (TORUS_SEND == step->kind) {
+            held += step->edges.count > 0 ? 1 : 0;
+        }
+    }
+    return held;
+}
+
+START_TEST(only_the_larger_blocks_are_paced)
+{
+    const torus_algorithm_t *direct = torus_algorithm_find(patterns[_i], "direct");
+    int32_t held = 0;
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, patterns[_i], seed);
+        scenario.task.eager_limit = scenario.task.bytes / 2;
+        ck_assert(torus_scenario_plan_provable(&scenario, direct));
+        for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
+            held += check_eager_sends(&scenario, rank);
+        }
+        torus_scenario_prove(&scenario);
+        torus_scenario_destroy(&scenario);
+    }
+    ck_assert_int_gt(held, 0);
+}
+END_TEST
+
+START_TEST(an_eager_gather_avoids_the_incast)
+{
+    scenario_t scenario;
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-15] HostLink=100Mbps Buffer=64KiB\n", 16,
+                        16, (torus_task_t){.pattern = TORUS_GATHER, .bytes = 32768});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "direct");
+    scenario.task.eager_limit = TORUS_EAGER_LIMIT;
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "binomial");
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
+void torus_test_add_eager(TCase *tests)
+{
+    tcase_add_loop_test(tests, eager_blocks_need_no_credit, 0, COUNT_OF(patterns));
+    tcase_add_loop_test(tests, only_the_larger_blocks_are_paced, 2, COUNT_OF(patterns));
+    tcase_add_test(tests, an_eager_gather_avoids_the_incast);
+}
