@@ -4,8 +4,8 @@
  */
 
 /*
- * A receiver takes only intact datagrams of its own transfer, and writes each to its own chunk.
- * An input is tried as it is, and again with a right identity and checksum, which no fuzzer finds.
+ * A receiver takes only authentic datagrams of its own transfer, and writes each to its own chunk.
+ * An input is tried as it is, and again with a right identity and tag, which no fuzzer finds.
  */
 
 #include <stdlib.h>
@@ -20,6 +20,8 @@
 #define CHUNK 40
 #define CHUNKS 5
 #define LENGTH (CHUNK * CHUNKS - 3)
+
+static const torus_siphash_key_t key = {1, 2};
 
 typedef struct {
     const uint8_t *bytes; /* NULL once it is popped */
@@ -46,7 +48,7 @@ static void check_parser(const uint8_t *bytes, const torus_datagram_t *datagram,
 
     assert(0 != datagram->length && 0 != datagram->stride);
     assert(datagram->payload + datagram->length == bytes + length);
-    torus_datagram_seal(datagram, header);
+    torus_datagram_seal(datagram, key, header);
     assert(0 == memcmp(header, bytes, sizeof(header)));
 }
 
@@ -57,16 +59,17 @@ static bool deliver(const uint8_t *bytes, size_t length)
     uint8_t expected[LENGTH] = {0};
     uint8_t states[CHUNKS] = {0};
     arrival_t arrival = {bytes, length};
-    const torus_group_t group = {&medium, &arrival, IDENTITY, .serial = SERIAL};
+    const torus_group_t group = {&medium, &arrival,         IDENTITY,
+                                 key,     {.chunk = CHUNK}, .serial = SERIAL};
     const torus_cargo_t cargo = {data, LENGTH, CHUNK, CHUNKS};
     torus_receiver_t receiver = {.states = states};
     torus_datagram_t datagram = {0};
-    const bool intact = torus_datagram_parse(bytes, length, IDENTITY, &datagram);
-    const bool fits = intact && SERIAL == datagram.serial && datagram.index < CHUNKS
+    const bool authentic = torus_datagram_parse(bytes, length, IDENTITY, key, &datagram);
+    const bool fits = authentic && SERIAL == datagram.serial && datagram.index < CHUNKS
                       && datagram.length == (CHUNKS - 1 == datagram.index ? LENGTH % CHUNK : CHUNK);
     const bool taken = torus_receiver_listen(&receiver, &group, &cargo);
 
-    if (intact) {
+    if (authentic) {
         check_parser(bytes, &datagram, length);
     }
     if (fits) {
@@ -74,13 +77,20 @@ static bool deliver(const uint8_t *bytes, size_t length)
     }
     assert(taken == fits && 0 == memcmp(data, expected, LENGTH));
     assert(receiver.passed == (fits ? datagram.index + 1 : 0));
-    assert(intact || NULL == arrival.bytes);
-    return intact;
+    assert(receiver.stride == (fits ? datagram.stride : 0));
+    assert(receiver.overtaken
+           == (authentic && datagram.serial > SERIAL && datagram.length <= CHUNK));
+    assert(receiver.overtaken == (NULL != arrival.bytes));
+    return authentic;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint32_t fields[3];
+    struct {
+        uint64_t serial;
+        uint32_t index;
+        uint32_t stride;
+    } fields;
 
     deliver(data, size);
     if (size <= TORUS_DATAGRAM_HEADER) {
@@ -89,19 +99,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint8_t *sealed = malloc(size);
     assert(NULL != sealed);
     memcpy(sealed, data, size);
-    memcpy(fields, data + TORUS_DATAGRAM_HEADER - sizeof(fields), sizeof(fields));
+    memcpy(&fields, data + TORUS_DATAGRAM_HEADER - sizeof(fields), sizeof(fields));
 
     const torus_datagram_t datagram = {IDENTITY,
-                                       fields[0],
-                                       fields[1],
-                                       fields[2],
+                                       fields.serial,
+                                       fields.index,
+                                       fields.stride,
                                        data + TORUS_DATAGRAM_HEADER,
                                        size - TORUS_DATAGRAM_HEADER};
-    torus_datagram_seal(&datagram, sealed);
-    const bool intact = deliver(sealed, size);
-    assert(intact == (0 != datagram.stride));
+    torus_datagram_seal(&datagram, (torus_siphash_key_t){key.k1, key.k0}, sealed);
+    const bool is_fooled = deliver(sealed, size);
+    assert(!is_fooled);
 
-    /* The input's own checksum says which bit to damage. */
+    torus_datagram_seal(&datagram, key, sealed);
+    const bool authentic = deliver(sealed, size);
+    assert(authentic == (0 != datagram.stride));
+
+    /* The input's own tag says which bit to damage. */
     sealed[(size_t) (data[0] | data[1] << 8) % size] ^= (uint8_t) (1 << data[2] % 8);
     const bool survives = deliver(sealed, size);
     assert(!survives);

@@ -22,18 +22,22 @@
 
 static world_t world;
 
-static void open_plain_world(void)
+static void open_world_of(const char *rate)
 {
     world = (world_t){
-        .cluster = {"SwitchName=s Nodes=n[0-15] HostLink=100Mbps Buffer=64KiB\n", .size = HOSTS},
-        .tick = 2e-6,
-        .transfer_count = 1,
-        .lengths = {LENGTH}};
+        .cluster = {.size = HOSTS}, .tick = 2e-6, .transfer_count = 1, .lengths = {LENGTH}};
+    snprintf(world.cluster.file, sizeof(world.cluster.file),
+             "SwitchName=s Nodes=n[0-15] HostLink=%s Buffer=64KiB\n", rate);
     for (int32_t rank = 0; rank < HOSTS; ++rank) {
         snprintf(world.cluster.hosts[rank], sizeof(world.cluster.hosts[rank]), "n%d", rank);
     }
     torus_cluster_place(&world.cluster);
     torus_world_open(&world, TORUS_USUAL_CAPACITY);
+}
+
+static void open_plain_world(void)
+{
+    open_world_of("100Mbps");
 }
 
 static void draw_cluster(int32_t seed)
@@ -77,23 +81,131 @@ static void finish_world(void)
 START_TEST(any_damage_to_a_datagram_is_noticed)
 {
     uint8_t bytes[TORUS_DATAGRAM_HEADER + 78] = {0};
-    const torus_datagram_t sent = {9, 8, 7, 6, bytes + TORUS_DATAGRAM_HEADER, 77};
+    const torus_datagram_t sent = {9, UINT64_MAX - 8, 7, 6, bytes + TORUS_DATAGRAM_HEADER, 77};
     const size_t length = TORUS_DATAGRAM_HEADER + sent.length;
+    const torus_siphash_key_t key = {5, 4};
     torus_datagram_t read;
 
-    torus_datagram_seal(&sent, bytes);
-    ck_assert(torus_datagram_parse(bytes, length, 9, &read));
-    ck_assert(8 == read.serial && 7 == read.index && 6 == read.stride);
+    torus_datagram_seal(&sent, key, bytes);
+    ck_assert(torus_datagram_parse(bytes, length, 9, key, &read));
+    ck_assert(sent.serial == read.serial && 7 == read.index && 6 == read.stride);
     ck_assert(sent.payload == read.payload && sent.length == read.length);
-    ck_assert(!torus_datagram_parse(bytes, length, 10, &read));
+    ck_assert(!torus_datagram_parse(bytes, length, 10, key, &read));
+    for (int bit = 0; bit < 64; ++bit) {
+        const uint64_t flip = UINT64_C(1) << bit;
+
+        ck_assert(!torus_datagram_parse(bytes, length, 9,
+                                        (torus_siphash_key_t){key.k0 ^ flip, key.k1}, &read));
+        ck_assert(!torus_datagram_parse(bytes, length, 9,
+                                        (torus_siphash_key_t){key.k0, key.k1 ^ flip}, &read));
+    }
     for (size_t other = 0; other <= sizeof(bytes); ++other) {
-        REQUIRE(torus_datagram_parse(bytes, other, 9, &read) == (other == length), "%zu", other);
+        REQUIRE(torus_datagram_parse(bytes, other, 9, key, &read) == (other == length), "%zu",
+                other);
     }
     for (size_t bit = 0; bit < 8 * length; ++bit) {
         bytes[bit / 8] ^= (uint8_t) (1 << bit % 8);
-        REQUIRE(!torus_datagram_parse(bytes, length, 9, &read), "bit %zu", bit);
+        REQUIRE(!torus_datagram_parse(bytes, length, 9, key, &read), "bit %zu", bit);
         bytes[bit / 8] ^= (uint8_t) (1 << bit % 8);
     }
+}
+END_TEST
+
+/* A chunk of zeros, which no transfer has, from the middle of the first transfer. */
+static torus_datagram_t wrong_chunk(void)
+{
+    static const uint8_t zeros[2000];
+    const torus_group_t *group = &world.members[0].group;
+
+    return (torus_datagram_t){.identity = group->identity,
+                              .serial = group->serial + 1,
+                              .index = 100,
+                              .stride = 1,
+                              .payload = zeros,
+                              .length = group->terms.chunk};
+}
+
+/* A datagram that a receiver heeds shows as wrong data, or as a repair. */
+static void finish_undisturbed(void)
+{
+    finish_world();
+    ck_assert_int_eq(world.failures, 0);
+    ck_assert_uint_eq(world.repaired, 0);
+}
+
+START_TEST(a_datagram_without_the_key_changes_nothing)
+{
+    open_plain_world();
+    torus_datagram_t forged = wrong_chunk();
+    const torus_siphash_key_t guess = {forged.identity, forged.identity};
+
+    torus_world_inject(&world, &forged, guess);
+    ++forged.serial;
+    torus_world_inject(&world, &forged, guess);
+    finish_undisturbed();
+}
+END_TEST
+
+START_TEST(a_replay_changes_nothing_however_old)
+{
+    static const uint64_t ages[] = {1, UINT64_C(1) << 31, UINT32_MAX, UINT64_C(1) << 32};
+
+    open_plain_world();
+    for (int32_t rank = 0; rank < HOSTS; ++rank) {
+        world.members[rank].group.serial = UINT64_C(1) << 32;
+    }
+    for (size_t i = 0; i < sizeof(ages) / sizeof(ages[0]); ++i) {
+        torus_datagram_t old = wrong_chunk();
+
+        old.serial -= ages[i];
+        torus_world_inject(&world, &old, world.members[0].group.key);
+    }
+    finish_undisturbed();
+}
+END_TEST
+
+/* Its tag is right, so a receiver that checked it would stop listening. */
+START_TEST(an_oversized_datagram_is_dropped_unchecked)
+{
+    open_plain_world();
+    torus_datagram_t oversized = wrong_chunk();
+
+    ++oversized.serial;
+    ++oversized.length;
+    torus_world_inject(&world, &oversized, world.members[0].group.key);
+    finish_undisturbed();
+}
+END_TEST
+
+static bool peek_flood(void *context, const uint8_t **bytes, size_t *length)
+{
+    static uint8_t datagram[TORUS_DATAGRAM_HEADER + 1];
+    torus_datagram_t forged = wrong_chunk();
+
+    (void) context;
+    forged.length = 1;
+    torus_datagram_seal(&forged, (torus_siphash_key_t){0}, datagram);
+    *bytes = datagram;
+    *length = sizeof(datagram);
+    return true;
+}
+
+static void pop_flood(void *context)
+{
+    (void) context;
+}
+
+START_TEST(an_endless_flood_cannot_stall_a_transfer)
+{
+    static const torus_medium_t flood = {.peek = peek_flood, .pop = pop_flood};
+
+    open_plain_world();
+    world.tick = 2e-5;
+    world.lengths[0] = LENGTH / 4;
+    world.members[HOSTS - 1].group.medium = &flood;
+    finish_world();
+    ck_assert_int_eq(world.failures, 0);
+    ck_assert_uint_ge(world.repaired, LENGTH / 4);
 }
 END_TEST
 
@@ -235,9 +347,26 @@ START_TEST(the_estimate_wins_only_where_the_data_would_be_relayed)
 }
 END_TEST
 
+START_TEST(the_estimate_counts_the_tags_on_a_fast_link)
+{
+    open_world_of("100Gbps");
+    const torus_task_t task = {world.cluster.placement, TORUS_BCAST, .bytes = 64 * LENGTH,
+                               .element = 1, .window = 4 * LENGTH};
+    const torus_capacity_t ample = {9000, 64 * LENGTH};
+
+    /* No more than one core can tag. */
+    ck_assert_double_lt((double) task.bytes / torus_multicast_estimate(&task, ample, 0), 1.6e9);
+    torus_world_close(&world);
+}
+END_TEST
+
 int main(void)
 {
     const TTest *const all[] = {any_damage_to_a_datagram_is_noticed,
+                                a_datagram_without_the_key_changes_nothing,
+                                a_replay_changes_nothing_however_old,
+                                an_oversized_datagram_is_dropped_unchecked,
+                                an_endless_flood_cannot_stall_a_transfer,
                                 roles_form_one_tree,
                                 every_transfer_ends_right_whatever_the_network_does,
                                 an_error_leaves_no_request_behind,
@@ -247,7 +376,8 @@ int main(void)
                                 heavy_loss_shrinks_the_window,
                                 a_medium_that_takes_nothing_is_passed_by,
                                 a_root_that_runs_ahead_loses_nothing,
-                                the_estimate_wins_only_where_the_data_would_be_relayed};
+                                the_estimate_wins_only_where_the_data_would_be_relayed,
+                                the_estimate_counts_the_tags_on_a_fast_link};
     Suite *suite = suite_create("multicast");
     TCase *tests = tcase_create("multicast");
 

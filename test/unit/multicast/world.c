@@ -138,6 +138,18 @@ static void deliver(world_t *world, member_t *member, const struct iovec *parts)
     *link = packet;
 }
 
+void torus_world_inject(world_t *world, const torus_datagram_t *datagram, torus_siphash_key_t key)
+{
+    uint8_t header[TORUS_DATAGRAM_HEADER];
+    const struct iovec parts[] = {{header, sizeof(header)},
+                                  {(void *) datagram->payload, datagram->length}};
+
+    torus_datagram_seal(datagram, key, header);
+    for (int32_t rank = 0; rank < world->cluster.size; ++rank) {
+        deliver(world, &world->members[rank], parts);
+    }
+}
+
 static uint32_t send_datagrams(void *context, struct iovec *parts, uint32_t count)
 {
     const member_t *sender = context;
@@ -183,6 +195,7 @@ static void pop(void *context)
 void torus_world_open(world_t *world, torus_capacity_t capacity)
 {
     static const torus_medium_t medium = {send_datagrams, peek, pop};
+    static const torus_siphash_key_t key = {43, 44};
     const torus_task_t task = {.placement = world->cluster.placement, .pattern = TORUS_BCAST};
     const torus_terms_t terms = torus_terms_of(&task, capacity);
 
@@ -191,9 +204,14 @@ void torus_world_open(world_t *world, torus_capacity_t capacity)
 
         member->world = world;
         member->rank = rank;
-        /* The serial numbers soon wrap round. */
-        member->group = (torus_group_t){&medium, member,         IDENTITY,
-                                        terms,   UINT32_MAX - 2, .window = terms.first_window};
+        /* The serial numbers soon outgrow 32 bits. */
+        member->group = (torus_group_t){.medium = &medium,
+                                        .context = member,
+                                        .identity = IDENTITY,
+                                        .key = key,
+                                        .terms = terms,
+                                        .serial = UINT32_MAX - 2,
+                                        .window = terms.first_window};
     }
 }
 

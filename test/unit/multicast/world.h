@@ -9,6 +9,7 @@
 #define TORUS_TEST_WORLD_H
 
 #include "../schedule/cluster.h"
+#include "multicast/datagram.h"
 #include "multicast/relay.h"
 
 #define MOST_TRANSFERS 6
@@ -61,6 +62,9 @@ typedef struct world {
 
 /* Needs the cluster, and gives every member the terms that follow from it. */
 void torus_world_open(world_t *world, torus_capacity_t capacity);
+
+/* Seals a datagram that no member has sent, and puts it in every member's socket. */
+void torus_world_inject(world_t *world, const torus_datagram_t *datagram, torus_siphash_key_t key);
 
 /* Runs until the clock shows `end`, and checks every result. Returns whether all have finished. */
 bool torus_world_run(world_t *world, double end);

@@ -35,6 +35,7 @@
 /* What the ranks agree on. Merging keeps the least of each. */
 typedef struct {
     uint64_t identity;
+    torus_siphash_key_t key; /* like the identity, rank 0 draws it and the others offer all ones */
     torus_capacity_t capacity;
     uint64_t probes;
     int32_t objector; /* a rank that cannot go on */
@@ -80,6 +81,7 @@ void torus_multicast_transfer(torus_call_t *call, void *bytes, size_t length)
 static vote_t vote_of(const torus_call_t *call, int cause)
 {
     return (vote_t){.identity = UINT64_MAX,
+                    .key = {UINT64_MAX, UINT64_MAX},
                     .capacity = {SIZE_MAX, SIZE_MAX},
                     .probes = was_deaf ? FEW_PROBES : MOST_PROBES,
                     .objector = 0 == cause ? NO_OBJECTOR : ompi_comm_rank(call->module->comm),
@@ -92,6 +94,8 @@ static void merge_votes(const void *source, void *target)
     vote_t *to = target;
 
     to->identity = TORUS_MIN(to->identity, from->identity);
+    to->key.k0 = TORUS_MIN(to->key.k0, from->key.k0);
+    to->key.k1 = TORUS_MIN(to->key.k1, from->key.k1);
     to->probes = TORUS_MIN(to->probes, from->probes);
     to->capacity.mtu = TORUS_MIN(to->capacity.mtu, from->capacity.mtu);
     to->capacity.socket_buffer =
@@ -160,7 +164,9 @@ static vote_t make_offer(torus_call_t *call)
     const int rank = ompi_comm_rank(call->module->comm);
     vote_t offer = vote_of(call, 0);
 
-    if (0 == rank && 0 != getentropy(&offer.identity, sizeof(offer.identity))) {
+    if (0 == rank
+        && (0 != getentropy(&offer.identity, sizeof(offer.identity))
+            || 0 != getentropy(&offer.key, sizeof(offer.key)))) {
         return vote_of(call, errno);
     }
     const bool leads = rank == torus_leader(placement, torus_host_of(placement, rank));
@@ -211,6 +217,7 @@ static bool join(torus_call_t *call, vote_t *all)
     multicast->group = (torus_group_t){.medium = &torus_socket_medium,
                                        .context = multicast->socket,
                                        .identity = all->identity,
+                                       .key = all->key,
                                        .terms = terms,
                                        .window = terms.first_window};
     multicast->review_period =

@@ -8,20 +8,16 @@
 #include <endian.h>
 #include <string.h>
 
-#include "topology/hash.h"
-
-#define WORD sizeof(uint64_t)
-
-/* Independent sums, so that their multiplications overlap. */
-#define LANES 4
-
 enum {
-    AT_CHECKSUM = 0,
+    AT_TAG = 0,
     AT_IDENTITY = 8,
     AT_SERIAL = 16,
-    AT_INDEX = 20,
-    AT_STRIDE = 24
+    AT_INDEX = 24,
+    AT_STRIDE = 28
 };
+
+_Static_assert(0 == (TORUS_DATAGRAM_HEADER - AT_IDENTITY) % sizeof(uint64_t),
+               "torus_siphash takes a header of whole words");
 
 static uint64_t load(const uint8_t *bytes, size_t length)
 {
@@ -37,60 +33,43 @@ static void store(uint8_t *bytes, size_t length, uint64_t value)
     memcpy(bytes, &value, length);
 }
 
-/* One-to-one in each argument, so damage within one word always changes the checksum. */
-static uint64_t absorb(uint64_t sum, uint64_t word)
+static uint64_t tag_of(const uint8_t *header, const uint8_t *payload, size_t length,
+                       torus_siphash_key_t key)
 {
-    sum = (sum ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return sum ^ sum >> 32;
+    return torus_siphash(key, header + AT_IDENTITY, TORUS_DATAGRAM_HEADER - AT_IDENTITY, payload,
+                         length);
 }
 
-static uint64_t checksum(const torus_datagram_t *datagram)
+void torus_datagram_seal(const torus_datagram_t *datagram, torus_siphash_key_t key,
+                         uint8_t header[TORUS_DATAGRAM_HEADER])
 {
-    uint64_t lanes[LANES] = {datagram->identity, datagram->serial, datagram->index,
-                             datagram->stride};
-    uint64_t sum = torus_hash_word(TORUS_HASH_START, datagram->length);
-    const uint8_t *bytes = datagram->payload;
-    size_t left = datagram->length;
-
-    for (int lane = 0; lane < LANES; ++lane) {
-        lanes[lane] = absorb(sum, lanes[lane]);
-    }
-    for (; left >= LANES * WORD; left -= LANES * WORD, bytes += LANES * WORD) {
-        lanes[0] = absorb(lanes[0], load(bytes, WORD));
-        lanes[1] = absorb(lanes[1], load(bytes + WORD, WORD));
-        lanes[2] = absorb(lanes[2], load(bytes + 2 * WORD, WORD));
-        lanes[3] = absorb(lanes[3], load(bytes + 3 * WORD, WORD));
-    }
-    for (; left >= WORD; left -= WORD, bytes += WORD) {
-        sum = absorb(sum, load(bytes, WORD));
-    }
-    sum = absorb(sum, load(bytes, left));
-    for (int lane = 0; lane < LANES; ++lane) {
-        sum = absorb(sum, lanes[lane]);
-    }
-    return sum;
-}
-
-void torus_datagram_seal(const torus_datagram_t *datagram, uint8_t header[TORUS_DATAGRAM_HEADER])
-{
-    store(header + AT_CHECKSUM, WORD, checksum(datagram));
-    store(header + AT_IDENTITY, WORD, datagram->identity);
-    store(header + AT_SERIAL, sizeof(uint32_t), datagram->serial);
+    store(header + AT_IDENTITY, sizeof(uint64_t), datagram->identity);
+    store(header + AT_SERIAL, sizeof(uint64_t), datagram->serial);
     store(header + AT_INDEX, sizeof(uint32_t), datagram->index);
     store(header + AT_STRIDE, sizeof(uint32_t), datagram->stride);
+    store(header + AT_TAG, sizeof(uint64_t),
+          tag_of(header, datagram->payload, datagram->length, key));
+}
+
+/* The tags are compared as one word, so the time does not show how much of a guess was right. */
+static bool is_authentic(const uint8_t *bytes, size_t length, torus_siphash_key_t key)
+{
+    return load(bytes + AT_TAG, sizeof(uint64_t))
+           == tag_of(bytes, bytes + TORUS_DATAGRAM_HEADER, length - TORUS_DATAGRAM_HEADER, key);
 }
 
 bool torus_datagram_parse(const uint8_t *bytes, size_t length, uint64_t identity,
-                          torus_datagram_t *datagram)
+                          torus_siphash_key_t key, torus_datagram_t *datagram)
 {
-    if (length <= TORUS_DATAGRAM_HEADER || identity != load(bytes + AT_IDENTITY, WORD)) {
+    if (length <= TORUS_DATAGRAM_HEADER || identity != load(bytes + AT_IDENTITY, sizeof(uint64_t))
+        || !is_authentic(bytes, length, key)) {
         return false;
     }
     *datagram = (torus_datagram_t){.identity = identity,
-                                   .serial = (uint32_t) load(bytes + AT_SERIAL, sizeof(uint32_t)),
+                                   .serial = load(bytes + AT_SERIAL, sizeof(uint64_t)),
                                    .index = (uint32_t) load(bytes + AT_INDEX, sizeof(uint32_t)),
                                    .stride = (uint32_t) load(bytes + AT_STRIDE, sizeof(uint32_t)),
                                    .payload = bytes + TORUS_DATAGRAM_HEADER,
                                    .length = length - TORUS_DATAGRAM_HEADER};
-    return 0 != datagram->stride && checksum(datagram) == load(bytes + AT_CHECKSUM, WORD);
+    return 0 != datagram->stride;
 }

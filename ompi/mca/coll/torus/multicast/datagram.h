@@ -6,10 +6,10 @@
 /*
  * A datagram carries one chunk of a transfer. Numbers are little-endian:
  *
- *     0          8          16       20      24       28
- *     | checksum | identity | serial | index | stride | payload...
+ *     0     8          16       24      28       32
+ *     | tag | identity | serial | index | stride | payload...
  *
- * The checksum covers all that follows it, and the length. It resists accidents, not attacks.
+ * The tag is the SipHash of all that follows it, and so of the length too, under the group's key.
  */
 
 #ifndef TORUS_DATAGRAM_H
@@ -19,7 +19,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TORUS_DATAGRAM_HEADER 28
+#include "multicast/siphash.h"
+
+#define TORUS_DATAGRAM_HEADER 32
 
 /* What IPv4 and UDP add to a datagram, and what Ethernet adds to that. */
 #define TORUS_PACKET_HEADERS 28
@@ -27,7 +29,7 @@
 
 typedef struct {
     uint64_t identity; /* of the group */
-    uint32_t serial;   /* of the transfer, in the group */
+    uint64_t serial;   /* of the transfer, in the group; too wide to wrap, so replays stay stale */
     uint32_t index;    /* of the chunk, in the transfer */
     uint32_t stride;   /* receivers report whenever they pass a multiple of this; never 0 */
     const uint8_t *payload;
@@ -35,10 +37,11 @@ typedef struct {
 } torus_datagram_t;
 
 /* Writes the header that goes before the payload. */
-void torus_datagram_seal(const torus_datagram_t *datagram, uint8_t header[TORUS_DATAGRAM_HEADER]);
+void torus_datagram_seal(const torus_datagram_t *datagram, torus_siphash_key_t key,
+                         uint8_t header[TORUS_DATAGRAM_HEADER]);
 
-/* Whether any bytes are an intact datagram of that group. Its payload points into them. */
+/* Whether any bytes are an authentic datagram of that group. Its payload points into them. */
 bool torus_datagram_parse(const uint8_t *bytes, size_t length, uint64_t identity,
-                          torus_datagram_t *datagram);
+                          torus_siphash_key_t key, torus_datagram_t *datagram);
 
 #endif

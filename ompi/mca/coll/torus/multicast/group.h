@@ -10,10 +10,11 @@
 
 #include <sys/uio.h>
 
+#include "multicast/siphash.h"
 #include "multicast/terms.h"
 #include "schedule/arithmetic.h"
 
-/* Where datagrams travel. It may lose, repeat, reorder and damage them. Nothing here waits. */
+/* Where datagrams travel. It may lose, repeat, reorder and forge them. Nothing here waits. */
 typedef struct {
     /*
      * Takes two parts for each datagram, of which only the last may be shorter than the first.
@@ -34,9 +35,10 @@ typedef struct {
 typedef struct {
     const torus_medium_t *medium; /* only senders and listeners use it */
     void *context;
-    uint64_t identity;
+    uint64_t identity;       /* public: every datagram shows it */
+    torus_siphash_key_t key; /* secret: it never travels on the medium */
     torus_terms_t terms;
-    uint32_t serial;      /* of the latest transfer */
+    uint64_t serial;      /* of the latest transfer */
     uint32_t window;      /* starts as terms.first_window */
     torus_tally_t passed; /* as a sender, since the window was last adjusted */
     torus_tally_t heard;  /* as a listener; the owner resets it */

@@ -9,9 +9,6 @@
 
 #include "multicast/datagram.h"
 
-/* Ranks that take turns as the root can each be a transfer further on than the last. */
-#define MOST_AHEAD 4096
-
 /* Beyond a window of them, so that a flood of garbage cannot keep a rank from its other work. */
 #define MOST_STRAYS 64
 
@@ -46,6 +43,14 @@ static bool take(torus_receiver_t *receiver, const torus_cargo_t *cargo,
     return true;
 }
 
+/* The length comes first, so that a forgery costs no more to check than a real datagram. */
+static bool is_of_group(const torus_group_t *group, const uint8_t *bytes, size_t length,
+                        torus_datagram_t *datagram)
+{
+    return length <= TORUS_DATAGRAM_HEADER + group->terms.chunk
+           && torus_datagram_parse(bytes, length, group->identity, group->key, datagram);
+}
+
 bool torus_receiver_listen(torus_receiver_t *receiver, const torus_group_t *group,
                            const torus_cargo_t *cargo)
 {
@@ -58,11 +63,9 @@ bool torus_receiver_listen(torus_receiver_t *receiver, const torus_group_t *grou
            && group->medium->peek(group->context, &bytes, &length)) {
         torus_datagram_t datagram;
 
-        if (torus_datagram_parse(bytes, length, group->identity, &datagram)) {
-            const uint32_t ahead = datagram.serial - group->serial;
-
-            heard |= 0 == ahead && take(receiver, cargo, &datagram);
-            receiver->overtaken = 0 != ahead && ahead <= MOST_AHEAD;
+        if (is_of_group(group, bytes, length, &datagram)) {
+            heard |= datagram.serial == group->serial && take(receiver, cargo, &datagram);
+            receiver->overtaken = datagram.serial > group->serial;
         }
         if (!receiver->overtaken) {
             group->medium->pop(group->context);

@@ -51,7 +51,7 @@ static uint32_t send_bundle(const torus_group_t *group, const torus_cargo_t *car
             .payload = torus_cargo_at(cargo, index),
             .length = torus_cargo_length(cargo, (torus_chunks_t){index, 1})};
 
-        torus_datagram_seal(&datagram, headers[i]);
+        torus_datagram_seal(&datagram, group->key, headers[i]);
         parts[2 * i] = (struct iovec){headers[i], TORUS_DATAGRAM_HEADER};
         parts[2 * i + 1] = (struct iovec){torus_cargo_at(cargo, index), datagram.length};
     }

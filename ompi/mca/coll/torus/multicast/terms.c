@@ -39,6 +39,9 @@
 /* The CPU time that a datagram takes at each end. */
 #define DATAGRAM_OVERHEAD 1e-6
 
+/* The bytes a second that each end tags or checks, as measured on a 2 GHz Xeon. */
+#define TAG_RATE 1.6e9
+
 /*
  * One flow stays on one of a link's parallel cables. A sub-grid may have that to itself: it is the
  * window that leaves room for its siblings.
@@ -128,7 +131,8 @@ double torus_multicast_estimate(const torus_task_t *task, torus_capacity_t capac
     const double trip = round_trip(&network, &terms);
     const double by_link = (1 + rivals) * torus_terms_pace(&terms, terms.chunk, stride);
     const double by_window = trip / (terms.most_window - stride + 1);
-    const double by_cpu = DATAGRAM_OVERHEAD + torus_cost_copy((double) terms.chunk);
+    const double by_cpu =
+        DATAGRAM_OVERHEAD + (double) terms.chunk / TAG_RATE + torus_cost_copy((double) terms.chunk);
     const double by_host =
         TORUS_MIN(network.most_ranks - 1, TORUS_FAN_IN) * torus_cost_copy((double) terms.chunk);
     const double each = TORUS_MAX(TORUS_MAX(by_link, by_window), by_cpu + by_host);
