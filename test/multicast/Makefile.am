@@ -1,4 +1,4 @@
-EXTRA_DIST = test_multicast.py noise.py
+EXTRA_DIST = test_multicast.py forgery.py noise.py
 TEST_EXTENSIONS = .py
 
 if HAVE_PYTHON

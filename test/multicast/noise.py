@@ -1,4 +1,7 @@
-"""Runs on a host of a lab, and sends old, damaged and random datagrams to the job's group there.
+"""usage: noise.py garbage|forgeries
+
+Runs on a host of a lab, reads the datagrams of the job's group there, and sends others to it: old,
+cut and random ones, or altered copies.
 
 It starts once the job has paused, resumes the job, and prints how many datagrams it has sent when
 the file "done" appears.
@@ -14,6 +17,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from forgery import forgeries
+
+# Of this many datagrams, one is answered. More would fill the hosts' sockets, and be plain loss.
+ONE_IN = {"garbage": 8, "forgeries": 64}
+
 
 def bound_group() -> tuple[str, int]:
     for line in Path("/proc/net/udp").read_text().splitlines()[1:]:
@@ -24,18 +32,16 @@ def bound_group() -> tuple[str, int]:
     sys.exit("this host is in no group")
 
 
-def variations(datagram: bytes, earlier: list[bytes], draw: random.Random) -> Iterator[bytes]:
+def garbage(datagram: bytes, earlier: list[bytes], draw: random.Random) -> Iterator[bytes]:
     yield draw.choice(earlier)
     yield datagram[: draw.randrange(len(datagram))]
     yield draw.randbytes(draw.randrange(1472))
-    # A chunk that is still to come, but for its checksum.
-    (index,) = struct.unpack_from("<I", datagram, 20)
-    yield datagram[:20] + struct.pack("<I", index + 200) + datagram[24:]
 
 
 def main() -> None:
     if "TORUS_LAB" not in os.environ:
         sys.exit("this runs only inside torus-lab")
+    kind = sys.argv[1]
     group = bound_group()
     membership = struct.pack("=4s4xi", socket.inet_aton(group[0]), socket.if_nametoindex("eth0"))
     draw = random.Random(1)
@@ -54,8 +60,10 @@ def main() -> None:
                 earlier.append(endpoint.recv(2048))
             except socket.timeout:
                 continue
-            if len(earlier) % 8 == 0:
-                for datagram in variations(earlier[-1], earlier, draw):
+            if len(earlier) % ONE_IN[kind] == 0:
+                real = earlier[-1]
+                made = garbage(real, earlier, draw) if kind == "garbage" else forgeries(real)
+                for datagram in made:
                     endpoint.sendto(datagram, group)
                     sent += 1
     print(sent)

@@ -9,6 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import forgery
 import harness
 import jobs
 from jobs import Job
@@ -44,6 +45,10 @@ def mpirun(steps: str, **parameters: object) -> str:
 def firewall(host: int, hook: str, action: str) -> str:
     chain = f"type filter hook {hook} priority 0; ip daddr 239.0.0.0/8 {action};"
     return f"ip netns exec host{host} {NFT} 'table ip test {{ chain {hook} {{ {chain} }}; }}'"
+
+
+def noise(kind: str) -> str:
+    return f"ip netns exec host1 {shlex.join([sys.executable, '-B', NOISE, kind])} >noise &"
 
 
 class Multicast(jobs.Case):
@@ -165,13 +170,32 @@ class Multicast(jobs.Case):
         job = self.script(
             mpirun("tiny pause large mixed large", **FORCED) + " & job=$!",
             AWAIT_PAUSE,
-            f"ip netns exec host1 {shlex.join([sys.executable, '-B', NOISE])} >noise &",
+            noise("garbage"),
             "wait $job; touch done; wait $!",
             cluster=FOUR_HOSTS,
         )
         self.assert_right(job)
         self.assert_multicast(job, {"bcast": BCASTS + 3, "scatter": SCATTERS + 1})
         self.assertGreater(int(Path("noise").read_text()), 40)
+
+    def test_forged_datagrams_change_no_result(self) -> None:
+        # Were the forger's SipHash wrong, its guesses would fail whatever the key.
+        tag = forgery.siphash(0x0706050403020100, 0x0F0E0D0C0B0A0908, bytes(range(15)))
+        self.assertEqual(int.from_bytes(tag, "little"), 0xA129CA6149BE45E5)
+        job = self.script(
+            mpirun("tiny pause large large large", **FORCED) + " & job=$!",
+            AWAIT_PAUSE,
+            # Rank 0 is every call's root, so all that comes from elsewhere is forged.
+            firewall(2, "input", "ip saddr != a0 counter"),
+            noise("forgeries"),
+            "wait $job; touch done; wait $!",
+            cluster="SwitchName=s Nodes=a[0-3] HostLink=100Mbps\n",
+        )
+        self.assert_right(job)
+        self.assert_multicast(job, {"bcast": 4, "scatter": 1})
+        self.assertGreater(self.counted()[0], 100)
+        # Hosts that took a forgery for the next transfer would ask for the rest by unicast.
+        self.assertLess(self.total("bytes", "a[0-3]"), 1.5 * 3 * LARGE)
 
     def test_groups_are_bounded_and_left_when_freed(self) -> None:
         job = self.script(mpirun("groups tiny", **FORCED), cluster=FOUR_HOSTS)
