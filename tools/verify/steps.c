@@ -122,8 +122,13 @@ static torus_status_t check_place(torus_verifier_t *verifier, int32_t rank,
                               place->offset, place->block, size);
 }
 
-static bool splits_element(const torus_step_t *step, size_t element)
+static bool splits_element(const torus_step_t *step, const torus_task_t *task)
 {
+    const size_t element = task->element;
+    /* Where uncut blocks differ in size, only the values show where each one ends. */
+    if (NULL != task->sizes && element == task->bytes) {
+        return false;
+    }
     return 0 != step->data->length % element
            || (step->data->segment < step->data->length && 0 != step->data->segment % element);
 }
@@ -138,7 +143,7 @@ static torus_status_t check_memory(torus_verifier_t *verifier, int32_t rank,
         return torus_verify_fault(verifier, TORUS_FAULT_INPUT_WRITTEN, "by %s",
                                   torus_name_step(verifier, rank, step).text);
     }
-    if (TORUS_COMBINE == step->kind && splits_element(step, verifier->task->element)) {
+    if (TORUS_COMBINE == step->kind && splits_element(step, verifier->task)) {
         return torus_verify_fault(verifier, TORUS_FAULT_SPLIT_ELEMENT,
                                   "%s cuts %zu bytes into segments of %zu, with elements of %zu",
                                   torus_name_step(verifier, rank, step).text, step->data->length,

@@ -62,7 +62,9 @@ static torus_status_t combine_pieces(machine_t *machine, int32_t segment, torus_
                                   torus_name_segment(verifier, segment).text, left.offset,
                                   left.block, right.offset, right.block);
     }
-    if (0 != left.offset % element || 0 != left.length % element) {
+    bool is_whole_block = NULL != verifier->task->sizes && element == verifier->task->bytes
+                          && left.length == verifier->task->sizes[left.block];
+    if (0 != left.offset % element || (0 != left.length % element && !is_whole_block)) {
         return torus_verify_fault(
             verifier, TORUS_FAULT_SPLIT_ELEMENT, "%s has an operand of %zu bytes from offset %zu",
             torus_name_segment(verifier, segment).text, left.length, left.offset);

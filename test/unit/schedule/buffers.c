@@ -32,11 +32,12 @@ static void add(const uint8_t *source, uint8_t *target, size_t element)
 void torus_buffers_combine(const torus_task_t *task, const uint8_t *source, uint8_t *target,
                            size_t length)
 {
+    const size_t unit = torus_scenario_unit(task);
     for (size_t i = 0; task->ordered && i < length; ++i) {
         target[i] = compose(source[i], target[i]);
     }
-    for (size_t i = 0; !task->ordered && i < length; i += task->element) {
-        add(source + i, target + i, task->element);
+    for (size_t i = 0; !task->ordered && i < length; i += unit) {
+        add(source + i, target + i, unit);
     }
 }
 

@@ -86,5 +86,6 @@ void torus_test_add_loads(TCase *tests);
 void torus_test_add_mutations(TCase *tests);
 void torus_test_add_phases(TCase *tests);
 void torus_test_add_siblings(TCase *tests);
+void torus_test_add_uncut(TCase *tests);
 
 #endif

@@ -150,6 +150,11 @@ static void find_largest_block(torus_task_t *task)
     }
 }
 
+void torus_scenario_keep_uncut(scenario_t *scenario)
+{
+    scenario->task.element = 0 == scenario->task.bytes ? 1 : scenario->task.bytes;
+}
+
 void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
 {
     static const size_t elements[] = {1, 4, 8, 8, 12, 16, 1000, 20000};
@@ -174,6 +179,9 @@ void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
         draw_sizes(scenario, count);
     }
     find_largest_block(task);
+    if (torus_contract_reduces(task) && random_one_in(random, 5)) {
+        torus_scenario_keep_uncut(scenario);
+    }
     task->eager_limit = random_one_in(random, 3) ? TORUS_EAGER_LIMIT : 0;
 }
 
@@ -296,9 +304,14 @@ static size_t shrunk(size_t bytes, size_t element)
 static void shrink(scenario_t *scenario)
 {
     torus_task_t *task = &scenario->task;
-    task->bytes = shrunk(task->bytes, task->element);
+    const bool uncut = torus_task_is_uncut(task);
+    const size_t element = uncut ? 1 : task->element;
+    task->bytes = shrunk(task->bytes, element);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
-        scenario->sizes[rank] = shrunk(scenario->sizes[rank], task->element);
+        scenario->sizes[rank] = shrunk(scenario->sizes[rank], element);
+    }
+    if (uncut) {
+        torus_scenario_keep_uncut(scenario);
     }
     for (size_t i = 0; i < task->transfer_count; ++i) {
         scenario->transfers[i].bytes = shrunk(scenario->transfers[i].bytes, 1);
@@ -307,7 +320,7 @@ static void shrink(scenario_t *scenario)
 
 static bool is_least(const scenario_t *scenario)
 {
-    return scenario->task.bytes <= scenario->task.element;
+    return scenario->task.bytes <= 1;
 }
 
 static bool is_provable(const scenario_t *scenario)

@@ -46,6 +46,15 @@ void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, 
 /* For a scenario that has its cluster already. */
 void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern);
 
+/* Makes each block of a reduction one element. */
+void torus_scenario_keep_uncut(scenario_t *scenario);
+
+/* The size that the length of every combining is a multiple of. */
+static inline size_t torus_scenario_unit(const torus_task_t *task)
+{
+    return NULL != task->sizes && torus_task_is_uncut(task) ? 1 : task->element;
+}
+
 /* Writes it to stderr, and returns false. */
 bool torus_scenario_print(const scenario_t *scenario);
 

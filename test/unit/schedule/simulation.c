@@ -273,7 +273,8 @@ static torus_status_t combine(void *context, const void *source, void *target, s
     rank_t *rank = context;
     const scenario_t *scenario = rank->world->scenario;
     expect_no_error_yet(rank);
-    EXPECT(scenario, 0 == length % scenario->task.element, "%zu bytes are combined", length);
+    EXPECT(scenario, 0 == length % torus_scenario_unit(&scenario->task), "%zu bytes are combined",
+           length);
     torus_buffers_combine(&scenario->task, source, target, length);
     return call_fails(rank) ? TORUS_ERR_TRANSPORT : TORUS_OK;
 }

@@ -8,11 +8,13 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "schedule/arithmetic.h"
 #include "schedule/network.h"
 #include "simulation.h"
 
 #define MEBIBYTE ((size_t) 1 << 20)
 #define TEBIBYTE ((size_t) 1 << 40)
+#define MOST_ELEMENT ((size_t) 20000)
 
 /* What alignment may add to the scratch memory, for each step. */
 #define MOST_PADDING ((size_t) 64)
@@ -72,6 +74,7 @@ END_TEST
 static void resize(scenario_t *scenario, size_t bytes)
 {
     torus_task_t *task = &scenario->task;
+    task->element = TORUS_MIN(task->element, MOST_ELEMENT);
     bytes -= bytes % task->element;
     task->bytes = 0 == task->bytes ? 0 : bytes;
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {

@@ -47,11 +47,14 @@ static double estimate(const torus_task_t *task)
     const torus_network_t network = torus_network_of(task);
     const int32_t players = players_of(task->placement);
     const double bytes = (double) task->bytes;
+    const double element = (double) TORUS_MIN(task->element, task->bytes);
     double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true})
                   + torus_cost_local_tree(&network, bytes);
 
     for (int32_t distance = 1; distance < players; distance *= 2) {
-        trip += round_wire(&network, distance, bytes / 2 / distance);
+        const double piece = bytes / 2 / distance;
+
+        trip += round_wire(&network, distance, TORUS_MAX(piece, element));
     }
     return 2
            * (trip + (players < task->placement->host_count ? round_wire(&network, 1, bytes) : 0));

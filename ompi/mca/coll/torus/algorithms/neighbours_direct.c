@@ -73,8 +73,8 @@ static double estimate(const torus_task_t *task)
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement); ++link) {
         double time = task->grid->pairs[link] * ((double) task->bytes + TORUS_MESSAGE_BYTES)
                           / torus_link_node(task->placement, link)->rate
-                      + torus_cost_eager_burst(&network, link, task->grid->pairs[link] * eager,
-                                               task->grid->pairs[link]);
+                      + torus_cost_unpaced_link(&network, link, task->grid->pairs[link] * eager,
+                                                task->grid->pairs[link]);
         wire = TORUS_MAX(wire, time);
     }
     return network.latency + network.distance + wire + task->grid->sides * TORUS_TCP_OVERHEAD;

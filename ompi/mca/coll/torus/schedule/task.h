@@ -74,7 +74,10 @@ typedef struct {
     const torus_transfer_t *transfers;
     size_t transfer_count;
     const torus_grid_t *grid; /* of the neighbours */
-    /* A reduction cuts only between elements of this size. 1 for the other patterns. */
+    /*
+     * A reduction cuts only between elements of this size, which is at least 1, and 1 for the other
+     * patterns. If it is `bytes`, no block is cut, and the shorter ones may have any size.
+     */
     size_t element;
     /* The reduction does not commute, so operands must stay in rank order. */
     bool ordered;
@@ -86,6 +89,12 @@ typedef struct {
 } torus_task_t;
 
 bool torus_pattern_reduces(torus_pattern_t pattern);
+
+/* Whether each block of a reduction is one element. */
+static inline bool torus_task_is_uncut(const torus_task_t *task)
+{
+    return torus_pattern_reduces(task->pattern) && task->element >= task->bytes;
+}
 
 /* Whether a block of this size goes unpaced. In the other patterns, every rank waits for all. */
 static inline bool torus_task_is_eager(const torus_task_t *task, size_t bytes)

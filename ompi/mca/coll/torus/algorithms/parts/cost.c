@@ -36,8 +36,8 @@ double torus_cost_burst(const torus_network_t *network, int32_t link, double byt
     return TCP_TIMEOUT * TORUS_MIN(excess, 1);
 }
 
-double torus_cost_eager_burst(const torus_network_t *network, int32_t link, double bytes,
-                              int32_t senders)
+double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
+                               int32_t senders)
 {
     const torus_node_t *node = torus_link_node(network->task->placement, link);
 
@@ -45,6 +45,19 @@ double torus_cost_eager_burst(const torus_network_t *network, int32_t link, doub
         return 0;
     }
     return torus_cost_burst(network, link, bytes);
+}
+
+double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t senders)
+{
+    const torus_placement_t *placement = network->task->placement;
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        const double burst = torus_cost_unpaced_link(network, link, bytes, senders);
+        risk = TORUS_MAX(risk, burst);
+    }
+    return risk;
 }
 
 double torus_cost_eager_shares(const torus_network_t *network, bool converge)
@@ -63,7 +76,7 @@ double torus_cost_eager_shares(const torus_network_t *network, bool converge)
         const int32_t link =
             torus_link(i, has_root == (TORUS_GATHER == task->pattern) ? TORUS_DOWN : TORUS_UP);
         const double burst =
-            torus_cost_eager_burst(network, link, ranks * share, converge ? hosts : 1);
+            torus_cost_unpaced_link(network, link, ranks * share, converge ? hosts : 1);
 
         risk = TORUS_MAX(risk, burst);
     }
@@ -124,6 +137,10 @@ double torus_cost_halving(const torus_network_t *network, double bytes)
 
         wire = TORUS_MAX(wire, load / node->rate);
         risk = TORUS_MAX(risk, burst);
+    }
+    /* No algorithm can pace one element, and here the messages cross a link one after another. */
+    if (torus_task_is_uncut(network->task) && TORUS_REDUCE_SCATTER != network->task->pattern) {
+        risk = torus_cost_unpaced(network, bytes, 1);
     }
     return rounds * network->latency + network->distance + wire + risk
            + torus_cost_local_tree(network, bytes);

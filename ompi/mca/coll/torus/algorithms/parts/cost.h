@@ -32,10 +32,12 @@ double torus_cost_local_tree(const torus_network_t *network, double bytes);
 /* The risk of a TCP timeout when this much heads for a link at once, with nothing to pace it. */
 double torus_cost_burst(const torus_network_t *network, int32_t link, double bytes);
 
-/* The same for eager blocks from this many hosts. One host cannot fill a link as fast as its own.
- */
-double torus_cost_eager_burst(const torus_network_t *network, int32_t link, double bytes,
-                              int32_t senders);
+/* The same for the data of this many senders. One alone cannot fill a link as fast as a host's. */
+double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
+                               int32_t senders);
+
+/* The greatest such risk on any link. */
+double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t senders);
 
 /* That risk for each rank's share. With `converge`, all hosts send theirs to the root at once. */
 double torus_cost_eager_shares(const torus_network_t *network, bool converge);

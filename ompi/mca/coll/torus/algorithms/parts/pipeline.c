@@ -183,21 +183,6 @@ void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape)
     torus_pace_pipes(builder, sharers, &shape);
 }
 
-/* Only in a reduce do two hosts send over one link. */
-static double eager_risk(const torus_network_t *network, int32_t branches)
-{
-    const torus_task_t *task = network->task;
-    double risk = 0;
-
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(task->placement);
-         link = torus_next_unlike_link(task->placement, link)) {
-        const double burst = torus_cost_eager_burst(network, link, branches * (double) task->bytes,
-                                                    TORUS_REDUCE == task->pattern ? branches : 1);
-        risk = TORUS_MAX(risk, burst);
-    }
-    return risk;
-}
-
 double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
 {
     const torus_network_t network = torus_network_of(task);
@@ -210,9 +195,12 @@ double torus_pipeline_cost(const torus_task_t *task, torus_shape_t shape)
     /* Most of a chain's hops stay under one switch. */
     const double shortcut = TORUS_CHAIN == shape ? network.latency - network.next_host_latency : 0;
     const double hop = torus_cost_hop(&network, segment, host_rate) - shortcut;
+    const size_t unpaced = torus_task_is_eager(task, task->bytes) ? task->bytes : task->element;
+    /* Only in a reduce do two hosts send over one link. */
+    const double risk = torus_cost_unpaced(&network, branches * (double) unpaced,
+                                           TORUS_REDUCE == task->pattern ? branches : 1);
 
     return longest_path(task->placement, shape) * hop + network.distance
            + torus_cost_stream((double) task->bytes, cut, rate) - segment / host_rate
-           + torus_cost_local_tree(&network, segment)
-           + (torus_task_is_eager(task, task->bytes) ? eager_risk(&network, branches) : 0);
+           + torus_cost_local_tree(&network, segment) + risk;
 }

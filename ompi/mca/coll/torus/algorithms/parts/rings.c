@@ -327,7 +327,7 @@ size_t torus_rings_segment(const torus_task_t *task)
     const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
     const size_t share = torus_divide_up(all_shares(task), (size_t) task->placement->size);
 
-    return TORUS_MIN(segment, share);
+    return TORUS_MIN(segment, TORUS_MAX(share, task->element));
 }
 
 double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
@@ -339,7 +339,10 @@ double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
     const double share = bytes / placement->size + 1;
     const double message = TORUS_MIN(share, (double) segment);
     const int32_t members = members_of(placement, closing, 0);
-    double wire = 0;
+    const double element = (double) TORUS_MIN(task->element, task->bytes);
+    /* However few elements there are, each goes round the ring whole, one hop after another. */
+    double wire = (placement->host_count - 1) * element / network.slowest_host_rate
+                  + (placement->size - placement->host_count) * torus_cost_copy(element);
 
     for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
@@ -351,7 +354,8 @@ double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
     const double cover = (share - message) / network.slowest_rate;
     const double stall = TORUS_MAX(network.next_host_latency - cover, 0);
     double trip = wire + network.latency + (placement->host_count - 2) * stall + network.distance
-                  + (placement->size - placement->host_count) * TORUS_LOCAL_LATENCY;
+                  + (placement->size - placement->host_count) * TORUS_LOCAL_LATENCY
+                  + torus_cost_unpaced(&network, element, 1);
     return TORUS_ALLREDUCE == task->pattern ? 2 * trip : trip;
 }
 
