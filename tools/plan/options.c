@@ -41,6 +41,8 @@ enum {
     ALGORITHM,
     WINDOW,
     SEGMENT,
+    ORDERED,
+    UNCUT,
     RANK,
     STEPS,
     PHASES,
@@ -60,6 +62,8 @@ static const struct option known[] = {
     {"algorithm", required_argument, NULL, ALGORITHM},
     {"window", required_argument, NULL, WINDOW},
     {"segment", required_argument, NULL, SEGMENT},
+    {"ordered", no_argument, NULL, ORDERED},
+    {"uncut", no_argument, NULL, UNCUT},
     {"rank", required_argument, NULL, RANK},
     {"steps", no_argument, NULL, STEPS},
     {"phases", no_argument, NULL, PHASES},
@@ -94,6 +98,8 @@ void torus_plan_print_help(void)
           "  --algorithm NAME    plan this one, whatever the estimates say\n"
           "  --window N          as coll_torus_window\n"
           "  --segment N         as coll_torus_segment\n"
+          "  --ordered           a reduction keeps rank order and its one tree\n"
+          "  --uncut             a reduction combines only whole blocks\n"
           "  --phases            list the messages of each phase\n"
           "  --rank R            build only this rank's schedule; give its time and memory\n"
           "  --steps             with --rank, list the schedule\n"
@@ -142,6 +148,8 @@ static torus_status_t read_option(parser_t *parser, const struct option *option)
 {
     torus_plan_options_t *options = parser->options;
 
+    options->ordered |= ORDERED == option->val;
+    options->uncut |= UNCUT == option->val;
     options->phases |= PHASES == option->val;
     options->steps |= STEPS == option->val;
     options->verify |= VERIFY == option->val;
@@ -225,6 +233,9 @@ static const char *conflict(const parser_t *parser)
     }
     if (TORUS_BARRIER != options->pattern && 0 == options->bytes) {
         return parser->has_bytes ? "--bytes must be at least 1" : "--bytes is missing";
+    }
+    if ((options->ordered || options->uncut) && !torus_pattern_reduces(options->pattern)) {
+        return "--ordered and --uncut need a reduction";
     }
     if (one_rank && all_ranks) {
         return "--verify and --svg need every rank's schedule, so they exclude --rank";

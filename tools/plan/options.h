@@ -26,6 +26,8 @@ typedef struct {
     int32_t ranks_per_host;
     int32_t root;
     int32_t rank; /* TORUS_NONE for all */
+    bool ordered;
+    bool uncut;
     bool phases;
     bool steps;
     bool verify;

@@ -53,6 +53,7 @@ static torus_task_t task_of(const torus_plan_options_t *options, const torus_pla
                          .root = options->root,
                          .bytes = TORUS_BARRIER == options->pattern ? 0 : options->bytes,
                          .element = torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
+                         .ordered = options->ordered,
                          .eager_limit = 0 == options->window ? TORUS_EAGER_LIMIT : 0,
                          .window = options->window,
                          .segment = options->segment};
@@ -60,6 +61,7 @@ static torus_task_t task_of(const torus_plan_options_t *options, const torus_pla
     while (0 != task.bytes % task.element) {
         task.element /= 2;
     }
+    task.element = options->uncut ? task.bytes : task.element;
     return task;
 }
 
@@ -115,9 +117,11 @@ torus_status_t torus_problem_init(torus_problem_t *problem, const torus_plan_opt
     if (NULL == problem->algorithm) {
         problem->algorithm = best;
     } else if (!torus_algorithm_applies(problem->algorithm, &problem->task)) {
-        return torus_fail(error, TORUS_ERR_INPUT,
-                          "%s does not apply to this placement of ranks; %s does",
-                          problem->algorithm->name, best->name);
+        return torus_fail(error, TORUS_ERR_INPUT, "%s does not apply to this %s; %s does",
+                          problem->algorithm->name,
+                          options->ordered && problem->algorithm->reorders ? "order of operands"
+                                                                           : "placement of ranks",
+                          best->name);
     }
     problem->estimate = problem->algorithm->estimate(&problem->task);
     problem->bound = torus_link_bound(&problem->task, &problem->bottleneck);

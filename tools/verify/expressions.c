@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "schedule/arithmetic.h"
 #include "topology/array.h"
 
 torus_status_t torus_expressions_init(torus_expressions_t *table, int32_t ranks)
@@ -66,6 +67,29 @@ int32_t torus_expression_combine(torus_expressions_t *table, int32_t left, int32
     };
     items[left].extended = table->count;
     return table->count++;
+}
+
+int32_t torus_expression_canonical(torus_expressions_t *table)
+{
+    int32_t *terms = table->stack;
+    int32_t count = table->ranks;
+    for (int32_t rank = 0; rank < count; ++rank) {
+        terms[rank] = rank;
+    }
+    while (count > 1) {
+        const int32_t left = 1 << (torus_log2_up(count) - 1);
+        const int32_t pairs = count - left;
+        for (int32_t i = 0; i < left; ++i) {
+            terms[i] = i < pairs ? torus_expression_combine(table, terms[2 * (size_t) i],
+                                                            terms[2 * (size_t) i + 1])
+                                 : terms[i + pairs];
+            if (TORUS_NONE == terms[i]) {
+                return TORUS_NONE;
+            }
+        }
+        count = left;
+    }
+    return terms[0];
 }
 
 bool torus_expression_complete(torus_expressions_t *table, int32_t expression)

@@ -31,7 +31,7 @@ typedef struct {
     torus_expression_t *items;
     int32_t count;
     int32_t capacity;
-    int32_t *stack; /* for torus_expression_complete() */
+    int32_t *stack; /* working memory */
     bool *seen;
 } torus_expressions_t;
 
@@ -42,6 +42,13 @@ void torus_expressions_destroy(torus_expressions_t *table);
 
 /* left (op) right, or TORUS_NONE when memory runs out. */
 int32_t torus_expression_combine(torus_expressions_t *table, int32_t left, int32_t right);
+
+/*
+ * The expression that an ordered reduction must have, or TORUS_NONE when memory runs out. The
+ * first ranks pair up until a power of two of terms is left, and then all neighbours, again and
+ * again.
+ */
+int32_t torus_expression_canonical(torus_expressions_t *table);
 
 /* Whether it has every rank's operand exactly once. */
 bool torus_expression_complete(torus_expressions_t *table, int32_t expression);

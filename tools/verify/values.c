@@ -16,6 +16,7 @@ typedef struct {
     torus_memory_t memory;
     torus_expressions_t expressions;
     torus_value_t *sent; /* by segment */
+    int32_t canonical;   /* the expression of an ordered reduction */
 } machine_t;
 
 static torus_status_t load(machine_t *machine, int32_t segment, torus_span_t span,
@@ -150,6 +151,10 @@ static torus_status_t check_piece(machine_t *machine, torus_span_t at, torus_pie
     if (task->ordered && !machine->expressions.items[piece.expression].in_order) {
         return output_fault(machine, TORUS_FAULT_OPERAND_ORDER, at, "not in rank order");
     }
+    if (task->ordered && piece.expression != machine->canonical) {
+        return output_fault(machine, TORUS_FAULT_OPERAND_ORDER, at,
+                            "not grouped as the canonical tree");
+    }
     return TORUS_OK;
 }
 
@@ -236,7 +241,8 @@ torus_status_t torus_verify_values(torus_verifier_t *verifier)
     torus_status_t status = TORUS_ERR_MEMORY;
     if (NULL != machine.sent && TORUS_OK == torus_memory_init(&machine.memory, verifier)
         && TORUS_OK == torus_expressions_init(&machine.expressions, verifier->size)) {
-        status = run(&machine);
+        machine.canonical = torus_expression_canonical(&machine.expressions);
+        status = TORUS_NONE == machine.canonical ? TORUS_ERR_MEMORY : run(&machine);
     }
     torus_expressions_destroy(&machine.expressions);
     torus_memory_destroy(&machine.memory);

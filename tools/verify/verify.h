@@ -33,7 +33,7 @@ typedef enum {
     TORUS_FAULT_WRITTEN_TWICE,     /* output, outside a reduction */
     TORUS_FAULT_WRONG_OUTPUT,      /* output is missing, or comes from the wrong place */
     TORUS_FAULT_OPERANDS,          /* a reduction lacks, repeats or misaligns an operand */
-    TORUS_FAULT_OPERAND_ORDER,     /* an ordered reduction leaves rank order */
+    TORUS_FAULT_OPERAND_ORDER,     /* an ordered reduction leaves rank order, or its one tree */
     TORUS_FAULT_DIFFERENT_BITS,    /* two ranks of an allreduce evaluate different expressions */
     TORUS_FAULT_EARLY_EXIT,        /* a rank can leave a barrier that another has not entered */
     TORUS_FAULT_CONTENTION,        /* two pairs of ranks share a link in one phase */

@@ -84,6 +84,7 @@ void torus_test_add_executor(TCase *tests);
 void torus_test_add_faults(TCase *tests);
 void torus_test_add_loads(TCase *tests);
 void torus_test_add_mutations(TCase *tests);
+void torus_test_add_ordered(TCase *tests);
 void torus_test_add_phases(TCase *tests);
 void torus_test_add_siblings(TCase *tests);
 void torus_test_add_uncut(TCase *tests);

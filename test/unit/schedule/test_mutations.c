@@ -181,7 +181,10 @@ static torus_fault_t judge(scenario_t *scenario, int32_t mutation, const char *a
     torus_error_t error;
     torus_sketch_wire(scenario);
     torus_verify(&scenario->task, scenario->schedules, &proof, &error);
-    EXPECT(scenario, 0 != (mutations[mutation].faults & KIND(proof.fault)), "%s in %s gives \"%s\"",
+    /* Uncut blocks of unequal sizes do not end where an element's worth of damage does. */
+    const bool is_uneven = torus_scenario_unit(&scenario->task) != scenario->task.element;
+    const unsigned faults = mutations[mutation].faults | (is_uneven ? FAULT(SPLIT_ELEMENT) : 0);
+    EXPECT(scenario, 0 != (faults & KIND(proof.fault)), "%s in %s gives \"%s\"",
            mutations[mutation].name, algorithm, error.text);
     if (TORUS_FAULT_NONE == proof.fault) {
         job_t job;

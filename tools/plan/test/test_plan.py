@@ -101,6 +101,15 @@ class Plan(unittest.TestCase):
             ratio = numbers(output, "simulation")[0] / numbers(output, "bound")[0]
             self.assertTrue(1 <= ratio < 1.3, (op, ratio))
 
+    def test_long_ordered_vectors_are_halved_and_uncut_ones_are_not(self) -> None:
+        for op in "allreduce", "reduce", "reduce_scatter":
+            output = self.output(REFERENCE, f"{op} --bytes 256K --ordered --verify")
+            self.assertRegex(output, "choice +halving")
+            self.assertIn("no deadlock", output)
+        for topology in REFERENCE, EXAMPLES / "slow-uplinks.conf":
+            output = self.output(topology, "allreduce --bytes 1M --uncut")
+            self.assertRegex(output, "choice +binomial")
+
     def test_names_stay_text_in_the_picture(self) -> None:
         Path("odd").write_bytes(b"SwitchName=<b>&\xff Nodes=<a>&amp\xc3\xa9,x\n")
         self.output(Path("odd"), "bcast --bytes 1K --svg p")
@@ -139,6 +148,8 @@ class Plan(unittest.TestCase):
             (REFERENCE, "scan --bytes 1", 2, "'scan'"),
             (REFERENCE, "bcast --bytes 1 --algorithm ring", 2, "chain"),
             (REFERENCE, "bcast --bytes 1 --rank 0 --verify", 2, "exclude --rank"),
+            (REFERENCE, "bcast --bytes 1 --ordered", 2, "need a reduction"),
+            (REFERENCE, "reduce --bytes 1 --ordered --algorithm chain", 1, "order of operands"),
             (REFERENCE, "bcast --bytes 1 --root 16", 1, "last rank is 15"),
             (REFERENCE, "bcast --bytes 1 --hosts other", 1, "host other"),
             (REFERENCE, "bcast --bytes 1 --svg none/p", 1, "none/p"),

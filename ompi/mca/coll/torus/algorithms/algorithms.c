@@ -35,9 +35,11 @@
     row(reduce_chain) \
     row(reduce_binary_tree) \
     row(reduce_binomial) \
+    row(reduce_halving) \
     row(reduce_scatter_ring) \
     row(reduce_scatter_nested_rings) \
     row(reduce_scatter_binomial) \
+    row(reduce_scatter_halving) \
     row(gather_direct) \
     row(gather_binomial) \
     row(scatter_direct) \

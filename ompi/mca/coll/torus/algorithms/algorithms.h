@@ -17,7 +17,7 @@ typedef struct {
     torus_pattern_t pattern;
     /* It needs every rank's sizes or transfers, not just those that MPI gives the rank. */
     bool needs_all_sizes;
-    /* It combines operands out of rank order. */
+    /* It combines operands otherwise than over the tree of an ordered task. */
     bool reorders;
     /* It holds the links to their windows, but for eager blocks. */
     bool is_paced;

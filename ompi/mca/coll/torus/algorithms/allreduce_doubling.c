@@ -5,22 +5,27 @@
 
 /*
  * Recursive doubling among the hosts' leaders, for small vectors; among all ranks, in rank order,
- * if the operation does not commute. Both partners of a round put the lower one's operand on the
+ * if the task is ordered. Both partners of a round put the lower one's operand on the
  * left, so they get the same bits.
  */
 
 #include "algorithms/algorithms.h"
+#include "algorithms/parts/butterfly.h"
 #include "algorithms/parts/cost.h"
 #include "algorithms/parts/family.h"
 
 static double estimate(const torus_task_t *task)
 {
     const torus_network_t network = torus_network_of(task);
-    const int32_t members = task->ordered ? task->placement->size : task->placement->host_count;
+    const int32_t members = task->placement->host_count;
     const double bytes = (double) task->bytes;
     const bool has_extras = 0 != (members & (members - 1));
 
-    return torus_cost_rounds(&network, (torus_rounds_t){!task->ordered, bytes, false})
+    if (task->ordered) {
+        return torus_butterfly_cost_whole(&network, TORUS_SWAP, bytes)
+               + torus_butterfly_cost(&network, (torus_round_t){TORUS_PAIR_OUT, 0}, bytes, false);
+    }
+    return torus_cost_rounds(&network, (torus_rounds_t){true, bytes, false})
            + (has_extras ? torus_cost_hop(&network, bytes, network.slowest_rate) : 0)
            + 2 * torus_cost_local_tree(&network, bytes);
 }
@@ -30,31 +35,29 @@ static int32_t rank_of(const torus_builder_t *builder, int32_t member)
     return builder->task->ordered ? member : torus_leader(builder->placement, member);
 }
 
-/* The members beyond a power of two pair up at the start, and the lower of each pair sits out. */
 static void double_up(torus_builder_t *builder, torus_fold_t *fold, int32_t self, int32_t members)
 {
-    const int32_t players = (1 << torus_log2_up(members + 1)) / 2;
-    const int32_t extras = members - players;
-    const bool paired = self < 2 * extras;
+    const torus_butterfly_t butterfly = torus_butterfly(members, 0);
+    const bool paired = self < 2 * butterfly.pairs;
 
-    if (paired && 0 == self % 2) {
-        torus_fold_send(builder, fold, rank_of(builder, self + 1));
-        torus_fold_replace(builder, fold, rank_of(builder, self + 1));
+    if (paired && 1 == self % 2) {
+        torus_fold_send(builder, fold, rank_of(builder, self - 1));
+        torus_fold_replace(builder, fold, rank_of(builder, self - 1));
         return;
     }
     if (paired) {
-        torus_fold_in(builder, fold, rank_of(builder, self - 1), TORUS_ON_THE_LEFT);
+        torus_fold_in(builder, fold, rank_of(builder, self + 1), TORUS_ON_THE_RIGHT);
     }
-    for (int32_t bit = 1; bit < players; bit *= 2) {
-        const int32_t player = (paired ? self / 2 : self - extras) ^ bit;
-        const int32_t partner = player < extras ? 2 * player + 1 : player + extras;
+    for (int32_t distance = 1; distance < butterfly.players; distance *= 2) {
+        const int32_t partner =
+            torus_butterfly_peer(&butterfly, (torus_round_t){TORUS_SWAP, distance}, self, true);
 
         torus_fold_send(builder, fold, rank_of(builder, partner));
         torus_fold_in(builder, fold, rank_of(builder, partner),
                       partner < self ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT);
     }
     if (paired) {
-        torus_fold_send(builder, fold, rank_of(builder, self - 1));
+        torus_fold_send(builder, fold, rank_of(builder, self + 1));
     }
 }
 

@@ -6,12 +6,13 @@
 /*
  * Recursive halving among the hosts' leaders, and then doubling, for middle sizes: a ring's bytes
  * on a host's link, in 2 log2 H rounds. The nearest partner comes first, while the pieces are
- * largest.
+ * largest. An ordered task halves among all ranks instead.
  */
 
 #include "algorithms/algorithms.h"
 #include "algorithms/parts/cost.h"
 #include "algorithms/parts/family.h"
+#include "algorithms/parts/recursive_halving.h"
 
 #define MOST_ROUNDS 31
 
@@ -22,7 +23,7 @@ static int32_t players_of(const torus_placement_t *placement)
 
 static bool applies(const torus_task_t *task)
 {
-    return task->placement->host_count > 1;
+    return task->ordered || task->placement->host_count > 1;
 }
 
 static double round_wire(const torus_network_t *network, int32_t distance, double bytes)
@@ -42,7 +43,7 @@ static double round_wire(const torus_network_t *network, int32_t distance, doubl
     return slowest + torus_cost_copy(bytes);
 }
 
-static double estimate(const torus_task_t *task)
+static double estimate_by_host(const torus_task_t *task)
 {
     const torus_network_t network = torus_network_of(task);
     const int32_t players = players_of(task->placement);
@@ -128,7 +129,7 @@ static void reduce_among_hosts(torus_builder_t *builder, torus_fold_t *fold)
     }
 }
 
-static void build(torus_builder_t *builder)
+static void build_by_host(torus_builder_t *builder)
 {
     const torus_place_t output = torus_output(0);
     torus_fold_t fold = torus_fold(torus_input(0), &output, builder->task->bytes, TORUS_WHOLE);
@@ -142,12 +143,27 @@ static void build(torus_builder_t *builder)
     torus_family_share_result(builder, &family, &fold);
 }
 
+static double estimate(const torus_task_t *task)
+{
+    return task->ordered ? torus_recursive_halving_cost(task) : estimate_by_host(task);
+}
+
+static size_t scratch(const torus_task_t *task)
+{
+    return task->ordered ? torus_recursive_halving_scratch(task)
+                         : torus_family_reduce_scratch(task);
+}
+
+static void build(torus_builder_t *builder)
+{
+    (builder->task->ordered ? torus_recursive_halving_build : build_by_host)(builder);
+}
+
 const torus_algorithm_t torus_allreduce_halving = {
     .name = "halving",
     .pattern = TORUS_ALLREDUCE,
-    .reorders = true,
     .applies = applies,
-    .scratch = torus_family_reduce_scratch,
+    .scratch = scratch,
     .estimate = estimate,
     .build = build,
 };

@@ -4,19 +4,17 @@
  */
 
 /*
- * One vector over the halving tree, for small calls. A reduction that does not commute takes the
- * tree that keeps rank order.
+ * One vector over the halving tree, for small calls. An ordered reduction takes its own tree.
  */
 
 #include "algorithms/algorithms.h"
-#include "algorithms/parts/cost.h"
 #include "algorithms/parts/family.h"
 
 static double estimate(const torus_task_t *task)
 {
     const torus_network_t network = torus_network_of(task);
     return (TORUS_ALLREDUCE == task->pattern ? 2 : 1)
-           * torus_cost_halving(&network, (double) task->bytes);
+           * torus_family_cost(&network, (double) task->bytes);
 }
 
 static void build_bcast(torus_builder_t *builder)

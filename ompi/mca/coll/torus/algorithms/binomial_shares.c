@@ -13,7 +13,7 @@ static double estimate(const torus_task_t *task)
 {
     const torus_network_t network = torus_network_of(task);
     const double reducing = TORUS_REDUCE_SCATTER == task->pattern
-                                ? torus_cost_halving(&network, (double) torus_task_total(task))
+                                ? torus_family_cost(&network, (double) torus_task_total(task))
                                 : 0;
 
     return reducing + torus_cost_halving_shares(&network);

@@ -28,6 +28,8 @@ typedef struct torus_builder {
     int32_t rank;
     int32_t position;
     bool paced;
+    int32_t pacings;       /* calls of torus_pace_pipes() so far */
+    int32_t first_unpaced; /* the first step added since the last of them */
 
     torus_status_t status;
     torus_step_t *steps; /* their ranges are counted, but have no place yet */

@@ -79,7 +79,10 @@ typedef struct {
      * patterns. If it is `bytes`, no block is cut, and the shorter ones may have any size.
      */
     size_t element;
-    /* The reduction does not commute, so operands must stay in rank order. */
+    /*
+     * Every element is combined in rank order, over a tree that depends on the number of ranks
+     * alone: for an operation that does not commute, or for bits that can be reproduced.
+     */
     bool ordered;
     /* The sender of a block of up to this many bytes never waits for its receiver. 0 is none. */
     size_t eager_limit;

@@ -5,6 +5,7 @@
 
 #include "tuning/stock.h"
 
+#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +109,22 @@ torus_status_t torus_stock_of(const torus_placement_t *placement, torus_pattern_
     return TORUS_OK;
 }
 
+/* Stock can halve a reduce_scatter too, which its twin leaves out. So that is no ground to take
+ * one. */
+static double best_rival(const torus_task_t *task)
+{
+    const torus_algorithm_t *shared = torus_algorithm_find(TORUS_REDUCE_SCATTER, "halving");
+    double least = DBL_MAX;
+
+    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
+        if (shared != torus_algorithms[i] && torus_algorithm_applies(torus_algorithms[i], task)) {
+            const double estimate = torus_algorithms[i]->estimate(task);
+            least = TORUS_MIN(least, estimate);
+        }
+    }
+    return least;
+}
+
 size_t torus_stock_limit(const torus_stock_t *stock, const torus_task_t *like)
 {
     const size_t most = TORUS_BARRIER == like->pattern ? 1 : INT_MAX;
@@ -116,9 +133,7 @@ size_t torus_stock_limit(const torus_stock_t *stock, const torus_task_t *like)
     task.root = 0;
     task.element = 1;
     task.bytes = 1;
-    while (task.bytes <= most
-           && torus_stock_estimate(stock, &task)
-                  <= torus_algorithm_choose(&task)->estimate(&task)) {
+    while (task.bytes <= most && torus_stock_estimate(stock, &task) <= best_rival(&task)) {
         task.bytes *= 2;
     }
     return task.bytes / 2;

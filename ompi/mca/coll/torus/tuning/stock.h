@@ -34,7 +34,11 @@ size_t torus_stock_limit(const torus_stock_t *stock, const torus_task_t *like);
 
 static inline double torus_stock_estimate(const torus_stock_t *stock, const torus_task_t *task)
 {
-    return stock->twin->estimate(task) + stock->fixed + stock->a_byte * (double) task->bytes;
+    torus_task_t by_host = *task;
+
+    /* The terms for stock's rank order are relative to the twin that follows the wiring. */
+    by_host.ordered = false;
+    return stock->twin->estimate(&by_host) + stock->fixed + stock->a_byte * (double) task->bytes;
 }
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "algorithms/parts/family.h"
 
+#include "algorithms/parts/butterfly.h"
+#include "algorithms/parts/cost.h"
+
 #include "schedule/arithmetic.h"
 
 /* The boundary nearest the middle between the subtrees that a range of positions consists of. */
@@ -26,6 +29,16 @@ static int32_t wired_middle(const torus_placement_t *placement, torus_range_t ra
                                                                                         : after;
 }
 
+/* Where the tree of an ordered reduction divides a range of ranks that is one of its subtrees. */
+static int32_t ordered_middle(const torus_placement_t *placement, torus_range_t range)
+{
+    const torus_butterfly_t butterfly = torus_butterfly(placement->size, 0);
+    const int32_t first = torus_player_of(&butterfly, range.first);
+    const int32_t end = torus_player_of(&butterfly, range.first + range.count);
+
+    return 2 == range.count ? range.first + 1 : torus_first_member(&butterfly, (first + end) / 2);
+}
+
 /* Whoever answers for a range hands the half that it is not in to that half's first rank. */
 static void halve(const torus_builder_t *builder, torus_range_t range, int32_t root,
                   torus_family_t *family)
@@ -36,8 +49,7 @@ static void halve(const torus_builder_t *builder, torus_range_t range, int32_t r
 
     family->span = range;
     while (range.count > 1) {
-        int32_t cut =
-            family->by_rank ? range.first + range.count / 2 : wired_middle(placement, range);
+        int32_t cut = (family->by_rank ? ordered_middle : wired_middle)(placement, range);
         torus_range_t low = {range.first, cut - range.first};
         torus_range_t high = {cut, range.count - low.count};
         torus_range_t given = owner < cut ? high : low;
@@ -132,6 +144,12 @@ void torus_family_reduce_to_root(torus_builder_t *builder, const torus_family_t 
     if (is_root) {
         torus_fold_store(builder, &fold);
     }
+}
+
+double torus_family_cost(const torus_network_t *network, double bytes)
+{
+    return network->task->ordered ? torus_butterfly_cost_whole(network, TORUS_FAN_IN, bytes)
+                                  : torus_cost_halving(network, bytes);
 }
 
 size_t torus_family_reduce_scratch(const torus_task_t *task)

@@ -28,7 +28,8 @@ typedef struct {
 
 /*
  * A binomial tree that follows the wiring: a range is halved between its largest subtrees, so data
- * enters each switch and each host once. With by_rank it ignores the wiring and keeps rank order.
+ * enters each switch and each host once. With by_rank it is the tree of an ordered reduction
+ * instead.
  */
 void torus_family_halving(const torus_builder_t *builder, int32_t root, bool by_rank,
                           torus_family_t *family);
@@ -50,6 +51,9 @@ void torus_family_reduce(torus_builder_t *builder, const torus_family_t *family,
 /* The task's whole reduce. */
 void torus_family_reduce_to_root(torus_builder_t *builder, const torus_family_t *family,
                                  size_t segment);
+
+/* The seconds of one trip over the tree that suits the task. */
+double torus_family_cost(const torus_network_t *network, double bytes);
 
 /* The most scratch memory that a rank takes to reduce the task's data over any of these trees. */
 size_t torus_family_reduce_scratch(const torus_task_t *task);

@@ -7,8 +7,6 @@
 
 #include "schedule/arithmetic.h"
 
-#define PIPE_LABEL 0
-
 /* The steps that carry one pair's data, in order. */
 typedef struct {
     const int32_t *steps;
@@ -63,9 +61,10 @@ size_t torus_pipe_window(const torus_builder_t *builder, torus_sharers_fn_t shar
     return least;
 }
 
-/* As torus_steps_by_peer(), without the eager blocks. */
+/* As torus_steps_by_peer(), without eager blocks and steps that are paced already. */
 static const int32_t *paced_steps(torus_builder_t *builder, torus_step_kind_t kind)
 {
+    const torus_task_t *task = builder->task;
     const int32_t *steps = torus_steps_by_peer(builder, kind);
     int32_t *paced = torus_borrow(builder, (size_t) builder->data_count + 1, sizeof(*paced));
     int32_t count = 0;
@@ -74,7 +73,10 @@ static const int32_t *paced_steps(torus_builder_t *builder, torus_step_kind_t ki
         return NULL;
     }
     for (; TORUS_NONE != *steps; ++steps) {
-        if (!torus_task_is_eager(builder->task, builder->steps[*steps].data->length)) {
+        const size_t block =
+            TORUS_NEIGHBOURS == task->pattern ? builder->steps[*steps].data->length : task->bytes;
+
+        if (*steps >= builder->first_unpaced && !torus_task_is_eager(task, block)) {
             paced[count++] = *steps;
         }
     }
@@ -98,7 +100,7 @@ static pipe_t next_pipe(const torus_builder_t *builder, const int32_t *steps)
 static void hold_sender(torus_builder_t *builder, const pipe_t *pipe, int64_t window)
 {
     const uint32_t releases = (uint32_t) (pipe->segments - window);
-    const int32_t await = torus_await(builder, pipe->peer, PIPE_LABEL, releases);
+    const int32_t await = torus_await(builder, pipe->peer, (uint64_t) builder->pacings, releases);
     int64_t sent = 0;
 
     for (int32_t i = 0; i < pipe->step_count; ++i) {
@@ -117,8 +119,8 @@ static void release_sender(torus_builder_t *builder, const pipe_t *pipe, int64_t
 
     for (int32_t i = 0; left > 0; ++i) {
         int64_t segments = torus_segments(builder, pipe->steps[i]);
-        int32_t release =
-            torus_release(builder, pipe->peer, PIPE_LABEL, (uint32_t) TORUS_MIN(left, segments));
+        int32_t release = torus_release(builder, pipe->peer, (uint64_t) builder->pacings,
+                                        (uint32_t) TORUS_MIN(left, segments));
 
         torus_follow(builder, release, pipe->steps[i]);
         left -= segments;
@@ -225,4 +227,6 @@ void torus_pace_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, cons
         meter_pipes(builder, sharers, context);
     }
     builder->paced = !torus_task_is_eager(task, smallest);
+    builder->first_unpaced = builder->step_count;
+    ++builder->pacings;
 }

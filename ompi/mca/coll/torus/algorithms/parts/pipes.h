@@ -26,6 +26,7 @@ size_t torus_route_share(const torus_builder_t *builder, int32_t from, int32_t t
  * Gives all the data added so far between two ranks one sliding window, which the receiver moves.
  * A pair that has its links to itself, and none slower than the first, is left to its network card.
  * So are eager blocks, which must be added before their pair's others so as not to wait for them.
+ * A later call paces the steps added since. All ranks must make the same number of calls.
  */
 void torus_pace_pipes(torus_builder_t *builder, torus_sharers_fn_t sharers, const void *context);
 

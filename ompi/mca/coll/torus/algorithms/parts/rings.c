@@ -6,7 +6,6 @@
 #include "algorithms/parts/rings.h"
 
 #include "algorithms/parts/cost.h"
-#include "algorithms/parts/fold.h"
 #include "algorithms/parts/pipes.h"
 
 #define MAX_LEVELS (TORUS_MAX_DEPTH + 3)
@@ -255,22 +254,45 @@ static int32_t sharers(const torus_builder_t *builder, const void *closing, int3
     return rings;
 }
 
+/* Without memory, owners is NULL. */
+static rings_t start_rings(torus_builder_t *builder, torus_closing_t closing, torus_fold_t *shares)
+{
+    const size_t window = torus_pipe_window(builder, sharers, &closing);
+    rings_t rings = {.builder = builder,
+                     .closing = closing,
+                     .segment = torus_network_segment(&builder->network, window, SIZE_MAX),
+                     .shares = shares,
+                     .owners =
+                         torus_borrow(builder, (size_t) builder->placement->size, sizeof(int32_t))};
+
+    rings.self = nest_of(&rings, builder->position);
+    return rings;
+}
+
+void torus_rings_spread(torus_builder_t *builder, torus_closing_t closing, torus_fold_t *shares)
+{
+    const rings_t rings = start_rings(builder, closing, shares);
+
+    if (NULL == rings.owners) {
+        return;
+    }
+    for (int32_t position = 0; position < builder->placement->size; ++position) {
+        shares[position].segment = rings.segment;
+    }
+    spread_shares(&rings);
+    torus_pace_pipes(builder, sharers, &closing);
+}
+
 void torus_rings_build(torus_builder_t *builder, torus_closing_t closing)
 {
     const torus_task_t *task = builder->task;
     const size_t size = (size_t) builder->placement->size;
-    rings_t rings = {.builder = builder,
-                     .closing = closing,
-                     .segment = torus_network_segment(&builder->network,
-                                                      torus_pipe_window(builder, sharers, &closing),
-                                                      SIZE_MAX),
-                     .shares = torus_borrow(builder, size, sizeof(torus_fold_t)),
-                     .owners = torus_borrow(builder, size, sizeof(int32_t))};
+    const rings_t rings =
+        start_rings(builder, closing, torus_borrow(builder, size, sizeof(torus_fold_t)));
 
     if (NULL == rings.shares || NULL == rings.owners) {
         return;
     }
-    rings.self = nest_of(&rings, builder->position);
     if (TORUS_ALLREDUCE == task->pattern) {
         divide_vector(&rings, 0, 0, task->bytes / task->element);
     } else {
@@ -340,8 +362,10 @@ double torus_rings_cost(const torus_task_t *task, torus_closing_t closing)
     const double message = TORUS_MIN(share, (double) segment);
     const int32_t members = members_of(placement, closing, 0);
     const double element = (double) TORUS_MIN(task->element, task->bytes);
+    const int32_t hops = placement->host_count - 1;
     /* However few elements there are, each goes round the ring whole, one hop after another. */
-    double wire = (placement->host_count - 1) * element / network.slowest_host_rate
+    double wire = TORUS_MIN(hops, 1) * element / network.slowest_rate
+                  + TORUS_MAX(hops - 1, 0) * element / network.slowest_host_rate
                   + (placement->size - placement->host_count) * torus_cost_copy(element);
 
     for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {

@@ -18,7 +18,7 @@
 #ifndef TORUS_RINGS_H
 #define TORUS_RINGS_H
 
-#include "schedule/builder.h"
+#include "algorithms/parts/fold.h"
 
 typedef enum {
     TORUS_CLOSE_HOSTS,
@@ -27,6 +27,10 @@ typedef enum {
 
 /* The task's whole allgather, reduce_scatter or allreduce. */
 void torus_rings_build(torus_builder_t *builder, torus_closing_t closing);
+
+/* Its allgather alone, of shares that are at their homes. They are listed by their owners'
+ * positions. */
+void torus_rings_spread(torus_builder_t *builder, torus_closing_t closing, torus_fold_t *shares);
 
 double torus_rings_cost(const torus_task_t *task, torus_closing_t closing);
 
