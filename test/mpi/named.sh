@@ -19,7 +19,7 @@ for name in ${TORUS_CASES:-derived merged spawned inter alone finalize first_tra
         job 1 ./named-case alone
         not_counted '[a-z_]+ [a-z_]+'
         ;;
-    unequal_ends) (warnings=1 job 3 ./named-case "$name") ;;
+    unequal_ends) job 3 ./named-case "$name" ;;
     one_a_host)
         torus_job 7 --mca coll_torus_force 0 ./named-case "$name"
         counted 'barrier fallback'

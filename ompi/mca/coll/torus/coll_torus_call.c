@@ -5,309 +5,298 @@
 
 #include "coll_torus_call.h"
 
-#include "ompi/mca/coll/base/coll_base_util.h"
-#include "opal/runtime/opal_progress.h"
+#include "ompi/mca/topo/base/base.h"
+#include "ompi/op/op.h"
+#include "opal/datatype/opal_datatype_internal.h"
 
-#include "coll_torus_alltoallv.h"
-#include "coll_torus_multicast.h"
-#include "coll_torus_recipes.h"
-#include "coll_torus_sides.h"
+#include "coll_torus_log.h"
 #include "coll_torus_stats.h"
 #include "schedule/arithmetic.h"
-#include "topology/hash.h"
 
-#define TAGS_A_LANE 2
+/* The addresses that some data may touch. It is empty if low >= high. */
+typedef struct {
+    uintptr_t low;
+    uintptr_t high;
+} span_t;
 
-/*
- * Blocking calls can all share their tags, with each other and with the component below: each
- * names its sources, and receives all its messages before it returns.
- */
-static const int blocking_tags[2 * TAGS_A_LANE] = {
-    MCA_COLL_BASE_TAG_ALLTOALL, MCA_COLL_BASE_TAG_ALLTOALLV, MCA_COLL_BASE_TAG_ALLTOALLW,
-    MCA_COLL_BASE_TAG_ALLGATHERV};
-
-static bool has_root_only_sizes(const torus_call_t *call)
+static inline int32_t block_count(const torus_arguments_t *arguments, ompi_communicator_t *comm,
+                                  torus_buffer_t buffer)
 {
-    return TORUS_COLL_gatherv == call->collective || TORUS_COLL_scatterv == call->collective;
+    if (TORUS_NEIGHBOURS == torus_collectives[arguments->collective].pattern) {
+        int sources = 0;
+        int targets = 0;
+
+        mca_topo_base_neighbor_count(comm, &sources, &targets);
+        return TORUS_INPUT == buffer ? targets : sources;
+    }
+    return torus_pattern_blocks(torus_collectives[arguments->collective].pattern, buffer,
+                                ompi_comm_size(comm), ompi_comm_rank(comm) == arguments->root);
 }
 
-/* Whether all ranks know that nothing moves. Open MPI may have let some of them return already. */
-static bool is_empty(const torus_call_t *call)
+static int count_at(const torus_buffer_layout_t *layout, int32_t index)
 {
-    const torus_pattern_t pattern = call->job.task.pattern;
-
-    return 0 == call->job.task.bytes && TORUS_BARRIER != pattern && TORUS_ALLTOALLV != pattern
-           && TORUS_NEIGHBOURS != pattern && !has_root_only_sizes(call);
+    return NULL == layout->counts ? layout->count : layout->counts[index];
 }
 
-static void take_tags(torus_call_t *call)
+static ompi_datatype_t *type_at(const torus_buffer_layout_t *layout, int32_t index)
 {
-    const int count = (TORUS_ALLTOALLV == call->job.task.pattern ? 2 : 1) * TAGS_A_LANE;
-    const bool blocks = TORUS_BLOCKING == call->form;
-    const int highest = blocks ? 0 : ompi_coll_base_nbc_reserve_tags(call->module->comm, count);
+    return NULL == layout->types ? layout->type : layout->types[index];
+}
 
-    for (int i = 0; i < count; ++i) {
-        torus_lane_t *lane = i < TAGS_A_LANE ? &call->main : &call->side;
-        lane->tags[i % TAGS_A_LANE] = blocks ? blocking_tags[i] : highest - i;
+/* The type of an empty block need not be valid. */
+static size_t bytes_at(const torus_buffer_layout_t *layout, int32_t index)
+{
+    const int count = count_at(layout, index);
+    return 0 == count ? 0 : torus_typed_bytes(count, type_at(layout, index));
+}
+
+static ptrdiff_t displacement_at(const torus_buffer_layout_t *layout, int32_t index, ptrdiff_t abutting)
+{
+    if (NULL != layout->displacements) {
+        return layout->displacements[index];
+    }
+    if (NULL != layout->wide_displacements) {
+        return layout->wide_displacements[index];
+    }
+    return layout->repeats ? 0 : abutting;
+}
+
+static span_t span_of(const torus_typed_t *data)
+{
+    const ompi_datatype_t *type = data->type;
+    const ptrdiff_t stride = (ptrdiff_t) (data->count - 1) * torus_extent(type);
+
+    return (span_t){data->address + (uintptr_t) (type->super.true_lb + TORUS_MIN(stride, 0)),
+                    data->address + (uintptr_t) (type->super.true_ub + TORUS_MAX(stride, 0))};
+}
+
+static void widen(span_t *span, const torus_typed_t *data)
+{
+    const span_t own = span_of(data);
+
+    span->low = TORUS_MIN(span->low, own.low);
+    span->high = TORUS_MAX(span->high, own.high);
+}
+
+static bool spans_overlap(span_t a, span_t b)
+{
+    return a.low < b.high && b.low < a.high;
+}
+
+/* Blocks that are all alike follow from the first. */
+static void repeat_first(torus_block_t *all, int32_t count, const torus_buffer_layout_t *layout)
+{
+    const ptrdiff_t stride = layout->repeats ? 0 : layout->count * torus_extent(layout->type);
+
+    for (int32_t i = 1; i < count; ++i) {
+        all[i] = all[i - 1];
+        all[i].data.address += (uintptr_t) stride;
+        all[i].memory = NULL == all->memory ? NULL : all[i].memory + stride;
     }
 }
 
-void torus_job_set_sizes(torus_job_t *job, const size_t *sizes)
+/* Returns the span of all the buffer's blocks. */
+static span_t lay_out(torus_blocks_t *blocks, torus_buffer_t buffer,
+                      const torus_buffer_layout_t *layout)
 {
-    uint64_t digest = TORUS_HASH_START;
-    bool differ = false;
+    const bool are_alike = NULL == layout->counts && blocks->count[buffer] > 1;
+    const int32_t count = are_alike ? 1 : blocks->count[buffer];
+    span_t span = {UINTPTR_MAX, 0};
+    ptrdiff_t abutting = 0;
 
-    job->task.bytes = 0;
-    for (int32_t rank = 0; rank < job->task.placement->size; ++rank) {
-        digest = torus_hash_word(digest, sizes[rank]);
-        differ |= sizes[rank] != sizes[0];
-        job->task.bytes = TORUS_MAX(job->task.bytes, sizes[rank]);
+    for (int32_t i = 0; i < count; abutting += count_at(layout, i++)) {
+        torus_block_t *block = &blocks->of[buffer][i];
+
+        block->length = block->bytes = bytes_at(layout, i);
+        if (0 == block->bytes) {
+            continue;
+        }
+        ompi_datatype_t *type = type_at(layout, i);
+        const ptrdiff_t unit = NULL == layout->types ? torus_extent(type) : 1;
+        const ptrdiff_t units = displacement_at(layout, i, abutting);
+
+        block->data = (torus_typed_t){(uintptr_t) layout->base + (uintptr_t) (units * unit),
+                                      (size_t) count_at(layout, i), type};
+        block->memory = torus_is_contiguous(&block->data) ? torus_first_byte(&block->data) : NULL;
+        block->is_read = TORUS_INPUT == buffer;
+        block->is_written = TORUS_OUTPUT == buffer;
+        widen(&span, &block->data);
     }
-    job->task.sizes = differ ? sizes : NULL;
-    job->digest = differ ? digest : 0;
+    if (are_alike && 0 != blocks->of[buffer]->bytes) {
+        repeat_first(blocks->of[buffer], blocks->count[buffer], layout);
+        widen(&span, &blocks->of[buffer][blocks->count[buffer] - 1].data);
+    }
+    return span;
 }
 
-/* Takes the sizes from the buffer that has a block for each rank, if this rank has one. */
-static int read_sizes(torus_call_t *call)
+/* Open MPI lets a reduction of one element have the same buffer twice, and programs rely on it. */
+static bool is_input_in_place(const torus_arguments_t *arguments)
 {
-    const torus_blocks_t *blocks = &call->blocks;
-    const int32_t size = call->job.task.placement->size;
-    const torus_buffer_t buffer =
-        blocks->count[TORUS_INPUT] > blocks->count[TORUS_OUTPUT] ? TORUS_INPUT : TORUS_OUTPUT;
+    const void *input = arguments->layouts[TORUS_INPUT].base;
 
-    if (blocks->count[buffer] < size && !call->policy->shares_sizes) {
-        call->job.task.bytes = blocks->of[buffer][0].bytes;
-        return MPI_SUCCESS;
-    }
-    size_t *sizes = calloc((size_t) size, sizeof(*sizes));
-    if (NULL == sizes) {
-        return MPI_ERR_NO_MEM;
-    }
-    for (int32_t rank = 0; rank < blocks->count[buffer]; ++rank) {
-        sizes[rank] = blocks->of[buffer][rank].bytes;
-    }
-    torus_job_set_sizes(&call->job, sizes);
-    call->sizes = sizes;
-    return MPI_SUCCESS;
+    return MPI_IN_PLACE == input
+           || (NULL != arguments->op && input == arguments->layouts[TORUS_OUTPUT].base);
 }
 
-static int describe_job(torus_call_t *call, const torus_arguments_t *arguments)
+static void lay_out_input_in_place(torus_blocks_t *blocks, const torus_arguments_t *arguments,
+                                   int rank)
 {
-    const torus_collective_info_t *info = &torus_collectives[call->collective];
-    const bool has_size = !info->varies && TORUS_BARRIER != info->pattern;
-    torus_job_t *job = &call->job;
+    const torus_pattern_t pattern = torus_collectives[arguments->collective].pattern;
+    torus_block_t *inputs = blocks->of[TORUS_INPUT];
 
-    job->task = torus_module_task(call->module, info->pattern, has_size ? arguments->bytes : 0);
-    job->task.root = arguments->root;
-    job->algorithm = call->policy->forced;
-    job->crowd = (size_t) torus_task_blocks(&job->task, arguments->root, TORUS_INPUT)
-                 + (size_t) torus_task_blocks(&job->task, arguments->root, TORUS_OUTPUT);
-    if (NULL != arguments->op) {
-        call->main.op = arguments->op;
-        call->main.type = arguments->layouts[TORUS_INPUT].type;
-        job->task.bytes = call->blocks.of[TORUS_INPUT][0].bytes;
-        job->task.element = TORUS_MAX(call->main.type->super.size, 1);
-        job->task.ordered = !ompi_op_is_commute(arguments->op);
+    /* The rank's own block is where it belongs already, and nothing else is written there. */
+    if (TORUS_ALLGATHER == pattern || TORUS_GATHER == pattern) {
+        blocks->of[TORUS_OUTPUT][rank].is_written = false;
+        inputs[0] = blocks->of[TORUS_OUTPUT][rank];
+        inputs[0].is_read = true;
+        return;
     }
-    if (has_root_only_sizes(call) && !call->policy->shares_sizes) {
-        job->algorithm = torus_algorithm_find(info->pattern, "direct");
-        job->piece = torus_blind_piece(call->module->settings.scratch, job->crowd);
-    }
-    if (TORUS_NEIGHBOURS == info->pattern) {
-        return torus_sides_read(call);
-    }
-    return info->varies && TORUS_ALLTOALLV != info->pattern ? read_sizes(call) : MPI_SUCCESS;
-}
-
-/* Field by field, since most of a call is room that a small one never touches. */
-static void init(torus_call_t *call, torus_module_t *module, const torus_arguments_t *arguments)
-{
-    call->module = module;
-    call->policy = &module->policies[arguments->collective];
-    call->collective = arguments->collective;
-    call->form = arguments->form;
-    call->job.digest = 0;
-    call->job.piece = 0;
-    call->sizes = NULL;
-    call->transfers = NULL;
-    call->error = MPI_SUCCESS;
-    call->next = NULL;
-    call->pattern = NULL;
-    call->algorithm = NULL;
-    call->trial = NULL;
-    torus_blocks_init(&call->notes);
-    torus_lane_init(&call->main, module, &call->error);
-    torus_lane_init(&call->side, module, &call->error);
-}
-
-int torus_call_create(torus_call_t *call, torus_module_t *module,
-                      const torus_arguments_t *arguments)
-{
-    init(call, module, arguments);
-    if (!torus_blocks_of_call(&call->blocks, arguments, module->comm)) {
-        return MPI_ERR_NO_MEM;
-    }
-    int status = describe_job(call, arguments);
-    if (!is_empty(call)) {
-        take_tags(call);
-    }
-    return status;
-}
-
-void torus_call_destroy(torus_call_t *call)
-{
-    torus_blocks_free(&call->blocks);
-    torus_blocks_free(&call->notes);
-    free(call->sizes);
-    free(call->transfers);
-}
-
-bool torus_call_take_notes(torus_call_t *call, int32_t inputs, int32_t outputs)
-{
-    torus_blocks_free(&call->notes);
-    if (!torus_blocks_create(&call->notes, inputs, outputs)) {
-        torus_lane_fail(&call->main, MPI_ERR_NO_MEM);
-    }
-    return MPI_SUCCESS == call->error;
-}
-
-void torus_call_confer(torus_call_t *call, const torus_job_t *job, torus_stage_t next)
-{
-    call->next = next;
-    torus_lane_start(&call->main, job, &call->notes);
-}
-
-void torus_call_move_data(torus_call_t *call, const torus_job_t *job)
-{
-    if (0 != job->task.bytes || TORUS_BARRIER == job->task.pattern) {
-        torus_lane_start(&call->main, job, &call->blocks);
-        call->algorithm = call->main.algorithm;
-    }
-    /* Only now, since planning is not part of what is tried. */
-    if (NULL != call->trial) {
-        torus_lesson_start_clock(call->trial);
+    torus_buffer_layout_t layout =
+        arguments->layouts[torus_pattern_reduces(pattern) ? TORUS_INPUT : TORUS_OUTPUT];
+    layout.base = arguments->layouts[TORUS_OUTPUT].base;
+    lay_out(blocks, TORUS_INPUT, &layout);
+    /* No chunk of the output overwrites input that a later chunk needs. */
+    for (int32_t i = 0; i < blocks->count[TORUS_INPUT]; ++i) {
+        inputs[i].is_in_place = true;
     }
 }
 
-static void move_with_shared_sizes(torus_call_t *call)
+static void lay_out_input(torus_blocks_t *blocks, const torus_buffer_layout_t *layout, span_t output)
 {
-    torus_job_set_sizes(&call->job, call->sizes);
-    torus_call_move_data(call, &call->job);
-}
-
-static void share_sizes(torus_call_t *call)
-{
-    const size_t bytes = (size_t) call->job.task.placement->size * sizeof(*call->sizes);
-    torus_job_t job = {.task = torus_module_task(call->module, TORUS_BCAST, bytes), .piece = bytes};
-
-    job.task.root = call->job.task.root;
-    if (torus_call_take_notes(call, 0, 1)) {
-        call->notes.of[TORUS_OUTPUT][0] = torus_raw_block(call->sizes, bytes);
-        torus_call_confer(call, &job, move_with_shared_sizes);
+    if (!spans_overlap(lay_out(blocks, TORUS_INPUT, layout), output)) {
+        return;
+    }
+    for (int32_t i = 0; i < blocks->count[TORUS_INPUT]; ++i) {
+        torus_block_t *block = &blocks->of[TORUS_INPUT][i];
+        block->overlaps = 0 != block->bytes && spans_overlap(span_of(&block->data), output);
     }
 }
 
-void torus_call_start(torus_call_t *call)
+static void lay_out_blocks(torus_blocks_t *blocks, const torus_arguments_t *arguments, int rank)
 {
-    call->error = MPI_SUCCESS;
-    call->next = NULL;
-    call->algorithm = call->job.algorithm;
-    if (TORUS_ALLTOALLV == call->job.task.pattern) {
-        torus_alltoallv_start(call);
-    } else if (call->policy->shares_sizes) {
-        share_sizes(call);
+    const torus_pattern_t pattern = torus_collectives[arguments->collective].pattern;
+    const torus_buffer_layout_t *layouts = arguments->layouts;
+    torus_block_t *outputs = blocks->of[TORUS_OUTPUT];
+
+    if (TORUS_SCATTER == pattern && rank == arguments->root
+        && MPI_IN_PLACE == layouts[TORUS_OUTPUT].base) {
+        lay_out(blocks, TORUS_INPUT, &layouts[TORUS_INPUT]);
+        outputs[0] = blocks->of[TORUS_INPUT][rank];
+        outputs[0].is_read = false;
+        return;
+    }
+    const span_t output = lay_out(blocks, TORUS_OUTPUT, &layouts[TORUS_OUTPUT]);
+
+    if (TORUS_BCAST == pattern) {
+        outputs[0].is_read = rank == arguments->root;
+        outputs[0].is_written = rank != arguments->root;
+    } else if (is_input_in_place(arguments) && 0 != blocks->count[TORUS_INPUT]
+               && 0 != blocks->count[TORUS_OUTPUT]) {
+        lay_out_input_in_place(blocks, arguments, rank);
     } else {
-        torus_call_move_data(call, &call->job);
+        lay_out_input(blocks, &layouts[TORUS_INPUT], output);
     }
 }
 
-static void finish(torus_call_t *call)
+/* Only by its signature, which a duplicate of a type shares. */
+static torus_reduction_t describe_reduction(ompi_op_t *op, ompi_datatype_t *type)
 {
-    if (NULL != call->pattern) {
-        torus_alltoallv_finish(call);
+    /* Open MPI's vector code saturates sums of shorter integers, so their order can show. */
+    const uint32_t exact = 1U << OPAL_DATATYPE_INT4 | 1U << OPAL_DATATYPE_INT8
+                           | 1U << OPAL_DATATYPE_UINT4 | 1U << OPAL_DATATYPE_UINT8;
+    const uint32_t bounds = 1U << OPAL_DATATYPE_LB | 1U << OPAL_DATATYPE_UB;
+
+    return (torus_reduction_t){
+        .op = op,
+        .type = type,
+        .element = TORUS_MAX(type->super.size, 1),
+        .commutes = ompi_op_is_commute(op),
+        .is_builtin = ompi_op_is_intrinsic(op),
+        .is_exact = ompi_op_is_intrinsic(op) && 0 == (type->super.bdt_used & ~(exact | bounds)),
+        .is_compound = type->super.nbElems > 1};
+}
+
+/* Programs count on both: that such a message says "nothing", and that there is none to wait for. */
+static bool fallback_sends_empty(const torus_arguments_t *arguments)
+{
+    const bool is_blocking = TORUS_BLOCKING == arguments->form;
+
+    if (TORUS_COLL_gatherv == arguments->collective || TORUS_COLL_scatterv == arguments->collective) {
+        return !is_blocking;
     }
-    if (torus_stats_are_wanted() && NULL != call->algorithm) {
-        torus_stats_count(call->collective, call->form, call->algorithm,
-                          torus_blocks_volume(&call->blocks));
+    return TORUS_ALLTOALLV_SENDS_EMPTY && is_blocking && TORUS_COLL_alltoallv == arguments->collective;
+}
+
+bool torus_call_prepare(torus_call_t *call, torus_module_t *module,
+                        const torus_arguments_t *arguments)
+{
+    torus_operation_t *operation = &call->operation;
+
+    call->held_since = 0;
+    torus_operation_init(operation, &module->state, arguments->collective, arguments->form);
+    operation->root = arguments->root;
+    operation->sends_empty = fallback_sends_empty(arguments);
+    if (NULL != arguments->op) {
+        operation->reduction = describe_reduction(arguments->op, arguments->layouts[TORUS_INPUT].type);
+    }
+    if (!torus_blocks_create(&operation->blocks, &operation->arena,
+                             block_count(arguments, module->comm, TORUS_INPUT),
+                             block_count(arguments, module->comm, TORUS_OUTPUT))) {
+        torus_abort_undecided(module->comm);
+        return false;
+    }
+    lay_out_blocks(&operation->blocks, arguments, ompi_comm_rank(module->comm));
+    return torus_operation_prepare(operation);
+}
+
+static int code_of(torus_status_t status)
+{
+    switch (status) {
+    case TORUS_OK:
+        return MPI_SUCCESS;
+    case TORUS_ERR_MEMORY:
+        return MPI_ERR_NO_MEM;
+    case TORUS_ERR_TRUNCATE:
+    case TORUS_ERR_INPUT:
+        return MPI_ERR_TRUNCATE;
+    case TORUS_ERR_TRANSPORT:
+        return MPI_ERR_OTHER;
+    default:
+        return MPI_ERR_INTERN;
     }
 }
 
-bool torus_call_advance(torus_call_t *call)
+bool torus_call_advance(torus_call_t *call, int *code)
 {
-    const bool side_is_idle = torus_lane_advance(&call->side);
+    const torus_operation_t *operation = &call->operation;
+    const bool is_finished = torus_operation_advance(&call->operation);
 
-    while (torus_lane_advance(&call->main)) {
-        const torus_stage_t stage = MPI_SUCCESS == call->error ? call->next : NULL;
-
-        if (NULL == stage) {
-            if (side_is_idle) {
-                finish(call);
-            }
-            return side_is_idle;
+    if (torus_stats_are_wanted()) {
+        torus_stats_clock_wait(&call->held_since, torus_operation_is_held(operation));
+        if (is_finished && NULL != operation->algorithm && !operation->falls_back) {
+            torus_stats_count(operation->collective, operation->form, operation->algorithm,
+                              torus_operation_volume(operation));
         }
-        call->next = NULL;
-        stage(call);
     }
-    return false;
+    if (is_finished) {
+        *code = code_of(torus_operation_status(operation));
+    }
+    return is_finished;
 }
 
-void torus_call_start_agreement(torus_call_t *call, void *own, void *all, size_t length,
-                                torus_merge_t merge, torus_stage_t next)
+size_t torus_arguments_volume(const torus_arguments_t *arguments, ompi_communicator_t *comm)
 {
-    torus_job_t job = {.task = torus_module_task(call->module, TORUS_ALLREDUCE, length),
-                       .piece = length};
+    const bool reduces = torus_pattern_reduces(torus_collectives[arguments->collective].pattern);
+    size_t volume[2] = {0, 0};
 
-    job.task.element = length;
-    call->main.merge = merge;
-    if (torus_call_take_notes(call, 1, 1)) {
-        call->notes.of[TORUS_INPUT][0] = torus_raw_block(own, length);
-        call->notes.of[TORUS_OUTPUT][0] = torus_raw_block(all, length);
-        torus_call_confer(call, &job, next);
-    }
-}
+    for (int buffer = TORUS_INPUT; buffer <= TORUS_OUTPUT; ++buffer) {
+        const torus_buffer_layout_t *layout = &arguments->layouts[buffer];
+        const bool is_described = reduces || MPI_IN_PLACE != layout->base;
+        const int32_t count = is_described ? block_count(arguments, comm, buffer) : 0;
 
-bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length, torus_merge_t merge)
-{
-    torus_call_start_agreement(call, own, all, length, merge, NULL);
-    while (!torus_lane_advance(&call->main)) {
-        opal_progress();
-    }
-    call->main.merge = NULL;
-    return MPI_SUCCESS == call->error;
-}
-
-/* Returns false if the call is to be handed on. */
-static bool run_to_end(torus_call_t *call)
-{
-    if (!torus_multicast_run(call)) {
-        if (!torus_recipe_choose(call)) {
-            return false;
-        }
-        if (MPI_SUCCESS == call->error) {
-            torus_call_start(call);
+        for (int32_t i = 0; i < count; ++i) {
+            volume[buffer] += bytes_at(layout, i);
         }
     }
-    while (!torus_call_advance(call)) {
-        opal_progress();
-    }
-    return true;
-}
-
-bool torus_call_run(torus_module_t *module, const torus_arguments_t *arguments, int *status,
-                    torus_lesson_t **trial)
-{
-    torus_call_t call;
-    bool is_taken = true;
-
-    *status = torus_call_create(&call, module, arguments);
-    if (MPI_SUCCESS == *status) {
-        is_taken = run_to_end(&call);
-        *status = call.error;
-    }
-    if (NULL != call.trial) {
-        (is_taken ? torus_lesson_stop_clock : torus_lesson_start_clock)(call.trial);
-    }
-    *trial = call.trial;
-    torus_call_destroy(&call);
-    return is_taken;
+    return TORUS_MAX(volume[TORUS_INPUT], volume[TORUS_OUTPUT]);
 }

@@ -3,77 +3,57 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/*
- * A call that torus has taken. It is a chain of stages, each of which starts a job on the main
- * lane; most calls have one. Blocking calls and requests differ only in who advances it.
- */
+/* One description of a call, for every collective and form, and its way into the core. */
 
 #ifndef MCA_COLL_TORUS_CALL_H
 #define MCA_COLL_TORUS_CALL_H
 
-#include "coll_torus_lane.h"
+#include "coll_torus_datatype.h"
+#include "coll_torus_module.h"
+#include "runtime/dispatch.h"
 
-typedef struct torus_call torus_call_t;
-typedef void (*torus_stage_t)(torus_call_t *call);
-typedef void (*torus_merge_t)(const void *source, void *target);
+/* Where an array is given, it replaces the single value. Without displacements, blocks abut. */
+typedef struct {
+    const void *base;
+    int count;
+    ompi_datatype_t *type;
+    const int *counts;
+    const int *displacements; /* in bytes if there are `types`, otherwise in extents */
+    ompi_datatype_t *const *types;
+    const MPI_Aint *wide_displacements; /* in their place, in bytes */
+    bool repeats;                       /* all blocks are the first */
+} torus_buffer_layout_t;
 
-/* It must not be moved. */
-struct torus_call {
-    torus_module_t *module;
-    const torus_policy_t *policy;
+/* It borrows the caller's arrays. */
+typedef struct {
     torus_collective_t collective;
     torus_form_t form;
-    torus_blocks_t blocks;
-    torus_job_t job; /* what this rank knows by itself */
-    size_t *sizes;
-    torus_transfer_t *transfers;
+    torus_buffer_layout_t layouts[2]; /* input and output */
+    struct ompi_op_t *op;
+    int root;
+} torus_arguments_t;
 
-    int error;
-    torus_stage_t next; /* runs once the main lane is idle */
-    torus_lane_t main;
-    torus_lane_t side;               /* for an alltoallv's small messages */
-    torus_blocks_t notes;            /* what the ranks tell each other before the data moves */
-    struct torus_alltoallv *pattern; /* while an alltoallv runs */
-    const torus_algorithm_t *algorithm;
-    torus_lesson_t *trial; /* for which the call is timed, or NULL */
-};
+typedef struct {
+    torus_operation_t operation;
+    uint64_t held_since; /* for torus_stats_clock_wait() */
+} torus_call_t;
 
-/* Takes its tags, so all ranks create their calls in one order. Destroy it even if this fails. */
-int torus_call_create(torus_call_t *call, torus_module_t *module,
-                      const torus_arguments_t *arguments);
-
-/* A finished call can be started again. */
-void torus_call_start(torus_call_t *call);
-
-/* Never waits. Returns true once the call has finished, with its MPI code in call->error. */
-bool torus_call_advance(torus_call_t *call);
-
-void torus_call_destroy(torus_call_t *call);
+static inline size_t torus_typed_bytes(int count, const ompi_datatype_t *type)
+{
+    return (size_t) count * type->super.size;
+}
 
 /*
- * All of the above, for a blocking call. Returns false instead if it is to be handed on; the caller
- * then stops the clock of *trial, unless that is NULL.
+ * Returns false if the call is for the fallback. Either way, destroy its operation. That borrows the
+ * arguments' types and op, but none of their arrays.
  */
-bool torus_call_run(torus_module_t *module, const torus_arguments_t *arguments, int *status,
-                    torus_lesson_t **trial);
+bool torus_call_prepare(torus_call_t *call, torus_module_t *module,
+                        const torus_arguments_t *arguments);
 
-/* Merges all ranks' `own` into `all`, and then runs the next stage. */
-void torus_call_start_agreement(torus_call_t *call, void *own, void *all, size_t length,
-                                torus_merge_t merge, torus_stage_t next);
+/* Returns true, with an MPI code, once the call has finished. It keeps the stats. */
+bool torus_call_advance(torus_call_t *call, int *code);
 
-/* The same with no next stage, and it waits. Returns false if the call has failed. */
-bool torus_call_agree(torus_call_t *call, void *own, void *all, size_t length, torus_merge_t merge);
-
-/* The last stage: runs a job on the user's data. */
-void torus_call_move_data(torus_call_t *call, const torus_job_t *job);
-
-/* Runs a job on call->notes, and then the next stage. */
-void torus_call_confer(torus_call_t *call, const torus_job_t *job, torus_stage_t next);
-
-/* Replaces call->notes with empty blocks. Returns false, and fails the call, if it cannot. */
-bool torus_call_take_notes(torus_call_t *call, int32_t inputs, int32_t outputs);
-
-/* Gives the job a size for each rank. It borrows them. */
-void torus_job_set_sizes(torus_job_t *job, const size_t *sizes);
+/* The bytes in the larger of this rank's two buffers. */
+size_t torus_arguments_volume(const torus_arguments_t *arguments, ompi_communicator_t *comm);
 
 #endif

@@ -16,10 +16,18 @@
 #include "ompi/mca/coll/coll.h"
 #include "ompi/proc/proc.h"
 
+/* configure.m4 sets it inside Open MPI's source tree. */
+#ifndef TORUS_IN_TREE
+#define TORUS_IN_TREE 0
+#endif
+
 /* What the entry points get as a count and as arrays of counts and displacements. */
 typedef int torus_count_t;
 typedef const int *torus_counts_t;
 typedef const int *torus_displacements_t;
+
+/* Up to 4.1.5, a blocking Alltoallv sends a message for an empty block too. */
+#define TORUS_ALLTOALLV_SENDS_EMPTY (4 == OMPI_MAJOR_VERSION && OMPI_RELEASE_VERSION < 6)
 
 /* The series that have the same mca_base_framework_t. */
 static inline bool torus_frameworks_fit(long major)
@@ -31,8 +39,12 @@ static inline bool torus_frameworks_fit(long major)
  * Each release has:
  *
  * TORUS_TOPO_QUERY: the name of a topo component's query, whose first parameters are the SUBJECT.
- * torus_modex_send() and torus_modex_recv(). The caller frees *bytes, which is NULL if the process
- *     has published no such key.
+ * TORUS_MODEX_SERIES: how the modex keys of Open MPI's own components end.
+ * TORUS_SHARED_MEMORY_BTL: the name of that transport.
+ * torus_modex_send(), and torus_modex_get(), which waits for up to so many seconds, or with none
+ *     takes only what has come. It returns OPAL_ERR_NOT_FOUND or OPAL_ERR_TIMEOUT as they are,
+ *     which the macros would hide. The caller frees *bytes.
+ * torus_node_id(): the launcher's number for this machine, or -1.
  * torus_launcher_host(): the launcher's name for a rank's host, which the caller frees.
  * torus_buffers_may_be_on_devices(): the schedules copy and reduce with the CPU, which cannot
  *     reach a device's memory.
@@ -52,6 +64,8 @@ static inline bool torus_frameworks_fit(long major)
 #pragma weak opal_value_t_class
 
 #define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_0_0
+#define TORUS_MODEX_SERIES "4.1"
+#define TORUS_SHARED_MEMORY_BTL "vader"
 #define TORUS_TOPO_QUERY topoc_comm_query
 #define TORUS_TOPO_SUBJECT const ompi_communicator_t *comm __opal_attribute_unused__
 
@@ -63,17 +77,44 @@ static inline int torus_modex_send(const char *key, const void *bytes, size_t le
     return status;
 }
 
-static inline int torus_modex_recv(const char *key, opal_process_name_t process, uint8_t **bytes,
-                                   size_t *length)
+static inline int torus_modex_get(const char *key, opal_process_name_t process, int seconds,
+                                  uint8_t **bytes, size_t *length)
 {
+    opal_value_t *value = NULL;
+    opal_value_t patience;
+    opal_list_t directives;
+
+    OBJ_CONSTRUCT(&directives, opal_list_t);
+    OBJ_CONSTRUCT(&patience, opal_value_t);
+    patience.key = strdup(0 == seconds ? OPAL_PMIX_OPTIONAL : OPAL_PMIX_TIMEOUT);
+    opal_value_load(&patience, 0 == seconds ? (void *) &(bool){true} : &seconds,
+                    0 == seconds ? OPAL_BOOL : OPAL_INT);
+    opal_list_append(&directives, &patience.super);
+    const int status = opal_pmix.get(&process, key, &directives, &value);
+
+    opal_list_remove_first(&directives);
+    OBJ_DESTRUCT(&patience);
+    OBJ_DESTRUCT(&directives);
+    if (NULL != value && OPAL_BYTE_OBJECT == value->type) {
+        *bytes = value->data.bo.bytes;
+        *length = (size_t) value->data.bo.size;
+        value->data.bo.bytes = NULL;
+    }
+    if (NULL != value) {
+        OBJ_RELEASE(value);
+    }
+    return OPAL_ERR_DATA_VALUE_NOT_FOUND == status ? OPAL_ERR_NOT_FOUND : status;
+}
+
+static inline int64_t torus_node_id(void)
+{
+    uint32_t id = 0;
+    uint32_t *place = &id;
     int status;
 
-    OPAL_MODEX_RECV_STRING(status, key, &process, bytes, length);
-    /* PMIx may wait a while for a key that is not there. */
-    return OPAL_ERR_NOT_FOUND == status || OPAL_ERR_TIMEOUT == status
-                   || OPAL_ERR_DATA_VALUE_NOT_FOUND == status
-               ? OPAL_SUCCESS
-               : status;
+    OPAL_MODEX_RECV_VALUE_OPTIONAL(status, OPAL_PMIX_NODEID, &OPAL_PROC_MY_NAME, &place,
+                                   OPAL_UINT32);
+    return OPAL_SUCCESS == status ? (int64_t) id : -1;
 }
 
 static inline char *torus_launcher_host(ompi_group_t *group, int rank)
@@ -115,6 +156,8 @@ static inline uint32_t torus_comm_number(ompi_communicator_t *comm)
 #endif
 
 #define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_4_0
+#define TORUS_MODEX_SERIES "5.0"
+#define TORUS_SHARED_MEMORY_BTL "sm"
 #define TORUS_TOPO_QUERY topoc_query
 #define TORUS_TOPO_SUBJECT                                                                         \
     const ompi_communicator_t *comm __opal_attribute_unused__,                                     \
@@ -128,66 +171,22 @@ static inline int torus_modex_send(const char *key, const void *bytes, size_t le
     return opal_pmix_convert_status(status);
 }
 
-/* With no seconds, it takes only what has come. The macros would hide every failure. */
-static inline pmix_status_t torus_pmix_get(const pmix_proc_t *peer, const char *key, int seconds,
-                                           pmix_value_t **value)
+static inline int torus_modex_get(const char *key, opal_process_name_t process, int seconds,
+                                  uint8_t **bytes, size_t *length)
 {
+    pmix_value_t *value = NULL;
     pmix_info_t patience;
+    pmix_proc_t peer;
 
+    OPAL_PMIX_CONVERT_NAME(&peer, &process);
     if (0 == seconds) {
         PMIX_INFO_LOAD(&patience, PMIX_OPTIONAL, NULL, PMIX_BOOL);
     } else {
         PMIX_INFO_LOAD(&patience, PMIX_TIMEOUT, &seconds, PMIX_INT);
     }
-    const pmix_status_t status = PMIx_Get(peer, key, &patience, 1, value);
+    const pmix_status_t status = PMIx_Get(&peer, key, &patience, 1, &value);
+
     PMIX_INFO_DESTRUCT(&patience);
-    return status;
-}
-
-static inline pmix_status_t torus_pmix_await(const pmix_proc_t *peer, const char *key, int seconds)
-{
-    pmix_value_t *value = NULL;
-    const pmix_status_t status = torus_pmix_get(peer, key, seconds, &value);
-
-    if (NULL != value) {
-        PMIX_VALUE_RELEASE(value);
-    }
-    return status;
-}
-
-/*
- * PMIx would wait for ever for a key that is not there. But it brings all of a process's keys at
- * once, so this waits for that of a transport which this process has too.
- */
-static inline pmix_status_t torus_pmix_await_keys(const pmix_proc_t *peer, int seconds)
-{
-    static const char *const networks[] = {"btl.tcp.5.0", "pml.ucx.5.0", "mtl.ofi.5.0",
-                                           "mtl.psm2.5.0"};
-
-    /* Only the peers on this host show this one, and ob1 has fetched theirs already. */
-    if (PMIX_SUCCESS == torus_pmix_await(peer, "btl.sm.5.0", 0)) {
-        return PMIX_SUCCESS;
-    }
-    for (size_t i = 0; i < sizeof(networks) / sizeof(networks[0]); ++i) {
-        if (PMIX_SUCCESS == torus_pmix_await(&opal_process_info.myprocid, networks[i], 0)) {
-            return torus_pmix_await(peer, networks[i], seconds);
-        }
-    }
-    return PMIX_ERR_NOT_FOUND;
-}
-
-static inline int torus_modex_recv(const char *key, opal_process_name_t process, uint8_t **bytes,
-                                   size_t *length)
-{
-    const int patience = 30;
-    pmix_value_t *value = NULL;
-    pmix_proc_t peer;
-
-    OPAL_PMIX_CONVERT_NAME(&peer, &process);
-    const pmix_status_t keys = torus_pmix_await_keys(&peer, patience);
-    const pmix_status_t status =
-        torus_pmix_get(&peer, key, PMIX_SUCCESS == keys ? 0 : patience, &value);
-
     if (PMIX_SUCCESS == status && PMIX_BYTE_OBJECT == value->type) {
         *bytes = (uint8_t *) value->data.bo.bytes;
         *length = value->data.bo.size;
@@ -196,10 +195,17 @@ static inline int torus_modex_recv(const char *key, opal_process_name_t process,
     if (NULL != value) {
         PMIX_VALUE_RELEASE(value);
     }
-    /* If not even the transport's key came, the other ranks may well have seen this one. */
-    const bool is_absent =
-        PMIX_ERR_NOT_FOUND == status || (PMIX_ERR_TIMEOUT == status && PMIX_ERR_TIMEOUT != keys);
-    return is_absent ? OPAL_SUCCESS : opal_pmix_convert_status(status);
+    return opal_pmix_convert_status(status);
+}
+
+static inline int64_t torus_node_id(void)
+{
+    uint32_t id = 0;
+    uint32_t *place = &id;
+    int status;
+
+    OPAL_MODEX_RECV_VALUE_OPTIONAL(status, PMIX_NODEID, &OPAL_PROC_MY_NAME, &place, PMIX_UINT32);
+    return OPAL_SUCCESS == status ? (int64_t) id : -1;
 }
 
 static inline char *torus_launcher_host(ompi_group_t *group, int rank)

@@ -3,44 +3,54 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The functions that Open MPI calls. Each only describes its call, or hands it on. */
+/* The functions that Open MPI calls. Each only describes its call, or gives it to the fallback. */
 
 #include "coll_torus_entry.h"
 
 #include "ompi/mca/coll/base/coll_base_util.h"
+#include "ompi/op/op.h"
+#include "opal/runtime/opal_progress.h"
 
-#include "coll_torus_call.h"
+#include "coll_torus_host.h"
+#include "coll_torus_log.h"
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
+#include "runtime/trials.h"
 
-static bool hands_on(const torus_module_t *module, const torus_policy_t *policy,
-                     const torus_arguments_t *arguments)
+/* As the size of a call that goes to the fallback only if all of its kind do. */
+#define ANY_SIZE SIZE_MAX
+
+/* Returns false if the call is for the fallback, which *trial then times unless it is NULL. */
+static bool run_blocking(torus_module_t *module, const torus_arguments_t *arguments, int *code,
+                         struct torus_tuning **trial)
 {
-    const size_t limit = policy->hand_on[arguments->form];
+    torus_call_t call;
+    bool is_taken = torus_call_prepare(&call, module, arguments);
 
-    /* An empty call stays here: some of its ranks may have returned early, and others not. */
-    return SIZE_MAX == limit || (0 != arguments->bytes && arguments->bytes <= limit)
-           || torus_messages_may_overtake(module->comm);
+    if (is_taken) {
+        torus_operation_start(&call.operation);
+        while (!torus_call_advance(&call, code)) {
+            opal_progress();
+        }
+        is_taken = !call.operation.falls_back;
+        *trial = call.operation.trial;
+    }
+    torus_operation_destroy(&call.operation);
+    return is_taken;
 }
 
-/* Returns false if the call is to be handed on. Not inlined, to keep the shortcut short. */
-static __attribute__((noinline)) bool take(torus_module_t *module,
-                                           const torus_arguments_t *arguments,
-                                           ompi_request_t **request, int *status,
-                                           torus_lesson_t **trial)
+/* The same for any form. It is not inlined, to keep the way to the fallback short. */
+static __attribute__((noinline)) bool take(torus_module_t *module, const torus_arguments_t *arguments,
+                                           size_t bytes, ompi_request_t **request, int *code,
+                                           struct torus_tuning **trial)
 {
-    const torus_policy_t *policy = torus_module_policy(module, arguments->collective);
-    bool is_taken = true;
+    const torus_fallback_limits_t *limits = torus_module_limits(module, &torus_ompi_host);
+    const bool is_taken = !torus_falls_back_early(limits, arguments->collective, arguments->form, bytes)
+                          && !torus_messages_may_overtake(module->comm)
+                          && (TORUS_BLOCKING == arguments->form
+                                  ? run_blocking(module, arguments, code, trial)
+                                  : torus_request_create(module, arguments, request, code));
 
-    if (NULL == policy) {
-        *status = MPI_ERR_NO_MEM;
-    } else if (hands_on(module, policy, arguments)) {
-        is_taken = false;
-    } else if (TORUS_BLOCKING == arguments->form) {
-        is_taken = torus_call_run(module, arguments, status, trial);
-    } else {
-        *status = torus_request_create(module, arguments, request);
-    }
     if (!is_taken && torus_stats_are_wanted()) {
         torus_stats_count(arguments->collective, arguments->form, NULL,
                           torus_arguments_volume(arguments, module->comm));
@@ -48,63 +58,85 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
     return is_taken;
 }
 
+static inline bool skips_torus(torus_module_t *module, torus_collective_t collective,
+                               torus_form_t form, size_t bytes)
+{
+    const torus_fallback_limits_t *limits = atomic_load_explicit(&module->limits, memory_order_acquire);
+
+    return NULL != limits && torus_falls_back_early(limits, collective, form, bytes)
+           && !torus_stats_are_wanted();
+}
+
 /*
  * When han gives up on a communicator, it repeats the call through the communicator's slot, which
  * is torus's. That call has to pass han by, or it would go round for ever. So does one that torus
- * itself chose to hand on: han overruns the buffers of a large reduction.
+ * itself chose not to run: han overruns the buffers of a large reduction.
  */
-static const torus_slot_t *go_below(torus_module_t *module, torus_collective_t collective)
+static mca_coll_base_module_t *enter_fallback(torus_module_t *module, torus_collective_t collective)
 {
-    const bool is_own_choice = SIZE_MAX != module->shortcut[TORUS_BLOCKING][collective];
+    torus_below_han_t *han = module->below_han;
+    const bool is_own_choice = !torus_falls_back_early(module->limits, collective, TORUS_BLOCKING, ANY_SIZE);
 
-    if (NULL != module->below_han[collective].entry
-        && (0 != module->depth[collective]++ || is_own_choice)) {
-        return &module->below_han[collective];
-    }
-    return &module->below[TORUS_BLOCKING][collective];
+    return NULL != han && (0 != han->depth[collective]++ || is_own_choice)
+                   && NULL != han->modules[collective]
+               ? han->modules[collective]
+               : module->previous[TORUS_BLOCKING][collective];
 }
 
-static void come_back(torus_module_t *module, torus_collective_t collective, torus_lesson_t *trial)
+static void leave_fallback(torus_module_t *module, torus_collective_t collective,
+                           struct torus_tuning *trial)
 {
-    module->depth[collective] -= NULL != module->below_han[collective].entry;
-    if (NULL != trial) {
-        torus_lesson_stop_clock(trial);
+    if (NULL != module->below_han) {
+        --module->below_han->depth[collective];
     }
+    if (NULL != trial) {
+        torus_trial_stop(&module->state, trial);
+    }
+}
+
+/* The size of a built-in reduction's input if its output overlaps that, or else 0. */
+static inline size_t overlapping_bytes(const void *input, const void *output, size_t inputs,
+                                       torus_count_t outputs, const ompi_datatype_t *type,
+                                       ompi_op_t *op)
+{
+    const size_t extent = (size_t) torus_extent(type);
+    const bool overlaps = (uintptr_t) output - (uintptr_t) input < inputs * extent
+                          || (uintptr_t) input - (uintptr_t) output < (size_t) outputs * extent;
+
+    return overlaps && MPI_IN_PLACE != input && ompi_op_is_intrinsic(op)
+               ? (inputs - 1) * extent + (size_t) type->super.true_ub
+               : 0;
 }
 
 // clang-format off
 #define LIST(...) __VA_ARGS__
-
-#define CALL(slot, function, arguments)                                                            \
-    ((__typeof__(module->super.coll_##function)) (slot)->entry)(LIST arguments, (slot)->module)
 
 #define DEFINE_FORM(function, name, FORM, parameters, arguments, request, size, ...)               \
     static int enter_##function(LIST parameters, mca_coll_base_module_t *base)                     \
     {                                                                                              \
         torus_module_t *module = (torus_module_t *) base;                                          \
         const torus_collective_t id = TORUS_COLL_##name;                                           \
-        const size_t block_bytes = (size);                                                         \
-        torus_lesson_t *trial = NULL;                                                              \
-        int status;                                                                                \
+        mca_coll_base_module_t *fallback = module->previous[FORM][id];                             \
+        struct torus_tuning *trial = NULL;                                                         \
+        int code = MPI_SUCCESS;                                                                    \
                                                                                                    \
-        if (block_bytes - 1 >= module->shortcut[FORM][id] || torus_stats_are_wanted()) {           \
-            const torus_arguments_t call = {                                                       \
-                .collective = id, .form = (FORM), .bytes = block_bytes, __VA_ARGS__};              \
+        if (!skips_torus(module, id, FORM, size)) {                                                \
+            const torus_arguments_t call = {.collective = id, .form = (FORM), __VA_ARGS__};        \
                                                                                                    \
-            if (take(module, &call, request, &status, &trial)) {                                   \
-                return status;                                                                     \
+            if (take(module, &call, size, request, &code, &trial)) {                               \
+                return code;                                                                       \
             }                                                                                      \
         }                                                                                          \
-        if (TORUS_BLOCKING != (FORM) || (NULL == trial && NULL == module->below_han[id].entry)) {  \
-            return CALL(&module->below[FORM][id], function, arguments);                            \
+        if (TORUS_BLOCKING != (FORM) || (NULL == trial && NULL == module->below_han)) {            \
+            return fallback->coll_##function(LIST arguments, fallback);                            \
         }                                                                                          \
-        const torus_slot_t *below = go_below(module, id);                                          \
-        status = CALL(below, function, arguments);                                                 \
-        come_back(module, id, trial);                                                              \
-        return status;                                                                             \
+        fallback = enter_fallback(module, id);                                                     \
+        code = fallback->coll_##function(LIST arguments, fallback);                                \
+        leave_fallback(module, id, trial);                                                         \
+        return code;                                                                               \
     }
 
-/* `size` is that of a block, and the rest are fields of torus_arguments_t. */
+/* `size` is that by which the call may fall back, and the rest are fields of torus_arguments_t. */
 #define DEFINE(name, parameters, arguments, size, ...)                                             \
     DEFINE_FORM(name, name, TORUS_BLOCKING, parameters, arguments, NULL, size, __VA_ARGS__)        \
     DEFINE_FORM(i##name, name, TORUS_NONBLOCKING, (LIST parameters, ompi_request_t **request),     \
@@ -128,46 +160,41 @@ static void come_back(torus_module_t *module, torus_collective_t collective, tor
 #define WIDE(buffer, ns, ds, ts) {.base = (buffer), .counts = (ns), .wide_displacements = (ds), .types = (ts)}
 #define REPEATED(buffer, n, t) {.base = (buffer), .count = (n), .type = (t), .repeats = true}
 
-#define SENT_BYTES \
-    (MPI_IN_PLACE == sbuf ? torus_typed_bytes(rcount, rtype) : torus_typed_bytes(scount, stype))
-#define REDUCED_BYTES \
-    (ompi_datatype_is_predefined(type) ? torus_typed_bytes(count, type) : TORUS_NOT_BY_SIZE)
-#define RECEIVED_BYTES \
-    (MPI_IN_PLACE == rbuf ? torus_typed_bytes(scount, stype) : torus_typed_bytes(rcount, rtype))
+#define REDUCED_BYTES (ompi_op_is_intrinsic(op) ? torus_typed_bytes(count, type) : ANY_SIZE)
 
 DEFINE(allgather, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
-       SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+       ANY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
 
 DEFINE(allgatherv, (SEND, RECV_V, COMM), (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm),
-       TORUS_NOT_BY_SIZE, .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
+       ANY_SIZE, .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(allreduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, COMM),
        (sbuf, rbuf, count, type, op, comm), REDUCED_BYTES,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
 
 DEFINE(alltoall, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
-       SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+       ANY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
 
 DEFINE(alltoallv, (SEND_V, RECV_V, COMM),
-       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), ANY_SIZE,
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(alltoallw,
        (SEND_W(torus_displacements_t), RECV_W(torus_displacements_t), COMM),
-       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), ANY_SIZE,
        .layouts = {TYPED(sbuf, scounts, sdisps, stypes), TYPED(rbuf, rcounts, rdisps, rtypes)})
 
 DEFINE(barrier, (COMM), (comm), 1, .root = 0)
 
 DEFINE(bcast, (RECV, int root, COMM), (rbuf, rcount, rtype, root, comm),
-       torus_typed_bytes(rcount, rtype), .layouts[TORUS_OUTPUT] = EVEN(rbuf, rcount, rtype),
+       ANY_SIZE, .layouts[TORUS_OUTPUT] = EVEN(rbuf, rcount, rtype),
        .root = root)
 
 DEFINE(gather, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, root, comm),
-       SENT_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
+       ANY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
 
 DEFINE(gatherv, (SEND, RECV_V, int root, COMM),
-       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, root, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, root, comm), ANY_SIZE,
        .layouts = {EVEN(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)}, .root = root)
 
 DEFINE(reduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, int root, COMM),
@@ -175,7 +202,7 @@ DEFINE(reduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, in
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op, .root = root)
 
 DEFINE(reduce_scatter, (const void *sbuf, void *rbuf, torus_counts_t counts, REDUCTION, COMM),
-       (sbuf, rbuf, counts, type, op, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, rbuf, counts, type, op, comm), ANY_SIZE,
        .layouts = {UNEVEN(sbuf, counts, NULL, type), EVEN(rbuf, counts[ompi_comm_rank(comm)], type)},
        .op = op)
 
@@ -184,36 +211,61 @@ DEFINE(reduce_scatter_block, (const void *sbuf, void *rbuf, torus_count_t count,
        .layouts = {EVEN(sbuf, count, type), EVEN(rbuf, count, type)}, .op = op)
 
 DEFINE(scatter, (SEND, RECV, int root, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, root, comm),
-       RECEIVED_BYTES, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)},
+       ANY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)},
        .root = root)
 
 DEFINE(scatterv, (SEND_V, RECV, int root, COMM),
-       (sbuf, scounts, sdisps, stype, rbuf, rcount, rtype, root, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scounts, sdisps, stype, rbuf, rcount, rtype, root, comm), ANY_SIZE,
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), EVEN(rbuf, rcount, rtype)}, .root = root)
 
 DEFINE(neighbor_allgather, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
-       TORUS_NOT_BY_SIZE, .layouts = {REPEATED(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+       ANY_SIZE, .layouts = {REPEATED(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
 
 DEFINE(neighbor_allgatherv, (SEND, RECV_V, COMM),
-       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scount, stype, rbuf, rcounts, rdisps, rtype, comm), ANY_SIZE,
        .layouts = {REPEATED(sbuf, scount, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(neighbor_alltoall, (SEND, RECV, COMM), (sbuf, scount, stype, rbuf, rcount, rtype, comm),
-       TORUS_NOT_BY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
+       ANY_SIZE, .layouts = {EVEN(sbuf, scount, stype), EVEN(rbuf, rcount, rtype)})
 
 DEFINE(neighbor_alltoallv, (SEND_V, RECV_V, COMM),
-       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scounts, sdisps, stype, rbuf, rcounts, rdisps, rtype, comm), ANY_SIZE,
        .layouts = {UNEVEN(sbuf, scounts, sdisps, stype), UNEVEN(rbuf, rcounts, rdisps, rtype)})
 
 DEFINE(neighbor_alltoallw,
        (SEND_W(const MPI_Aint *), RECV_W(const MPI_Aint *), COMM),
-       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), TORUS_NOT_BY_SIZE,
+       (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), ANY_SIZE,
        .layouts = {WIDE(sbuf, scounts, sdisps, stypes), WIDE(rbuf, rcounts, rdisps, rtypes)})
 
-/* A slot with nothing below stays empty, and Open MPI then says which component is lacking. */
+/* The fallback may get a blocking reduction, and would overwrite input that it has yet to read. */
+#define DEFINE_UNALIASED(name, parameters, arguments, inputs)                                      \
+    static int unalias_##name(LIST parameters, mca_coll_base_module_t *base)                       \
+    {                                                                                              \
+        const size_t bytes = overlapping_bytes(sbuf, rbuf, (size_t) count * (inputs), count, type, op); \
+        void *copy = 0 == bytes ? NULL : malloc(bytes);                                            \
+                                                                                                   \
+        if (NULL == copy) {                                                                        \
+            return enter_##name(LIST arguments, base);                                             \
+        }                                                                                          \
+        sbuf = memcpy(copy, sbuf, bytes);                                                          \
+        const int code = enter_##name(LIST arguments, base);                                       \
+        free(copy);                                                                                \
+        return code;                                                                               \
+    }
+
+DEFINE_UNALIASED(allreduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, COMM),
+                 (sbuf, rbuf, count, type, op, comm), 1)
+DEFINE_UNALIASED(reduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, int root, COMM),
+                 (sbuf, rbuf, count, type, op, root, comm), 1)
+DEFINE_UNALIASED(reduce_scatter_block, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, COMM),
+                 (sbuf, rbuf, count, type, op, comm), (size_t) ompi_comm_size(comm))
+
+#define INSTALL_UNALIASED(name)                                                                    \
+    module->super.coll_##name = NULL == slots->coll_##name ? NULL : unalias_##name;
+
+/* A slot that was empty stays so, and Open MPI then says which component is lacking. */
 #define INSTALL_FORM(function, name, FORM)                                                         \
-    module->below[FORM][TORUS_COLL_##name] =                                                       \
-        (torus_slot_t){(void (*)(void)) slots->coll_##function, slots->coll_##function##_module};  \
+    module->previous[FORM][TORUS_COLL_##name] = slots->coll_##function##_module;                   \
     module->super.coll_##function = NULL == slots->coll_##function ? NULL : enter_##function;
 
 #define INSTALL(name, pattern, varies)                                                             \
@@ -223,8 +275,7 @@ DEFINE(neighbor_alltoallw,
 
 #define NOTE_BELOW_HAN(name, pattern, varies)                                                      \
     if (NULL != lower->coll_##name && han == slots->coll_##name##_module) {                        \
-        module->below_han[TORUS_COLL_##name] =                                                     \
-            (torus_slot_t){(void (*)(void)) lower->coll_##name, lower};                            \
+        module->below_han->modules[TORUS_COLL_##name] = lower;                                     \
     }
 // clang-format on
 
@@ -242,21 +293,54 @@ static const mca_coll_base_module_t *module_named(const mca_coll_base_comm_coll_
     return NULL;
 }
 
-void torus_entry_install(torus_module_t *module)
+static bool note_below_han(torus_module_t *module, const mca_coll_base_module_t *han)
 {
     const mca_coll_base_comm_coll_t *slots = module->comm->c_coll;
-    const mca_coll_base_module_t *han = module_named(slots, "han");
     mca_coll_base_avail_coll_t *enabled;
 
-    TORUS_FOR_EACH_COLLECTIVE(INSTALL)
-    module->basic = module_named(slots, "basic");
+    module->below_han = calloc(1, sizeof(*module->below_han));
     /* The list goes up by priority. han keeps these modules alive. */
     OPAL_LIST_FOREACH (enabled, slots->module_list, mca_coll_base_avail_coll_t) {
         mca_coll_base_module_t *lower = enabled->ac_module;
 
-        if (NULL == han || han == lower) {
+        if (NULL == module->below_han || han == lower) {
             break;
         }
         TORUS_FOR_EACH_COLLECTIVE(NOTE_BELOW_HAN)
     }
+    return NULL != module->below_han;
+}
+
+static int enable(mca_coll_base_module_t *base, ompi_communicator_t *comm)
+{
+    torus_module_t *module = (torus_module_t *) base;
+    const mca_coll_base_comm_coll_t *slots = comm->c_coll;
+    const mca_coll_base_module_t *han = module_named(slots, "han");
+    const mca_coll_base_module_t *basic = module_named(slots, "basic");
+
+    TORUS_FOR_EACH_COLLECTIVE(INSTALL)
+    INSTALL_UNALIASED(allreduce)
+    INSTALL_UNALIASED(reduce)
+    INSTALL_UNALIASED(reduce_scatter_block)
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        module->linear_fallbacks |=
+            (uint32_t) (basic == module->previous[TORUS_BLOCKING][collective]) << collective;
+    }
+    torus_module_enabled(module);
+    if (NULL != han && !note_below_han(module, han)) {
+        torus_abort_undecided(comm);
+    }
+    return OMPI_SUCCESS;
+}
+
+mca_coll_base_module_t *torus_comm_query(ompi_communicator_t *comm, int *priority)
+{
+    torus_module_t *module = torus_module_create(comm);
+
+    if (NULL == module) {
+        return NULL;
+    }
+    module->super.coll_module_enable = enable;
+    *priority = module->settings->priority;
+    return &module->super;
 }

@@ -6,13 +6,19 @@
 #include "coll_torus_request.h"
 
 #include "ompi/mca/coll/base/coll_base_util.h"
+#include "ompi/op/op.h"
 #include "opal/runtime/opal_progress.h"
 
-#include "coll_torus_recipes.h"
+/*
+ * One turn of the progress loop advances the oldest requests, up to this many that do not finish,
+ * and as many of the others in rotation. So its cost does not grow with their number.
+ */
+#define REQUESTS_PER_TURN 8
 
 typedef struct torus_request {
     ompi_coll_base_nbc_request_t super;
-    struct torus_request *next;
+    struct torus_request *newer;
+    struct torus_request *older;
     torus_call_t call;
 } torus_request_t;
 
@@ -20,33 +26,60 @@ static OBJ_CLASS_INSTANCE(torus_request_t, ompi_coll_base_nbc_request_t, NULL, N
 
 /* Any thread pushes what it starts; the one that is in the progress function owns `active`. */
 static _Atomic(torus_request_t *) started;
-static torus_request_t *active;
+static struct {
+    torus_request_t *oldest;
+    torus_request_t *newest;
+    torus_request_t *in_turn;
+} active;
 static atomic_int unfinished;
 static atomic_bool in_progress;
-static atomic_bool registered;
+static atomic_bool is_registered;
 
-static void complete(torus_request_t *request)
-{
-    request->super.super.req_status.MPI_ERROR = request->call.error;
-    ompi_request_complete(&request->super.super, true);
-}
-
-/* Oldest first, so that a call is not slowed by those that came after it. */
 static void adopt_started(void)
 {
     torus_request_t *newest = atomic_exchange(&started, NULL);
-    torus_request_t **end = &active;
+    torus_request_t *oldest = newest;
 
-    while (NULL != newest && NULL != *end) {
-        end = &(*end)->next;
+    if (NULL == newest) {
+        return;
     }
-    while (NULL != newest) {
-        torus_request_t *older = newest->next;
+    for (newest->newer = NULL; NULL != oldest->older; oldest = oldest->older) {
+        oldest->older->newer = oldest;
+    }
+    oldest->older = active.newest;
+    *(NULL == active.newest ? &active.oldest : &active.newest->newer) = oldest;
+    active.newest = newest;
+}
 
-        newest->next = *end;
-        *end = newest;
-        newest = older;
+static bool advance(torus_request_t *request)
+{
+    return torus_call_advance(&request->call, &request->super.super.req_status.MPI_ERROR);
+}
+
+static void retire(torus_request_t *request)
+{
+    *(NULL == request->older ? &active.oldest : &request->older->newer) = request->newer;
+    *(NULL == request->newer ? &active.newest : &request->newer->older) = request->older;
+    active.in_turn = request == active.in_turn ? request->newer : active.in_turn;
+    --unfinished;
+    ompi_request_complete(&request->super.super, true);
+}
+
+/* Returns the first request that it has not advanced, or NULL. */
+static torus_request_t *advance_from(torus_request_t *request, int *completed)
+{
+    for (int left = REQUESTS_PER_TURN; NULL != request && left > 0;) {
+        torus_request_t *newer = request->newer;
+
+        if (advance(request)) {
+            retire(request);
+            ++*completed;
+        } else {
+            --left;
+        }
+        request = newer;
     }
+    return request;
 }
 
 static int progress(void)
@@ -59,17 +92,9 @@ static int progress(void)
         return 0;
     }
     adopt_started();
-    for (torus_request_t **link = &active; NULL != *link;) {
-        torus_request_t *request = *link;
-
-        if (torus_call_advance(&request->call)) {
-            *link = request->next;
-            --unfinished;
-            ++completed;
-            complete(request);
-        } else {
-            link = &request->next;
-        }
+    torus_request_t *rest = advance_from(active.oldest, &completed);
+    if (NULL != rest) {
+        active.in_turn = advance_from(NULL == active.in_turn ? rest : active.in_turn, &completed);
     }
     in_progress = false;
     return completed;
@@ -80,17 +105,17 @@ static void start(torus_request_t *request)
     request->super.super.req_complete = REQUEST_PENDING;
     request->super.super.req_state = OMPI_REQUEST_ACTIVE;
     request->super.super.req_status.MPI_ERROR = MPI_SUCCESS;
-    torus_call_start(&request->call);
-    if (torus_call_advance(&request->call)) {
-        complete(request);
+    torus_operation_start(&request->call.operation);
+    if (advance(request)) {
+        ompi_request_complete(&request->super.super, true);
         return;
     }
-    if (!atomic_exchange(&registered, true)) {
+    if (!atomic_exchange(&is_registered, true)) {
         opal_progress_register(progress);
     }
     ++unfinished;
-    request->next = started;
-    while (!atomic_compare_exchange_weak(&started, &request->next, request)) {
+    request->older = started;
+    while (!atomic_compare_exchange_weak(&started, &request->older, request)) {
     }
 }
 
@@ -105,23 +130,36 @@ static int request_start(size_t count, ompi_request_t **requests)
     return OMPI_SUCCESS;
 }
 
-/* The user may free the communicator, the types and the operation while the request lives. */
-static void hold_objects(const torus_call_t *call, bool hold)
+static void hold_object(void *handle, bool hold)
 {
-    ompi_op_t *op = call->main.op;
-    const bool is_users_op = NULL != op && !ompi_op_is_intrinsic(op);
-    opal_object_t *objects[] = {is_users_op ? &op->super : NULL,
-                                is_users_op ? &call->main.type->super.super : NULL,
-                                &call->module->super.super, (opal_object_t *) call->module->comm};
+    opal_object_t *object = handle;
 
-    torus_blocks_hold_types(&call->blocks, hold);
-    for (size_t i = 0; i < sizeof(objects) / sizeof(opal_object_t *); ++i) {
-        if (NULL != objects[i] && hold) {
-            OBJ_RETAIN(objects[i]);
-        } else if (NULL != objects[i]) {
-            OBJ_RELEASE(objects[i]);
+    if (hold) {
+        OBJ_RETAIN(object);
+    } else {
+        OBJ_RELEASE(object);
+    }
+}
+
+/* The user may free the communicator, the types and the operation while the request lives. */
+static void hold_objects(const torus_operation_t *operation, bool hold)
+{
+    torus_module_t *module = operation->comm->context;
+    ompi_communicator_t *comm = module->comm;
+
+    for (int32_t i = 0; i < torus_block_count(&operation->blocks); ++i) {
+        ompi_datatype_t *type = operation->blocks.of[TORUS_INPUT][i].data.type;
+
+        if (NULL != type && !ompi_datatype_is_predefined(type)) {
+            hold_object(type, hold);
         }
     }
+    if (NULL != operation->reduction.op && !operation->reduction.is_builtin) {
+        hold_object(operation->reduction.op, hold);
+        hold_object(operation->reduction.type, hold);
+    }
+    hold_object(module, hold);
+    hold_object(comm, hold);
 }
 
 static int request_free(ompi_request_t **handle)
@@ -131,8 +169,8 @@ static int request_free(ompi_request_t **handle)
     if (!REQUEST_COMPLETE(*handle)) {
         return MPI_ERR_REQUEST;
     }
-    hold_objects(&request->call, false);
-    torus_call_destroy(&request->call);
+    hold_objects(&request->call.operation, false);
+    torus_operation_destroy(&request->call.operation);
     OMPI_REQUEST_FINI(*handle);
     OBJ_RELEASE(request);
     *handle = MPI_REQUEST_NULL;
@@ -146,23 +184,19 @@ static int request_cancel(ompi_request_t *request, int flag)
     return MPI_ERR_REQUEST;
 }
 
-int torus_request_create(torus_module_t *module, const torus_arguments_t *arguments,
-                         ompi_request_t **handle)
+bool torus_request_create(torus_module_t *module, const torus_arguments_t *arguments,
+                          ompi_request_t **handle, int *code)
 {
     torus_request_t *request = OBJ_NEW(torus_request_t);
 
+    *code = NULL == request ? MPI_ERR_NO_MEM : MPI_SUCCESS;
     if (NULL == request) {
-        return MPI_ERR_NO_MEM;
+        return true;
     }
-    int status = torus_call_create(&request->call, module, arguments);
-    if (MPI_SUCCESS == status) {
-        torus_recipe_choose(&request->call);
-        status = request->call.error;
-    }
-    if (MPI_SUCCESS != status) {
-        torus_call_destroy(&request->call);
+    if (!torus_call_prepare(&request->call, module, arguments)) {
+        torus_operation_destroy(&request->call.operation);
         OBJ_RELEASE(request);
-        return status;
+        return false;
     }
     ompi_request_t *base = &request->super.super;
     OMPI_REQUEST_INIT(base, TORUS_PERSISTENT == arguments->form);
@@ -172,17 +206,17 @@ int torus_request_create(torus_module_t *module, const torus_arguments_t *argume
     base->req_free = request_free;
     base->req_cancel = request_cancel;
     base->req_mpi_object.comm = module->comm;
-    hold_objects(&request->call, true);
+    hold_objects(&request->call.operation, true);
     if (!base->req_persistent) {
         start(request);
     }
     *handle = base;
-    return MPI_SUCCESS;
+    return true;
 }
 
 void torus_requests_close(void)
 {
-    if (atomic_exchange(&registered, false)) {
+    if (atomic_exchange(&is_registered, false)) {
         opal_progress_unregister(progress);
     }
 }

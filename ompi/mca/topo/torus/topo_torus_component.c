@@ -5,7 +5,11 @@
 
 #include "topo_torus.h"
 
-#include "coll_torus_release.h"
+#if TORUS_IN_TREE
+#define torus_fits_open_mpi() true
+#else
+#include "out_of_tree/release.h"
+#endif
 
 #define DEFAULT_PRIORITY 45
 

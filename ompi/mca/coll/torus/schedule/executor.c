@@ -181,6 +181,16 @@ static char *address(const torus_run_t *run, torus_place_t place, size_t offset)
     return run->transport->locate(run->context, place.buffer, place.block) + place.offset + offset;
 }
 
+static size_t length_to_move(const torus_run_t *run, const torus_step_t *step, uint32_t segment)
+{
+    const size_t length = torus_segment_length(step, segment);
+
+    return NULL == run->transport->trim || 0 == length
+               ? length
+               : run->transport->trim(run->context, step, torus_segment_offset(step, segment),
+                                      length);
+}
+
 static torus_status_t post_control(torus_run_t *run, const torus_step_t *step, slot_t *slot)
 {
     if (TORUS_RELEASE == step->kind) {
@@ -198,7 +208,7 @@ static torus_status_t post(torus_run_t *run, const torus_step_t *step, uint32_t 
         return post_control(run, step, slot);
     }
     const size_t offset = torus_segment_offset(step, segment);
-    const size_t length = torus_segment_length(step, segment);
+    const size_t length = length_to_move(run, step, segment);
 
     if (TORUS_SEND == step->kind) {
         return run->transport->send(run->context, step->peer, TORUS_DATA,
@@ -213,7 +223,7 @@ static torus_status_t post(torus_run_t *run, const torus_step_t *step, uint32_t 
 static torus_status_t work_locally(torus_run_t *run, const torus_step_t *step, uint32_t segment)
 {
     size_t offset = torus_segment_offset(step, segment);
-    size_t length = torus_segment_length(step, segment);
+    size_t length = length_to_move(run, step, segment);
     const char *from = address(run, step->data->from, offset);
     char *to = address(run, step->data->to, offset);
 

@@ -30,6 +30,8 @@ typedef struct {
     torus_status_t (*combine)(void *context, const void *source, void *target, size_t length);
     /* Where a block of the input, the output or the scratch memory starts. */
     char *(*locate)(void *context, torus_buffer_t buffer, int32_t block);
+    /* How much of a step's segment at this offset is to be moved. NULL means all `length` bytes. */
+    size_t (*trim)(void *context, const torus_step_t *step, size_t offset, size_t length);
     /* In seconds. If it is NULL, sends ignore their rates, and only the transport moves a run. */
     double (*now)(void *context);
 } torus_transport_t;

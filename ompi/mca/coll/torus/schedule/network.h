@@ -19,7 +19,10 @@
 /* The most bytes that ob1 sends over TCP without waiting for the receiver. */
 #define TORUS_EAGER_LIMIT 65480
 
-/* Just below that. */
+/* The same within a host. */
+#define TORUS_LOCAL_EAGER_LIMIT 4040
+
+/* Just below the limit over TCP. */
 #define TORUS_EAGER_SEGMENT 65472
 
 /* Seconds from one process to another through the kernels' TCP and a few fast switches. */

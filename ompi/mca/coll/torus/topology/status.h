@@ -10,8 +10,9 @@ typedef enum {
     TORUS_OK = 0,
     TORUS_ERR_MEMORY,
     TORUS_ERR_INPUT,     /* a file or an argument is wrong, or past a stated limit */
-    TORUS_ERR_TRANSPORT, /* the transport keeps its own error code */
-    TORUS_ERR_SCHEDULE   /* schedules that do not fit each other: a bug */
+    TORUS_ERR_TRANSPORT, /* a message could not be sent or received */
+    TORUS_ERR_SCHEDULE,  /* schedules that do not fit each other: a bug */
+    TORUS_ERR_TRUNCATE   /* a message does not have the size that its receiver named */
 } torus_status_t;
 
 /* One printable line for the user, such as "FILE:LINE: cause". */

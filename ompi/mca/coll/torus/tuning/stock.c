@@ -125,6 +125,11 @@ static double best_rival(const torus_task_t *task)
     return least;
 }
 
+bool torus_stock_wins(const torus_stock_t *stock, const torus_task_t *task)
+{
+    return torus_stock_estimate(stock, task) <= best_rival(task);
+}
+
 size_t torus_stock_limit(const torus_stock_t *stock, const torus_task_t *like)
 {
     const size_t most = TORUS_BARRIER == like->pattern ? 1 : INT_MAX;

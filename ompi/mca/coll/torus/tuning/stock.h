@@ -29,6 +29,8 @@ static inline bool torus_stock_is_safe(torus_pattern_t pattern)
 torus_status_t torus_stock_of(const torus_placement_t *placement, torus_pattern_t pattern,
                               bool blocks, torus_stock_t *stock);
 
+bool torus_stock_wins(const torus_stock_t *stock, const torus_task_t *task);
+
 /* The power of two up to which stock is expected to win all calls like this one, or 0. */
 size_t torus_stock_limit(const torus_stock_t *stock, const torus_task_t *like);
 

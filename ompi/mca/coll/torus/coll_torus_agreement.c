@@ -1,0 +1,337 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_agreement.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "ompi/runtime/mpiruntime.h"
+
+#include "coll_torus_config.h"
+#include "coll_torus_log.h"
+#include "coll_torus_params.h"
+#include "topology/addresses.h"
+
+/* As the value of a host name that several machines have. */
+#define SHARED_NAME (-2)
+
+static const char *field_of(const torus_agreement_t *agreement, int rank, torus_field_t field)
+{
+    return agreement->infos[rank]->fields[field];
+}
+
+static torus_name_t *add_name(torus_agreement_t *agreement, const char *text)
+{
+    const int32_t number = torus_names_add(&agreement->names, text, strlen(text));
+    return TORUS_NONE == number ? NULL : &agreement->names.entries[number];
+}
+
+/* Cloned images give several machines one host name. The launcher still tells them apart. */
+static bool name_hosts(torus_agreement_t *agreement)
+{
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        torus_name_t *name = add_name(agreement, field_of(agreement, rank, TORUS_FIELD_HOST));
+
+        if (NULL == name) {
+            return false;
+        }
+        if (TORUS_NONE == name->value) {
+            name->value = rank;
+        } else if (SHARED_NAME != name->value
+                   && !torus_infos_match(agreement->infos[name->value], agreement->infos[rank],
+                                         TORUS_FIELD_NODE)) {
+            name->value = SHARED_NAME;
+        }
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        const torus_name_t *name = add_name(agreement, field_of(agreement, rank, TORUS_FIELD_HOST));
+        torus_error_t longer;
+
+        if (NULL != name && SHARED_NAME == name->value) {
+            torus_fail(&longer, TORUS_OK, "%s#%s", name->text,
+                       field_of(agreement, rank, TORUS_FIELD_NODE));
+            name = add_name(agreement, longer.text);
+        }
+        if (NULL == name) {
+            return false;
+        }
+        agreement->hosts[rank] = name->text;
+    }
+    return true;
+}
+
+static torus_status_t follow_addresses(torus_agreement_t *agreement)
+{
+    const char **addresses = agreement->hosts + agreement->size;
+
+    if (!torus_info_has(agreement->infos[0], TORUS_FIELD_ADDRESS)) {
+        return TORUS_ERR_INPUT;
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        addresses[rank] = field_of(agreement, rank, TORUS_FIELD_ADDRESS);
+    }
+    return torus_tree_from_addresses(agreement->hosts, addresses, agreement->size,
+                                     &agreement->addressed);
+}
+
+/* Whether the process has the plug-in, and could read the file if that is needed. */
+static bool is_usable(const torus_agreement_t *agreement, const torus_modex_info_t *info)
+{
+    return torus_info_has(info, TORUS_FIELD_RELEASE)
+           && (NULL != agreement->addressed || !torus_info_has(info, TORUS_FIELD_PROBLEM));
+}
+
+/* The first field in which two usable records differ where it matters, or TORUS_FIELD_COUNT. */
+static torus_field_t difference(const torus_agreement_t *agreement, const torus_modex_info_t *a,
+                                const torus_modex_info_t *b)
+{
+    if (!torus_infos_match(a, b, TORUS_FIELD_RELEASE)) {
+        return TORUS_FIELD_RELEASE;
+    }
+    if (NULL == agreement->addressed && !torus_infos_match(a, b, TORUS_FIELD_FINGERPRINT)) {
+        return TORUS_FIELD_FINGERPRINT;
+    }
+    return torus_infos_match(a, b, TORUS_FIELD_SETTINGS) ? TORUS_FIELD_COUNT : TORUS_FIELD_SETTINGS;
+}
+
+/* How many ranks are usable and have this record's view. */
+static int count_alike(const torus_agreement_t *agreement, const torus_modex_info_t *info)
+{
+    int count = 0;
+
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        count += is_usable(agreement, agreement->infos[rank])
+                 && TORUS_FIELD_COUNT == difference(agreement, info, agreement->infos[rank]);
+    }
+    return count;
+}
+
+bool torus_agreement_begin(torus_agreement_t *agreement, ompi_group_t *group)
+{
+    const size_t size = (size_t) ompi_group_size(group);
+
+    *agreement = (torus_agreement_t){.group = group,
+                                     .size = (int) size,
+                                     .infos = calloc(size, sizeof(const torus_modex_info_t *)),
+                                     .hosts = calloc(2 * size, sizeof(const char *)),
+                                     .names.ignore_case = true};
+    bool has_all = NULL != agreement->infos && NULL != agreement->hosts;
+
+    for (int rank = 0; has_all && rank < agreement->size; ++rank) {
+        has_all = NULL != (agreement->infos[rank] = torus_modex_info(group, rank));
+    }
+    if (!has_all || !name_hosts(agreement) || TORUS_ERR_MEMORY == follow_addresses(agreement)) {
+        torus_agreement_end(agreement);
+        return false;
+    }
+    agreement->agrees = agreement->size == count_alike(agreement, agreement->infos[0]);
+    return true;
+}
+
+void torus_agreement_end(torus_agreement_t *agreement)
+{
+    free((void *) agreement->infos);
+    free((void *) agreement->hosts);
+    torus_names_clear(&agreement->names);
+    torus_tree_free(agreement->addressed);
+}
+
+torus_status_t torus_agreement_place(const torus_agreement_t *agreement,
+                                     torus_placement_t **placement)
+{
+    return torus_placement_create(NULL == agreement->addressed ? torus_config_tree()
+                                                               : agreement->addressed,
+                                  agreement->hosts, agreement->size, placement);
+}
+
+/* Slurm's addresses give no tree but that of the job, so there the rules' shapes alone decide. */
+static bool has_unusable_rules(const torus_agreement_t *agreement, int rank)
+{
+    return torus_info_has(agreement->infos[rank], TORUS_FIELD_RULES_PROBLEM)
+           && (NULL == agreement->addressed
+               || !torus_info_has(agreement->infos[rank], TORUS_FIELD_RULES));
+}
+
+/* A rank whose rules cannot be used, or else differ from rank 0's; or TORUS_NONE. */
+static int rank_with_odd_rules(const torus_agreement_t *agreement)
+{
+    int odd = TORUS_NONE;
+
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        if (has_unusable_rules(agreement, rank)) {
+            return rank;
+        }
+        if (TORUS_NONE == odd
+            && !torus_infos_match(agreement->infos[0], agreement->infos[rank], TORUS_FIELD_RULES)) {
+            odd = rank;
+        }
+    }
+    return odd;
+}
+
+const torus_rules_t *torus_agreement_rules(const torus_agreement_t *agreement)
+{
+    return TORUS_NONE == rank_with_odd_rules(agreement) ? torus_config_rules() : NULL;
+}
+
+const char *torus_agreement_source(const torus_agreement_t *agreement)
+{
+    if (NULL != agreement->addressed) {
+        return "SLURM_TOPOLOGY_ADDR";
+    }
+    return NULL == torus_config_tree() ? "no topology file"
+                                       : field_of(agreement, 0, TORUS_FIELD_FILE);
+}
+
+/* The view that most ranks have, so that the odd host gets named. Sets how many have it. */
+static const torus_modex_info_t *usual_view(const torus_agreement_t *agreement, int *count)
+{
+    const torus_modex_info_t *usual = agreement->infos[ompi_group_rank(agreement->group)];
+
+    *count = 0;
+    for (int rank = 0; rank < agreement->size && 2 * *count < agreement->size; ++rank) {
+        const int alike = count_alike(agreement, agreement->infos[rank]);
+
+        if (alike > *count && is_usable(agreement, agreement->infos[rank])) {
+            usual = agreement->infos[rank];
+            *count = alike;
+        }
+    }
+    return usual;
+}
+
+/* A rank that cannot work at all comes before one that merely differs. */
+static int odd_rank(const torus_agreement_t *agreement, const torus_modex_info_t *usual)
+{
+    int odd = TORUS_NONE;
+
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        if (!is_usable(agreement, agreement->infos[rank])) {
+            return rank;
+        }
+        if (TORUS_NONE == odd
+            && TORUS_FIELD_COUNT != difference(agreement, usual, agreement->infos[rank])) {
+            odd = rank;
+        }
+    }
+    return odd;
+}
+
+static const char *field_or(const torus_modex_info_t *info, torus_field_t field, const char *empty)
+{
+    return torus_info_has(info, field) ? info->fields[field] : empty;
+}
+
+static void report_cause(const torus_agreement_t *agreement, int rank,
+                         const torus_modex_info_t *usual)
+{
+    const torus_modex_info_t *odd = agreement->infos[rank];
+    const char *host = odd->fields[TORUS_FIELD_HOST];
+    const torus_field_t field = difference(agreement, odd, usual);
+    const torus_field_t shown = TORUS_FIELD_FINGERPRINT == field ? TORUS_FIELD_FILE : field;
+    const char *empty = TORUS_FIELD_FINGERPRINT == field ? "no file" : "the defaults";
+
+    if (!torus_info_has(odd, TORUS_FIELD_RELEASE)) {
+        char *name = torus_launcher_host(agreement->group, rank);
+
+        torus_show_help("plug-in missing", NULL == name ? "unknown" : name);
+        free(name);
+    } else if (!is_usable(agreement, odd)) {
+        torus_show_help("topology unreadable", host, odd->fields[TORUS_FIELD_PROBLEM]);
+    } else {
+        torus_show_help(TORUS_FIELD_RELEASE == field       ? "releases differ"
+                        : TORUS_FIELD_FINGERPRINT == field ? "topologies differ"
+                                                           : "settings differ",
+                        host, field_or(odd, shown, empty), usual->fields[TORUS_FIELD_HOST],
+                        field_or(usual, shown, empty));
+    }
+}
+
+static void report_disagreement(const torus_agreement_t *agreement, bool is_strict)
+{
+    int alike = 0;
+    const torus_modex_info_t *usual = usual_view(agreement, &alike);
+
+    report_cause(agreement, odd_rank(agreement, usual), usual);
+    torus_show_help(is_strict ? "ranks affected" : "ranks fall back", agreement->size - alike,
+                    agreement->size);
+}
+
+/* These return whether there was anything to report. */
+static bool report_unlisted(const torus_agreement_t *agreement)
+{
+    torus_placement_t *placement = NULL;
+
+    if (TORUS_OK != torus_agreement_place(agreement, &placement)) {
+        return false;
+    }
+    const int32_t unlisted = placement->host_count > 1 ? placement->unlisted_count : 0;
+    if (0 != unlisted) {
+        torus_show_help("hosts unlisted", torus_agreement_source(agreement), unlisted,
+                        placement->host_count,
+                        torus_host(placement, placement->host_count - unlisted)->name);
+    }
+    torus_placement_free(placement);
+    return 0 != unlisted;
+}
+
+static bool report_odd_rules(const torus_agreement_t *agreement)
+{
+    const int rank = rank_with_odd_rules(agreement);
+
+    if (TORUS_NONE == rank) {
+        return false;
+    }
+    const char *host = field_of(agreement, rank, TORUS_FIELD_HOST);
+
+    if (has_unusable_rules(agreement, rank)) {
+        torus_show_help("rules unusable", host, field_of(agreement, rank, TORUS_FIELD_RULES_PROBLEM));
+    } else {
+        torus_show_help("rules differ", host, field_of(agreement, 0, TORUS_FIELD_HOST));
+    }
+    return true;
+}
+
+static bool is_reporting_rank(ompi_communicator_t *comm)
+{
+    for (int rank = 0; rank <= ompi_comm_rank(comm); ++rank) {
+        const torus_modex_info_t *info = torus_modex_info(comm->c_local_group, rank);
+
+        if (NULL != info && torus_info_says(info, TORUS_FLAG_ENABLED)) {
+            return rank == ompi_comm_rank(comm);
+        }
+    }
+    return false;
+}
+
+void torus_report_problems(ompi_communicator_t *comm)
+{
+    static atomic_bool has_warned;
+    torus_agreement_t agreement;
+    bool is_strict = false;
+
+    if (has_warned || !is_reporting_rank(comm)
+        || !torus_agreement_begin(&agreement, comm->c_local_group)) {
+        return;
+    }
+    for (int rank = 0; rank < agreement.size; ++rank) {
+        is_strict |= torus_info_says(agreement.infos[rank], TORUS_FLAG_STRICT);
+    }
+    if (agreement.agrees) {
+        const bool is_needed = torus_parameters.shared.force || torus_config_has_tcp();
+        const bool has_unlisted = is_needed && report_unlisted(&agreement);
+
+        has_warned = report_odd_rules(&agreement) || has_unlisted;
+    } else {
+        report_disagreement(&agreement, is_strict);
+        has_warned = true;
+    }
+    torus_agreement_end(&agreement);
+    if (has_warned && is_strict) {
+        torus_show_help("strict");
+        ompi_mpi_abort(comm, 1);
+    }
+}

@@ -1,0 +1,51 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Whether a group of processes has one view of the cluster, by their records in the modex. All of
+ * them find the same. Where they disagree, one of them tells the user why.
+ */
+
+#ifndef MCA_COLL_TORUS_AGREEMENT_H
+#define MCA_COLL_TORUS_AGREEMENT_H
+
+#include "coll_torus_modex.h"
+#include "topology/names.h"
+#include "tuning/rules.h"
+
+#define TORUS_DISAGREEMENT "its hosts disagree, or cannot read their topology"
+
+typedef struct {
+    ompi_group_t *group;
+    int size;
+    const torus_modex_info_t **infos; /* by rank */
+    const char **hosts;               /* by rank; machines that share a name have a suffix */
+    torus_names_t names;              /* what those point into */
+    torus_tree_t *addressed;          /* the tree of their Slurm addresses, if they all have one */
+    bool agrees;                      /* all records are usable, and none differs from another */
+} torus_agreement_t;
+
+/* Never communicates. Returns false if a record could not be had. Otherwise, end it. */
+bool torus_agreement_begin(torus_agreement_t *agreement, ompi_group_t *group);
+
+void torus_agreement_end(torus_agreement_t *agreement);
+
+/* Places processes that agree. The caller frees *placement. */
+torus_status_t torus_agreement_place(const torus_agreement_t *agreement,
+                                     torus_placement_t **placement);
+
+/* The rules that all of them have, or NULL. */
+const torus_rules_t *torus_agreement_rules(const torus_agreement_t *agreement);
+
+/* Where their topology came from, for the user. */
+const char *torus_agreement_source(const torus_agreement_t *agreement);
+
+/*
+ * Warns if the communicator's hosts disagree or are not all listed, and aborts if one is strict.
+ * Every rank may call it: only the first that has torus turned on reports, and only once.
+ */
+void torus_report_problems(ompi_communicator_t *comm);
+
+#endif

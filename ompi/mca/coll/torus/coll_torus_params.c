@@ -1,0 +1,292 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_params.h"
+
+#include <stdio.h>
+
+#include "ompi/mca/coll/base/base.h"
+#include "opal/mca/base/mca_base_var.h"
+
+/* Above tuned (30) and han (35), and below the wrappers that must see every call. */
+#define DEFAULT_PRIORITY 45
+#define NAME_LENGTH 64
+
+typedef struct {
+    const char *name;
+    mca_base_var_type_t type;
+    void *storage;
+    mca_base_var_info_lvl_t level;
+    mca_base_var_scope_t scope;
+    const char *help;
+} parameter_t;
+
+torus_parameters_t torus_parameters;
+
+static const parameter_t parameters[] = {
+    {"priority", MCA_BASE_VAR_TYPE_INT, &torus_parameters.shared.priority, OPAL_INFO_LVL_6,
+     MCA_BASE_VAR_SCOPE_ALL_EQ, "Priority of the torus component; below 0 turns it off"},
+    {"topology", MCA_BASE_VAR_TYPE_STRING, &torus_parameters.topology, OPAL_INFO_LVL_2,
+     MCA_BASE_VAR_SCOPE_READONLY, "Path of the file that describes the switch tree"},
+    {"rules", MCA_BASE_VAR_TYPE_STRING, &torus_parameters.rules, OPAL_INFO_LVL_3,
+     MCA_BASE_VAR_SCOPE_READONLY, "Path of a rules file written by torus-bench --tune"},
+    {"verbose", MCA_BASE_VAR_TYPE_INT, &torus_parameters.verbose, OPAL_INFO_LVL_2,
+     MCA_BASE_VAR_SCOPE_LOCAL,
+     "1: print a line for each communicator, with its topology or why torus declined; "
+     "2: also its table of choices, and what it learns"},
+    {"stats", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.stats, OPAL_INFO_LVL_2,
+     MCA_BASE_VAR_SCOPE_READONLY,
+     "At finalize, print world rank 0's calls and bytes by collective and algorithm"},
+    {"strict", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.strict, OPAL_INFO_LVL_3,
+     MCA_BASE_VAR_SCOPE_READONLY, "Abort the job on a topology problem instead of warning"},
+    {"force", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.force, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Take every call that torus can run, at any size and on any transport"},
+    {"multicast", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.multicast, OPAL_INFO_LVL_4,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Allow IP multicast for blocking Bcast and Scatter; any host on the network can read it"},
+    {"window", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.window, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Most bytes under way over one link; 0 follows each link's rate and buffer"},
+    {"segment", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.segment, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ, "Bytes that messages are cut into; 0 follows the window"},
+    {"scratch", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.scratch, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Most bytes of scratch memory that a call takes on one rank; larger calls run in pieces"},
+    {"reproducible", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.reproducible, OPAL_INFO_LVL_3,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Make a reduction's bits depend on the number of ranks and the data alone"},
+};
+
+static const mca_base_var_enum_value_t learn_values[] = {
+    {TORUS_LEARN_OFF, "off"}, {TORUS_LEARN_ON, "on"}, {TORUS_LEARN_AUTO, "auto"}, {0, NULL}};
+
+/* Communicators share the copies of the settings that they were created with. */
+typedef struct snapshot {
+    torus_settings_t settings;
+    struct snapshot *older;
+} snapshot_t;
+
+static snapshot_t *snapshots;
+static opal_mutex_t snapshots_lock = OPAL_MUTEX_STATIC_INIT;
+
+static int han_reproducible;
+
+/* The numbers of tuned's variables, negative where it has none. */
+static struct {
+    int dynamic;
+    int rules_file;
+    int algorithms[TORUS_COLLECTIVE_COUNT];
+} tuned;
+
+static void algorithm_parameter_name(torus_collective_t collective, char name[NAME_LENGTH])
+{
+    snprintf(name, NAME_LENGTH, "%s_algorithm", torus_collectives[collective].name);
+}
+
+static int register_enum(const mca_base_component_t *component, const char *name, const char *help,
+                         const mca_base_var_enum_value_t *values, int *storage)
+{
+    mca_base_var_enum_t *choices = NULL;
+    int status = mca_base_var_enum_create(name, values, &choices);
+
+    if (OPAL_SUCCESS != status) {
+        return status;
+    }
+    status = mca_base_component_var_register(component, name, help, MCA_BASE_VAR_TYPE_INT, choices,
+                                             0, MCA_BASE_VAR_FLAG_SETTABLE, OPAL_INFO_LVL_5,
+                                             MCA_BASE_VAR_SCOPE_ALL_EQ, storage);
+    OBJ_RELEASE(choices);
+    return status;
+}
+
+static int register_algorithm(const mca_base_component_t *component, torus_collective_t collective)
+{
+    mca_base_var_enum_value_t values[TORUS_MAX_CHOICES + 1] = {{0}};
+    char name[NAME_LENGTH];
+
+    for (int choice = 0, count = 0; choice < TORUS_MAX_CHOICES; ++choice) {
+        values[count] = (mca_base_var_enum_value_t){choice, torus_choice_name(collective, choice)};
+        count += NULL != values[count].string;
+    }
+    algorithm_parameter_name(collective, name);
+    return register_enum(component, name,
+                         "Algorithm for the blocking, non-blocking and persistent forms", values,
+                         &torus_parameters.shared.choices[collective]);
+}
+
+int torus_parameters_register(const mca_base_component_t *component)
+{
+    torus_parameters = (torus_parameters_t){.shared = torus_default_settings()};
+    torus_parameters.shared.priority = DEFAULT_PRIORITY;
+
+    int status = register_enum(component, "learn",
+                               "Try algorithms and windows on the first 20 repeats of a call; auto "
+                               "does so unless the topology gives rates and buffers",
+                               learn_values, &torus_parameters.shared.learn);
+    for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters) && status >= 0; ++i) {
+        const parameter_t *parameter = &parameters[i];
+        const bool settable = MCA_BASE_VAR_SCOPE_READONLY != parameter->scope;
+
+        status = mca_base_component_var_register(
+            component, parameter->name, parameter->help, parameter->type, NULL, 0,
+            settable ? MCA_BASE_VAR_FLAG_SETTABLE : 0, parameter->level, parameter->scope,
+            parameter->storage);
+    }
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT && status >= 0; ++collective) {
+        status = register_algorithm(component, collective);
+    }
+    return status < 0 ? status : OMPI_SUCCESS;
+}
+
+/* If the list of components leaves han out, nothing else reads the user's value. */
+static int find_han_reproducible(void)
+{
+    static bool storage;
+    const int variable = mca_base_var_find("ompi", "coll", "han", "reproducible");
+
+    storage = false;
+    return variable >= 0 ? variable
+                         : mca_base_var_register("ompi", "coll", "han", "reproducible",
+                                                 "As coll_torus_reproducible", MCA_BASE_VAR_TYPE_BOOL,
+                                                 NULL, 0, MCA_BASE_VAR_FLAG_INTERNAL, OPAL_INFO_LVL_9,
+                                                 MCA_BASE_VAR_SCOPE_READONLY, &storage);
+}
+
+void torus_parameters_open(void)
+{
+    char name[NAME_LENGTH];
+
+    han_reproducible = find_han_reproducible();
+    tuned.dynamic = mca_base_var_find("ompi", "coll", "tuned", "use_dynamic_rules");
+    tuned.rules_file = mca_base_var_find("ompi", "coll", "tuned", "dynamic_rules_filename");
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        algorithm_parameter_name(collective, name);
+        tuned.algorithms[collective] = mca_base_var_find("ompi", "coll", "tuned", name);
+    }
+}
+
+/* A variable's storage, or NULL. */
+static const void *value_of(int variable)
+{
+    const void *value = NULL;
+
+    if (variable < 0 || OPAL_SUCCESS != mca_base_var_get_value(variable, &value, NULL, NULL)) {
+        return NULL;
+    }
+    return value;
+}
+
+void torus_parameters_close(void)
+{
+    while (NULL != snapshots) {
+        snapshot_t *snapshot = snapshots;
+
+        snapshots = snapshot->older;
+        free(snapshot);
+    }
+}
+
+static void read_settings(torus_settings_t *settings)
+{
+    const bool *dynamic = value_of(tuned.dynamic);
+    const bool *reproducible = value_of(han_reproducible);
+
+    *settings = torus_parameters.shared;
+    settings->reproducible |= NULL != reproducible && *reproducible;
+    if (NULL == dynamic || !*dynamic) {
+        return;
+    }
+    const char *const *file = value_of(tuned.rules_file);
+    const bool has_rules = NULL != file && NULL != *file && '\0' != **file;
+
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        const int *algorithm = value_of(tuned.algorithms[collective]);
+        settings->fallback_is_forced[collective] = NULL != algorithm && (has_rules || 0 != *algorithm);
+    }
+}
+
+const torus_settings_t *torus_current_settings(void)
+{
+    torus_settings_t settings;
+
+    read_settings(&settings);
+    OPAL_THREAD_LOCK(&snapshots_lock);
+    snapshot_t *snapshot = snapshots;
+    if ((NULL == snapshot || 0 != memcmp(&settings, &snapshot->settings, sizeof(settings)))
+        && NULL != (snapshot = malloc(sizeof(*snapshot)))) {
+        *snapshot = (snapshot_t){settings, snapshots};
+        snapshots = snapshot;
+    }
+    OPAL_THREAD_UNLOCK(&snapshots_lock);
+    return NULL == snapshot ? NULL : &snapshot->settings;
+}
+
+static void describe_number(FILE *stream, const char *name, long long value, long long usual)
+{
+    if (value != usual) {
+        fprintf(stream, " coll_torus_%s=%lld", name, value);
+    }
+}
+
+/* A component that was raised above torus on one host takes the calls from it there. */
+static void describe_rivals(FILE *stream, int own_priority)
+{
+    mca_base_component_list_item_t *item;
+
+    OPAL_LIST_FOREACH (item, &ompi_coll_base_framework.framework_components,
+                       mca_base_component_list_item_t) {
+        const char *name = item->cli_component->mca_component_name;
+        const int variable = mca_base_var_find("ompi", "coll", name, "priority");
+        mca_base_var_source_t source = MCA_BASE_VAR_SOURCE_DEFAULT;
+        const int *priority = NULL;
+
+        if (variable >= 0 && 0 != strcmp("torus", name)
+            && OPAL_SUCCESS == mca_base_var_get_value(variable, &priority, &source, NULL)
+            && MCA_BASE_VAR_SOURCE_DEFAULT != source && NULL != priority
+            && *priority >= own_priority) {
+            fprintf(stream, " coll_%s_priority=%d", name, *priority);
+        }
+    }
+}
+
+char *torus_settings_describe(const torus_settings_t *settings)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+
+    if (NULL == stream) {
+        return NULL;
+    }
+    describe_number(stream, "priority", settings->priority, DEFAULT_PRIORITY);
+    describe_rivals(stream, settings->priority);
+    describe_number(stream, "force", settings->force, false);
+    describe_number(stream, "multicast", settings->multicast, false);
+    describe_number(stream, "reproducible", settings->reproducible, false);
+    describe_number(stream, "learn", settings->learn, TORUS_LEARN_AUTO);
+    describe_number(stream, "window", (long long) settings->window, 0);
+    describe_number(stream, "segment", (long long) settings->segment, 0);
+    describe_number(stream, "scratch", (long long) settings->scratch, TORUS_DEFAULT_SCRATCH);
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        const char *name = torus_collectives[collective].name;
+
+        if (TORUS_CHOICE_AUTO != settings->choices[collective]) {
+            fprintf(stream, " coll_torus_%s_algorithm=%s", name,
+                    torus_choice_name(collective, settings->choices[collective]));
+        }
+        if (settings->fallback_is_forced[collective]) {
+            fprintf(stream, " coll_tuned_%s_algorithm=forced", name);
+        }
+    }
+    if (0 != fclose(stream)) {
+        free(text);
+        return NULL;
+    }
+    if (0 != length) {
+        memmove(text, text + 1, length);
+    }
+    return text;
+}

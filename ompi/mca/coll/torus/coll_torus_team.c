@@ -1,0 +1,382 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "coll_torus_team.h"
+
+#include <strings.h>
+
+#include "ompi/mca/topo/base/base.h"
+#include "opal/class/opal_hash_table.h"
+
+#include "coll_torus_agreement.h"
+#include "coll_torus_config.h"
+#include "coll_torus_log.h"
+#include "topology/siblings.h"
+
+#define FIRST_TABLE_SIZE 32
+
+/* So that a loop that splits, calls and frees does not plan anew each time. */
+#define KEPT_TEAMS 8
+
+#define ONE_HOST "all ranks are on one host"
+#define NOT_TCP "its traffic does not go over TCP"
+
+static opal_hash_table_t *teams;
+static torus_shared_team_t *kept[KEPT_TEAMS];
+static unsigned teams_made;
+static opal_mutex_t teams_lock = OPAL_MUTEX_STATIC_INIT;
+
+static bool spans_jobs(ompi_group_t *group)
+{
+    for (int rank = 0; rank < ompi_group_size(group); ++rank) {
+        if (OPAL_PROC_MY_NAME.jobid != ompi_group_get_proc_name(group, rank).jobid) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Why torus has nothing to gain, by what this process knows alone; or NULL. Its record says the
+ * same, so the others will agree. Between jobs, views of who is local can differ.
+ */
+static const char *local_no_benefit(ompi_communicator_t *comm)
+{
+    if (!ompi_group_have_remote_peers(comm->c_local_group) && !spans_jobs(comm->c_local_group)) {
+        return ONE_HOST;
+    }
+    return torus_uses_ob1(comm) && torus_config_has_tcp() ? NULL : NOT_TCP;
+}
+
+static const char *no_benefit(ompi_communicator_t *comm, const torus_agreement_t *agreement)
+{
+    bool is_one_host = true;
+    bool is_tcp = true;
+
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        is_tcp &= torus_info_says(agreement->infos[rank], TORUS_FLAG_TCP);
+        is_one_host &= agreement->hosts[0] == agreement->hosts[rank];
+    }
+    if (is_one_host) {
+        return ONE_HOST;
+    }
+    return is_tcp ? local_no_benefit(comm) : NOT_TCP;
+}
+
+static const char *unsupported_reason(const torus_agreement_t *agreement)
+{
+    if (!agreement->agrees) {
+        return TORUS_DISAGREEMENT;
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        if (torus_info_has(agreement->infos[rank], TORUS_FIELD_UNSUPPORTED)) {
+            return agreement->infos[rank]->fields[TORUS_FIELD_UNSUPPORTED];
+        }
+    }
+    return NULL;
+}
+
+static const mca_topo_base_comm_cart_t *cart_of(const ompi_communicator_t *comm)
+{
+    return OMPI_COMM_IS_CART(comm) ? comm->c_topo->mtc.cart : NULL;
+}
+
+/* Where a rank's two neighbours in a dimension are one, the fallback swaps their blocks. */
+static bool has_duplicate_neighbour(const ompi_communicator_t *comm)
+{
+    const mca_topo_base_comm_cart_t *cart = cart_of(comm);
+
+    for (int i = 0; NULL != cart && i < cart->ndims; ++i) {
+        if (cart->periods[i] && cart->dims[i] <= 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The module of a sub-grid that topo/torus has cut, or NULL. */
+static const mca_topo_torus_module_t *subgrid_of(const ompi_communicator_t *comm)
+{
+    const mca_topo_torus_module_t *topo = (const mca_topo_torus_module_t *) comm->c_topo;
+
+    return NULL != cart_of(comm)
+                   && torus_partner(&ompi_topo_base_framework)
+                          == &topo->super.topo_component->topoc_version
+                   && NULL != topo->whole
+               ? topo
+               : NULL;
+}
+
+static const char *reason_not_to_place(const torus_agreement_t *agreement)
+{
+    if (!agreement->agrees) {
+        return TORUS_DISAGREEMENT;
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        if (!torus_info_has(agreement->infos[rank], TORUS_FIELD_GRIDS)) {
+            return "mca_topo_torus.so is missing or excluded on some of its hosts";
+        }
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        if (!torus_infos_match(agreement->infos[0], agreement->infos[rank], TORUS_FIELD_GRIDS)) {
+            return "its hosts differ in their topo_torus_ settings";
+        }
+    }
+    return NULL;
+}
+
+int torus_place_grid(ompi_group_t *group, torus_placement_t **placement, const char **reason)
+{
+    torus_agreement_t agreement;
+
+    *placement = NULL;
+    *reason = NULL;
+    if (!torus_agreement_begin(&agreement, group)) {
+        return OMPI_ERR_OUT_OF_RESOURCE;
+    }
+    *reason = reason_not_to_place(&agreement);
+    const bool failed = NULL == *reason && TORUS_OK != torus_agreement_place(&agreement, placement);
+    torus_agreement_end(&agreement);
+    return failed ? OMPI_ERR_OUT_OF_RESOURCE : OMPI_SUCCESS;
+}
+
+static bool share_with_siblings(const mca_topo_torus_module_t *subgrid, torus_placement_t *placement,
+                                int32_t *siblings)
+{
+    torus_placement_t *whole = NULL;
+    const char *reason = NULL;
+    bool is_done = OMPI_SUCCESS == torus_place_grid(subgrid->whole, &whole, &reason);
+
+    /* There is no placement unless every rank has come this far. */
+    if (NULL != whole) {
+        *siblings = whole->size / placement->size - 1;
+        is_done = TORUS_OK
+                  == torus_share_links(placement, whole, subgrid->part_of,
+                                       subgrid->part_of[ompi_group_rank(subgrid->whole)]);
+    }
+    torus_placement_free(whole);
+    return is_done;
+}
+
+static bool place_team(torus_shared_team_t *team, ompi_communicator_t *comm,
+                       const torus_agreement_t *agreement, torus_team_spec_t *spec)
+{
+    const mca_topo_base_comm_cart_t *cart = cart_of(comm);
+    const mca_topo_torus_module_t *subgrid = subgrid_of(comm);
+
+    if (TORUS_OK != torus_agreement_place(agreement, &team->placement)) {
+        return false;
+    }
+    if (NULL != cart && (!spec->has_no_benefit || has_duplicate_neighbour(comm))) {
+        team->grid = torus_grid_create(team->placement, cart->ndims, cart->dims, cart->periods);
+        if (NULL == team->grid) {
+            return false;
+        }
+    }
+    spec->placement = team->placement;
+    spec->grid = team->grid;
+    spec->rules = torus_agreement_rules(agreement);
+    return NULL == subgrid || share_with_siblings(subgrid, team->placement, &spec->siblings);
+}
+
+/* Whether some calls need torus even where it makes none quicker. */
+static bool is_needed_anyway(const ompi_communicator_t *comm, const torus_settings_t *settings)
+{
+    return settings->force || settings->reproducible || has_duplicate_neighbour(comm);
+}
+
+static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm, torus_team_spec_t *spec)
+{
+    torus_agreement_t agreement;
+    bool is_done = true;
+
+    if (!torus_agreement_begin(&agreement, comm->c_local_group)) {
+        return false;
+    }
+    /* Each job has reported on its own hosts, but none on how they fit another job's. */
+    if (!agreement.agrees && spans_jobs(agreement.group)) {
+        torus_report_problems(comm);
+    }
+    spec->has_no_benefit = !spec->settings->force && NULL != no_benefit(comm, &agreement);
+    if (NULL == unsupported_reason(&agreement)
+        && (!spec->has_no_benefit || is_needed_anyway(comm, spec->settings))) {
+        is_done = place_team(team, comm, &agreement, spec);
+        torus_team_init(&team->core, spec, ompi_comm_rank(comm));
+    }
+    torus_agreement_end(&agreement);
+    return is_done;
+}
+
+static void destroy(torus_shared_team_t *team)
+{
+    torus_team_clear(&team->core);
+    torus_placement_free(team->placement);
+    free(team->grid);
+    OBJ_DESTRUCT(&team->lock);
+    free(team);
+}
+
+static void release_locked(torus_shared_team_t *team)
+{
+    if (NULL != team && 0 == --team->users) {
+        opal_hash_table_remove_value_ptr(teams, team->key, team->key_length);
+        destroy(team);
+    }
+}
+
+void torus_team_release(torus_shared_team_t *team)
+{
+    OPAL_THREAD_LOCK(&teams_lock);
+    release_locked(team);
+    OPAL_THREAD_UNLOCK(&teams_lock);
+}
+
+/* With no key to write to, it only counts. */
+static size_t append(char *key, size_t length, const void *bytes, size_t count)
+{
+    if (NULL != key && 0 != count) {
+        memcpy(key + length, bytes, count);
+    }
+    return length + count;
+}
+
+static size_t append_group(char *key, size_t length, ompi_group_t *group)
+{
+    const int size = ompi_group_size(group);
+
+    length = append(key, length, &size, sizeof(size));
+    for (int rank = 0; rank < size; ++rank) {
+        const opal_process_name_t name = ompi_group_get_proc_name(group, rank);
+        length = append(key, length, &name, sizeof(name));
+    }
+    return length;
+}
+
+/* All that a team depends on. Returns its length. */
+static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_spec_t *spec)
+{
+    const mca_topo_base_comm_cart_t *cart = cart_of(comm);
+    const mca_topo_torus_module_t *subgrid = subgrid_of(comm);
+    const uintptr_t settings = (uintptr_t) spec->settings;
+    size_t length = append(key, 0, &settings, sizeof(settings));
+
+    length = append(key, length, &spec->linear_fallbacks, sizeof(spec->linear_fallbacks));
+    length = append_group(key, length, comm->c_local_group);
+    if (NULL != cart) {
+        length = append(key, length, &cart->ndims, sizeof(cart->ndims));
+        length = append(key, length, cart->dims, (size_t) cart->ndims * sizeof(int));
+        length = append(key, length, cart->periods, (size_t) cart->ndims * sizeof(int));
+    }
+    if (NULL != subgrid) {
+        length = append_group(key, length, subgrid->whole);
+        length = append(key, length, subgrid->part_of,
+                        (size_t) ompi_group_size(subgrid->whole) * sizeof(int32_t));
+    }
+    return length;
+}
+
+static torus_shared_team_t *create(ompi_communicator_t *comm, torus_team_spec_t *spec,
+                                   const char *key, size_t key_length)
+{
+    torus_shared_team_t *team = calloc(1, sizeof(*team) + key_length);
+
+    if (NULL == team) {
+        return NULL;
+    }
+    OBJ_CONSTRUCT(&team->lock, opal_mutex_t);
+    team->key_length = append(team->key, 0, key, key_length);
+    if (!set_up(team, comm, spec)
+        || OPAL_SUCCESS != opal_hash_table_set_value_ptr(teams, key, key_length, team)) {
+        destroy(team);
+        return NULL;
+    }
+    torus_shared_team_t **place = &kept[teams_made++ % KEPT_TEAMS];
+
+    release_locked(*place);
+    *place = team;
+    team->users = 1;
+    return team;
+}
+
+bool torus_team_acquire(ompi_communicator_t *comm, const torus_settings_t *settings,
+                        uint32_t linear_fallbacks, torus_shared_team_t **team)
+{
+    torus_team_spec_t spec = {.settings = settings, .linear_fallbacks = linear_fallbacks};
+    void *found = NULL;
+
+    *team = NULL;
+    if ('\0' != *torus_config_unsupported_reason()
+        || (!is_needed_anyway(comm, settings) && NULL != local_no_benefit(comm))) {
+        return true;
+    }
+    const size_t length = write_key(NULL, comm, &spec);
+    char *key = malloc(length);
+    if (NULL == key) {
+        return false;
+    }
+    write_key(key, comm, &spec);
+    OPAL_THREAD_LOCK(&teams_lock);
+    torus_shared_team_t *shared = OPAL_SUCCESS == opal_hash_table_get_value_ptr(teams, key, length, &found)
+                                      ? found
+                                      : create(comm, &spec, key, length);
+    if (NULL != shared && NULL != shared->placement) {
+        ++shared->users;
+        *team = shared;
+    }
+    OPAL_THREAD_UNLOCK(&teams_lock);
+    free(key);
+    return NULL != shared;
+}
+
+void torus_team_describe(ompi_communicator_t *comm, const torus_settings_t *settings)
+{
+    torus_placement_t *placement = NULL;
+    torus_agreement_t agreement;
+
+    if (!torus_agreement_begin(&agreement, comm->c_local_group)) {
+        return;
+    }
+    const char *reason = unsupported_reason(&agreement);
+    if (NULL == reason && !settings->force) {
+        reason = no_benefit(comm, &agreement);
+    }
+    if (NULL != reason) {
+        torus_log("communicator %u: declined: %s", torus_comm_number(comm), reason);
+    } else if (TORUS_OK == torus_agreement_place(&agreement, &placement)) {
+        const int32_t hosts = placement->host_count;
+        const int32_t switches = placement->node_count - hosts;
+
+        torus_log("communicator %u: %d ranks on %d host%s under %d switch%s, from %s",
+                  torus_comm_number(comm), agreement.size, hosts, 1 == hosts ? "" : "s", switches,
+                  1 == switches ? "" : "es", torus_agreement_source(&agreement));
+    }
+    torus_placement_free(placement);
+    torus_agreement_end(&agreement);
+}
+
+int torus_teams_open(void)
+{
+    teams = OBJ_NEW(opal_hash_table_t);
+    return NULL == teams ? OMPI_ERR_OUT_OF_RESOURCE : opal_hash_table_init(teams, FIRST_TABLE_SIZE);
+}
+
+/* A communicator that the program has leaked may still hold a team, but is never used again. */
+void torus_teams_close(void)
+{
+    void *key = NULL;
+    void *team = NULL;
+    size_t length = 0;
+
+    if (NULL == teams) {
+        return;
+    }
+    for (void *place = NULL;
+         OPAL_SUCCESS == opal_hash_table_get_next_key_ptr(teams, &key, &length, &team, place, &place);) {
+        destroy(team);
+    }
+    OBJ_RELEASE(teams);
+    teams = NULL;
+    memset((void *) kept, 0, sizeof(kept));
+}

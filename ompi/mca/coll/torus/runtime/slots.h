@@ -1,0 +1,88 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * A slot holds one block in a call's first round: a header with the size that its sender gave, and
+ * then the block itself if that is small. Schedules address slots of one fixed stride, but only
+ * the bytes in use cross the wire.
+ */
+
+#ifndef TORUS_SLOTS_H
+#define TORUS_SLOTS_H
+
+#include <string.h>
+
+#include "select/thresholds.h"
+
+enum {
+    TORUS_SLOT_INLINE = 1, /* the block follows the header */
+    /* Of the sender of an Alltoallv: */
+    TORUS_SLOT_SPARSE = 2, /* it does not hear from all ranks, or they not from it */
+    TORUS_SLOT_LARGE = 4,  /* it has a block that is not inline */
+    TORUS_SLOT_FLAG_BITS = 3
+};
+
+typedef struct {
+    size_t bytes;
+    unsigned flags;
+} torus_slot_header_t;
+
+static inline void torus_slot_write_header(char *slot, torus_slot_header_t header)
+{
+    const uint64_t word = (uint64_t) header.bytes << TORUS_SLOT_FLAG_BITS | header.flags;
+    memcpy(slot, &word, sizeof(word));
+}
+
+static inline torus_slot_header_t torus_slot_header(const char *slot)
+{
+    uint64_t word;
+
+    memcpy(&word, slot, sizeof(word));
+    return (torus_slot_header_t){word >> TORUS_SLOT_FLAG_BITS,
+                                 word & ((1U << TORUS_SLOT_FLAG_BITS) - 1)};
+}
+
+/* The bytes in use. */
+static inline size_t torus_slot_length(const char *slot)
+{
+    const torus_slot_header_t header = torus_slot_header(slot);
+    return TORUS_SLOT_HEADER + (0 != (header.flags & TORUS_SLOT_INLINE) ? header.bytes : 0);
+}
+
+/* Puts the used parts of the slots in `room` bytes end to end, if asked. Returns their length. */
+static inline size_t torus_slots_compact(const char *slots, size_t room, size_t stride,
+                                         char *compact)
+{
+    size_t length = 0;
+
+    for (const char *slot = slots; slot < slots + room; slot += stride) {
+        if (NULL != compact) {
+            memcpy(compact + length, slot, torus_slot_length(slot));
+        }
+        length += torus_slot_length(slot);
+    }
+    return length;
+}
+
+/* The inverse, in place. Returns false if the bytes are not that many slots. */
+static inline bool torus_slots_expand(char *slots, size_t room, size_t stride, size_t length)
+{
+    const char *end = slots + room;
+    const char *next = memmove(slots + room - length, slots, length);
+
+    for (char *slot = slots; slot < end; slot += stride) {
+        const size_t left = (size_t) (end - next);
+        const size_t used = left < TORUS_SLOT_HEADER ? SIZE_MAX : torus_slot_length(next);
+
+        if (used > left || used > stride || next < slot) {
+            return false;
+        }
+        memmove(slot, next, used);
+        next += used;
+    }
+    return next == end;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The user's parameters that shape a call, and so must be the same on all ranks. */
+
+#ifndef TORUS_SETTINGS_H
+#define TORUS_SETTINGS_H
+
+#include "select/collectives.h"
+
+#define TORUS_DEFAULT_SCRATCH ((size_t) 256 << 20)
+
+enum {
+    TORUS_LEARN_OFF,
+    TORUS_LEARN_ON,
+    TORUS_LEARN_AUTO
+};
+
+/* It has no padding, so memcmp() compares two of them. */
+typedef struct {
+    size_t window;
+    size_t segment;
+    size_t scratch;
+    int learn;
+    int priority;
+    int choices[TORUS_COLLECTIVE_COUNT];
+    bool fallback_is_forced[TORUS_COLLECTIVE_COUNT]; /* its blocking algorithm, by the user */
+    bool force;
+    bool multicast;
+    bool reproducible;
+    bool unused;
+} torus_settings_t;
+
+static inline torus_settings_t torus_default_settings(void)
+{
+    return (torus_settings_t){.scratch = TORUS_DEFAULT_SCRATCH, .learn = TORUS_LEARN_AUTO};
+}
+
+#endif
