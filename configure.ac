@@ -68,6 +68,7 @@ AC_CONFIG_FILES([
     topo_discovery/probe/Makefile
     topo_discovery/topo/Makefile
     test/discovery/Makefile
+    test/dropin/Makefile
     test/fuzz/Makefile
     test/grid/Makefile
     test/lab/Makefile

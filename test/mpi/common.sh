@@ -35,12 +35,26 @@ on_one_host() {
     make_work
 }
 
+# What a user has, but for the statistics.
+use_defaults() {
+    unset OMPI_MCA_coll_torus_force OMPI_MCA_coll_torus_strict
+}
+
+# without_rates FILE: prints it as Slurm would have it.
+without_rates() {
+    sed -E 's/ (HostLink|Uplink|Buffer)=[^ ]*//g' "$1"
+}
+
+need_lab() {
+    reason=$("$LAB" check 2>&1) || skip "the lab cannot run here: $reason"
+    unset OMPI_MCA_coll_torus_topology
+}
+
 # Starts the script again on its folder's cluster.conf, with $slots a host, shuffled by $shuffle.
 # By default, ranks go to b0 a1 c1 c0 a1 b0 c0: hosts have unequal numbers, and no consecutive ones.
 in_lab() {
     if [ -z "${TORUS_LAB:-}" ]; then
-        reason=$("$LAB" check 2>&1) || skip "the lab cannot run here: $reason"
-        unset OMPI_MCA_coll_torus_topology
+        need_lab
         exec "$LAB" run "${srcdir:?}/cluster.conf" --unshaped --quiet \
             --ranks-per-host "${slots:-2}" --order shuffled --seed "${shuffle:-6}" -- "$0"
     fi
@@ -57,7 +71,8 @@ fail() {
     exit 1
 }
 
-# job RANKS MPIRUN-ARGUMENT...: it must succeed, with no word from torus unless $warnings is set.
+# job RANKS MPIRUN-ARGUMENT...: it must succeed, with no word from torus unless $warnings is set,
+# to their number or to "any".
 job() {
     echo "mpirun -n $*"
     # The programs give up on a hang much sooner, and say where it was.
@@ -66,7 +81,8 @@ job() {
     # Open MPI 5.0's mpirun ends its own messages with a NUL.
     sed -i 's/\x0//g' "$work/err"
     said=$(grep '^torus:' "$work/err" | grep -cv '^torus: stats ' || true)
-    [ "$said" = "${warnings:-0}" ] || fail "torus printed $said warnings, not ${warnings:-0}"
+    [ "${warnings:-0}" = any ] || [ "$said" = "${warnings:-0}" ] ||
+        fail "torus printed $said warnings, not ${warnings:-0}"
 }
 
 # torus_job RANKS MPIRUN-ARGUMENT...: the statistics must also show each call that it expects.

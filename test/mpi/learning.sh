@@ -4,7 +4,7 @@
 . "${srcdir:?}/common.sh"
 
 in_lab
-sed -E 's/ (HostLink|Uplink|Buffer)=[^ ]*//g' "$srcdir/cluster.conf" >"$work/plain.conf"
+without_rates "$srcdir/cluster.conf" >"$work/plain.conf"
 export OMPI_MCA_coll_torus_force=0 OMPI_MCA_coll_torus_verbose=2
 
 # learn CASE MPIRUN-ARGUMENT...

@@ -28,10 +28,7 @@ static arguments_t arguments_of(const buffer_t *buffer, bool in_place)
                          buffer->counts,  buffer->displacements, buffer->types};
 }
 
-#define INVOKE(Name, name, ...)                                                                    \
-    (BLOCKING == call->plan.form      ? MPI_##Name(__VA_ARGS__)                                    \
-     : NONBLOCKING == call->plan.form ? MPI_I##name(__VA_ARGS__, &call->request)                   \
-                                      : INIT_OF(Name)(__VA_ARGS__, MPI_INFO_NULL, &call->request))
+#define INVOKE(...) CALL_IN_FORM(call->plan.form, &call->request, __VA_ARGS__)
 #define REGULAR(side) (side).address, (side).count, (side).type
 #define VARIED(side) (side).address, (side).counts, (side).displacements, (side).type
 #define TYPED(side) (side).address, (side).counts, (side).displacements, (side).types

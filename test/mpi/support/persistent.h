@@ -17,4 +17,10 @@
 #define INIT_OF(Name) MPI_##Name##_init
 #endif
 
+/* Makes a call in one of the forms of form.h. A persistent one is left to be started. */
+#define CALL_IN_FORM(form, request, Name, name, ...)                                               \
+    (BLOCKING == (form)      ? MPI_##Name(__VA_ARGS__)                                             \
+     : NONBLOCKING == (form) ? MPI_I##name(__VA_ARGS__, request)                                   \
+                             : INIT_OF(Name)(__VA_ARGS__, MPI_INFO_NULL, request))
+
 #endif
