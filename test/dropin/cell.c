@@ -82,8 +82,6 @@ static random_t seed_from_name(void)
 /* On 5.0, han and tuned choose otherwise, so only libnbc's cells carry over. */
 static bool stock_is_right(const table_t *table, const cell_t *cell)
 {
-    if (getenv("SURVEY"))
-        return true;
     return NULL != table->stock_is_right && table->stock_is_right(cell)
            && (4 == OMPI_MAJOR_VERSION || BLOCKING != cell->form);
 }

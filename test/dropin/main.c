@@ -15,10 +15,10 @@
 
 #include "cases/cases.h"
 
-static const table_t *const tables[] = {&table_structs,    &table_overlap, &table_overlap_sums,
-                                        &table_roomy,      &table_cramped, &table_early,
-                                        &table_backlog,    &table_stream,  &table_types,
-                                        &table_types_sums, &table_errors,  &table_bits};
+static const table_t *const tables[] = {
+    &table_structs, &table_overlap,     &table_overlap_sums, &table_roomy, &table_cramped,
+    &table_early,   &table_backlog,     &table_stream,       &table_types, &table_types_sums,
+    &table_errors,  &table_errors_huge, &table_bits};
 
 /* A case may have several tables. */
 static bool is_case(const char *name)

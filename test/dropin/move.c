@@ -38,7 +38,8 @@ void move_vary(move_t *move, int most)
     }
 }
 
-bool own_block_must_fit(kind_t kind)
+/* Open MPI compares the two sizes of a rank's own block, unless mpi_param_check is off. */
+static bool checks_arguments(void)
 {
     static int error = -1;
 
@@ -49,7 +50,12 @@ bool own_block_must_fit(kind_t kind)
         MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
         error = MPI_Alltoall(&sent, 1, MPI_INT, room, 2, MPI_INT, MPI_COMM_SELF);
     }
-    return kind >= ALLTOALL && kind <= ALLTOALLW && MPI_SUCCESS != error;
+    return MPI_SUCCESS != error;
+}
+
+bool counts_must_agree(kind_t kind)
+{
+    return (ALLTOALL == kind || NEIGHBOR_ALLTOALL == kind) && checks_arguments();
 }
 
 static const traits_t *traits_of(const move_t *move)
@@ -112,7 +118,8 @@ static void size_received_blocks(move_t *move)
     }
     for (int i = 0; i < move->out.count; ++i) {
         block_t *block = &move->out.blocks[i];
-        const bool must_fit = world.rank == block->peer && own_block_must_fit(kind);
+        const bool must_fit = world.rank == block->peer && (ALLTOALLV == kind || ALLTOALLW == kind)
+                              && checks_arguments();
 
         block->length = sent_between(move, block->peer, world.rank);
         largest = block->length > largest ? block->length : largest;
@@ -121,7 +128,8 @@ static void size_received_blocks(move_t *move)
         }
     }
     for (int i = 0; UNEVEN_BLOCKS != traits_of(move)->receives && i < move->out.count; ++i) {
-        move->out.blocks[i].length = largest + move->slack;
+        move->out.blocks[i].length =
+            (move->names_what_it_sends ? move->sent[world.rank][0] : largest) + move->slack;
     }
 }
 

@@ -39,6 +39,7 @@ typedef struct {
      * count. */
     int slack;
     bool pads_empty_blocks;
+    bool names_what_it_sends; /* in place of the largest block */
     /* If they overlap, the send buffer starts this many ints after the receive buffer. */
     bool overlaps;
     int shift;
@@ -79,7 +80,7 @@ void move_close(move_t *move);
 /* Opens it, runs and checks it so many times, and closes it. */
 void move_repeat(move_t *move, int calls);
 
-/* Whether Open MPI refuses an all-to-all in which a rank's own block has two sizes. */
-bool own_block_must_fit(kind_t kind);
+/* Whether the collective takes a count for each side, and Open MPI refuses two that differ. */
+bool counts_must_agree(kind_t kind);
 
 #endif

@@ -133,9 +133,13 @@ static bool always_runs(const cell_t *cell)
     return BLOCKING == cell->form && ALL_PAIRS == cell->variant && EAGER_ON_HOST == cell->bytes;
 }
 
-/* tuned's trees join blocks into messages that are no longer eager. */
 static bool stock_is_right(const cell_t *cell)
 {
+    /* Stock awaits an empty message from each neighbour that sends nothing. */
+    if (NEIGHBOR_ALLTOALLV == cell->kind) {
+        return false;
+    }
+    /* tuned's trees join blocks into messages that are no longer eager. */
     if (BLOCKING == cell->form && (SCATTER == cell->kind || GATHER == cell->kind)) {
         return cell->bytes * world.size <= (world.shares_hosts ? EAGER_ON_HOST : EAGER_ON_WIRE);
     }

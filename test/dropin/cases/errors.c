@@ -48,7 +48,7 @@ static void run_cramped(const cell_t *cell)
 
 static bool may_be_cramped(const cell_t *cell)
 {
-    return ALLTOALL != cell->kind || !own_block_must_fit(ALLTOALL);
+    return !counts_must_agree(cell->kind);
 }
 
 /* One receiver names too little. */
@@ -66,13 +66,20 @@ const table_t table_cramped = {
 enum {
     ONE_RANK,
     TWO_RANKS,
-    ALL_RANKS
+    ALL_RANKS,
+    ALL_TINY /* the first segment fails, while later ones have no receive yet */
 };
+
+static const char *const variants[] = {"one_rank", "two_ranks", "all_ranks", "all_tiny", NULL};
 
 /* How many of `full` items a rank names. No two ranks that err agree with each other. */
 static int named_by(const cell_t *cell, int rank, int full)
 {
     const int turn = (rank + world.size - 1 - cell->root) % world.size;
+
+    if (ALL_TINY == cell->variant) {
+        return 1 + turn;
+    }
     return ALL_RANKS == cell->variant || turn <= cell->variant ? full / (2 + turn) + 1 : full;
 }
 
@@ -80,17 +87,12 @@ static void run_mismatched_move(const cell_t *cell)
 {
     const int ints = cell->bytes / (int) sizeof(int);
     move_t move = move_of(cell);
-    int largest = ints;
 
-    /* Open MPI checks that an Alltoall's two counts agree, so there both shrink. */
-    if (ALLTOALL == cell->kind) {
-        largest = 0;
-        for (int from = 0; from < world.size; ++from) {
-            move.sent[from][0] = named_by(cell, from, ints);
-            largest = move.sent[from][0] > largest ? move.sent[from][0] : largest;
-        }
+    move.names_what_it_sends = counts_must_agree(cell->kind);
+    for (int from = 0; move.names_what_it_sends && from < world.size; ++from) {
+        move.sent[from][0] = named_by(cell, from, ints);
     }
-    move.slack = named_by(cell, world.rank, ints) - largest;
+    move.slack = move.names_what_it_sends ? 0 : named_by(cell, world.rank, ints) - ints;
     run_faulty_move(cell, &move);
 }
 
@@ -128,17 +130,19 @@ static void run_mismatched(const cell_t *cell)
 static bool is_mismatch(const cell_t *cell)
 {
     if (cell->kind >= REDUCE) {
-        return cell->bytes > 500000;
+        return cell->bytes > 500000 && ALL_TINY != cell->variant;
     }
     return cell->bytes < 500000 && TO_ROOT != traits[cell->kind].flow
-           && (ONE_RANK != cell->variant || ALLTOALL == cell->kind);
+           && (ONE_RANK != cell->variant || counts_must_agree(cell->kind));
 }
 
 static bool always_runs(const cell_t *cell)
 {
+    if (ALL_TINY == cell->variant) {
+        return BLOCKING == cell->form && NEIGHBOR_ALLTOALLV == cell->kind;
+    }
     return BLOCKING == cell->form && TWO_RANKS == cell->variant
-           && (ALLREDUCE == cell->kind || REDUCE_SCATTER == cell->kind
-               || NEIGHBOR_ALLTOALL == cell->kind);
+           && (ALLREDUCE == cell->kind || REDUCE_SCATTER == cell->kind || ALLTOALL == cell->kind);
 }
 
 /* Several ranks fail at once, each while its sends still wait for the others. */
@@ -147,10 +151,28 @@ const table_t table_errors = {
     .first_kind = BCAST,
     .last_kind = REDUCE_SCATTER_BLOCK,
     .sizes = SIZES(300000, 1000000),
-    .variants = VARIANTS("one_rank", "two_ranks", "all_ranks"),
+    .variants = variants,
     .one_in = 4,
     .calls = 2,
     .exists = is_mismatch,
     .always_runs = always_runs,
+    .run = run_mismatched,
+};
+
+static bool is_deadlock(const cell_t *cell)
+{
+    return 2 == world.size && ALL_TINY == cell->variant;
+}
+
+/* So large that no segment is eager. Neither of two ranks can then take back a send. */
+const table_t table_errors_huge = {
+    .name = "errors",
+    .first_kind = NEIGHBOR_ALLGATHER,
+    .last_kind = NEIGHBOR_ALLGATHER,
+    .sizes = SIZES(16000000),
+    .variants = variants,
+    .one_in = 1,
+    .calls = 1,
+    .exists = is_deadlock,
     .run = run_mismatched,
 };

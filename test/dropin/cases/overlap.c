@@ -37,12 +37,13 @@ static bool always_runs(const cell_t *cell)
            && 20000 == cell->bytes;
 }
 
-/* These of tuned's algorithms begin by copying the rank's own block. libnbc takes one base for
+/* These read a block before they overwrite it. libnbc takes one base for
  * MPI_IN_PLACE. */
 static bool stock_is_right(const cell_t *cell)
 {
     return BLOCKING == cell->form && SAME_BASE == cell->variant && world.size > 2
-           && (ALLGATHER == cell->kind || (ALLGATHERV == cell->kind && cell->bytes >= 1024));
+           && (SCATTERV == cell->kind || ALLGATHER == cell->kind
+               || (ALLGATHERV == cell->kind && cell->bytes >= 1024));
 }
 
 const table_t table_overlap = {

@@ -92,7 +92,7 @@ static bool exists(const cell_t *cell)
     if (NOTHING_SENT == cell->variant) {
         return SENDS_EMPTY_BLOCKS && ALLTOALLV == cell->kind && BLOCKING == cell->form;
     }
-    return ALLTOALL != cell->kind || !own_block_must_fit(ALLTOALL);
+    return !counts_must_agree(cell->kind);
 }
 
 static bool always_runs(const cell_t *cell)
@@ -112,10 +112,10 @@ static bool stock_is_right(const cell_t *cell)
         return 2 == world.size && BLOCKING == cell->form;
     case SCATTER:
     case GATHER:
-    case ALLTOALL:
         return BLOCKING != cell->form;
     case ALLGATHER:
     case ALLGATHERV:
+    case ALLTOALL:
         return false;
     default:
         return true;

@@ -21,11 +21,13 @@ static bool always_runs(const cell_t *cell)
     return 0 == cell->variant && 7224 == cell->bytes;
 }
 
-/* tuned and libnbc cut large vectors too, but a reduce-scatter only between shares. */
+/* Stock cuts a large Allreduce too, and libnbc even a small Reduce. */
 static bool stock_is_right(const cell_t *cell)
 {
-    return cell->bytes < 4096 || cell->kind >= REDUCE_SCATTER
-           || (REDUCE == cell->kind && BLOCKING == cell->form);
+    if (REDUCE == cell->kind) {
+        return BLOCKING == cell->form;
+    }
+    return ALLREDUCE != cell->kind || cell->bytes < 4096;
 }
 
 const table_t table_structs = {
