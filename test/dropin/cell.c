@@ -42,6 +42,8 @@ void world_start(bool is_stock)
     for (int rank = 0; rank < world.size; ++rank) {
         world.shares_hosts |= rank != world.hosts[rank];
     }
+    /* Open MPI 4.1 raises the error of a collective's request here, whatever its communicator. */
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 }
 
 /* A grid wraps around only where that makes no rank a neighbour twice. */
@@ -57,7 +59,6 @@ static MPI_Comm create_comm(kind_t kind)
     } else {
         MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     }
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     return comm;
 }
 
@@ -146,7 +147,7 @@ static bool try_cell(const table_t *table, cell_t *cell)
     }
     /* Keeps a rank that has run ahead from blaming its hang on a later cell. */
     job_enter("%s, after its last call", cell_name);
-    MPI_Barrier(MPI_COMM_WORLD);
+    REQUIRE(MPI_SUCCESS == MPI_Barrier(MPI_COMM_WORLD));
     return true;
 }
 

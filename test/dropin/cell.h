@@ -40,8 +40,7 @@ typedef struct {
     const char *const *variants; /* ends with NULL */
     int one_in;                  /* the sample has one in so many cells */
     int calls;                   /* in each cell, or 0 to draw the number */
-    /* Each of these three may be NULL, for all cells, none and none. They get every rank's answer
-     * alike. */
+    /* These may be NULL, for all cells, none and none. Each must answer alike on all ranks. */
     bool (*exists)(const cell_t *cell);
     bool (*always_runs)(const cell_t *cell);
     bool (*stock_is_right)(const cell_t *cell);

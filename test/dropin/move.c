@@ -72,7 +72,7 @@ static int sent_between(const move_t *move, int from, int to)
 }
 
 /* Whom this rank sends to, or receives from, in the order of its blocks. */
-static void list_peers(const move_t *move, blocks_list_t *list, flow_t root_has_all)
+static void list_peers(const move_t *move, block_list_t *list, flow_t root_has_all)
 {
     const operation_t *operation = &move->operation;
     const flow_t flow = traits_of(move)->flow;
@@ -133,12 +133,12 @@ static void size_received_blocks(move_t *move)
     }
 }
 
-static int stride_of(const blocks_list_t *list)
+static int stride_of(const block_list_t *list)
 {
     return STRIDED == list->shape ? 2 : 1;
 }
 
-static int span_of(const blocks_list_t *list)
+static int span_of(const block_list_t *list)
 {
     int span = 0;
 
@@ -148,7 +148,7 @@ static int span_of(const blocks_list_t *list)
     return span;
 }
 
-static int ints_in_element(const blocks_list_t *list)
+static int ints_in_element(const block_list_t *list)
 {
     int divisor = 0;
 
@@ -162,7 +162,7 @@ static int ints_in_element(const blocks_list_t *list)
     return 0 == divisor ? 1 : divisor;
 }
 
-static MPI_Datatype create_type(const blocks_list_t *list)
+static MPI_Datatype create_type(const block_list_t *list)
 {
     MPI_Datatype type = MPI_INT;
 
@@ -180,7 +180,7 @@ static MPI_Datatype create_type(const blocks_list_t *list)
     return type;
 }
 
-static side_t lay_out(blocks_list_t *list, uint32_t *array, int start)
+static side_t lay_out(block_list_t *list, uint32_t *array, int start)
 {
     const int element = ints_in_element(list);
     side_t side = {.address = &array[start], .type = create_type(list)};

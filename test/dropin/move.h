@@ -30,7 +30,7 @@ typedef struct {
     shape_t shape;
     int count;
     block_t blocks[MAX_RANKS];
-} blocks_list_t;
+} block_list_t;
 
 typedef struct {
     /* Ints from one rank to another, alike on all ranks. A sender with one count takes column 0. */
@@ -43,8 +43,8 @@ typedef struct {
     /* If they overlap, the send buffer starts this many ints after the receive buffer. */
     bool overlaps;
     int shift;
-    blocks_list_t in;
-    blocks_list_t out;
+    block_list_t in;
+    block_list_t out;
 
     /* The rest belongs to move.c. */
     operation_t operation;

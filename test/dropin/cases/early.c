@@ -139,6 +139,10 @@ static bool stock_is_right(const cell_t *cell)
     if (NEIGHBOR_ALLTOALLV == cell->kind) {
         return false;
     }
+    /* libnbc's Reduce passes data through the root, unless the vector is tiny. */
+    if (BLOCKING != cell->form && REDUCE == cell->kind) {
+        return 2 == world.size || sizeof(int) == cell->bytes;
+    }
     /* tuned's trees join blocks into messages that are no longer eager. */
     if (BLOCKING == cell->form && (SCATTER == cell->kind || GATHER == cell->kind)) {
         return cell->bytes * world.size <= (world.shares_hosts ? EAGER_ON_HOST : EAGER_ON_WIRE);
