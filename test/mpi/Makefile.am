@@ -26,7 +26,7 @@ named_case_SOURCES = \
     cases/requests.c
 
 dist_check_SCRIPTS = \
-    seeds-cluster.sh seeds-host.sh sanitized.sh named.sh learning.sh \
+    seeds-cluster.sh seeds-host.sh sanitized.sh named.sh defaults.sh learning.sh \
     stacked.sh memory.sh huge.sh fortran.sh \
     neighbour.sh variables.sh
 TESTS = $(dist_check_SCRIPTS)

@@ -4,11 +4,12 @@
  */
 
 /*
- * differential [--all-apply] FIRST-SEED ROUNDS|-
+ * differential [--all-apply|--defaults] FIRST-SEED ROUNDS|-
  *
  * A seed picks a collective, a form and an algorithm, and draws a communicator, settings and calls
  * for them. A round is as many consecutive seeds as it takes to pick each such triple once; "-" is
- * the first seed alone. With --all-apply, the world's placement suits every algorithm.
+ * the first seed alone. With --all-apply, the world's placement suits every algorithm. With
+ * --defaults, no setting is touched, and small calls are repeated until learning is over.
  */
 
 #include <inttypes.h>
@@ -20,7 +21,10 @@
 #include "support/call.h"
 
 #define DEFAULT_SCRATCH (256L << 20)
+#define DEFAULT_PRIORITY 45
 #define MOST_CUTS 40
+#define LEARNING_CALLS 20
+#define MOST_REPEATED 20000 /* larger calls are slow where the file gives a slow link */
 
 typedef struct {
     collective_id_t collective;
@@ -43,6 +47,7 @@ typedef struct {
 static subject_t subjects[512];
 static int subject_count;
 static bool all_apply;
+static bool defaults;
 
 static void add_subjects(collective_id_t collective, const char *setting,
                          const torus_algorithm_t *algorithm)
@@ -57,6 +62,9 @@ static void list_subjects(void)
 {
     for (collective_id_t id = 0; id < COLLECTIVE_COUNT; ++id) {
         add_subjects(id, "auto", NULL);
+        if (defaults) {
+            continue;
+        }
         add_subjects(id, "fallback", NULL);
         for (int i = 0; i < torus_algorithm_count; ++i) {
             if (collectives[id].pattern == torus_algorithms[i]->pattern) {
@@ -83,6 +91,9 @@ static trial_t draw_trial(uint64_t seed, random_t *random)
     trial_t trial = {.seed = seed, .subject = subjects[seed % (uint64_t) subject_count]};
 
     trial.whole = one_in(random, 2);
+    if (defaults) {
+        return trial;
+    }
     trial.force = NULL != trial.subject.algorithm || !one_in(random, 4);
     trial.window = one_in(random, 2) ? draw_scale(random, 3, 17) : 0;
     trial.segment = one_in(random, 2) ? draw_scale(random, 0, 17) : 0;
@@ -101,6 +112,10 @@ static MPI_Comm draw_comm(const trial_t *trial, random_t *random, MPI_Comm world
     random_order(random, order, size);
     const int key = one_in(random, 4) ? rank_in(world) : order[rank_in(world)];
 
+    if (defaults) {
+        MPI_Comm_split(world, key < cut, key, &comm);
+        return comm;
+    }
     set_number("force", trial->force);
     set_number("window", trial->window);
     set_number("segment", trial->segment);
@@ -132,7 +147,7 @@ static const char *expected_algorithm(const trial_t *trial, const call_plan_t *p
     const reduction_t *reduction = terms_draw(plan, size_of(trial->comm)).reduction;
 
     if (!trial->force || 1 == size_of(trial->comm)) {
-        return NULL;
+        return defaults && trial->whole && !call_may_be_handed_on(plan) ? "any" : NULL;
     }
     if (NULL == algorithm) {
         return is_fallback(trial) ? "fallback" : "any";
@@ -159,6 +174,12 @@ static void run_call(const trial_t *trial, call_plan_t plan, const char *step)
     if (PERSISTENT == plan.form || 0 == strcmp(step, "first")) {
         call_run(call, 1);
     }
+    if (defaults && BLOCKING == plan.form && plan.bytes <= MOST_REPEATED
+        && 0 == strcmp(step, "first")) {
+        for (uint64_t data = 2; data <= LEARNING_CALLS; ++data) {
+            call_run(call, data);
+        }
+    }
     if (NULL != call->terms.reduction && COMBINE_FLOAT_SUM == call->terms.reduction->combine) {
         call_run(call, 0);
         if (checksum != call->checksum) {
@@ -179,7 +200,10 @@ static void run_seed(uint64_t seed, MPI_Comm world)
     call_plan_t plan = {
         .collective = trial.subject.collective, .form = trial.subject.form, .variety = TYPES_ANY};
 
-    if (!trial.force || is_fallback(&trial) || 1 == size_of(trial.comm)) {
+    /* By default, a communicator that spans hosts is torus's, whatever the datatypes. */
+    const bool is_served = defaults ? trial.whole : trial.force && !is_fallback(&trial);
+
+    if (!is_served || 1 == size_of(trial.comm)) {
         spare_open_mpi(&plan);
     }
     plan.seed = random_bits(&random);
@@ -204,7 +228,7 @@ static MPI_Comm world_without_torus(void)
 
     set_number("priority", -1);
     MPI_Comm_dup(MPI_COMM_WORLD, &world);
-    set_number("priority", 90);
+    set_number("priority", defaults ? DEFAULT_PRIORITY : 90);
     return world;
 }
 
@@ -221,9 +245,10 @@ int main(int argc, char **argv)
     uint64_t rounds = 0;
 
     all_apply = argc > 1 && 0 == strcmp("--all-apply", argv[1]);
-    if (argc != 3 + all_apply || !parse_number(argv[argc - 2], &first)
+    defaults = argc > 1 && 0 == strcmp("--defaults", argv[1]);
+    if (argc != 3 + (all_apply || defaults) || !parse_number(argv[argc - 2], &first)
         || (0 != strcmp("-", argv[argc - 1]) && !parse_number(argv[argc - 1], &rounds))) {
-        fprintf(stderr, "usage: differential [--all-apply] FIRST-SEED ROUNDS|-\n");
+        fprintf(stderr, "usage: differential [--all-apply|--defaults] FIRST-SEED ROUNDS|-\n");
         return 2;
     }
     job_start(MPI_THREAD_SINGLE);

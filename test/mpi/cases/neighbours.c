@@ -207,8 +207,7 @@ void case_one_a_host(void)
         call_plan_t plan = plan_of(number, 4 + 8 * (number / KINDS));
 
         job_enter("one_a_host, number %d", number);
-        if (BARRIER == plan.collective
-            || torus_pattern_reduces(collectives[plan.collective].pattern)) {
+        if (call_may_be_handed_on(&plan)) {
             plan.algorithm = NULL;
         }
         call_once(&plan, comm);

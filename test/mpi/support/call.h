@@ -99,6 +99,9 @@ typedef struct {
 /* Steers a call that torus may hand on clear of the legal ones that Open MPI gets wrong. */
 void spare_open_mpi(call_plan_t *plan);
 
+/* Whether torus, unless forced, may leave the call to Open MPI on a communicator that it serves. */
+bool call_may_be_handed_on(const call_plan_t *plan);
+
 terms_t terms_draw(const call_plan_t *plan, int size);
 
 /* A persistent call's request is made here. */

@@ -37,6 +37,12 @@ void spare_open_mpi(call_plan_t *plan)
     }
 }
 
+bool call_may_be_handed_on(const call_plan_t *plan)
+{
+    return BARRIER == plan->collective
+           || torus_pattern_reduces(collectives[plan->collective].pattern);
+}
+
 typedef enum {
     SPREAD_EVEN,
     SPREAD_RANDOM,
