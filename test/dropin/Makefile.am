@@ -6,12 +6,12 @@ dropin_LDADD = ../mpi/libsupport.la $(MPI_LIBS) -lm
 dropin_SOURCES = \
     main.c cell.c cell.h move.c move.h operation.c operation.h sum.c sum.h \
     cases/bits.c \
-    cases/cases.h \
     cases/early.c \
     cases/errors.c \
     cases/overlap.c \
     cases/roomy.c \
     cases/structs.c \
+    cases/tables.h \
     cases/types.c
 
 ../mpi/libsupport.la: FORCE

@@ -13,17 +13,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 static const table_t *const tables[] = {
     &table_structs, &table_overlap,     &table_overlap_sums, &table_roomy, &table_cramped,
     &table_early,   &table_backlog,     &table_stream,       &table_types, &table_types_sums,
-    &table_errors,  &table_errors_huge, &table_bits};
+    &table_errors,  &table_errors_huge, &table_bits,         NULL};
 
 /* A case may have several tables. */
 static bool is_case(const char *name)
 {
-    for (int i = 0; i < LENGTH(tables); ++i) {
+    for (int i = 0; NULL != tables[i]; ++i) {
         if (0 == strcmp(name, tables[i]->name)) {
             return true;
         }
@@ -34,7 +34,7 @@ static bool is_case(const char *name)
 static int usage(void)
 {
     fprintf(stderr, "usage: dropin torus|stock CASE..., where a CASE is one of:\n");
-    for (int i = 0; i < LENGTH(tables); ++i) {
+    for (int i = 0; NULL != tables[i]; ++i) {
         if (0 == i || 0 != strcmp(tables[i - 1]->name, tables[i]->name)) {
             fprintf(stderr, "    %s\n", tables[i]->name);
         }
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
     job_start(MPI_THREAD_SINGLE);
     world_start(0 == strcmp("stock", argv[1]));
     for (int word = 2; word < argc; ++word) {
-        for (int i = 0; i < LENGTH(tables); ++i) {
+        for (int i = 0; NULL != tables[i]; ++i) {
             if (0 == strcmp(argv[word], tables[i]->name)) {
                 table_run(tables[i]);
             }

@@ -25,4 +25,4 @@ serve_lab "$@"
 status=0
 [ -z "$(wanted monitored)" ] || lab plain shuffled 1 monitored || status=1
 [ -z "$(wanted one_name)" ] || lab none switch 2 one_name || status=1
-exit $status
+[ "$status" = 0 ]

@@ -52,4 +52,4 @@ lab plain shuffled 2 compare 6 || status=1
 lab rated shuffled 1 compare 8 || status=1
 lab rated dealt 1 with_tiny_scratch 4 || status=1
 lab plain switch 1 without_argument_check 4 || status=1
-exit $status
+[ "$status" = 0 ]

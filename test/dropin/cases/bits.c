@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 #include "support/random.h"
 
 #define PERIOD 251

@@ -8,7 +8,7 @@
  * the sender sends once it has left it.
  */
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 typedef struct {
     const cell_t *cell;

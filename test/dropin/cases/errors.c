@@ -8,7 +8,7 @@
  * right data, and leaves no message behind for the correct call that follows.
  */
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 static void run_faulty_move(const cell_t *cell, move_t *move)
 {

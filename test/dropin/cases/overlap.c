@@ -5,7 +5,7 @@
 
 /* Send and receive buffers that overlap. The result is that of reading all input first. */
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 enum {
     SAME_BASE,

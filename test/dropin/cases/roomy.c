@@ -5,7 +5,7 @@
 
 /* Receivers that name more than is sent, as MPI_Recv allows. Only what was sent is written. */
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 enum {
     ALL_RANKS,

@@ -5,7 +5,7 @@
 
 /* A user's operation on structs that MPI knows only as bytes or doubles, and so must not cut. */
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 static void run(const cell_t *cell)
 {

@@ -6,7 +6,7 @@
 /* Odd and even ranks describe the same ints by different datatypes, which must not part their ways.
  */
 
-#include "cases/cases.h"
+#include "cases/tables.h"
 
 enum {
     DUPLICATED,

@@ -5,8 +5,8 @@
 
 /* The tables that main.c chooses from. */
 
-#ifndef TORUS_DROPIN_CASES_H
-#define TORUS_DROPIN_CASES_H
+#ifndef TORUS_DROPIN_TABLES_H
+#define TORUS_DROPIN_TABLES_H
 
 #include "move.h"
 #include "sum.h"
