@@ -24,7 +24,7 @@ enum {
 
 static bool is_sparse(kind_t kind)
 {
-    return ALLTOALLV == kind || ALLTOALLW == kind || NEIGHBOR_ALLTOALLV == kind;
+    return ALLTOALLV == kind || ALLTOALLW == kind;
 }
 
 /* A tree may pass a block between any two ranks. */
@@ -36,22 +36,9 @@ static bool is_eager(const cell_t *cell, int from, int to)
            || (is_direct ? world.hosts[from] != world.hosts[to] : !world.shares_hosts);
 }
 
-static bool are_neighbours(const cell_t *cell, int rank, int other)
-{
-    int here[2];
-    int there[2];
-
-    MPI_Cart_coords(cell->comm, rank, 2, here);
-    MPI_Cart_coords(cell->comm, other, 2, there);
-    return here[1] == there[1] && (here[0] + 1 == there[0] || here[0] == there[0] + 1);
-}
-
 /* The root's partners. In the sparse calls, it sends to them and nothing else moves. */
 static bool is_partner(const cell_t *cell, int rank)
 {
-    if (NEIGHBOR_ALLTOALLV == cell->kind) {
-        return are_neighbours(cell, cell->root, rank);
-    }
     return ONE_PAIR == cell->variant ? cell->root == (rank + 1) % world.size : cell->root != rank;
 }
 
@@ -119,7 +106,7 @@ static void run_rounds(const cell_t *cell)
     race_repeat(cell, cell->calls, 1);
 }
 
-/* A blocking Alltoallv waits for every rank, even on stock. */
+/* Even on stock, a blocking Alltoallv waits for every rank, and a neighbour for every other. */
 static bool may_return_early(const cell_t *cell)
 {
     if (ALLTOALLV == cell->kind) {
@@ -135,10 +122,6 @@ static bool always_runs(const cell_t *cell)
 
 static bool stock_is_right(const cell_t *cell)
 {
-    /* Stock awaits an empty message from each neighbour that sends nothing. */
-    if (NEIGHBOR_ALLTOALLV == cell->kind) {
-        return false;
-    }
     /* libnbc's Reduce passes data through the root, unless the vector is tiny. */
     if (BLOCKING != cell->form && REDUCE == cell->kind) {
         return 2 == world.size || sizeof(int) == cell->bytes;

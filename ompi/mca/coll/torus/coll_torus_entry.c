@@ -68,6 +68,17 @@ static inline bool skips_torus(torus_module_t *module, torus_collective_t collec
 }
 
 /*
+ * A call that falls back by its size uses up its tags too. Otherwise, after a call in which the
+ * ranks' counts differ, one rank's next call would take the others' messages for this one.
+ */
+static inline void pass_tags(torus_module_t *module, torus_form_t form, size_t bytes, uint32_t taken)
+{
+    if (TORUS_BLOCKING == form && 0 != bytes && ANY_SIZE != bytes) {
+        module->blocking_tags = taken + TORUS_TAG_COUNT;
+    }
+}
+
+/*
  * When han gives up on a communicator, it repeats the call through the communicator's slot, which
  * is torus's. That call has to pass han by, or it would go round for ever. So does one that torus
  * itself chose not to run: han overruns the buffers of a large reduction.
@@ -117,6 +128,7 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
         torus_module_t *module = (torus_module_t *) base;                                          \
         const torus_collective_t id = TORUS_COLL_##name;                                           \
         mca_coll_base_module_t *fallback = module->previous[FORM][id];                             \
+        const uint32_t tags = TORUS_BLOCKING == (FORM) ? module->blocking_tags : 0;                \
         struct torus_tuning *trial = NULL;                                                         \
         int code = MPI_SUCCESS;                                                                    \
                                                                                                    \
@@ -127,6 +139,7 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
                 return code;                                                                       \
             }                                                                                      \
         }                                                                                          \
+        pass_tags(module, FORM, size, tags);                                                       \
         if (TORUS_BLOCKING != (FORM) || (NULL == trial && NULL == module->below_han)) {            \
             return fallback->coll_##function(LIST arguments, fallback);                            \
         }                                                                                          \

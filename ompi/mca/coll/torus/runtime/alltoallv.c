@@ -294,8 +294,10 @@ void torus_alltoallv_start(torus_operation_t *operation)
 
     for (int32_t peer = 0; peer < torus_comm_size(operation->comm); ++peer) {
         if ((peer != torus_comm_rank(operation->comm) || NULL != row->forced)
-            && !torus_first_round_carries(operation, peer, flags)) {
-            flags |= TORUS_SLOT_LARGE;
+            && !torus_first_round_carries(operation, peer)) {
+            const size_t bytes = operation->blocks.of[TORUS_INPUT][peer].bytes;
+
+            flags |= bytes > row->first_round.inline_limit ? TORUS_SLOT_LARGE : 0;
             operation->while_waiting = send_eager_blocks_if_sparse;
         }
     }

@@ -16,7 +16,7 @@
 
 /* In bytes of the receiver's memory. */
 #define MARKER_INTERVAL ((size_t) 1 << 20)
-#define MAX_MARKERS 13
+#define MAX_MARKERS 12
 #define MAX_MARKERS_OF_ALL_SENDERS 512
 
 /* ob1 keeps an unmatched message in a buffer of the next power of two, beside a descriptor. */
@@ -32,7 +32,7 @@ typedef struct {
 
 struct torus_backlog {
     atomic_uint unmarked; /* memory, since the last marker */
-    users_t *users;       /* NULL before the first */
+    _Atomic(users_t *) users; /* NULL before the first */
 };
 
 bool torus_backlog_open(torus_comm_t *comm)
@@ -65,33 +65,33 @@ static void release_marker(void *marker)
     free(marker);
 }
 
-/* NULL if the peer is too far behind, or memory ran out. */
-static marker_t *create_marker(const torus_comm_t *comm, int32_t peer, size_t length,
-                               int32_t senders)
+/* NULL if memory ran out. */
+static marker_t *create_marker(const torus_comm_t *comm, int32_t peer, size_t length)
 {
-    const int limit = (int) torus_clamp(MAX_MARKERS_OF_ALL_SENDERS / senders, 1, MAX_MARKERS);
-    users_t **users = &comm->backlog[peer].users;
+    _Atomic(users_t *) *place = &comm->backlog[peer].users;
     marker_t *marker = NULL;
 
     torus_comm_lock(comm);
-    if (NULL == *users && NULL != (*users = malloc(sizeof(**users)))) {
-        atomic_init(*users, 1);
-    }
-    if (NULL != *users && **users <= limit && NULL != (marker = malloc(sizeof(*marker) + length))) {
-        marker->users = *users;
-        ++**users;
+    users_t *users = *place;
+    if (NULL == users && NULL != (users = malloc(sizeof(*users)))) {
+        atomic_init(users, 1);
+        *place = users;
     }
     torus_comm_unlock(comm);
+    if (NULL != users && NULL != (marker = malloc(sizeof(*marker) + length))) {
+        marker->users = users;
+        ++*users;
+    }
     return marker;
 }
 
 static torus_status_t send_marker(const torus_comm_t *comm, int32_t peer, int tag,
-                                  const void *bytes, size_t length, int32_t senders, void **request)
+                                  const void *bytes, size_t length, void **request)
 {
-    marker_t *marker = create_marker(comm, peer, length, senders);
+    marker_t *marker = create_marker(comm, peer, length);
 
     if (NULL == marker) {
-        return comm->host->send(comm->context, peer, tag, bytes, length, true, request);
+        return TORUS_ERR_MEMORY;
     }
     if (0 != length) {
         memcpy(marker->bytes, bytes, length);
@@ -109,7 +109,7 @@ static torus_status_t send_marker(const torus_comm_t *comm, int32_t peer, int ta
 
 /* Threads may lose each other's counts, which only delays a marker a little. */
 torus_status_t torus_backlog_send(const torus_comm_t *comm, int32_t peer, int tag,
-                                  const void *bytes, size_t length, int32_t senders, void **request)
+                                  const void *bytes, size_t length, void **request)
 {
     atomic_uint *unmarked = &comm->backlog[peer].unmarked;
 
@@ -120,8 +120,16 @@ torus_status_t torus_backlog_send(const torus_comm_t *comm, int32_t peer, int ta
         atomic_store_explicit(unmarked, sum < MARKER_INTERVAL ? (unsigned) sum : 0,
                               memory_order_relaxed);
         if (sum >= MARKER_INTERVAL) {
-            return send_marker(comm, peer, tag, bytes, length, senders, request);
+            return send_marker(comm, peer, tag, bytes, length, request);
         }
     }
     return comm->host->send(comm->context, peer, tag, bytes, length, false, request);
+}
+
+bool torus_backlog_is_full(const torus_comm_t *comm, int32_t peer, int32_t senders)
+{
+    const users_t *users = comm->backlog[peer].users;
+
+    return NULL != users
+           && *users - 1 > torus_clamp(MAX_MARKERS_OF_ALL_SENDERS / senders, 1, MAX_MARKERS);
 }

@@ -193,6 +193,7 @@ static void finish(torus_operation_t *operation)
 {
     if (TORUS_OK != operation->notices.status && 0 != operation->tag) {
         torus_notices_report_failure(&operation->notices);
+        torus_trials_abandon(operation);
     }
     if (TORUS_ALLTOALLV == torus_operation_pattern(operation)) {
         torus_alltoallv_finish(operation);

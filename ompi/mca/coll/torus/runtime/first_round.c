@@ -20,18 +20,21 @@ static torus_buffer_t source_of(const torus_operation_t *operation)
     return TORUS_BCAST == torus_operation_pattern(operation) ? TORUS_OUTPUT : TORUS_INPUT;
 }
 
-/* Where an input block goes, if its sender may count on returning early; or TORUS_NONE. */
-static int32_t eager_receiver(const torus_operation_t *operation, int32_t block, unsigned flags)
+static int32_t receiver_of(const torus_operation_t *operation, int32_t block)
 {
     const torus_pattern_t pattern = torus_operation_pattern(operation);
 
-    if (TORUS_GATHER == pattern) {
-        return operation->root;
+    if (TORUS_NEIGHBOURS == pattern) {
+        return torus_grid_neighbour(operation->key.task.grid, torus_comm_rank(operation->comm), block);
     }
-    return TORUS_SCATTER == pattern || 0 != (flags & TORUS_SLOT_SPARSE) ? block : TORUS_NONE;
+    return TORUS_GATHER == pattern ? operation->root : block;
 }
 
-bool torus_first_round_carries(const torus_operation_t *operation, int32_t block, unsigned flags)
+/*
+ * A slot that goes by itself is eager, also because its receiver's may be shorter: ob1 overruns a
+ * receive that is too short for a rendezvous.
+ */
+bool torus_first_round_carries(const torus_operation_t *operation, int32_t block)
 {
     const size_t bytes = operation->blocks.of[source_of(operation)][block].bytes;
 
@@ -41,7 +44,7 @@ bool torus_first_round_carries(const torus_operation_t *operation, int32_t block
     if (bytes + TORUS_SLOT_HEADER <= TORUS_LOCAL_EAGER_LIMIT || round_of(operation)->is_tree) {
         return true;
     }
-    const int32_t peer = eager_receiver(operation, block, flags);
+    const int32_t peer = receiver_of(operation, block);
 
     return TORUS_NONE == peer || torus_comm_rank(operation->comm) == peer
            || bytes + TORUS_SLOT_HEADER <= torus_comm_eager_limit(operation->comm, peer);
@@ -120,7 +123,7 @@ static void fill_slots(torus_operation_t *operation, unsigned flags)
     for (int32_t i = 0; is_source && i < slots->count[source]; ++i) {
         torus_block_t *block = &operation->blocks.of[source][i];
         char *slot = slots->of[source][i].memory;
-        const bool is_inline = torus_first_round_carries(operation, i, flags);
+        const bool is_inline = torus_first_round_carries(operation, i);
 
         torus_slot_write_header(
             slot, (torus_slot_header_t){block->bytes, flags | (is_inline ? TORUS_SLOT_INLINE : 0)});
@@ -157,7 +160,7 @@ void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool 
     port->tag = operation->tag - TORUS_TAG_FIRST_ROUND;
     port->mode = round->is_tree ? TORUS_PORT_MANY_SLOTS : TORUS_PORT_ONE_SLOT;
     port->stride = stride_of(operation);
-    port->keeps_eager = false;
+    port->keeps_eager &= round->is_tree;
     port->flags_seen = flags;
     if ((round->is_tree || torus_key_read_lengths(&key, operation, &operation->slots))
         && 0 != key.task.bytes) {

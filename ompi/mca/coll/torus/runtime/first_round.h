@@ -15,7 +15,7 @@
 #include "runtime/operation.h"
 
 /* Whether an input block goes in the round. */
-bool torus_first_round_carries(const torus_operation_t *operation, int32_t block, unsigned flags);
+bool torus_first_round_carries(const torus_operation_t *operation, int32_t block);
 
 /*
  * `flags` go in every header. Unless `sends_empty`, the round leaves out blocks that are empty.

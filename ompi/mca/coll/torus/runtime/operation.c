@@ -55,8 +55,11 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
     torus_port_t *port = &runner->port;
 
     port->tag = operation->tag - TORUS_TAG_MAIN;
-    port->mode = operation->has_short_blocks || torus_pattern_reduces(pattern) ? TORUS_PORT_SHORT
-                                                                               : TORUS_PORT_EXACT;
+    /* The fallback lets the root of a small Reduce name more than the others. */
+    port->mode = operation->has_short_blocks
+                         || (TORUS_REDUCE == pattern && task->bytes <= TORUS_EAGER_LIMIT)
+                     ? TORUS_PORT_SHORT
+                     : TORUS_PORT_EXACT;
     port->senders = senders_ahead(task);
     /* The fallback's tree is not torus's, so its message may leave the host where this stays. */
     port->keeps_eager = TORUS_GATHER == pattern || TORUS_SCATTER == pattern

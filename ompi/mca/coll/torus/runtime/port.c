@@ -9,53 +9,47 @@
 #include "runtime/slots.h"
 #include "schedule/arithmetic.h"
 
-/* One request of the host's. The executor holds the first fragment of a message. */
+/*
+ * One request of the host's. The executor holds the first fragment of a message. Slots have no
+ * length that their receiver knows, so their fragments end with a short one, and are received by
+ * one message_t in turn.
+ */
 typedef struct torus_message {
     void *request; /* NULL once it has ended */
     char *bytes;
     size_t length;
-    char *compacted; /* what is sent in place of the bytes, or NULL */
+    size_t fragment; /* the most bytes in one request */
+    size_t received; /* in earlier fragments */
+    char *compacted; /* the slots that are being sent, or NULL */
     int32_t peer;
+    int tag;
     bool is_send;
-    bool is_data;
     bool is_cancelled;
     struct torus_message *next; /* fragment, or spare */
 } message_t;
 
-static torus_status_t start_send(const torus_port_t *port, int tag, message_t *message)
+static void post(torus_port_t *port, message_t *message)
 {
     const torus_comm_t *comm = port->notices->comm;
-    const char *bytes = message->bytes;
+    torus_status_t status;
 
-    if (TORUS_PORT_MANY_SLOTS == port->mode && message->length > port->stride) {
-        message->compacted = malloc(torus_slots_compact(bytes, message->length, port->stride, NULL));
-        if (NULL == message->compacted) {
-            return TORUS_ERR_MEMORY;
-        }
-        message->length =
-            torus_slots_compact(bytes, message->length, port->stride, message->compacted);
-        bytes = message->compacted;
-    } else if (port->mode >= TORUS_PORT_ONE_SLOT) {
-        message->length = torus_slot_length(bytes);
+    if (!message->is_send) {
+        status = comm->host->recv(comm->context, message->peer, message->tag,
+                                  0 == message->received ? message->bytes : message->bytes + message->received,
+                                  TORUS_MIN(message->fragment, message->length - message->received),
+                                  &message->request);
+        port->notices->open_receives += TORUS_OK == status;
+    } else if (0 == port->senders) {
+        status = comm->host->send(comm->context, message->peer, message->tag, message->bytes,
+                                  message->length, false, &message->request);
+    } else {
+        status = torus_backlog_send(comm, message->peer, message->tag, message->bytes,
+                                    message->length, &message->request);
     }
-    return 0 == port->senders ? comm->host->send(comm->context, message->peer, tag, bytes,
-                                                 message->length, false, &message->request)
-                              : torus_backlog_send(comm, message->peer, tag, bytes, message->length,
-                                                   port->senders, &message->request);
-}
-
-static void start_fragment(torus_port_t *port, int tag, message_t *message)
-{
-    const torus_comm_t *comm = port->notices->comm;
-    const torus_status_t status =
-        message->is_send ? start_send(port, tag, message)
-                         : comm->host->recv(comm->context, message->peer, tag, message->bytes,
-                                            message->length, &message->request);
-
-    if (!torus_notices_check(port->notices, status)) {
+    if (TORUS_OK != status) {
+        torus_notices_check(port->notices, status);
         message->request = NULL;
     }
-    port->notices->open_receives += !message->is_send && NULL != message->request;
 }
 
 static message_t *new_message(torus_port_t *port)
@@ -71,35 +65,60 @@ static message_t *new_message(torus_port_t *port)
 
 static size_t fragment_size(const torus_port_t *port, int32_t peer, size_t length)
 {
-    return port->keeps_eager && length > TORUS_LOCAL_EAGER_LIMIT && length <= TORUS_EAGER_LIMIT
+    return port->keeps_eager && length > TORUS_LOCAL_EAGER_LIMIT
+                   && (length <= TORUS_EAGER_LIMIT || TORUS_PORT_MANY_SLOTS == port->mode)
+                   && length > torus_comm_eager_limit(port->notices->comm, peer)
                ? torus_comm_eager_limit(port->notices->comm, peer)
-               : length;
+               : SIZE_MAX;
+}
+
+/* Leaves only the bytes in use of the slots that are to be sent. */
+static void compact(torus_port_t *port, message_t *whole)
+{
+    if (TORUS_PORT_ONE_SLOT == port->mode || whole->length == port->stride) {
+        whole->length = torus_slot_length(whole->bytes);
+        return;
+    }
+    whole->compacted = malloc(torus_slots_compact(whole->bytes, whole->length, port->stride, NULL));
+    if (torus_notices_check(port->notices, NULL == whole->compacted ? TORUS_ERR_MEMORY : TORUS_OK)) {
+        whole->length = torus_slots_compact(whole->bytes, whole->length, port->stride, whole->compacted);
+        whole->bytes = whole->compacted;
+    }
 }
 
 /* Once a fragment exists, a failure shows when the message is tested. */
-static torus_status_t start(torus_port_t *port, message_t whole, torus_channel_t channel,
+static torus_status_t start(torus_port_t *port, message_t rest, torus_channel_t channel,
                             void **request)
 {
-    const size_t fragment = fragment_size(port, whole.peer, whole.length);
+    const bool has_slots = port->mode >= TORUS_PORT_ONE_SLOT;
     message_t *first = NULL;
-    size_t offset = 0;
 
+    rest.tag = port->tag - (int) channel;
+    rest.fragment = fragment_size(port, rest.peer, rest.length);
+    if (has_slots && rest.is_send) {
+        compact(port, &rest);
+    }
     for (message_t **link = &first; TORUS_OK == port->notices->status; link = &(*link)->next) {
         message_t *message = *link = new_message(port);
+        const bool is_last = has_slots ? !rest.is_send || rest.length < rest.fragment
+                                       : rest.length <= rest.fragment;
 
         if (NULL == message) {
             torus_notices_check(port->notices, TORUS_ERR_MEMORY);
             break;
         }
-        *message = whole;
-        message->is_data = TORUS_DATA == channel;
-        message->bytes = 0 == offset ? whole.bytes : whole.bytes + offset;
-        message->length = TORUS_MIN(fragment, whole.length - offset);
-        offset += message->length;
-        start_fragment(port, port->tag - (int) channel, message);
-        if (offset == whole.length) {
+        *message = rest;
+        message->length = is_last ? rest.length : rest.fragment;
+        rest.compacted = NULL;
+        post(port, message);
+        if (is_last) {
             break;
         }
+        rest.bytes += rest.fragment;
+        rest.length -= rest.fragment;
+    }
+    if (NULL == first) {
+        free(rest.compacted);
     }
     *request = first;
     return NULL == first ? port->notices->status : TORUS_OK;
@@ -139,7 +158,7 @@ static torus_status_t check_arrival(torus_port_t *port, const message_t *message
         return completion.status;
     }
     bool fits = completion.length == message->length
-                || (TORUS_PORT_SHORT == port->mode && message->is_data);
+                || (TORUS_PORT_SHORT == port->mode && port->tag == message->tag);
     if (TORUS_PORT_MANY_SLOTS == port->mode) {
         fits = message->length == port->stride
                    ? completion.length == torus_slot_length(message->bytes)
@@ -164,25 +183,41 @@ static void wind_up(torus_port_t *port, message_t *message)
     }
 }
 
+static void take_arrival(torus_port_t *port, message_t *message, torus_completion_t completion)
+{
+    const bool has_more = TORUS_PORT_MANY_SLOTS == port->mode && TORUS_OK == completion.status
+                          && completion.length == message->fragment;
+
+    message->received += completion.length;
+    completion.length = message->received;
+    if (has_more) {
+        post(port, message);
+    } else {
+        port->notices->status = check_arrival(port, message, completion);
+    }
+}
+
 static bool has_ended(torus_port_t *port, message_t *message)
 {
     torus_notices_t *notices = port->notices;
+    const torus_comm_t *comm = notices->comm;
     torus_completion_t completion;
 
-    if (NULL == message->request) {
-        return true;
-    }
-    if (notices->comm->host->test(notices->comm->context, message->request, &completion)) {
+    while (NULL != message->request && comm->host->test(comm->context, message->request, &completion)) {
         message->request = NULL;
         notices->open_receives -= !message->is_send;
-        if (TORUS_OK == notices->status) {
-            notices->status =
-                message->is_send ? completion.status : check_arrival(port, message, completion);
+        if (message->is_send) {
+            torus_notices_check(notices, completion.status);
+        } else if (TORUS_OK == notices->status) {
+            take_arrival(port, message, completion);
         }
-    } else if (TORUS_OK != notices->status) {
+    }
+    if (NULL != message->request && TORUS_OK != notices->status) {
         wind_up(port, message);
     }
-    return NULL == message->request;
+    return NULL == message->request
+           && (!message->is_send || 0 == port->senders || TORUS_OK != notices->status
+               || !torus_backlog_is_full(comm, message->peer, port->senders));
 }
 
 torus_status_t torus_port_test(void *context, void *request, bool *done)

@@ -20,7 +20,7 @@ enum {
     TORUS_SLOT_INLINE = 1, /* the block follows the header */
     /* Of the sender of an Alltoallv: */
     TORUS_SLOT_SPARSE = 2, /* it does not hear from all ranks, or they not from it */
-    TORUS_SLOT_LARGE = 4,  /* it has a block that is not inline */
+    TORUS_SLOT_LARGE = 4,  /* it has a block above the inline limit */
     TORUS_SLOT_FLAG_BITS = 3
 };
 

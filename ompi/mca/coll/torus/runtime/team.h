@@ -31,6 +31,7 @@ typedef struct {
     int verbosity; /* as coll_torus_verbose, on the one rank that reports */
 
     uint64_t blocking_calls; /* that torus has run */
+    uint64_t failed_at;      /* the first of them that failed, or 0 */
     struct torus_backlog *backlog;
     struct torus_tuning *tunings;
     struct torus_multicast *multicast;

@@ -242,6 +242,15 @@ static void learn(torus_operation_t *operation, torus_tuning_t *tuning, size_t b
                           merge_outcomes, run_next_trial);
 }
 
+void torus_trials_abandon(torus_operation_t *operation)
+{
+    torus_comm_lock(operation->comm);
+    if (TORUS_BLOCKING == operation->form && 0 == operation->comm->failed_at) {
+        operation->comm->failed_at = operation->number;
+    }
+    torus_comm_unlock(operation->comm);
+}
+
 /* A request may get here at any time, so it takes only what was learnt before it was created. */
 void torus_trials_run(torus_operation_t *operation, size_t bytes)
 {
@@ -250,7 +259,9 @@ void torus_trials_run(torus_operation_t *operation, size_t bytes)
 
     if (operation->action.learns) {
         torus_comm_lock(operation->comm);
-        tuning = find_tuning(operation, bytes);
+        const uint64_t failed_at = operation->comm->failed_at;
+
+        tuning = 0 != failed_at && failed_at <= operation->number ? NULL : find_tuning(operation, bytes);
         is_learnt = NULL != tuning && 0 != tuning->done_at && tuning->done_at <= operation->number;
         torus_comm_unlock(operation->comm);
     }

@@ -25,6 +25,9 @@ void torus_trials_run(torus_operation_t *operation, size_t bytes);
 /* Ends the timing of a trial. */
 void torus_trial_stop(const torus_comm_t *comm, struct torus_tuning *trial);
 
+/* After a failed call, the ranks may differ in what they have counted. So they learn no more. */
+void torus_trials_abandon(torus_operation_t *operation);
+
 void torus_trials_clear(torus_comm_t *comm);
 
 #endif
