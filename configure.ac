@@ -1,7 +1,7 @@
 AC_INIT([torus], [0.1.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
-AC_CONFIG_SRCDIR([ompi/mca/coll/torus/topology/tree.h])
+AC_CONFIG_SRCDIR([ompi/mca/coll/torus/core/host.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
@@ -23,7 +23,7 @@ AS_IF([test "$enable_werror" = yes], [TORUS_CFLAGS="$TORUS_CFLAGS -Werror"])
 AC_SUBST([TORUS_CFLAGS])
 
 # What the tools and tests need to use topology/, schedule/ and algorithms/.
-AC_SUBST([CORE_CPPFLAGS], ['-I$(top_srcdir)/ompi/mca/coll/torus'])
+AC_SUBST([CORE_CPPFLAGS], ['-I$(top_srcdir)/ompi/mca/coll/torus/core'])
 
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
     [have_check=no

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_OPTIONS 16
+#define MAX_OPTIONS 16
 #define LINE_BYTES 64
 #define GIB (1024.0 * 1024 * 1024)
 
@@ -84,14 +84,14 @@ static void take_value(const example_option_t *option, const char *text)
 void example_begin(int argc, char **argv, int thread_level, const char *purpose,
                    const example_option_t *options)
 {
-    struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 0}};
+    struct option known[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 0}};
     int provided = 0;
 
     MPI_Init_thread(&argc, &argv, thread_level, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &example_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &example_size);
     program = NULL == strrchr(argv[0], '/') ? argv[0] : strrchr(argv[0], '/') + 1;
-    for (int i = 0; i < MOST_OPTIONS && NULL != options[i].name; ++i) {
+    for (int i = 0; i < MAX_OPTIONS && NULL != options[i].name; ++i) {
         known[i + 1] = (struct option){options[i].name, required_argument, NULL, 0};
     }
     for (int index = 0; optind < argc;) {

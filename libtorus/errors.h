@@ -8,7 +8,7 @@
 
 #include "torus.h"
 
-#include "topology/status.h"
+#include "base/status.h"
 
 /* What torus_last_error() gives this thread. */
 torus_error_t *torus_cause(void);

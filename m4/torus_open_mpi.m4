@@ -137,7 +137,7 @@ PKG_CHECK_EXISTS([pmix], [
 
 AC_MSG_CHECKING([for Open MPI's internal headers])
 torus_saved_cppflags=$CPPFLAGS
-CPPFLAGS="$CPPFLAGS $MPI_CPPFLAGS -I$srcdir/ompi/mca/coll/torus"
+CPPFLAGS="$CPPFLAGS $MPI_CPPFLAGS -I$srcdir/ompi/mca/coll/torus -I$srcdir/ompi/mca/coll/torus/core"
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include "coll_torus_compat.h"
 #include "ompi/mca/coll/base/coll_base_util.h"
 #include "ompi/mca/topo/base/base.h"]])],

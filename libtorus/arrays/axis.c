@@ -5,7 +5,7 @@
 
 #include "arrays/axis.h"
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 /* TORUS_BLOCK deals whole units to the first `parts` processes, as evenly as it can. */
 typedef struct {

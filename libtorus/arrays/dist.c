@@ -11,11 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
+#include "base/hash.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
-#include "topology/hash.h"
 
-#define MOST_BYTES (INT64_C(1) << 56)
+#define MAX_BYTES (INT64_C(1) << 56)
 
 static int compare_members(const void *left, const void *right)
 {
@@ -76,7 +76,7 @@ static int64_t lay_out(const torus_outline_t *outline, const int64_t *extent, in
 
         stride[dim] = elements;
         if (__builtin_mul_overflow(elements, room, &elements)
-            || elements > MOST_BYTES / (int64_t) element) {
+            || elements > MAX_BYTES / (int64_t) element) {
             return -1;
         }
     }

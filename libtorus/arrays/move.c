@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "arrays/tiles.h"
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 /* A loop over one dimension's indices, of which it takes [low, high) as counted on the wire. */
 typedef struct {

@@ -10,15 +10,15 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
 
-#define MOST_LENGTH (INT64_C(1) << 48)
-#define MOST_BLOCKS (INT64_C(1) << 26)
-#define MOST_OVERLAP (INT64_C(1) << 20)
-#define MOST_RANKS (1 << 24)
-#define MOST_ELEMENT ((size_t) 1 << 30)
-#define MOST_ALIGNMENT ((size_t) 1 << 30)
+#define MAX_LENGTH (INT64_C(1) << 48)
+#define MAX_BLOCKS (INT64_C(1) << 26)
+#define MAX_OVERLAP (INT64_C(1) << 20)
+#define MAX_RANKS (1 << 24)
+#define MAX_ELEMENT ((size_t) 1 << 30)
+#define MAX_ALIGNMENT ((size_t) 1 << 30)
 
 static torus_code_t check_range(int dim, const char *name, int64_t value, int64_t least,
                                 int64_t most)
@@ -40,15 +40,15 @@ static torus_code_t check_dim(int index, const torus_dim_t *dim)
         int64_t least;
         int64_t most;
     } fields[] = {
-        {"length", dim->length, 0, MOST_LENGTH},
-        {"processes", dim->processes, 0, MOST_RANKS},
-        {"minimum", dim->minimum, 0, MOST_LENGTH},
-        {"multiple", dim->multiple, 0, MOST_LENGTH},
-        {"block", dim->block, is_cyclic, MOST_LENGTH},
+        {"length", dim->length, 0, MAX_LENGTH},
+        {"processes", dim->processes, 0, MAX_RANKS},
+        {"minimum", dim->minimum, 0, MAX_LENGTH},
+        {"multiple", dim->multiple, 0, MAX_LENGTH},
+        {"block", dim->block, is_cyclic, MAX_LENGTH},
         {"the number of blocks", is_cyclic ? dim->length / TORUS_MAX(dim->block, 1) : 0, 0,
-         MOST_BLOCKS},
-        {"before.width", dim->before.width, 0, MOST_OVERLAP},
-        {"after.width", dim->after.width, 0, MOST_OVERLAP},
+         MAX_BLOCKS},
+        {"before.width", dim->before.width, 0, MAX_OVERLAP},
+        {"after.width", dim->after.width, 0, MAX_OVERLAP},
     };
     torus_code_t code = TORUS_SUCCESS;
 
@@ -166,20 +166,20 @@ static torus_code_t check_whole(const torus_dist_spec_t *spec)
         return TORUS_RAISE(TORUS_RANGE_CODE(spec->ndims, TORUS_MAX_DIMS),
                            "ndims is %d, but must be from 1 to %d", spec->ndims, TORUS_MAX_DIMS);
     }
-    if (spec->rank_count < 1 || spec->rank_count > MOST_RANKS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(spec->rank_count, MOST_RANKS),
+    if (spec->rank_count < 1 || spec->rank_count > MAX_RANKS) {
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->rank_count, MAX_RANKS),
                            "rank_count is %d, but must be from 1 to %d", spec->rank_count,
-                           MOST_RANKS);
+                           MAX_RANKS);
     }
-    if (0 == spec->element_size || spec->element_size > MOST_ELEMENT) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(spec->element_size, MOST_ELEMENT),
+    if (0 == spec->element_size || spec->element_size > MAX_ELEMENT) {
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->element_size, MAX_ELEMENT),
                            "element_size is %zu, but must be from 1 to %zu", spec->element_size,
-                           MOST_ELEMENT);
+                           MAX_ELEMENT);
     }
-    if (spec->alignment > MOST_ALIGNMENT || 0 != (spec->alignment & (spec->alignment - 1))) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(spec->alignment, MOST_ALIGNMENT),
+    if (spec->alignment > MAX_ALIGNMENT || 0 != (spec->alignment & (spec->alignment - 1))) {
+        return TORUS_RAISE(TORUS_RANGE_CODE(spec->alignment, MAX_ALIGNMENT),
                            "alignment is %zu, but must be a power of two up to %zu",
-                           spec->alignment, MOST_ALIGNMENT);
+                           spec->alignment, MAX_ALIGNMENT);
     }
     return TORUS_SUCCESS;
 }

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
 
 /* The strip after this one, which is empty past the last. Padding has no peer, and so no strip. */
 static torus_strip_t strip_from(const torus_spans_t *spans, const torus_span_t *first)

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 typedef struct {
     const torus_dim_t *source;

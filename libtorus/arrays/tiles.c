@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -20,7 +20,7 @@
 
 #define LINE_BYTES 64
 #define VECTOR_BYTES 16
-#define LEAST_TILE 4
+#define MIN_TILE 4
 
 /* Tiles are taken down this many rows before moving on, which bounds the pages in use. */
 #define BAND_ROWS 64
@@ -113,7 +113,7 @@ SPECIALISED void turn_full_tile(const torus_turn_t *tile, size_t size)
 
 SPECIALISED void turn_tiles(const torus_turn_t *turn, size_t size)
 {
-    const int64_t side = TORUS_MAX((int64_t) (LINE_BYTES / size), LEAST_TILE);
+    const int64_t side = TORUS_MAX((int64_t) (LINE_BYTES / size), MIN_TILE);
     const int64_t band_rows = BAND_ROWS / side * side;
 
     for (int64_t band = 0; band < turn->rows; band += band_rows) {

@@ -7,12 +7,12 @@
 
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
-#include "schedule/network.h"
+#include "model/network.h"
 
-#define LEAST_SPEED 1e-6
-#define MOST_SPEED 1e6
+#define MIN_SPEED 1e-6
+#define MAX_SPEED 1e6
 
 /* From process to process within a host. */
 #define LOCAL_LATENCY 1e-6
@@ -45,9 +45,9 @@ static void add_up(torus_costs_t *costs)
 static torus_code_t check_options(const torus_partition_options_t *options, int ranks)
 {
     for (int rank = 0; NULL != options->speeds && rank < ranks; ++rank) {
-        if (!(options->speeds[rank] >= LEAST_SPEED && options->speeds[rank] <= MOST_SPEED)) {
+        if (!(options->speeds[rank] >= MIN_SPEED && options->speeds[rank] <= MAX_SPEED)) {
             return TORUS_RAISE(TORUS_E_ARGUMENT, "the speed of rank %d must be from %g to %g", rank,
-                               LEAST_SPEED, MOST_SPEED);
+                               MIN_SPEED, MAX_SPEED);
         }
     }
     return options->cell_seconds >= 1e-15 && options->cell_seconds <= 1e3

@@ -14,11 +14,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 /* Up to this many workers are teamed in every way. More are parted only in their order. */
 #define FEW 6
-#define MOST_TEAMINGS 32
+#define MAX_TEAMINGS 32
 
 /* The worst passage between two teams is that among this many of each. */
 #define SAMPLES 8
@@ -77,7 +77,7 @@ static int compare_teamings(const void *left, const void *right)
 /* The most even first. Of many workers, only those near the middle, which bounds the depth. */
 static int list_teamings(const torus_worker_t *workers, int count, teaming_t *teamings)
 {
-    const int listed = count <= FEW ? (1 << (count - 1)) - 1 : TORUS_MIN(count / 2, MOST_TEAMINGS);
+    const int listed = count <= FEW ? (1 << (count - 1)) - 1 : TORUS_MIN(count / 2, MAX_TEAMINGS);
     const int first = count <= FEW ? 1 : (count - listed + 1) / 2;
 
     for (int i = 0; i < listed; ++i) {
@@ -215,7 +215,7 @@ static double try_teamings(search_t *search, torus_region_t region, torus_worker
 {
     const size_t bytes = (size_t) count * sizeof(*workers);
     const torus_worker_t *given = memcpy(room + count, workers, bytes);
-    teaming_t teamings[MOST_TEAMINGS];
+    teaming_t teamings[MAX_TEAMINGS];
     const int teaming_count = list_teamings(given, count, teamings);
     double best = bound;
 
@@ -300,7 +300,7 @@ double *torus_cuts_promises(const torus_costs_t *costs, torus_rect_t rect,
     const int64_t span = torus_rect_span(rect, cut);
     torus_worker_t *room = malloc((size_t) count * sizeof(*room));
     double *least = NULL == room ? NULL : malloc((size_t) span * sizeof(*least));
-    teaming_t teamings[MOST_TEAMINGS];
+    teaming_t teamings[MAX_TEAMINGS];
 
     for (int64_t at = 0; NULL != least && at < span; ++at) {
         least[at] = INFINITY;

@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
 #include "network/agreement.h"
-#include "schedule/arithmetic.h"
 
 static bool holds(torus_rect_t rect, int64_t x, int64_t y)
 {

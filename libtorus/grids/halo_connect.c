@@ -10,12 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
+#include "base/hash.h"
 #include "errors.h"
 #include "network/agreement.h"
-#include "schedule/arithmetic.h"
-#include "topology/hash.h"
 
-#define MOST_ELEMENT ((size_t) 1 << 20)
+#define MAX_ELEMENT ((size_t) 1 << 20)
 
 static torus_code_t check_own(const torus_context_t *context, const torus_stencil_t *stencil,
                               torus_halo_t *const *halo)
@@ -27,8 +27,8 @@ static torus_code_t check_own(const torus_context_t *context, const torus_stenci
         return TORUS_RAISE(TORUS_E_ARGUMENT, "points is %d, but must be 5 or 9",
                            stencil->options.points);
     }
-    if (stencil->options.element_size > MOST_ELEMENT) {
-        return TORUS_RAISE(TORUS_E_LIMIT, "a cell has at most %zu bytes", MOST_ELEMENT);
+    if (stencil->options.element_size > MAX_ELEMENT) {
+        return TORUS_RAISE(TORUS_E_LIMIT, "a cell has at most %zu bytes", MAX_ELEMENT);
     }
     return torus_partition_check(stencil->partition, &context->layout, stencil->mask);
 }

@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "errors.h"
-#include "topology/hash.h"
 
 torus_code_t torus_mask_allocate(int64_t width, int64_t height, torus_mask_t **mask)
 {
@@ -17,10 +17,10 @@ torus_code_t torus_mask_allocate(int64_t width, int64_t height, torus_mask_t **m
     if (width < 1 || height < 1) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "the mask has no cells");
     }
-    if (width > TORUS_MOST_SIDE || height > TORUS_MOST_SIDE || width * height > TORUS_MOST_CELLS) {
+    if (width > TORUS_MAX_SIDE || height > TORUS_MAX_SIDE || width * height > TORUS_MAX_CELLS) {
         return TORUS_RAISE(TORUS_E_LIMIT,
                            "a mask has at most %" PRId64 " cells, and %" PRId64 " a side",
-                           TORUS_MOST_CELLS, TORUS_MOST_SIDE);
+                           TORUS_MAX_CELLS, TORUS_MAX_SIDE);
     }
     *mask = calloc(1, sizeof(**mask) + (size_t) (width * height));
     if (NULL == *mask) {

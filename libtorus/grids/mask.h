@@ -8,8 +8,8 @@
 
 #include "torus.h"
 
-#define TORUS_MOST_SIDE (INT64_C(1) << 20)
-#define TORUS_MOST_CELLS (INT64_C(1) << 30)
+#define TORUS_MAX_SIDE (INT64_C(1) << 20)
+#define TORUS_MAX_CELLS (INT64_C(1) << 30)
 
 struct torus_mask {
     int64_t width;

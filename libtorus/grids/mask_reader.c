@@ -14,12 +14,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/ascii.h"
+#include "base/file.h"
+#include "base/lexer.h"
 #include "errors.h"
-#include "topology/ascii.h"
-#include "topology/file.h"
-#include "topology/lexer.h"
 
-#define MOST_GREY 65535
+#define MAX_GREY 65535
 #define SEPARATORS " \t\r,;\""
 
 /* Netpbm's first two bytes are P and one of these. */
@@ -59,7 +59,7 @@ static int64_t read_number(FILE *file, bool is_one_digit)
         return torus_is_digit((char) c) ? c - '0' : -1;
     }
     for (; torus_is_digit((char) c); c = getc_unlocked(file)) {
-        number = number > TORUS_MOST_CELLS ? number : 10 * number + c - '0';
+        number = number > TORUS_MAX_CELLS ? number : 10 * number + c - '0';
     }
     if ('#' == c) {
         /* Its line's end is the blank, after which raw pixels may start. */
@@ -92,7 +92,7 @@ static torus_code_t read_image(FILE *file, int kind, torus_mask_t **mask)
     const int64_t height = read_number(file, false);
     const int64_t most = is_bits ? 1 : read_number(file, false);
 
-    if (width < 0 || height < 0 || most < 1 || most > MOST_GREY) {
+    if (width < 0 || height < 0 || most < 1 || most > MAX_GREY) {
         return TORUS_RAISE(TORUS_E_FILE, "the image's header is damaged");
     }
     const torus_code_t code = torus_mask_allocate(width, height, mask);

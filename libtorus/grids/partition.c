@@ -10,10 +10,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
 #include "network/agreement.h"
 #include "network/context.h"
-#include "schedule/arithmetic.h"
 
 /* For each of the two stages. It is a count, not a time, so that the answer can be repeated. */
 #define EFFORT 8000000

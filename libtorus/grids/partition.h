@@ -8,7 +8,7 @@
 
 #include "grids/cuts.h"
 
-#define TORUS_MOST_PLOTS (1 << 20)
+#define TORUS_MAX_PLOTS (1 << 20)
 
 typedef struct {
     torus_rect_t rect;

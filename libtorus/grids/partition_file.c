@@ -14,10 +14,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/lexer.h"
 #include "errors.h"
-#include "topology/file.h"
-#include "topology/hash.h"
-#include "topology/lexer.h"
 
 #define FORMAT_VERSION 1
 
@@ -88,11 +88,11 @@ static void read_header(reader_t *reader, torus_partition_t *header)
         (void) REFUSE(reader, "version %" PRId64 " needs a later release of torus", version);
     }
     next_statement(reader);
-    header->width = take_number(reader, "Width", 1, TORUS_MOST_SIDE);
-    header->height = take_number(reader, "Height", 1, TORUS_MOST_SIDE);
+    header->width = take_number(reader, "Width", 1, TORUS_MAX_SIDE);
+    header->height = take_number(reader, "Height", 1, TORUS_MAX_SIDE);
     header->mask_digest = parse_digest(reader, "Mask", take_text(reader, "Mask"));
     next_statement(reader);
-    header->size = (int) take_number(reader, "Ranks", 1, TORUS_MOST_PLOTS);
+    header->size = (int) take_number(reader, "Ranks", 1, TORUS_MAX_PLOTS);
     const char *topology = take_text(reader, "Topology");
     header->fits_any_topology = 0 == strcasecmp(topology, "any");
     header->fingerprint =
@@ -122,7 +122,7 @@ static void read_plots(reader_t *reader, torus_partition_t *partition)
         torus_rect_t rect;
 
         next_statement(reader);
-        if (rank != take_number(reader, "Rank", 0, TORUS_MOST_PLOTS)) {
+        if (rank != take_number(reader, "Rank", 0, TORUS_MAX_PLOTS)) {
             (void) REFUSE(reader, "expected Rank=%d", rank);
         }
         partition->plots[rank].site = take_number(reader, "Site", 0, partition->size - 1);

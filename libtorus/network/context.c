@@ -18,13 +18,13 @@
 #include "topology/addresses.h"
 #include "topology/search.h"
 
-#define MOST_NAME 256
+#define MAX_NAME 256
 
 typedef struct {
     torus_source_t source;
     torus_status_t status;
     torus_error_t problem;
-    char text[MOST_NAME + TORUS_MAX_ADDRESS]; /* the host and its address */
+    char text[MAX_NAME + TORUS_MAX_ADDRESS]; /* the host and its address */
     size_t length;
 } findings_t;
 
@@ -39,7 +39,7 @@ static void look_round(torus_context_t *context, findings_t *own)
     if ('\0' != own->source.path[0]) {
         own->status = torus_tree_read(own->source.path, &context->tree, &own->problem);
     }
-    snprintf(own->text, MOST_NAME, "%s",
+    snprintf(own->text, MAX_NAME, "%s",
              torus_source_host(&own->source, context->tree, machine.nodename));
     char *address = own->text + strlen(own->text) + 1;
     own->length = (size_t) (stpcpy(address, own->source.address) + 1 - own->text);

@@ -8,13 +8,13 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
 #include "network/agreement.h"
-#include "schedule/arithmetic.h"
 #include "schedule/executor.h"
 
 /* So that a sender cannot fill a slow receiver's memory, a send is synchronous after this much. */
-#define MOST_UNCONFIRMED ((size_t) 4 << 20)
+#define MAX_UNCONFIRMED ((size_t) 4 << 20)
 #define MESSAGE_CHARGE ((size_t) 16 << 10)
 
 #define CHUNK_BYTES (1 << 30)
@@ -77,7 +77,7 @@ static int extent_of(size_t bytes, extent_t *extent)
 static bool must_confirm(peer_t *peer, size_t length)
 {
     peer->unconfirmed += TORUS_MAX(length, MESSAGE_CHARGE);
-    if (peer->unconfirmed <= MOST_UNCONFIRMED) {
+    if (peer->unconfirmed <= MAX_UNCONFIRMED) {
         return false;
     }
     peer->unconfirmed = 0;
@@ -188,7 +188,7 @@ static torus_code_t equip(torus_delivery_t *delivery)
         return TORUS_SUCCESS;
     }
     for (int32_t i = 0; i < schedule->step_count; ++i) {
-        count += TORUS_AWAIT == schedule->steps[i].kind ? 0 : schedule->steps[i].depth;
+        count += TORUS_CREDIT_WAIT == schedule->steps[i].kind ? 0 : schedule->steps[i].depth;
     }
     delivery->run = torus_run_create(schedule);
     delivery->peers = calloc((size_t) delivery->timetable.member_count, sizeof(peer_t));

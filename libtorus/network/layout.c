@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
-#include "schedule/network.h"
+#include "model/network.h"
 
 /* Each is a little generous, so that rounding cannot push a figure past it. */
 #define SITE_LATENCY (0.9999 * TORUS_SITE_LATENCY)

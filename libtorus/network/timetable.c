@@ -8,17 +8,17 @@
 #include <stdlib.h>
 
 #include "algorithms/algorithms.h"
+#include "base/arithmetic.h"
 #include "errors.h"
+#include "model/network.h"
 #include "network/agreement.h"
-#include "schedule/arithmetic.h"
-#include "schedule/network.h"
 
 /* All ranks list all messages only up to this many, or this many for each rank if that is more. */
-#define MOST_LISTED 65536
-#define MOST_LISTED_A_RANK 64
+#define MAX_LISTED 65536
+#define MAX_LISTED_A_RANK 64
 
 /* The shift gives every pair the turns of the largest message. It may waste this much of them. */
-#define MOST_WASTE 0.1
+#define MAX_WASTE 0.1
 
 /* Of the messages that a rank sends, or of all. */
 typedef struct {
@@ -118,16 +118,16 @@ static uint64_t pair_count(const plan_t *plan)
 
 static bool list_pays(const plan_t *plan)
 {
-    const uint64_t most = MOST_LISTED_A_RANK * (uint64_t) plan->timetable->member_count;
+    const uint64_t most = MAX_LISTED_A_RANK * (uint64_t) plan->timetable->member_count;
     const double turns = (double) pair_count(plan) * (double) plan->all.largest;
 
-    return plan->all.count <= TORUS_MAX(most, MOST_LISTED)
-           && (double) plan->all.bytes < (1 - MOST_WASTE) * turns;
+    return plan->all.count <= TORUS_MAX(most, MAX_LISTED)
+           && (double) plan->all.bytes < (1 - MAX_WASTE) * turns;
 }
 
 /* Only algorithms that send each block straight to its receiver will do: it is unpacked as it
  * comes. */
-static const torus_algorithm_t *choose(const plan_t *plan, torus_task_t *task)
+static const torus_algorithm_t *choose(const plan_t *plan, torus_coll_spec_t *spec)
 {
     if (list_pays(plan)) {
         return torus_algorithm_find(TORUS_ALLTOALLV, "phases");
@@ -138,20 +138,20 @@ static const torus_algorithm_t *choose(const plan_t *plan, torus_task_t *task)
     const torus_algorithm_t *phases = torus_algorithm_find(TORUS_ALLTOALL, "phases");
     const torus_algorithm_t *shift = torus_algorithm_find(TORUS_ALLTOALL, "shift");
 
-    task->pattern = TORUS_ALLTOALL;
-    task->transfers = NULL;
-    task->transfer_count = 0;
-    return phases->estimate(task) <= shift->estimate(task) ? phases : shift;
+    spec->pattern = TORUS_ALLTOALL;
+    spec->transfers = NULL;
+    spec->transfer_count = 0;
+    return phases->estimate(spec) <= shift->estimate(spec) ? phases : shift;
 }
 
 /* Small segments keep the pipeline fine, and a rendezvous would wait behind the other way's data.
  */
-static void keep_segments_eager(torus_task_t *task)
+static void keep_segments_eager(torus_coll_spec_t *spec)
 {
-    const torus_network_t network = torus_network_of(task);
+    const torus_network_t network = torus_network_of(spec);
 
     if (torus_network_exchange_segment(&network) > TORUS_EAGER_SEGMENT) {
-        task->segment = TORUS_EAGER_SEGMENT;
+        spec->segment = TORUS_EAGER_SEGMENT;
     }
 }
 
@@ -182,20 +182,20 @@ static torus_code_t build(const plan_t *plan, size_t window)
     }
     torus_status_t status = place_members(plan, &placement);
     if (TORUS_OK == status) {
-        torus_task_t task = {.placement = placement,
-                             .pattern = TORUS_ALLTOALLV,
-                             .bytes = plan->all.largest,
-                             .transfers = plan->transfers,
-                             .transfer_count = plan->transfer_count,
-                             .element = 1,
-                             .window = window};
+        torus_coll_spec_t spec = {.placement = placement,
+                                  .pattern = TORUS_ALLTOALLV,
+                                  .bytes = plan->all.largest,
+                                  .transfers = plan->transfers,
+                                  .transfer_count = plan->transfer_count,
+                                  .element = 1,
+                                  .window = window};
 
-        const torus_algorithm_t *algorithm = choose(plan, &task);
+        const torus_algorithm_t *algorithm = choose(plan, &spec);
 
-        keep_segments_eager(&task);
+        keep_segments_eager(&spec);
         qsort(plan->transfers, plan->transfer_count, sizeof(*plan->transfers),
               torus_transfer_compare);
-        status = torus_plan(algorithm, &task, self, &plan->timetable->schedule);
+        status = torus_plan(algorithm, &spec, self, &plan->timetable->schedule);
     }
     torus_placement_free(placement);
     return TORUS_OK == status ? TORUS_SUCCESS

@@ -10,12 +10,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
 #include "network/agreement.h"
-#include "schedule/arithmetic.h"
 
-#define MOST_THREADS 1024
-#define LEAST_WINDOW 1024
+#define MAX_THREADS 1024
+#define MIN_WINDOW 1024
 #define SLICE_BYTES ((size_t) 256 << 10)
 #define LINE_BYTES 64
 
@@ -64,14 +64,14 @@ static torus_code_t check_own(const torus_context_t *context, const torus_dist_t
                                side_names[side], last, context->size);
         }
     }
-    if (options->threads < 0 || options->threads > MOST_THREADS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(options->threads, MOST_THREADS),
+    if (options->threads < 0 || options->threads > MAX_THREADS) {
+        return TORUS_RAISE(TORUS_RANGE_CODE(options->threads, MAX_THREADS),
                            "threads is %d, but must be from 0 to %d", options->threads,
-                           MOST_THREADS);
+                           MAX_THREADS);
     }
-    if (0 != options->window && options->window < LEAST_WINDOW) {
+    if (0 != options->window && options->window < MIN_WINDOW) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "window is %zu, but must be 0 or at least %d",
-                           options->window, LEAST_WINDOW);
+                           options->window, MIN_WINDOW);
     }
     return check_shapes(&dists[TORUS_SOURCE]->outline, &dists[TORUS_TARGET]->outline);
 }

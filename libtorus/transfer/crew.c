@@ -8,10 +8,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 /* Waking a thread takes about as long as copying this. */
-#define LEAST_SHARE_BYTES ((size_t) 64 << 10)
+#define MIN_SHARE_BYTES ((size_t) 64 << 10)
 
 struct torus_crew {
     pthread_mutex_t lock;
@@ -78,7 +78,7 @@ torus_crew_t *torus_crew_create(int threads)
 void torus_crew_move(torus_crew_t *crew, const torus_move_t *move, int64_t first, int64_t end)
 {
     const size_t even = torus_divide_up((size_t) (end - first), (size_t) crew->helper_count + 1);
-    const size_t least = torus_divide_up(LEAST_SHARE_BYTES, move->portion->slab_bytes);
+    const size_t least = torus_divide_up(MIN_SHARE_BYTES, move->portion->slab_bytes);
     size_t share = TORUS_MAX(even, least);
 
     if (share > TORUS_SLAB_BUNDLE) {

@@ -7,8 +7,8 @@
 
 #include "transfer/reorg.h"
 
+#include "base/arithmetic.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
 
 static void move_slabs(torus_reorg_t *reorg, torus_leg_t *leg, torus_side_t side, int64_t end)
 {

@@ -14,12 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
 #include "network/agreement.h"
-#include "schedule/arithmetic.h"
 
-#define MOST_BUFFERS 1024
-#define LEAST_ALIGNMENT 64
+#define MAX_BUFFERS 1024
+#define MIN_ALIGNMENT 64
 
 typedef struct {
     char *memory; /* NULL on a rank outside the side's group */
@@ -86,7 +86,7 @@ static void destroy(torus_pool_t *pool)
 static bool make_ring(torus_pool_t *pool, torus_side_t side, const torus_dist_t *dist)
 {
     const torus_part_t *part = &pool->reorg->portions.parts[side];
-    const size_t alignment = TORUS_MAX(dist->outline.alignment, LEAST_ALIGNMENT);
+    const size_t alignment = TORUS_MAX(dist->outline.alignment, MIN_ALIGNMENT);
     ring_t *ring = &pool->rings[side];
     size_t bytes = 0;
 
@@ -108,9 +108,9 @@ static torus_code_t check_request(torus_pool_t *const *pool, const torus_pool_t 
     if (NULL == pool) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "torus_pool_connect: an argument is NULL");
     }
-    if (buffers < 1 || buffers > MOST_BUFFERS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(buffers, MOST_BUFFERS),
-                           "buffers is %d, but must be from 1 to %d", buffers, MOST_BUFFERS);
+    if (buffers < 1 || buffers > MAX_BUFFERS) {
+        return TORUS_RAISE(TORUS_RANGE_CODE(buffers, MAX_BUFFERS),
+                           "buffers is %d, but must be from 1 to %d", buffers, MAX_BUFFERS);
     }
     return NULL == made ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
 }
@@ -226,8 +226,8 @@ torus_code_t torus_pool_release(torus_pool_t *pool, torus_side_t side, void *buf
 
 /* What the ranks take the largest of. */
 enum {
-    MOST_STARTED,
-    MOST_SENT,
+    MAX_STARTED,
+    MAX_SENT,
     FEWEST_SENT_NEGATED,
     TALLY_COUNT
 };
@@ -253,24 +253,24 @@ static torus_code_t drain(torus_pool_t *pool)
     torus_lock();
     pool->last = pool->started;
     /* A rank that waits for no other can run any number of frames ahead. */
-    tally[MOST_STARTED] = 0 == pool->reorg->parcels.count[TORUS_TARGET] ? 0 : pool->started;
+    tally[MAX_STARTED] = 0 == pool->reorg->parcels.count[TORUS_TARGET] ? 0 : pool->started;
     torus_unlock();
-    tally[MOST_SENT] = source->released;
+    tally[MAX_SENT] = source->released;
     tally[FEWEST_SENT_NEGATED] = NULL == source->memory ? INT64_MIN : -source->released;
     if (TORUS_SUCCESS == code) {
         code = torus_check_mpi(
             MPI_Allreduce(MPI_IN_PLACE, tally, TALLY_COUNT, MPI_INT64_T, MPI_MAX, comm));
     }
     torus_lock();
-    pool->last = TORUS_MAX(tally[MOST_STARTED], tally[MOST_SENT]);
+    pool->last = TORUS_MAX(tally[MAX_STARTED], tally[MAX_SENT]);
     start_if_ready(pool);
     torus_unlock();
     torus_mover_finish(&pool->reorg->mover);
 
-    if (TORUS_SUCCESS == code && tally[MOST_SENT] != -tally[FEWEST_SENT_NEGATED]) {
+    if (TORUS_SUCCESS == code && tally[MAX_SENT] != -tally[FEWEST_SENT_NEGATED]) {
         return TORUS_RAISE(TORUS_E_MISMATCH,
                            "one source released %" PRId64 " frames, and another %" PRId64,
-                           tally[MOST_SENT], -tally[FEWEST_SENT_NEGATED]);
+                           tally[MAX_SENT], -tally[FEWEST_SENT_NEGATED]);
     }
     return TORUS_SUCCESS == code ? torus_agree(comm, torus_reorg_status(pool->reorg)) : code;
 }

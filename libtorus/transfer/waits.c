@@ -10,8 +10,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "errors.h"
-#include "schedule/arithmetic.h"
 
 /* What a run had come to at one moment, since another thread may be moving it. */
 typedef struct {

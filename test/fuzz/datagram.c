@@ -11,8 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "multicast/datagram.h"
-#include "multicast/receiver.h"
+#include "algorithms/multicast/datagram.h"
+#include "algorithms/multicast/receiver.h"
 #include "require.h"
 
 #define IDENTITY UINT64_C(0x6d6d6d6d6d6d6d6d)
@@ -61,7 +61,7 @@ static bool deliver(const uint8_t *bytes, size_t length)
     arrival_t arrival = {bytes, length};
     const torus_group_t group = {&medium, &arrival,         IDENTITY,
                                  key,     {.chunk = CHUNK}, .serial = SERIAL};
-    const torus_cargo_t cargo = {data, LENGTH, CHUNK, CHUNKS};
+    const torus_payload_t cargo = {data, LENGTH, CHUNK, CHUNKS};
     torus_receiver_t receiver = {.states = states};
     torus_datagram_t datagram = {0};
     const bool authentic = torus_datagram_parse(bytes, length, IDENTITY, key, &datagram);

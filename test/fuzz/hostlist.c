@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "require.h"
-#include "topology/bounds.h"
 #include "topology/hostlist.h"
 
 static torus_status_t check_name(const char *name, size_t length, void *visits)

@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "require.h"
-#include "topology/file.h"
-#include "tuning/rules_table.h"
+#include "select/rules_table.h"
 
 /* The reader wants only names and patterns, and the real table would bring all the planners. */
 static const torus_algorithm_t ring = {.name = "ring", .pattern = TORUS_ALLREDUCE};

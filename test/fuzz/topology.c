@@ -13,8 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "require.h"
-#include "topology/file.h"
 #include "topology/placement.h"
 
 #define RANKS 6

@@ -1,4 +1,4 @@
-AM_CPPFLAGS = $(CORE_CPPFLAGS) $(MPI_CPPFLAGS)
+AM_CPPFLAGS = $(CORE_CPPFLAGS) -I$(top_srcdir)/ompi/mca/coll/torus $(MPI_CPPFLAGS)
 AM_CFLAGS = $(TORUS_CFLAGS)
 
 check_PROGRAMS = grid-case

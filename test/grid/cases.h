@@ -10,8 +10,8 @@
 
 #include <mpi.h>
 
-#define MOST_RANKS 16
-#define MOST_DIMS 4
+#define MAX_RANKS 16
+#define MAX_DIMS 4
 
 #define REQUIRE(condition) ((condition) ? (void) 0 : give_up(__FILE__, __LINE__, #condition))
 

@@ -11,8 +11,8 @@
 
 typedef struct {
     int ndims;
-    int dims[MOST_DIMS];
-    int periods[MOST_DIMS];
+    int dims[MAX_DIMS];
+    int periods[MAX_DIMS];
 } shape_t;
 
 static void require_unmoved(bool reorder)
@@ -78,7 +78,7 @@ void case_columns(void)
 
 static void check_shift(MPI_Comm grid, const shape_t *shape, const int *coords, int dim)
 {
-    int theirs[MOST_DIMS];
+    int theirs[MAX_DIMS];
     int from, to;
 
     MPI_Cart_shift(grid, dim, 1, &from, &to);
@@ -93,7 +93,7 @@ static void check_shift(MPI_Comm grid, const shape_t *shape, const int *coords, 
 static void check_grid(MPI_Comm grid, const shape_t *shape)
 {
     shape_t found = {0};
-    int coords[MOST_DIMS];
+    int coords[MAX_DIMS];
     int rank = 0;
     MPI_Errhandler handler;
 

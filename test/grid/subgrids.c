@@ -32,7 +32,7 @@ static const mca_topo_torus_module_t *module_of(MPI_Comm comm)
 static void check_record(MPI_Comm part, MPI_Comm like_whole)
 {
     const mca_topo_torus_module_t *module = module_of(part);
-    int leaders[MOST_RANKS];
+    int leaders[MAX_RANKS];
     int leader = rank_in(like_whole);
     int likeness;
 
@@ -98,7 +98,7 @@ void case_unrecorded(void)
 /* Ranks here are the grid's, so data from another line would show. */
 static int value(int from, int to, int index)
 {
-    return (from * MOST_RANKS + to) * BLOCK + index;
+    return (from * MAX_RANKS + to) * BLOCK + index;
 }
 
 static void fill(int *block, int from, int to)
@@ -118,8 +118,8 @@ static void require_block(const int *block, int from, int to)
 /* The line's members are the grid's ranks first, first + stride and so on. */
 static void check_collectives(MPI_Comm line, int first, int stride)
 {
-    static int sent[MOST_RANKS][BLOCK];
-    static int received[MOST_RANKS][BLOCK];
+    static int sent[MAX_RANKS][BLOCK];
+    static int received[MAX_RANKS][BLOCK];
     const int size = size_of(line);
     const int own = first + stride * rank_in(line);
 

@@ -114,7 +114,7 @@ START_TEST(parts_are_the_models)
     for (seed = 0; seed < SEEDS; ++seed) {
         case_t self;
 
-        make_case(&self, (uint64_t) seed, 1 + seed % MOST_RANKS, 1);
+        make_case(&self, (uint64_t) seed, 1 + seed % MAX_RANKS, 1);
         const torus_dist_spec_t *spec = &self.sides[0].spec;
         torus_dist_t *dist = create(spec);
         const torus_part_t first = part_of(dist, dist->ranks[0]);
@@ -138,7 +138,7 @@ START_TEST(parts_are_the_models)
                 check_mapping(dist, spec->ndims, rank, lines, &self.random);
             }
         }
-        REQUIRE(0 == part_of(dist, MOST_RANKS).bytes);
+        REQUIRE(0 == part_of(dist, MAX_RANKS).bytes);
         torus_dist_free(dist);
     }
 }
@@ -185,7 +185,7 @@ static int pass(rank_t *sender, const torus_portion_t *sent, rank_t *receiver,
 
 static int exchange(rank_t *ranks, int count, uint64_t *random)
 {
-    int taken[MOST_RANKS] = {0};
+    int taken[MAX_RANKS] = {0};
     int direct = 0;
 
     for (int from = 0; from < count; ++from) {
@@ -225,8 +225,8 @@ START_TEST(portions_rebuild_the_array)
     int direct = 0;
 
     for (seed = 0; seed < SEEDS; ++seed) {
-        const int count = 1 + seed % MOST_RANKS;
-        rank_t ranks[MOST_RANKS];
+        const int count = 1 + seed % MAX_RANKS;
+        rank_t ranks[MAX_RANKS];
         case_t self;
 
         make_case(&self, (uint64_t) seed, count, 0 == seed % 11 ? 4 : 1);

@@ -16,7 +16,7 @@
 #include "grids/partition.h"
 #include "model.h"
 
-#define MOST_WORKERS 4
+#define MAX_WORKERS 4
 
 static const char topology[] =
     "SwitchName=a Nodes=a[0-39] HostLink=1Gbps Uplink=10Mbps\n"
@@ -58,10 +58,10 @@ static torus_passage_t worst_passage(const torus_costs_t *costs, unsigned low, u
     const int smaller = (int) fmin(__builtin_popcount(low), __builtin_popcount(high));
     torus_passage_t worst = {0, 0};
 
-    for (int i = 0; i < MOST_WORKERS * MOST_WORKERS; ++i) {
-        if (low >> i / MOST_WORKERS & high >> i % MOST_WORKERS & 1) {
+    for (int i = 0; i < MAX_WORKERS * MAX_WORKERS; ++i) {
+        if (low >> i / MAX_WORKERS & high >> i % MAX_WORKERS & 1) {
             const torus_passage_t passage =
-                torus_passage(costs, i / MOST_WORKERS, i % MOST_WORKERS, smaller);
+                torus_passage(costs, i / MAX_WORKERS, i % MAX_WORKERS, smaller);
             worst = (torus_passage_t){fmax(worst.latency, passage.latency),
                                       fmax(worst.a_cell, passage.a_cell)};
         }
@@ -142,8 +142,8 @@ static int check_tiling(const torus_partition_t *partition)
 
 START_TEST(the_search_matches_an_exhaustive_one)
 {
-    static const char *const jobs[][MOST_WORKERS] = {{"b0", "a0", "c0", "d0"},
-                                                     {"a1", "a0", "a1", "a2"}};
+    static const char *const jobs[][MAX_WORKERS] = {{"b0", "a0", "c0", "d0"},
+                                                    {"a1", "a0", "a1", "a2"}};
     int outcomes[2] = {0, 0};
 
     for (int seed = 0; seed < 240; ++seed) {

@@ -11,7 +11,7 @@
 #include "job.h"
 #include "model.h"
 
-#define MOST_SIDE 40
+#define MAX_SIDE 40
 #define UNTOUCHED (-1)
 
 static int messages_abroad[3];
@@ -31,7 +31,7 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int peer, int ta
 /* Ranks are together just if they have the same colour. */
 static void check_level(torus_level_t level, int colour)
 {
-    int colours[MOST_RANKS];
+    int colours[MAX_RANKS];
     int before = 0;
     int mates = 0;
     int groups = 0;
@@ -75,7 +75,7 @@ static void check_levels(void)
 typedef struct {
     int64_t width;
     int64_t height;
-    unsigned char fixed[MOST_SIDE * MOST_SIDE];
+    unsigned char fixed[MAX_SIDE * MAX_SIDE];
     torus_rect_t own;
     torus_halo_options_t options;
 } grid_t;
@@ -117,7 +117,7 @@ static void fill(const grid_t *grid, int round, bool with_ghosts, int *field)
 /* Returns the most messages that one site sent to another. */
 static int exchange(const grid_t *grid, torus_halo_t *halo, int round, int *field)
 {
-    static int expected[(MOST_SIDE + 2) * (MOST_SIDE + 2)];
+    static int expected[(MAX_SIDE + 2) * (MAX_SIDE + 2)];
     double messages[9] = {0};
     int most = 0;
 
@@ -159,11 +159,11 @@ static int reduce_without_the_idle(const grid_t *grid, torus_halo_t *halo)
 
 static int try_seed(int *idle)
 {
-    static int fields[2][(MOST_SIDE + 2) * (MOST_SIDE + 2)];
-    static int whole[MOST_SIDE * MOST_SIDE];
+    static int fields[2][(MAX_SIDE + 2) * (MAX_SIDE + 2)];
+    static int whole[MAX_SIDE * MAX_SIDE];
     uint64_t random = (uint64_t) seed + 1;
-    grid_t grid = {.width = pick(&random, 1, MOST_SIDE),
-                   .height = pick(&random, 1, MOST_SIDE),
+    grid_t grid = {.width = pick(&random, 1, MAX_SIDE),
+                   .height = pick(&random, 1, MAX_SIDE),
                    .options = {seed % 2 ? 5 : 9, sizeof(int), 0 == seed % 5}};
     const torus_partition_options_t slow_cells = {.cell_seconds = seed % 4 ? 1e-3 : 1e-6};
     torus_mask_t *mask = NULL;
@@ -204,7 +204,7 @@ int main(int argc, char **argv)
     int idle = 0;
 
     begin_job(MPI_THREAD_SINGLE);
-    REQUIRE(3 == argc && size <= MOST_RANKS);
+    REQUIRE(3 == argc && size <= MAX_RANKS);
     const int first = (int) strtol(argv[1], NULL, 10);
     const int end = first + (int) strtol(argv[2], NULL, 10);
 

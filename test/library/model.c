@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "topology/hash.h"
+#include "base/hash.h"
 
 #define GARBAGE 0xc3
 
@@ -80,7 +80,7 @@ static void describe(uint64_t *random, description_t *side, int ranks, int64_t s
 
 void make_case(case_t *self, uint64_t seed, int ranks, int64_t scale)
 {
-    static const size_t sizes[] = {1, 2, 3, 4, 8, 8, 16, MOST_ELEMENT};
+    static const size_t sizes[] = {1, 2, 3, 4, 8, 8, 16, MAX_ELEMENT};
     static const int64_t longest[] = {0, 90, 40, 9, 3};
     torus_dist_spec_t shape = {0};
 
@@ -105,7 +105,7 @@ static void add_block(const torus_dim_t *dim, int64_t first, int64_t end, line_t
             || (global >= dim->length && TORUS_TRUNCATE == dim->after.policy)) {
             continue;
         }
-        if (MOST_LOCAL == line->count) {
+        if (MAX_LOCAL == line->count) {
             abort();
         }
         line->entries[line->count++] = (line_entry_t){global, global >= first && global < end};
@@ -120,7 +120,7 @@ static void deal(const torus_dim_t *dim, int processes, int64_t *hands)
     for (int players = processes; players > 0; --players) {
         int64_t left = dim->length;
 
-        memset(hands, 0, MOST_RANKS * sizeof(*hands));
+        memset(hands, 0, MAX_RANKS * sizeof(*hands));
         for (int turn = 0; left >= multiple; left -= multiple, ++turn) {
             hands[turn % players] += multiple;
         }
@@ -133,7 +133,7 @@ static void deal(const torus_dim_t *dim, int processes, int64_t *hands)
 
 void model_line(const torus_dim_t *dim, int processes, int coord, line_t *line)
 {
-    int64_t hands[MOST_RANKS] = {0};
+    int64_t hands[MAX_RANKS] = {0};
     int64_t first = 0;
 
     line->count = 0;

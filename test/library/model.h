@@ -10,17 +10,17 @@
 
 #include <torus.h>
 
-#define MOST_RANKS 12
-#define MOST_ELEMENT 24
-#define MOST_LOCAL 4096
+#define MAX_RANKS 12
+#define MAX_ELEMENT 24
+#define MAX_LOCAL 4096
 
 /* What fill_blank() writes. */
 #define BLANK 0x5a
 
 typedef struct {
     torus_dist_spec_t spec;
-    int ranks[MOST_RANKS];
-    unsigned char pad[MOST_ELEMENT];
+    int ranks[MAX_RANKS];
+    unsigned char pad[MAX_ELEMENT];
 } description_t;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
 } line_entry_t;
 
 typedef struct {
-    line_entry_t entries[MOST_LOCAL];
+    line_entry_t entries[MAX_LOCAL];
     int64_t count;
 } line_t;
 

@@ -19,7 +19,7 @@ typedef struct {
     char *expected;
     torus_reorg_options_t options;
     torus_reorg_t *reorg;
-    int reports[MOST_RANKS];
+    int reports[MAX_RANKS];
 } trial_t;
 
 static const torus_dist_spec_t *spec_of(const trial_t *trial, torus_side_t side)
@@ -263,7 +263,7 @@ int main(int argc, char **argv)
     static trial_t trials[2];
 
     begin_job(MPI_THREAD_MULTIPLE);
-    REQUIRE(3 == argc && size <= MOST_RANKS);
+    REQUIRE(3 == argc && size <= MAX_RANKS);
     const int first = (int) strtol(argv[1], NULL, 10);
     const int end = first + (int) strtol(argv[2], NULL, 10);
 

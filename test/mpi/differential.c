@@ -22,9 +22,9 @@
 
 #define DEFAULT_SCRATCH (256L << 20)
 #define DEFAULT_PRIORITY 45
-#define MOST_CUTS 40
+#define MAX_CUTS 40
 #define LEARNING_CALLS 20
-#define MOST_REPEATED 20000 /* larger calls are slow where the file gives a slow link */
+#define MAX_REPEATED 20000 /* larger calls are slow where the file gives a slow link */
 
 typedef struct {
     collective_id_t collective;
@@ -133,8 +133,8 @@ static int draw_bytes(const trial_t *trial, random_t *random)
     int bytes = one_in(random, 12) ? 0 : draw_scale(random, 0, 18);
 
     for (int i = 0; i < LENGTH(limits); ++i) {
-        if (0 != limits[i] && bytes > MOST_CUTS * limits[i]) {
-            bytes = random_in(random, limits[i], MOST_CUTS * limits[i]);
+        if (0 != limits[i] && bytes > MAX_CUTS * limits[i]) {
+            bytes = random_in(random, limits[i], MAX_CUTS * limits[i]);
         }
     }
     return bytes;
@@ -174,7 +174,7 @@ static void run_call(const trial_t *trial, call_plan_t plan, const char *step)
     if (PERSISTENT == plan.form || 0 == strcmp(step, "first")) {
         call_run(call, 1);
     }
-    if (defaults && BLOCKING == plan.form && plan.bytes <= MOST_REPEATED
+    if (defaults && BLOCKING == plan.form && plan.bytes <= MAX_REPEATED
         && 0 == strcmp(step, "first")) {
         for (uint64_t data = 2; data <= LEARNING_CALLS; ++data) {
             call_run(call, data);

@@ -21,7 +21,7 @@
 
 #define MAX_DIMS 4
 #define MAX_CALLS 4
-#define MOST_CUTS 40
+#define MAX_CUTS 40
 #define DEFAULT_SCRATCH (256L << 20)
 
 typedef enum {
@@ -254,8 +254,8 @@ static int draw_bytes(const trial_t *trial, random_t *random)
     int bytes = one_in(random, 12) ? 0 : draw_scale(random, 0, 19);
 
     for (int i = 0; i < LENGTH(limits); ++i) {
-        if (0 != limits[i] && bytes > MOST_CUTS * limits[i]) {
-            bytes = random_in(random, limits[i], MOST_CUTS * limits[i]);
+        if (0 != limits[i] && bytes > MAX_CUTS * limits[i]) {
+            bytes = random_in(random, limits[i], MAX_CUTS * limits[i]);
         }
     }
     return bytes;

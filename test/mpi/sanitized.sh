@@ -15,6 +15,7 @@ if [ ! -e "$plugin" ] || [ -n "$(find "$PLUGIN_DIR/mca_coll_torus.so" -newer "$p
     # shellcheck disable=SC2016 # the inner shell expands these
     find "$PLUGIN_SOURCE" -name '*.c' -print0 | xargs -0 -n 1 -P "$(nproc)" sh -c \
         "$CC $PLUGIN_CFLAGS $sanitize"' -w -g -fPIC -fno-omit-frame-pointer -I"$PLUGIN_SOURCE" \
+            -I"$PLUGIN_SOURCE/core" -I"$PLUGIN_DIR/.." \
             -c -o "$(mktemp "$0/XXXXXX.o")" "$1"' "$work/objects"
     # shellcheck disable=SC2086 # lists of words
     $CC $sanitize -shared -o "$plugin" "$work"/objects/*.o $PLUGIN_LIBS

@@ -10,7 +10,7 @@
 
 #include "cvars.h"
 #include "mesh_bound.h"
-#include "schedule/loads.h"
+#include "model/loads.h"
 
 #define NAME_BYTES 256
 
@@ -122,42 +122,42 @@ void torus_cluster_close(torus_cluster_t *cluster)
     torus_placement_free(cluster->placement);
 }
 
-static double bound_of_pairs(torus_task_t task, const torus_workload_t *workload)
+static double bound_of_pairs(torus_coll_spec_t spec, const torus_workload_t *workload)
 {
     size_t size = (size_t) workload->size;
     torus_transfer_t *transfers = calloc(size * size, sizeof(torus_transfer_t));
     if (NULL == transfers) {
         return 0;
     }
-    task.bytes = 0;
+    spec.bytes = 0;
     for (int32_t from = 0; from < workload->size; ++from) {
         for (int32_t to = 0; to < workload->size; ++to) {
             size_t bytes = torus_workload_block(workload, from, to);
             if (bytes > 0) {
-                transfers[task.transfer_count++] = (torus_transfer_t){from, to, bytes};
-                task.bytes = bytes > task.bytes ? bytes : task.bytes;
+                transfers[spec.transfer_count++] = (torus_transfer_t){from, to, bytes};
+                spec.bytes = bytes > spec.bytes ? bytes : spec.bytes;
             }
         }
     }
-    task.transfers = transfers;
-    double bound = torus_link_bound(&task, NULL);
+    spec.transfers = transfers;
+    double bound = torus_link_bound(&spec, NULL);
     free(transfers);
     return bound;
 }
 
-static double bound_of_shares(torus_task_t task, const torus_workload_t *workload)
+static double bound_of_shares(torus_coll_spec_t spec, const torus_workload_t *workload)
 {
     size_t *sizes = calloc((size_t) workload->size, sizeof(size_t));
     if (NULL == sizes) {
         return 0;
     }
-    task.bytes = 0;
+    spec.bytes = 0;
     for (int32_t rank = 0; rank < workload->size; ++rank) {
         sizes[rank] = torus_workload_share(workload, rank);
-        task.bytes = sizes[rank] > task.bytes ? sizes[rank] : task.bytes;
+        spec.bytes = sizes[rank] > spec.bytes ? sizes[rank] : spec.bytes;
     }
-    task.sizes = sizes;
-    double bound = torus_link_bound(&task, NULL);
+    spec.sizes = sizes;
+    double bound = torus_link_bound(&spec, NULL);
     free(sizes);
     return bound;
 }
@@ -179,11 +179,11 @@ double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *
                            const torus_workload_t *workload)
 {
     const torus_collective_t *collective = workload->call.collective;
-    torus_task_t task = {.placement = cluster->placement,
-                         .pattern = collective->pattern,
-                         .root = workload->root,
-                         .bytes = workload->call.bytes,
-                         .element = torus_collective_element(collective)};
+    torus_coll_spec_t spec = {.placement = cluster->placement,
+                              .pattern = collective->pattern,
+                              .root = workload->root,
+                              .bytes = workload->call.bytes,
+                              .element = torus_collective_element(collective)};
     if (!cluster->rated) {
         return 0;
     }
@@ -191,8 +191,8 @@ double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *
         return bound_on_grid(cluster, bench, workload);
     }
     if (!collective->irregular) {
-        return torus_link_bound(&task, NULL);
+        return torus_link_bound(&spec, NULL);
     }
-    return TORUS_ALLTOALLV == task.pattern ? bound_of_pairs(task, workload)
-                                           : bound_of_shares(task, workload);
+    return TORUS_ALLTOALLV == spec.pattern ? bound_of_pairs(spec, workload)
+                                           : bound_of_shares(spec, workload);
 }

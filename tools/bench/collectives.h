@@ -10,7 +10,7 @@
 
 #include <mpi.h>
 
-#include "schedule/task.h"
+#include "model/spec.h"
 
 /* A block of data is named by who it is from and who it is for: a rank, or one of these. */
 enum {

@@ -50,7 +50,7 @@ static torus_status_t become_stock(torus_overrides_t *overrides, torus_kind_t ki
                : status;
 }
 
-MPI_Comm torus_stock_world(void)
+MPI_Comm torus_fallback_world(void)
 {
     torus_overrides_t overrides = {.count = 0};
     torus_error_t ignored;

@@ -45,7 +45,7 @@ const char *torus_kind_name(torus_kind_t kind);
 void torus_contenders_prepare(void);
 
 /* A duplicate of MPI_COMM_WORLD that torus leaves alone. Collective. */
-MPI_Comm torus_stock_world(void);
+MPI_Comm torus_fallback_world(void);
 
 /* The enum that forces Open MPI's algorithm for a call. It may not exist. */
 torus_label_t torus_forced_variable(const torus_call_t *call);

@@ -8,8 +8,8 @@
 #ifndef TORUS_BENCH_CVARS_H
 #define TORUS_BENCH_CVARS_H
 
+#include "base/status.h"
 #include "text.h"
-#include "topology/status.h"
 
 #define TORUS_MAX_OVERRIDES 96
 

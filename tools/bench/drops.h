@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-#include "topology/status.h"
+#include "base/status.h"
 
 /* Runs command in the shell, which must print one number and succeed. */
 torus_status_t torus_drops_read(const char *command, int64_t *drops, torus_error_t *error);

@@ -11,7 +11,7 @@
 #define MAX_CANDIDATES 48
 #define ROUNDS 3
 #define FINALISTS 3
-#define LEAST_SEGMENT ((size_t) 8 * 1024)
+#define MIN_SEGMENT ((size_t) 8 * 1024)
 
 /* Slower than the best by this factor is no accident... */
 #define CLEAR_LOSS 1.25
@@ -63,7 +63,7 @@ static bool pipelines(const torus_call_t *call, const char *algorithm)
 /* Many more segments than ranks, so that filling even a chain is a small part of the call. */
 static size_t first_segment(const torus_workload_t *workload)
 {
-    size_t segment = LEAST_SEGMENT;
+    size_t segment = MIN_SEGMENT;
     while (2 * segment * 16 * (size_t) workload->size <= workload->call.bytes) {
         segment *= 2;
     }

@@ -96,7 +96,7 @@ int main(int argc, char **argv)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
     torus_bench_t bench = {.options = &options};
-    torus_team_open(&bench.team, torus_stock_world());
+    torus_team_open(&bench.team, torus_fallback_world());
     if (misled_mpirun && 0 == bench.team.rank) {
         torus_say("mpirun took --tune for its own option, so ignore what it says of a variable "
                   "file; put --tune last to avoid that");

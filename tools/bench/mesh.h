@@ -12,7 +12,7 @@
 #ifndef TORUS_BENCH_MESH_H
 #define TORUS_BENCH_MESH_H
 
-#include "topology/status.h"
+#include "base/status.h"
 
 #include <stdbool.h>
 #include <stdint.h>

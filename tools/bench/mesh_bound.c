@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schedule/loads.h"
+#include "model/loads.h"
 
 typedef struct {
     const torus_placement_t *placement;
@@ -79,22 +79,22 @@ static int32_t count_hosts(const tally_t *tally, const torus_workload_t *row)
 static void add_shares(const tally_t *tally, const torus_workload_t *row)
 {
     const torus_placement_t *placement = tally->placement;
-    const torus_task_t task = {.placement = placement,
-                               .pattern = row->call.collective->pattern,
-                               .root = job_rank_of(tally, row, row->root),
-                               .bytes = row->call.bytes,
-                               .sizes = tally->sizes};
+    const torus_coll_spec_t spec = {.placement = placement,
+                                    .pattern = row->call.collective->pattern,
+                                    .root = job_rank_of(tally, row, row->root),
+                                    .bytes = row->call.bytes,
+                                    .sizes = tally->sizes};
     memset(tally->sizes, 0, (size_t) placement->size * sizeof(size_t));
     for (int32_t i = 0; i < row->size; ++i) {
         tally->sizes[job_rank_of(tally, row, i)] = torus_workload_share(row, i);
     }
-    double ring = 2 * (1 - 1.0 / count_hosts(tally, row)) * (double) task.bytes;
+    double ring = 2 * (1 - 1.0 / count_hosts(tally, row)) * (double) spec.bytes;
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
         const torus_node_t *node = torus_link_node(placement, link);
         int32_t below = members_below(tally, row, node);
         if (0 < below && below < row->size) {
-            bool in_ring = TORUS_ALLREDUCE == task.pattern && node->is_host;
-            tally->loads[link] += in_ring ? ring : torus_link_load(&task, link);
+            bool in_ring = TORUS_ALLREDUCE == spec.pattern && node->is_host;
+            tally->loads[link] += in_ring ? ring : torus_link_load(&spec, link);
         }
     }
 }

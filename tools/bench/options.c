@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tuning/rules.h"
+#include "select/rules.h"
 
 #define MAX_BYTES (UINT64_C(1) << 30)
 #define MAX_SETTLE_MS 60000

@@ -8,7 +8,7 @@
 #ifndef TORUS_BENCH_RACE_H
 #define TORUS_BENCH_RACE_H
 
-#include "tuning/recipe.h"
+#include "select/recipe.h"
 
 #define TORUS_MAX_LAPS 5
 #define TORUS_MAX_RUNNERS 512

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MOST_LINKS 40
+#define MAX_LINKS 40
 
 #define PERMISSIONS (S_IRWXU | S_IRWXG | S_IRWXO)
 #define READ_WRITE (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
@@ -76,7 +76,7 @@ static bool follow_links(const char *path, char target[PATH_MAX])
 {
     char link[PATH_MAX];
     size_t kept = 0;
-    for (int links = 0; links <= MOST_LINKS; ++links) {
+    for (int links = 0; links <= MAX_LINKS; ++links) {
         if (kept + strlen(path) >= PATH_MAX) {
             errno = ENAMETOOLONG;
             return false;

@@ -8,8 +8,8 @@
 #ifndef TORUS_BENCH_RULES_FILE_H
 #define TORUS_BENCH_RULES_FILE_H
 
+#include "select/rules.h"
 #include "site.h"
-#include "tuning/rules.h"
 
 /*
  * The rules in the file, or empty ones if it is missing or empty or path is NULL. What is damaged

@@ -13,7 +13,7 @@
 
 #include <math.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 #define SIZE_STEP 4
 

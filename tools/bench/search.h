@@ -12,7 +12,7 @@
 #define TORUS_BENCH_SEARCH_H
 
 #include "race.h"
-#include "tuning/rules.h"
+#include "select/rules.h"
 
 #define TORUS_MAX_CANDIDATES 16
 

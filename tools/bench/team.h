@@ -15,7 +15,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "topology/status.h"
+#include "base/status.h"
 
 #define TORUS_MAX_AGREED 8
 

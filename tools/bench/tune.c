@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
 #include "rules_file.h"
-#include "schedule/arithmetic.h"
 #include "search.h"
-#include "tuning/stock.h"
+#include "select/fallback.h"
 
 /* Where the user gives no sizes. Past these, the links alone set the pace and the winner stays. */
 #define SMALLEST_BLOCK ((size_t) 16)
@@ -68,14 +68,14 @@ static torus_label_t describe(const torus_recipe_t *recipe)
 /* An algorithm that does not apply gives way to another, whose time would pass for its own. */
 static bool applies(const tuner_t *tuner, const torus_recipe_t *recipe, size_t bytes)
 {
-    const torus_task_t task = {.placement = tuner->site.placement,
-                               .pattern = tuner->call.collective->pattern,
-                               .root = tuner->bench->options->root,
-                               .bytes = bytes,
-                               .element = torus_collective_element(tuner->call.collective),
-                               .window = recipe->window,
-                               .segment = recipe->segment};
-    return NULL == recipe->algorithm || torus_algorithm_applies(recipe->algorithm, &task);
+    const torus_coll_spec_t spec = {.placement = tuner->site.placement,
+                                    .pattern = tuner->call.collective->pattern,
+                                    .root = tuner->bench->options->root,
+                                    .bytes = bytes,
+                                    .element = torus_collective_element(tuner->call.collective),
+                                    .window = recipe->window,
+                                    .segment = recipe->segment};
+    return NULL == recipe->algorithm || torus_algorithm_applies(recipe->algorithm, &spec);
 }
 
 static void unload(tuner_t *tuner)
@@ -140,7 +140,7 @@ static void show_progress(void *context, size_t bytes, const torus_recipe_t *win
 static void list_candidates(torus_search_t *search, const torus_collective_t *collective)
 {
     const torus_pattern_t pattern = collective->pattern;
-    if (torus_stock_is_safe(pattern) && !collective->irregular) {
+    if (torus_fallback_is_safe(pattern) && !collective->irregular) {
         search->candidates[search->candidate_count++] = NULL;
     }
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "topology/hash.h"
+#include "base/hash.h"
 
 #define GUARD_BYTES 64
 #define GUARD_VALUE 0xa5

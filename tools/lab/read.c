@@ -11,8 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "topology/tree.h"
-#include "topology/units.h"
 
 static void print_name(const char *name)
 {

@@ -12,7 +12,7 @@
 
 #include "meter.h"
 
-#define MOST_RANKS 64
+#define MAX_RANKS 64
 #define LARGEST_BLOCK (16 << 20)
 #define WARM_UP 4
 
@@ -22,8 +22,8 @@ typedef struct {
     int size;
     double *in;
     double *out;
-    int counts[MOST_RANKS];
-    int displacements[MOST_RANKS];
+    int counts[MAX_RANKS];
+    int displacements[MAX_RANKS];
 } work_t;
 
 typedef int (*call_t)(const work_t *work, int root);
@@ -163,13 +163,13 @@ int main(int argc, char **argv)
 
     MPI_Init(&argc, &argv);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    bool is_fine = argc > 1 && 1 == argc % 3 && size <= MOST_RANKS;
+    bool is_fine = argc > 1 && 1 == argc % 3 && size <= MAX_RANKS;
     for (int i = 1; i < argc && is_fine; i += 3) {
         is_fine = run(&argv[i], size);
     }
     if (!is_fine) {
         fprintf(stderr, "usage: costs CALL BYTES ROUNDS..., up to %d bytes and %d ranks\n",
-                LARGEST_BLOCK, MOST_RANKS);
+                LARGEST_BLOCK, MAX_RANKS);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
     return MPI_Finalize();

@@ -10,13 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_RANKS 64
+#define MAX_RANKS 64
 
 /* Returns MPI_ERR_ARG for a name that it does not know. */
 static int call(const char *name)
 {
-    static int in[MOST_RANKS];
-    static int out[MOST_RANKS];
+    static int in[MAX_RANKS];
+    static int out[MAX_RANKS];
     MPI_Comm comm = MPI_COMM_WORLD;
 
     if (0 == strcmp(name, "allreduce")) {
@@ -52,8 +52,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (3 != argc || size > MOST_RANKS || MPI_SUCCESS != call(argv[1])) {
-        fprintf(stderr, "usage: overhead CALL ROUNDS, on at most %d ranks\n", MOST_RANKS);
+    if (3 != argc || size > MAX_RANKS || MPI_SUCCESS != call(argv[1])) {
+        fprintf(stderr, "usage: overhead CALL ROUNDS, on at most %d ranks\n", MAX_RANKS);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
     const double start = MPI_Wtime();

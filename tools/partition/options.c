@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "bench/text.h"
-#include "topology/units.h"
 
-#define MOST_CELL_BYTES (1 << 20)
+#define MAX_CELL_BYTES (1 << 20)
 
 void torus_request_help(FILE *out)
 {
@@ -41,7 +41,7 @@ static bool parse_speed(char *text, torus_request_t *request)
     char *sign = strrchr(text, '=');
     char *end = NULL;
 
-    if (NULL == sign || sign == text || TORUS_MOST_SPEEDS == request->speed_count) {
+    if (NULL == sign || sign == text || TORUS_MAX_SPEEDS == request->speed_count) {
         return false;
     }
     const double factor = strtod(sign + 1, &end);
@@ -73,7 +73,7 @@ static const char *take(int option, char *value, torus_request_t *request)
             torus_parse_count(value, TORUS_PLAN_MAX_RANKS, &number) ? (int32_t) number : 0;
         return 0 == request->roster.ranks_per_host ? "a positive whole number" : NULL;
     case 'b':
-        request->cell_bytes = torus_parse_bytes(value, MOST_CELL_BYTES, &number) ? number : 0;
+        request->cell_bytes = torus_parse_bytes(value, MAX_CELL_BYTES, &number) ? number : 0;
         return 0 == request->cell_bytes ? "a size from 1 to 1M" : NULL;
     case 'T':
         return TORUS_OK == torus_parse_time(value, &request->cell_seconds, &ignored)

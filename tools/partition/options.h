@@ -10,7 +10,7 @@
 
 #include "plan/roster.h"
 
-#define TORUS_MOST_SPEEDS 1024
+#define TORUS_MAX_SPEEDS 1024
 
 typedef struct {
     const char *hosts;
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const char *mask;
     torus_roster_t roster;
-    torus_speed_t speeds[TORUS_MOST_SPEEDS];
+    torus_speed_t speeds[TORUS_MAX_SPEEDS];
     int speed_count;
     bool measures;
     bool overlaps;

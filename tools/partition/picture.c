@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "bench/text.h"
 #include "plan/xml.h"
-#include "schedule/arithmetic.h"
 
 /* In pixels. */
 #define WIDTH 800
@@ -17,7 +17,7 @@
 #define CHART_HEIGHT 130
 #define LEFT 80
 #define GAP 50
-#define LEAST_LABELLED 48
+#define MIN_LABELLED 48
 
 static const char *const site_colours[] = {"#4e9bd8", "#f0a030", "#55b87a",
                                            "#c879c8", "#d86060", "#a0a040"};
@@ -67,7 +67,7 @@ static void draw_plots(FILE *out, const torus_costs_t *costs, const torus_partit
                     site_colours[(size_t) partition->plots[rank].site
                                  % (sizeof(site_colours) / sizeof(*site_colours))]);
         }
-        if (box[2] >= LEAST_LABELLED && 2 * box[3] >= LEAST_LABELLED) {
+        if (box[2] >= MIN_LABELLED && 2 * box[3] >= MIN_LABELLED) {
             fprintf(out,
                     "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"middle\" stroke=\"#fff\" "
                     "stroke-width=\"3\" paint-order=\"stroke\">%d: ",

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 #define NARROWEST_COLUMN 1e-9
 

@@ -9,9 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
+#include "base/array.h"
 #include "plan/report.h"
-#include "schedule/arithmetic.h"
-#include "topology/array.h"
 
 typedef struct {
     int64_t phase;
@@ -39,9 +39,9 @@ static void print_step(const torus_step_t *step)
         [TORUS_RECV] = {"receive from", true, false, true},
         [TORUS_COPY] = {"copy", false, true, true},
         [TORUS_COMBINE] = {"combine", false, true, true},
-        [TORUS_RELEASE] = {"release to", true, false, false},
-        [TORUS_AWAIT] = {"await from", true, false, false},
-        [TORUS_LISTEN] = {"listen to", true, false, false},
+        [TORUS_CREDIT_SEND] = {"release to", true, false, false},
+        [TORUS_CREDIT_WAIT] = {"await from", true, false, false},
+        [TORUS_CREDIT_RECV] = {"listen to", true, false, false},
     };
 
     fputs(kinds[step->kind].name, stdout);
@@ -98,11 +98,11 @@ static void print_rank(const torus_placement_t *placement, int32_t rank)
 }
 
 /* Stores the sends between hosts, and returns their number. A barrier has only releases. */
-static size_t collect(const torus_task_t *task, const torus_plans_t *plans, message_t *messages,
-                      bool *has_phases)
+static size_t collect(const torus_coll_spec_t *spec, const torus_plans_t *plans,
+                      message_t *messages, bool *has_phases)
 {
-    const torus_placement_t *placement = task->placement;
-    const bool is_barrier = TORUS_BARRIER == task->pattern;
+    const torus_placement_t *placement = spec->placement;
+    const bool is_barrier = TORUS_BARRIER == spec->pattern;
     size_t count = 0;
 
     for (int32_t i = 0; i < plans->ranks.count; ++i) {
@@ -112,7 +112,7 @@ static size_t collect(const torus_task_t *task, const torus_plans_t *plans, mess
         for (int32_t n = 0; n < schedule->step_count; ++n) {
             const torus_step_t *step = &schedule->steps[n];
 
-            if ((is_barrier ? TORUS_RELEASE : TORUS_SEND) == step->kind
+            if ((is_barrier ? TORUS_CREDIT_SEND : TORUS_SEND) == step->kind
                 && torus_host_of(placement, rank) != torus_host_of(placement, step->peer)) {
                 const bool has_phase = !is_barrier && TORUS_NO_PHASE != step->data->phase;
                 *has_phases |= has_phase;
@@ -160,7 +160,7 @@ torus_status_t torus_list_phases(const torus_problem_t *problem, const torus_pla
     if (NULL == messages) {
         return TORUS_ERR_MEMORY;
     }
-    const size_t count = collect(&problem->task, plans, messages, &has_phases);
+    const size_t count = collect(&problem->spec, plans, messages, &has_phases);
 
     qsort(messages, count, sizeof(*messages), compare_messages);
     fputs("phases", stdout);

@@ -23,7 +23,7 @@ static torus_status_t prove(const torus_problem_t *problem, const torus_plans_t 
                             torus_error_t *error)
 {
     torus_proof_t proof;
-    const torus_status_t status = torus_verify(&problem->task, plans->schedules, &proof, error);
+    const torus_status_t status = torus_verify(&problem->spec, plans->schedules, &proof, error);
 
     if (TORUS_OK != status) {
         return status;

@@ -13,13 +13,13 @@
 
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
 #include "plan/report.h"
 #include "plan/xml.h"
-#include "schedule/arithmetic.h"
 
 #define HOST_TIER (TORUS_MAX_DEPTH + 2)
 #define TIERS (HOST_TIER + 1)
-#define MOST_ROWS 48
+#define MAX_ROWS 48
 #define SHADES 10
 #define LABEL_LENGTH 28
 
@@ -47,7 +47,7 @@ typedef struct {
     const torus_problem_t *problem;
     const torus_history_t *history;
     int32_t *nodes; /* by tier */
-    row_t rows[MOST_ROWS];
+    row_t rows[MAX_ROWS];
     int32_t row_count;
     bool shares_rows;
     int bottom;
@@ -62,13 +62,13 @@ static int32_t tier_of(const torus_node_t *node)
 /* The most rows that any tier may have. */
 static int32_t rows_a_tier(const int32_t counts[TIERS])
 {
-    for (int32_t most = MOST_ROWS;; --most) {
+    for (int32_t most = MAX_ROWS;; --most) {
         int32_t rows = 0;
 
         for (int32_t tier = 0; tier < TIERS; ++tier) {
             rows += TORUS_MIN(counts[tier], most);
         }
-        if (rows <= MOST_ROWS) {
+        if (rows <= MAX_ROWS) {
             return most;
         }
     }

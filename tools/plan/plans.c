@@ -25,7 +25,7 @@ static void count(tally_t *tally, const torus_schedule_t *schedule)
     tally->steps += schedule->step_count;
     for (int32_t i = 0; i < schedule->step_count; ++i) {
         tally->segments +=
-            TORUS_LISTEN == schedule->steps[i].kind ? 0 : schedule->steps[i].segments;
+            TORUS_CREDIT_RECV == schedule->steps[i].kind ? 0 : schedule->steps[i].segments;
     }
 }
 
@@ -71,7 +71,7 @@ torus_status_t torus_plans_build(torus_plans_t *plans, const torus_problem_t *pr
     torus_status_t status = check_limits(options, ranks.count, tally, error);
     for (int32_t i = 0; TORUS_OK == status && i < ranks.count; ++i) {
         status =
-            torus_plan(problem->algorithm, &problem->task, ranks.first + i, &plans->schedules[i]);
+            torus_plan(problem->algorithm, &problem->spec, ranks.first + i, &plans->schedules[i]);
         if (TORUS_OK == status) {
             count(&tally, plans->schedules[i]);
             status = check_limits(options, ranks.count, tally, error);

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/arithmetic.h"
+#include "model/loads.h"
 #include "plan/roster.h"
-#include "schedule/arithmetic.h"
-#include "schedule/loads.h"
-#include "tuning/stock.h"
+#include "select/fallback.h"
 
 /* Reductions are planned for the widest of these that divides the vector. */
 #define WIDEST_ELEMENT 8
@@ -46,23 +46,25 @@ static torus_status_t place(torus_problem_t *problem, torus_error_t *error)
     return status;
 }
 
-static torus_task_t task_of(const torus_plan_options_t *options, const torus_placement_t *placement)
+static torus_coll_spec_t spec_of(const torus_plan_options_t *options,
+                                 const torus_placement_t *placement)
 {
-    torus_task_t task = {.placement = placement,
-                         .pattern = options->pattern,
-                         .root = options->root,
-                         .bytes = TORUS_BARRIER == options->pattern ? 0 : options->bytes,
-                         .element = torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
-                         .ordered = options->ordered,
-                         .eager_limit = 0 == options->window ? TORUS_EAGER_LIMIT : 0,
-                         .window = options->window,
-                         .segment = options->segment};
+    torus_coll_spec_t spec = {.placement = placement,
+                              .pattern = options->pattern,
+                              .root = options->root,
+                              .bytes = TORUS_BARRIER == options->pattern ? 0 : options->bytes,
+                              .element =
+                                  torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
+                              .ordered = options->ordered,
+                              .eager_limit = 0 == options->window ? TORUS_EAGER_LIMIT : 0,
+                              .window = options->window,
+                              .segment = options->segment};
 
-    while (0 != task.bytes % task.element) {
-        task.element /= 2;
+    while (0 != spec.bytes % spec.element) {
+        spec.element /= 2;
     }
-    task.element = options->uncut ? task.bytes : task.element;
-    return task;
+    spec.element = options->uncut ? spec.bytes : spec.element;
+    return spec;
 }
 
 static torus_status_t check_rank(const torus_problem_t *problem, const char *option, int32_t rank,
@@ -77,20 +79,20 @@ static torus_status_t check_rank(const torus_problem_t *problem, const char *opt
 
 static torus_status_t consider_stock(torus_problem_t *problem)
 {
-    const torus_task_t *task = &problem->task;
-    torus_stock_t stock;
+    const torus_coll_spec_t *spec = &problem->spec;
+    torus_fallback_t stock;
 
-    problem->is_needless = 1 == task->placement->host_count;
+    problem->is_needless = 1 == spec->placement->host_count;
     problem->may_hand_on =
-        !problem->is_needless && !problem->options->varies && torus_stock_is_safe(task->pattern);
+        !problem->is_needless && !problem->options->varies && torus_fallback_is_safe(spec->pattern);
     if (!problem->may_hand_on) {
         return TORUS_OK;
     }
-    const torus_status_t status = torus_stock_of(task->placement, task->pattern, true, &stock);
+    const torus_status_t status = torus_fallback_of(spec->placement, spec->pattern, true, &stock);
     if (TORUS_OK == status) {
-        problem->stock_estimate = torus_stock_estimate(&stock, task);
+        problem->stock_estimate = torus_fallback_estimate(&stock, spec);
         problem->hands_on = NULL == problem->options->algorithm
-                            && TORUS_MAX(task->bytes, 1) <= torus_stock_limit(&stock, task);
+                            && TORUS_MAX(spec->bytes, 1) <= torus_fallback_limit(&stock, spec);
     }
     return status;
 }
@@ -108,23 +110,23 @@ torus_status_t torus_problem_init(torus_problem_t *problem, const torus_plan_opt
         || TORUS_OK != check_rank(problem, "--rank", options->rank, error)) {
         return TORUS_ERR_INPUT;
     }
-    problem->task = task_of(options, problem->placement);
+    problem->spec = spec_of(options, problem->placement);
 
     const double start = torus_cpu_seconds();
-    const torus_algorithm_t *best = torus_algorithm_choose(&problem->task);
+    const torus_algorithm_t *best = torus_algorithm_choose(&problem->spec);
     problem->choosing = torus_cpu_seconds() - start;
 
     if (NULL == problem->algorithm) {
         problem->algorithm = best;
-    } else if (!torus_algorithm_applies(problem->algorithm, &problem->task)) {
+    } else if (!torus_algorithm_applies(problem->algorithm, &problem->spec)) {
         return torus_fail(error, TORUS_ERR_INPUT, "%s does not apply to this %s; %s does",
                           problem->algorithm->name,
                           options->ordered && problem->algorithm->reorders ? "order of operands"
                                                                            : "placement of ranks",
                           best->name);
     }
-    problem->estimate = problem->algorithm->estimate(&problem->task);
-    problem->bound = torus_link_bound(&problem->task, &problem->bottleneck);
+    problem->estimate = problem->algorithm->estimate(&problem->spec);
+    problem->bound = torus_link_bound(&problem->spec, &problem->bottleneck);
     return consider_stock(problem);
 }
 

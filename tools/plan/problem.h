@@ -13,7 +13,7 @@
 typedef struct {
     const torus_plan_options_t *options;
     torus_placement_t *placement;
-    torus_task_t task;
+    torus_coll_spec_t spec;
     const torus_algorithm_t *algorithm; /* torus's own best, unless one is forced */
     double estimate;
     bool is_needless; /* all ranks are on one host, where torus takes no call unless forced */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schedule/loads.h"
+#include "model/loads.h"
 #include "topology/defaults.h"
 
 static const char *plural(int32_t count)
@@ -31,7 +31,7 @@ static torus_label_t rounded_bytes(double bytes)
 torus_label_t torus_describe_call(const torus_problem_t *problem)
 {
     const torus_placement_t *placement = problem->placement;
-    const size_t bytes = problem->task.bytes;
+    const size_t bytes = problem->spec.bytes;
 
     return torus_label("%s%s%s, %d rank%s on %d host%s", problem->options->op,
                        0 == bytes ? "" : " of ", 0 == bytes ? "" : torus_format_bytes(bytes).text,
@@ -49,11 +49,11 @@ static void print_bottleneck(const torus_problem_t *problem)
     }
     printf("bottleneck  %s -> %s, which must carry %s at %s/s",
            torus_link_source(problem->placement, link), torus_link_target(problem->placement, link),
-           rounded_bytes(torus_link_load(&problem->task, link)).text,
+           rounded_bytes(torus_link_load(&problem->spec, link)).text,
            rounded_bytes(torus_link_node(problem->placement, link)->rate).text);
     if (problem->algorithm->is_paced && torus_link_queues(problem->placement, link)) {
         printf(" in a window of %s",
-               rounded_bytes((double) torus_link_window(&problem->task, link)).text);
+               rounded_bytes((double) torus_link_window(&problem->spec, link)).text);
     }
     putchar('\n');
 }
@@ -66,8 +66,8 @@ static void for_each_candidate(const torus_problem_t *problem, visit_t visit)
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
         const torus_algorithm_t *algorithm = torus_algorithms[i];
 
-        if (torus_algorithm_applies(algorithm, &problem->task)) {
-            visit(problem, algorithm->name, algorithm->estimate(&problem->task),
+        if (torus_algorithm_applies(algorithm, &problem->spec)) {
+            visit(problem, algorithm->name, algorithm->estimate(&problem->spec),
                   algorithm == problem->algorithm && !problem->hands_on && !problem->is_needless);
         }
     }
@@ -120,7 +120,7 @@ void torus_report_choice(const torus_problem_t *problem)
 static void print_row(const torus_problem_t *problem, const char *name, double estimate,
                       bool chosen)
 {
-    printf("%s,%zu,%d,%d,%s,%d,%.9g,%.9g\n", problem->options->op, problem->task.bytes,
+    printf("%s,%zu,%d,%d,%s,%d,%.9g,%.9g\n", problem->options->op, problem->spec.bytes,
            problem->placement->size, problem->placement->host_count, name, chosen, estimate,
            problem->bound);
 }

@@ -7,9 +7,9 @@
 
 #include <stdlib.h>
 
+#include "base/arithmetic.h"
+#include "base/array.h"
 #include "plan/wires.h"
-#include "schedule/arithmetic.h"
-#include "topology/array.h"
 
 /* A step and its progress. Those of a rank lie together, in their schedule's order. */
 typedef struct stream {
@@ -35,17 +35,17 @@ typedef struct {
 
 static bool sends(const stream_t *stream)
 {
-    return TORUS_SEND == stream->step->kind || TORUS_RELEASE == stream->step->kind;
+    return TORUS_SEND == stream->step->kind || TORUS_CREDIT_SEND == stream->step->kind;
 }
 
 static bool receives(const stream_t *stream)
 {
-    return TORUS_RECV == stream->step->kind || TORUS_AWAIT == stream->step->kind;
+    return TORUS_RECV == stream->step->kind || TORUS_CREDIT_WAIT == stream->step->kind;
 }
 
 static bool is_control(const stream_t *stream)
 {
-    return TORUS_RELEASE == stream->step->kind || TORUS_AWAIT == stream->step->kind;
+    return TORUS_CREDIT_SEND == stream->step->kind || TORUS_CREDIT_WAIT == stream->step->kind;
 }
 
 static int64_t pair_of(const stream_t *stream)
@@ -181,7 +181,7 @@ static double list_streams(simulation_t *simulation, int32_t ranks)
         for (int32_t i = 0; i < simulation->schedules[rank]->step_count; ++i) {
             const torus_step_t *step = &simulation->schedules[rank]->steps[i];
             /* Releases go straight to their awaits here. */
-            const uint32_t done = TORUS_LISTEN == step->kind ? step->segments : 0;
+            const uint32_t done = TORUS_CREDIT_RECV == step->kind ? step->segments : 0;
 
             *stream++ = (stream_t){.step = step, .rank = rank, .started = done, .done = done};
             bytes += TORUS_SEND == step->kind ? (double) step->data->length : 0;

@@ -7,11 +7,11 @@
 
 #include <stdlib.h>
 
-#include "algorithms/parts/cost.h"
-#include "topology/array.h"
+#include "base/array.h"
+#include "model/cost.h"
 
 #define SMALLEST_PACKET 1448.0
-#define MOST_PACKETS 500000
+#define MAX_PACKETS 500000
 
 /* Seconds in the two hosts' kernels. */
 #define HOST_LATENCY 25e-6
@@ -33,7 +33,7 @@ torus_status_t torus_wires_init(torus_wires_t *wires, const torus_placement_t *p
 
     *wires = (torus_wires_t){.placement = placement,
                              .history = history,
-                             .packet_bytes = TORUS_MAX(total / MOST_PACKETS, SMALLEST_PACKET),
+                             .packet_bytes = TORUS_MAX(total / MAX_PACKETS, SMALLEST_PACKET),
                              .free_at = calloc(senders, sizeof(double))};
     return NULL == wires->free_at ? TORUS_ERR_MEMORY : TORUS_OK;
 }

@@ -50,7 +50,7 @@ static torus_status_t check_latecomer(torus_verifier_t *verifier, int32_t late, 
 
 torus_status_t torus_verify_barrier(torus_verifier_t *verifier)
 {
-    if (TORUS_BARRIER != verifier->task->pattern) {
+    if (TORUS_BARRIER != verifier->spec->pattern) {
         return TORUS_OK;
     }
     bool *follows = torus_array_create(verifier->graph.event_count, sizeof(*follows));

@@ -38,7 +38,7 @@ torus_span_t torus_span_written(const torus_verifier_t *verifier, int32_t segmen
 
 torus_span_t torus_span_output(const torus_verifier_t *verifier, int32_t rank, int32_t block)
 {
-    size_t size = torus_contract_size(verifier->task, rank, TORUS_OUTPUT, block);
+    size_t size = torus_contract_size(verifier->spec, rank, TORUS_OUTPUT, block);
     return (torus_span_t){rank, {TORUS_OUTPUT, block, 0}, size};
 }
 
@@ -85,7 +85,7 @@ static size_t list_cuts(const torus_verifier_t *verifier, cut_t *cuts)
         count = cut_around(cuts, count, torus_span_written(verifier, segment));
     }
     for (int32_t rank = 0; rank < verifier->size; ++rank) {
-        int32_t blocks = torus_contract_blocks(verifier->task, rank, TORUS_OUTPUT);
+        int32_t blocks = torus_contract_blocks(verifier->spec, rank, TORUS_OUTPUT);
         for (int32_t block = 0; block < blocks; ++block) {
             count = cut_around(cuts, count, torus_span_output(verifier, rank, block));
         }

@@ -11,7 +11,7 @@
  * that it reaches have all that they wait for among them, and no negative weight left.
  */
 
-#include "topology/array.h"
+#include "base/array.h"
 #include "verify/graph.h"
 
 /* A search that found nothing would find nothing later either, so no other enters its events. */

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 typedef enum {
     NO_BLOCK,
@@ -26,26 +26,26 @@ static const shape_t shapes[TORUS_PATTERN_COUNT][2] = {
     [TORUS_SCATTER] = {ALL_AT_ROOT, ONE_BLOCK},       [TORUS_BARRIER] = {NO_BLOCK, NO_BLOCK},
 };
 
-bool torus_contract_reduces(const torus_task_t *task)
+bool torus_contract_reduces(const torus_coll_spec_t *spec)
 {
-    return TORUS_ALLREDUCE == task->pattern || TORUS_REDUCE == task->pattern
-           || TORUS_REDUCE_SCATTER == task->pattern;
+    return TORUS_ALLREDUCE == spec->pattern || TORUS_REDUCE == spec->pattern
+           || TORUS_REDUCE_SCATTER == spec->pattern;
 }
 
-int32_t torus_contract_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer)
+int32_t torus_contract_blocks(const torus_coll_spec_t *spec, int32_t rank, torus_buffer_t buffer)
 {
-    if (TORUS_NEIGHBOURS == task->pattern) {
-        return task->grid->sides;
+    if (TORUS_NEIGHBOURS == spec->pattern) {
+        return spec->grid->sides;
     }
-    switch (shapes[task->pattern][buffer]) {
+    switch (shapes[spec->pattern][buffer]) {
     case ONE_BLOCK:
         return 1;
     case ONE_AT_ROOT:
-        return rank == task->root ? 1 : 0;
+        return rank == spec->root ? 1 : 0;
     case ALL_BLOCKS:
-        return task->placement->size;
+        return spec->placement->size;
     case ALL_AT_ROOT:
-        return rank == task->root ? task->placement->size : 0;
+        return rank == spec->root ? spec->placement->size : 0;
     default:
         return 0;
     }
@@ -58,21 +58,21 @@ static int compare_transfers(const void *left, const void *right)
     return a->from != b->from ? torus_compare(a->from, b->from) : torus_compare(a->to, b->to);
 }
 
-static size_t transfer_size(const torus_task_t *task, int32_t from, int32_t to)
+static size_t transfer_size(const torus_coll_spec_t *spec, int32_t from, int32_t to)
 {
-    if (0 == task->transfer_count) {
+    if (0 == spec->transfer_count) {
         return 0;
     }
     const torus_transfer_t key = {.from = from, .to = to};
     const torus_transfer_t *found =
-        bsearch(&key, task->transfers, task->transfer_count, sizeof(key), compare_transfers);
+        bsearch(&key, spec->transfers, spec->transfer_count, sizeof(key), compare_transfers);
     return NULL == found ? 0 : found->bytes;
 }
 
 /* A block from the lower neighbour was sent from its higher side, and the reverse. */
-static torus_origin_t origin_across(const torus_task_t *task, int32_t rank, int32_t side)
+static torus_origin_t origin_across(const torus_coll_spec_t *spec, int32_t rank, int32_t side)
 {
-    const torus_dimension_t *dimension = &task->grid->dimensions[side / 2];
+    const torus_dimension_t *dimension = &spec->grid->dimensions[side / 2];
     const int32_t lap = dimension->size * dimension->stride;
     const int32_t step = 0 == side % 2 ? -dimension->stride : dimension->stride;
     const int32_t moved = rank % lap + step;
@@ -83,39 +83,39 @@ static torus_origin_t origin_across(const torus_task_t *task, int32_t rank, int3
         0 == side % 2 ? side + 1 : side - 1};
 }
 
-size_t torus_contract_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
+size_t torus_contract_size(const torus_coll_spec_t *spec, int32_t rank, torus_buffer_t buffer,
                            int32_t block)
 {
-    if (TORUS_ALLTOALLV == task->pattern) {
-        return TORUS_INPUT == buffer ? transfer_size(task, rank, block)
-                                     : transfer_size(task, block, rank);
+    if (TORUS_ALLTOALLV == spec->pattern) {
+        return TORUS_INPUT == buffer ? transfer_size(spec, rank, block)
+                                     : transfer_size(spec, block, rank);
     }
-    if (TORUS_NEIGHBOURS == task->pattern) {
+    if (TORUS_NEIGHBOURS == spec->pattern) {
         const torus_origin_t origin = TORUS_INPUT == buffer ? (torus_origin_t){rank, block}
-                                                            : origin_across(task, rank, block);
-        return transfer_size(task, origin.rank, origin.block);
+                                                            : origin_across(spec, rank, block);
+        return transfer_size(spec, origin.rank, origin.block);
     }
-    if (NULL == task->sizes) {
-        return task->bytes;
+    if (NULL == spec->sizes) {
+        return spec->bytes;
     }
-    return task->sizes[ONE_BLOCK == shapes[task->pattern][buffer] ? rank : block];
+    return spec->sizes[ONE_BLOCK == shapes[spec->pattern][buffer] ? rank : block];
 }
 
-torus_origin_t torus_contract_origin(const torus_task_t *task, int32_t rank, int32_t block)
+torus_origin_t torus_contract_origin(const torus_coll_spec_t *spec, int32_t rank, int32_t block)
 {
-    switch (task->pattern) {
+    switch (spec->pattern) {
     case TORUS_ALLTOALL:
     case TORUS_ALLTOALLV:
         return (torus_origin_t){block, rank};
     case TORUS_NEIGHBOURS:
-        return origin_across(task, rank, block);
+        return origin_across(spec, rank, block);
     case TORUS_ALLGATHER:
     case TORUS_GATHER:
         return (torus_origin_t){block, 0};
     case TORUS_BCAST:
-        return (torus_origin_t){task->root, 0};
+        return (torus_origin_t){spec->root, 0};
     case TORUS_SCATTER:
-        return (torus_origin_t){task->root, rank};
+        return (torus_origin_t){spec->root, rank};
     case TORUS_REDUCE_SCATTER:
         return (torus_origin_t){TORUS_NONE, rank};
     default:

@@ -4,14 +4,14 @@
  */
 
 /*
- * What a task's blocks are and what its output must hold. This repeats part of task.c on purpose:
+ * What a spec's blocks are and what its output must hold. This repeats part of spec.c on purpose:
  * a proof that shared the planner's arithmetic would share its mistakes.
  */
 
 #ifndef TORUS_VERIFY_CONTRACT_H
 #define TORUS_VERIFY_CONTRACT_H
 
-#include "schedule/task.h"
+#include "model/spec.h"
 
 /* The block that an output block is a copy of. In a reduction, every rank has such a block. */
 typedef struct {
@@ -19,13 +19,13 @@ typedef struct {
     int32_t block;
 } torus_origin_t;
 
-bool torus_contract_reduces(const torus_task_t *task);
+bool torus_contract_reduces(const torus_coll_spec_t *spec);
 
 /* These two are for the input and the output. */
-int32_t torus_contract_blocks(const torus_task_t *task, int32_t rank, torus_buffer_t buffer);
-size_t torus_contract_size(const torus_task_t *task, int32_t rank, torus_buffer_t buffer,
+int32_t torus_contract_blocks(const torus_coll_spec_t *spec, int32_t rank, torus_buffer_t buffer);
+size_t torus_contract_size(const torus_coll_spec_t *spec, int32_t rank, torus_buffer_t buffer,
                            int32_t block);
 
-torus_origin_t torus_contract_origin(const torus_task_t *task, int32_t rank, int32_t block);
+torus_origin_t torus_contract_origin(const torus_coll_spec_t *spec, int32_t rank, int32_t block);
 
 #endif

@@ -15,7 +15,7 @@ struct torus_mark {
 
 static uint32_t unrolled_segments(const torus_step_t *step)
 {
-    return TORUS_LISTEN == step->kind ? 0 : step->segments;
+    return TORUS_CREDIT_RECV == step->kind ? 0 : step->segments;
 }
 
 static torus_status_t count_segments(torus_verifier_t *verifier)
@@ -59,7 +59,7 @@ static void add_local(torus_verifier_t *verifier, int32_t before, int32_t after)
 
 static bool is_message(const torus_step_t *step)
 {
-    return TORUS_SEND == step->kind || TORUS_RECV == step->kind || TORUS_RELEASE == step->kind;
+    return TORUS_SEND == step->kind || TORUS_RECV == step->kind || TORUS_CREDIT_SEND == step->kind;
 }
 
 static void add_stream_arcs(torus_verifier_t *verifier, int32_t segment)

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#include "schedule/arithmetic.h"
-#include "topology/array.h"
+#include "base/arithmetic.h"
+#include "base/array.h"
 
 torus_status_t torus_expressions_init(torus_expressions_t *table, int32_t ranks)
 {

@@ -5,7 +5,7 @@
 
 #include "verify/graph.h"
 
-#include "topology/array.h"
+#include "base/array.h"
 
 /* Positions of events that the sort has not placed yet. */
 enum {

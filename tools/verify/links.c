@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "schedule/loads.h"
+#include "model/loads.h"
 #include "verify/verifier.h"
 
 /* Every send also crosses this link, which is the root's and so no real one. It counts phases. */
@@ -41,7 +41,7 @@ static size_t list_crossings(const torus_verifier_t *verifier, crossing_t *cross
         }
         int32_t links[1 + TORUS_MAX_ROUTE] = {ROLL_LINK};
         int32_t length =
-            1 + torus_route(verifier->task->placement, send->rank, send->step->peer, links + 1);
+            1 + torus_route(verifier->spec->placement, send->rank, send->step->peer, links + 1);
         for (int32_t k = 0; NULL != crossings && k < length; ++k) {
             crossings[count + k] = (crossing_t){links[k], send};
         }
@@ -79,7 +79,7 @@ static torus_status_t check_phases(torus_verifier_t *verifier, const crossing_t 
                 "%s and %s both use the link %s %s in phase %" PRId64,
                 torus_name_step(verifier, a->rank, a->step).text,
                 torus_name_step(verifier, b->rank, b->step).text, direction_name(crossings->link),
-                torus_link_node(verifier->task->placement, crossings->link)->name,
+                torus_link_node(verifier->spec->placement, crossings->link)->name,
                 a->step->data->phase);
         }
     }
@@ -122,9 +122,9 @@ static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *cross
                                    int64_t *weights)
 {
     int32_t link = crossings->link;
-    size_t window = torus_link_window(verifier->task, link);
-    size_t share = torus_network_of(verifier->task).least_share;
-    size_t element = verifier->task->element;
+    size_t window = torus_link_window(verifier->spec, link);
+    size_t share = torus_network_of(verifier->spec).least_share;
+    size_t element = verifier->spec->element;
     size_t least = count_pairs(crossings, count) * (share > element ? share : element);
     size_t allowed = least > window ? least : window;
     memset(weights, 0, verifier->graph.event_count * sizeof(*weights));
@@ -146,7 +146,7 @@ static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *cross
     return torus_verify_fault(
         verifier, TORUS_FAULT_WINDOW,
         "the link %s %s can have %zu bytes under way, and is allowed %zu", direction_name(link),
-        torus_link_node(verifier->task->placement, link)->name, under_way, allowed);
+        torus_link_node(verifier->spec->placement, link)->name, under_way, allowed);
 }
 
 static bool is_paced(const torus_verifier_t *verifier)
@@ -159,11 +159,11 @@ static bool is_paced(const torus_verifier_t *verifier)
     return false;
 }
 
-static bool can_queue(const torus_task_t *task, crossing_t *crossings, size_t count)
+static bool can_queue(const torus_coll_spec_t *spec, crossing_t *crossings, size_t count)
 {
-    return torus_link_queues(task->placement, crossings->link)
+    return torus_link_queues(spec->placement, crossings->link)
            && (count_pairs(crossings, count) > 1
-               || !torus_link_keeps_up(task, crossings->link, crossings->send->rank));
+               || !torus_link_keeps_up(spec, crossings->link, crossings->send->rank));
 }
 
 static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
@@ -174,7 +174,7 @@ static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossin
         return TORUS_OK;
     }
     torus_status_t status = check_phases(verifier, crossings, count);
-    if (TORUS_OK == status && is_paced(verifier) && can_queue(verifier->task, crossings, count)) {
+    if (TORUS_OK == status && is_paced(verifier) && can_queue(verifier->spec, crossings, count)) {
         status = check_window(verifier, crossings, count, weights);
     }
     return status;

@@ -61,8 +61,8 @@ static int32_t list_ends(const torus_verifier_t *verifier, end_t *ends)
         if (TORUS_COPY == step->kind || TORUS_COMBINE == step->kind) {
             continue;
         }
-        bool control = TORUS_RELEASE == step->kind || TORUS_AWAIT == step->kind;
-        bool receives = TORUS_RECV == step->kind || TORUS_AWAIT == step->kind;
+        bool control = TORUS_CREDIT_SEND == step->kind || TORUS_CREDIT_WAIT == step->kind;
+        bool receives = TORUS_RECV == step->kind || TORUS_CREDIT_WAIT == step->kind;
         ends[count++] = (end_t){
             .from = receives ? step->peer : stream->rank,
             .to = receives ? stream->rank : step->peer,
@@ -174,7 +174,7 @@ static bool serves_awaits(const torus_schedule_t *schedule, const torus_step_t *
     const torus_step_t *previous = NULL;
     for (int32_t i = 0; i < listen->waiters.count; ++i) {
         const torus_step_t *await = &schedule->steps[schedule->waiters[listen->waiters.first + i]];
-        if (TORUS_AWAIT != await->kind || await->peer != listen->peer
+        if (TORUS_CREDIT_WAIT != await->kind || await->peer != listen->peer
             || (NULL != previous && previous->label >= await->label)) {
             return false;
         }
@@ -189,13 +189,13 @@ static torus_status_t check_listens(torus_verifier_t *verifier, int32_t rank, in
 {
     const torus_schedule_t *schedule = verifier->schedules[rank];
     for (int32_t i = 0; i < schedule->step_count; ++i) {
-        if (TORUS_AWAIT == schedule->steps[i].kind) {
+        if (TORUS_CREDIT_WAIT == schedule->steps[i].kind) {
             unheard[schedule->steps[i].peer] += schedule->steps[i].segments;
         }
     }
     for (int32_t i = 0; i < schedule->step_count; ++i) {
         const torus_step_t *step = &schedule->steps[i];
-        if (TORUS_LISTEN != step->kind) {
+        if (TORUS_CREDIT_RECV != step->kind) {
             continue;
         }
         if (unheard[step->peer] != step->segments || !serves_awaits(schedule, step)) {

@@ -18,7 +18,7 @@ static bool is_index(int32_t index, int32_t count)
 /* These return what is wrong, or NULL. */
 static const char *shape_flaw(const torus_verifier_t *verifier, const torus_step_t *step)
 {
-    if ((unsigned) step->kind > TORUS_LISTEN) {
+    if ((unsigned) step->kind > TORUS_CREDIT_RECV) {
         return "is of no known kind";
     }
     if (TORUS_COPY != step->kind && TORUS_COMBINE != step->kind
@@ -28,7 +28,7 @@ static const char *shape_flaw(const torus_verifier_t *verifier, const torus_step
     if (0 == step->segments) {
         return "has no segment";
     }
-    if (TORUS_AWAIT != step->kind && 0 == step->depth) {
+    if (TORUS_CREDIT_WAIT != step->kind && 0 == step->depth) {
         return "has a depth of 0";
     }
     if ((torus_step_reads(step) || torus_step_writes(step))
@@ -36,7 +36,7 @@ static const char *shape_flaw(const torus_verifier_t *verifier, const torus_step
             || step->data->segment * step->segments < step->data->length)) {
         return "has segments that do not cover its length";
     }
-    if (TORUS_COMBINE == step->kind && !torus_contract_reduces(verifier->task)) {
+    if (TORUS_COMBINE == step->kind && !torus_contract_reduces(verifier->spec)) {
         return "is not part of a reduction";
     }
     if (TORUS_SEND == step->kind && step->data->phase < TORUS_NO_PHASE) {
@@ -62,7 +62,7 @@ static const char *edge_flaw(const torus_schedule_t *schedule, const torus_step_
         return "has an edge to a step that does not exist";
     }
     const torus_step_t *other = &schedule->steps[edge->step];
-    if (TORUS_LISTEN == other->kind) {
+    if (TORUS_CREDIT_RECV == other->kind) {
         return "has an edge to a listen";
     }
     if (torus_edge_demand(edge, step->segments - 1) > other->segments) {
@@ -80,7 +80,8 @@ static const char *wiring_flaw(const torus_schedule_t *schedule, const torus_ste
         || step->edges.count > schedule->edge_count - step->edges.first) {
         return "has edges outside the schedule's";
     }
-    if ((TORUS_AWAIT == step->kind || TORUS_LISTEN == step->kind) && step->edges.count > 0) {
+    if ((TORUS_CREDIT_WAIT == step->kind || TORUS_CREDIT_RECV == step->kind)
+        && step->edges.count > 0) {
         return "has edges, which its kind may not";
     }
     for (int32_t i = 0; i < step->waiters.count; ++i) {
@@ -102,10 +103,10 @@ static size_t block_size(const torus_verifier_t *verifier, int32_t rank, const t
         return 0 == place->block ? verifier->schedules[rank]->scratch : 0;
     }
     if ((unsigned) place->buffer > TORUS_SCRATCH
-        || !is_index(place->block, torus_contract_blocks(verifier->task, rank, place->buffer))) {
+        || !is_index(place->block, torus_contract_blocks(verifier->spec, rank, place->buffer))) {
         return 0;
     }
-    return torus_contract_size(verifier->task, rank, place->buffer, place->block);
+    return torus_contract_size(verifier->spec, rank, place->buffer, place->block);
 }
 
 static torus_status_t check_place(torus_verifier_t *verifier, int32_t rank,
@@ -122,11 +123,11 @@ static torus_status_t check_place(torus_verifier_t *verifier, int32_t rank,
                               place->offset, place->block, size);
 }
 
-static bool splits_element(const torus_step_t *step, const torus_task_t *task)
+static bool splits_element(const torus_step_t *step, const torus_coll_spec_t *spec)
 {
-    const size_t element = task->element;
+    const size_t element = spec->element;
     /* Where uncut blocks differ in size, only the values show where each one ends. */
-    if (NULL != task->sizes && element == task->bytes) {
+    if (NULL != spec->sizes && element == spec->bytes) {
         return false;
     }
     return 0 != step->data->length % element
@@ -143,11 +144,11 @@ static torus_status_t check_memory(torus_verifier_t *verifier, int32_t rank,
         return torus_verify_fault(verifier, TORUS_FAULT_INPUT_WRITTEN, "by %s",
                                   torus_name_step(verifier, rank, step).text);
     }
-    if (TORUS_COMBINE == step->kind && splits_element(step, verifier->task)) {
+    if (TORUS_COMBINE == step->kind && splits_element(step, verifier->spec)) {
         return torus_verify_fault(verifier, TORUS_FAULT_SPLIT_ELEMENT,
                                   "%s cuts %zu bytes into segments of %zu, with elements of %zu",
                                   torus_name_step(verifier, rank, step).text, step->data->length,
-                                  step->data->segment, verifier->task->element);
+                                  step->data->segment, verifier->spec->element);
     }
     torus_status_t status = TORUS_OK;
     if (torus_step_reads(step)) {

@@ -43,7 +43,7 @@ static torus_status_t store(machine_t *machine, int32_t segment, torus_value_t v
     torus_verifier_t *verifier = machine->verifier;
     torus_span_t span = torus_span_written(verifier, segment);
     if (torus_memory_store(&machine->memory, span, value) && TORUS_OUTPUT == span.place.buffer
-        && !torus_contract_reduces(verifier->task)) {
+        && !torus_contract_reduces(verifier->spec)) {
         return torus_verify_fault(verifier, TORUS_FAULT_WRITTEN_TWICE,
                                   "%s overwrites part of block %" PRId32,
                                   torus_name_segment(verifier, segment).text, span.place.block);
@@ -55,7 +55,7 @@ static torus_status_t combine_pieces(machine_t *machine, int32_t segment, torus_
                                      torus_piece_t right, torus_value_t *result)
 {
     torus_verifier_t *verifier = machine->verifier;
-    size_t element = verifier->task->element;
+    size_t element = verifier->spec->element;
     if (left.block != right.block || left.offset != right.offset) {
         return torus_verify_fault(verifier, TORUS_FAULT_OPERANDS,
                                   "%s joins byte %zu of block %" PRId32
@@ -63,8 +63,8 @@ static torus_status_t combine_pieces(machine_t *machine, int32_t segment, torus_
                                   torus_name_segment(verifier, segment).text, left.offset,
                                   left.block, right.offset, right.block);
     }
-    bool is_whole_block = NULL != verifier->task->sizes && element == verifier->task->bytes
-                          && left.length == verifier->task->sizes[left.block];
+    bool is_whole_block = NULL != verifier->spec->sizes && element == verifier->spec->bytes
+                          && left.length == verifier->spec->sizes[left.block];
     if (0 != left.offset % element || (0 != left.length % element && !is_whole_block)) {
         return torus_verify_fault(
             verifier, TORUS_FAULT_SPLIT_ELEMENT, "%s has an operand of %zu bytes from offset %zu",
@@ -125,9 +125,9 @@ static torus_status_t output_fault(machine_t *machine, torus_fault_t fault, toru
 
 static torus_status_t check_piece(machine_t *machine, torus_span_t at, torus_piece_t piece)
 {
-    const torus_task_t *task = machine->verifier->task;
-    torus_origin_t origin = torus_contract_origin(task, at.rank, at.place.block);
-    bool reduces = torus_contract_reduces(task);
+    const torus_coll_spec_t *spec = machine->verifier->spec;
+    torus_origin_t origin = torus_contract_origin(spec, at.rank, at.place.block);
+    bool reduces = torus_contract_reduces(spec);
     if (TORUS_NONE == piece.expression) {
         return output_fault(machine, TORUS_FAULT_WRONG_OUTPUT, at, "never written");
     }
@@ -141,17 +141,17 @@ static torus_status_t check_piece(machine_t *machine, torus_span_t at, torus_pie
     if (!reduces) {
         return TORUS_OK;
     }
-    if (0 != piece.offset % task->element) {
+    if (0 != piece.offset % spec->element) {
         return output_fault(machine, TORUS_FAULT_SPLIT_ELEMENT, at,
                             "another expression starts inside an element");
     }
     if (!torus_expression_complete(&machine->expressions, piece.expression)) {
         return output_fault(machine, TORUS_FAULT_OPERANDS, at, "an operand is missing or repeated");
     }
-    if (task->ordered && !machine->expressions.items[piece.expression].in_order) {
+    if (spec->ordered && !machine->expressions.items[piece.expression].in_order) {
         return output_fault(machine, TORUS_FAULT_OPERAND_ORDER, at, "not in rank order");
     }
-    if (task->ordered && piece.expression != machine->canonical) {
+    if (spec->ordered && piece.expression != machine->canonical) {
         return output_fault(machine, TORUS_FAULT_OPERAND_ORDER, at,
                             "not grouped as the canonical tree");
     }
@@ -195,13 +195,13 @@ static torus_status_t check_same_bits(machine_t *machine, int32_t rank)
 
 static torus_status_t check_output(machine_t *machine, int32_t rank)
 {
-    const torus_task_t *task = machine->verifier->task;
+    const torus_coll_spec_t *spec = machine->verifier->spec;
     torus_status_t status = TORUS_OK;
-    int32_t blocks = torus_contract_blocks(task, rank, TORUS_OUTPUT);
+    int32_t blocks = torus_contract_blocks(spec, rank, TORUS_OUTPUT);
     for (int32_t block = 0; TORUS_OK == status && block < blocks; ++block) {
         status = check_block(machine, rank, block);
     }
-    if (TORUS_OK == status && TORUS_ALLREDUCE == task->pattern) {
+    if (TORUS_OK == status && TORUS_ALLREDUCE == spec->pattern) {
         status = check_same_bits(machine, rank);
     }
     return status;
@@ -209,17 +209,17 @@ static torus_status_t check_output(machine_t *machine, int32_t rank)
 
 static void fill_broadcast_root(machine_t *machine)
 {
-    const torus_task_t *task = machine->verifier->task;
+    const torus_coll_spec_t *spec = machine->verifier->spec;
     torus_value_t value = {0};
-    torus_value_append(&machine->memory, &value, (torus_piece_t){task->root, 0, 0, task->bytes});
-    torus_memory_store(&machine->memory, torus_span_output(machine->verifier, task->root, 0),
+    torus_value_append(&machine->memory, &value, (torus_piece_t){spec->root, 0, 0, spec->bytes});
+    torus_memory_store(&machine->memory, torus_span_output(machine->verifier, spec->root, 0),
                        value);
 }
 
 static torus_status_t run(machine_t *machine)
 {
     const torus_verifier_t *verifier = machine->verifier;
-    if (TORUS_BCAST == verifier->task->pattern) {
+    if (TORUS_BCAST == verifier->spec->pattern) {
         fill_broadcast_root(machine);
     }
     torus_status_t status = machine->memory.incomplete ? TORUS_ERR_MEMORY : TORUS_OK;

@@ -8,8 +8,8 @@
 #ifndef TORUS_VERIFY_VERIFIER_H
 #define TORUS_VERIFY_VERIFIER_H
 
-#include "schedule/arithmetic.h"
-#include "topology/array.h"
+#include "base/arithmetic.h"
+#include "base/array.h"
 #include "verify/graph.h"
 #include "verify/verify.h"
 
@@ -27,7 +27,7 @@ typedef struct {
 } torus_segment_t;
 
 typedef struct {
-    const torus_task_t *task;
+    const torus_coll_spec_t *spec;
     torus_schedule_t *const *schedules;
     int32_t size;
     torus_proof_t *proof;

@@ -41,9 +41,13 @@ torus_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
                              const torus_step_t *step)
 {
     static const char *const kinds[] = {
-        [TORUS_SEND] = "send to",     [TORUS_RECV] = "receive from",  [TORUS_COPY] = "copy",
-        [TORUS_COMBINE] = "combine",  [TORUS_RELEASE] = "release to", [TORUS_AWAIT] = "await from",
-        [TORUS_LISTEN] = "listen to",
+        [TORUS_SEND] = "send to",
+        [TORUS_RECV] = "receive from",
+        [TORUS_COPY] = "copy",
+        [TORUS_COMBINE] = "combine",
+        [TORUS_CREDIT_SEND] = "release to",
+        [TORUS_CREDIT_WAIT] = "await from",
+        [TORUS_CREDIT_RECV] = "listen to",
     };
     char peer[16] = "";
     if (TORUS_COPY != step->kind && TORUS_COMBINE != step->kind) {
@@ -52,7 +56,7 @@ torus_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
     torus_name_t name;
     snprintf(name.text, sizeof(name.text), "rank %" PRId32 " step %td (%s%s)", rank,
              step - verifier->schedules[rank]->steps,
-             (unsigned) step->kind <= TORUS_LISTEN ? kinds[step->kind] : "unknown", peer);
+             (unsigned) step->kind <= TORUS_CREDIT_RECV ? kinds[step->kind] : "unknown", peer);
     return name;
 }
 
@@ -79,7 +83,7 @@ torus_status_t torus_verify_fault(torus_verifier_t *verifier, torus_fault_t faul
                       detail);
 }
 
-torus_status_t torus_verify(const torus_task_t *task, torus_schedule_t *const *schedules,
+torus_status_t torus_verify(const torus_coll_spec_t *spec, torus_schedule_t *const *schedules,
                             torus_proof_t *proof, torus_error_t *error)
 {
     static torus_status_t (*const passes[])(torus_verifier_t *) = {
@@ -88,9 +92,9 @@ torus_status_t torus_verify(const torus_task_t *task, torus_schedule_t *const *s
         torus_verify_values,   torus_verify_barrier,  torus_verify_links,
     };
     torus_verifier_t verifier = {
-        .task = task,
+        .spec = spec,
         .schedules = schedules,
-        .size = task->placement->size,
+        .size = spec->placement->size,
         .proof = proof,
         .error = error,
     };

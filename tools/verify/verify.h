@@ -4,7 +4,7 @@
  */
 
 /*
- * Proves, without running them, that all ranks' schedules together carry out a task, in every
+ * Proves, without running them, that all ranks' schedules together carry out a spec, in every
  * execution that schedule.h allows. The cost follows the number of segments, not their bytes.
  */
 
@@ -51,11 +51,11 @@ typedef struct {
 const char *torus_fault_name(torus_fault_t fault);
 
 /*
- * The task holds every rank's sizes and transfers; schedules is by rank. TORUS_ERR_SCHEDULE comes
+ * The spec holds every rank's sizes and transfers; schedules is by rank. TORUS_ERR_SCHEDULE comes
  * with the first fault's kind in proof->fault and its place in error. TORUS_ERR_INPUT means too
  * many segments.
  */
-torus_status_t torus_verify(const torus_task_t *task, torus_schedule_t *const *schedules,
+torus_status_t torus_verify(const torus_coll_spec_t *spec, torus_schedule_t *const *schedules,
                             torus_proof_t *proof, torus_error_t *error);
 
 #endif

@@ -12,7 +12,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "topology/status.h"
+#include "base/status.h"
 
 typedef enum {
     TORUS_DEVICE_OTHER,    /* loopback, tunnels, taps, InfiniBand */

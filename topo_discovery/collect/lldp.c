@@ -7,9 +7,9 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "collect/values.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
 
 static const char *const capabilities[] = {"other",  "repeater",  "bridge", "wlan",
                                            "router", "telephone", "docsis", "station"};

@@ -11,7 +11,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "topology/status.h"
+#include "base/status.h"
 
 typedef struct {
     json_t *chassis; /* the machine's own "name" and "chassis_id", where known */

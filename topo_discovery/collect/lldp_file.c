@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/bounds.h"
+#include "base/lexer.h"
 #include "collect/lldp.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
-#include "topology/bounds.h"
-#include "topology/lexer.h"
 
 #define BYTE_ORDER_MARK u8"\ufeff"
 

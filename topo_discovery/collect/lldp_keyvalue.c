@@ -10,8 +10,8 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "collect/lldp.h"
-#include "topology/ascii.h"
 
 typedef struct {
     torus_lldp_t *lldp;

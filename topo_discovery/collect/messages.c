@@ -16,10 +16,10 @@
 #include <linux/if_ether.h>
 #include <linux/rtnetlink.h>
 
+#include "base/array.h"
 #include "collect/devices.h"
 #include "collect/values.h"
 #include "common/memory.h"
-#include "topology/array.h"
 
 /* These take a missing attribute too. */
 

@@ -18,9 +18,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "collect/values.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
 
 #define MAX_STACK_DEPTH 16 /* twice what the kernel allows */
 

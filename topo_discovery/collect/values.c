@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
 
 void torus_value_set(json_t *object, const char *key, json_t *value)
 {

@@ -9,13 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/bounds.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
-#include "topology/bounds.h"
 
 /* Slurm's limit on a switch's name is 64, and a suffix may follow. */
 #define SHORT_NAME 52
-#define MOST_DIGITS 18
+#define MAX_DIGITS 18
 
 static bool is_plain(char c)
 {
@@ -66,7 +66,7 @@ static numbered_t split(const char *name)
 {
     numbered_t parts = {.name = name, .prefix = (int) strlen(name)};
 
-    while (parts.prefix > 0 && parts.digits < MOST_DIGITS && '0' <= name[parts.prefix - 1]
+    while (parts.prefix > 0 && parts.digits < MAX_DIGITS && '0' <= name[parts.prefix - 1]
            && name[parts.prefix - 1] <= '9') {
         --parts.prefix;
         ++parts.digits;
@@ -87,7 +87,7 @@ static int32_t run_length(const char *const *names, int32_t count)
 {
     const numbered_t first = split(names[0]);
     int32_t length = 1;
-    char next[MOST_DIGITS + 4];
+    char next[MAX_DIGITS + 4];
 
     for (; length < count && length < TORUS_MAX_RANGE; ++length) {
         snprintf(next, sizeof(next), "%0*" PRIu64, first.digits, first.number + (uint64_t) length);

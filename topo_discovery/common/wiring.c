@@ -7,10 +7,10 @@
 
 #include <string.h>
 
+#include "base/array.h"
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "common/spelling.h"
-#include "topology/array.h"
-#include "topology/bounds.h"
 
 static int32_t add_name(torus_names_t *names, const char *name)
 {

@@ -10,7 +10,8 @@
 
 #include <stdio.h>
 
-#include "topology/names.h"
+#include "base/names.h"
+#include "topology/tree.h"
 
 /* Numbers of switches, or of hosts. */
 typedef struct {

@@ -18,16 +18,16 @@
 
 #include <time.h>
 
-#include "topology/ascii.h"
+#include "base/ascii.h"
 
 #define APPLICATION "torus-topo"
 #define RETRIES 1
 #define ROWS_A_REQUEST 40
-#define MOST_ROWS 500000
+#define MAX_ROWS 500000
 #define LONGEST_VALUE 255
 /* The time for one switch, in timeouts, and at least in seconds. */
 #define ALLOWANCE 100
-#define LEAST_ALLOWANCE 60
+#define MIN_ALLOWANCE 60
 
 struct torus_agent {
     netsnmp_session settings;
@@ -256,7 +256,7 @@ torus_status_t torus_agent_connect(torus_agent_t *agent, const char *address, to
     if (NULL == settings.peername) {
         return torus_fail(error, TORUS_ERR_INPUT, "not an address");
     }
-    agent->deadline = now() + (allowance < LEAST_ALLOWANCE ? LEAST_ALLOWANCE : allowance);
+    agent->deadline = now() + (allowance < MIN_ALLOWANCE ? MIN_ALLOWANCE : allowance);
     agent->rows_a_request = ROWS_A_REQUEST;
     agent->session = snmp_sess_open(&settings);
     free(settings.peername);
@@ -308,9 +308,9 @@ static torus_status_t take_rows(walk_t *walk, const netsnmp_variable_list *varia
             <= 0) {
             return torus_fail(error, TORUS_ERR_TRANSPORT, "a table's rows are out of order");
         }
-        if (++walk->rows > MOST_ROWS) {
+        if (++walk->rows > MAX_ROWS) {
             return torus_fail(error, TORUS_ERR_TRANSPORT, "a table has more than %d rows",
-                              MOST_ROWS);
+                              MAX_ROWS);
         }
         add_cell(walk, variable);
         memcpy(walk->last, variable->name, variable->name_length * sizeof(oid));

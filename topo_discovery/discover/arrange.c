@@ -283,9 +283,9 @@ torus_status_t torus_network_arrange(torus_network_t *network, torus_wiring_t *w
 
     add_vertices(&plan);
     add_arcs(&plan);
-    if (plan.count > TORUS_MOST_SURVEYED_SWITCHES) {
+    if (plan.count > TORUS_MAX_SURVEYED_SWITCHES) {
         status = torus_fail(error, TORUS_ERR_INPUT, "more than %d switches",
-                            TORUS_MOST_SURVEYED_SWITCHES);
+                            TORUS_MAX_SURVEYED_SWITCHES);
     }
     for (int32_t i = 0; TORUS_OK == status && i < network->hints->roots.count; ++i) {
         status = mark_root(&plan, network->hints->roots.items[i], error);

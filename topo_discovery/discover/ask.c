@@ -11,7 +11,7 @@
 
 #include "discover/mibs.h"
 
-#define MOST_PORTS 16384
+#define MAX_PORTS 16384
 
 static const char *const oids[MIB_COLUMNS] = {
     [MIB_SYS_NAME] = "1.3.6.1.2.1.1.5",
@@ -53,8 +53,8 @@ static int read_columns(torus_column_t *columns, torus_agent_t *agent, torus_err
         if (TORUS_OK != torus_agent_walk(agent, oids[i], &columns[i], error)) {
             return i;
         }
-        if (i < MIB_BRIDGE_ADDRESS && columns[i].count > MOST_PORTS) {
-            torus_fail(error, TORUS_ERR_INPUT, "more than %d ports or neighbours", MOST_PORTS);
+        if (i < MIB_BRIDGE_ADDRESS && columns[i].count > MAX_PORTS) {
+            torus_fail(error, TORUS_ERR_INPUT, "more than %d ports or neighbours", MAX_PORTS);
             return i;
         }
     }

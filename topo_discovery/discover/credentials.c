@@ -13,13 +13,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/ascii.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
 
 #define SPACE " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LONGEST_LINE 1024
-#define MOST_LINES 10000
+#define MAX_LINES 10000
 #define NO_VALUE "the value is empty, or lacks its closing quote"
 
 static const char *const keywords[TORUS_SNMP_SETTINGS] = {
@@ -120,7 +120,7 @@ torus_status_t torus_credentials_read(const char *path, torus_credentials_t *cre
     }
     credentials->is_public = 0 == fstat(fileno(stream), &facts) && 0 != (facts.st_mode & S_IROTH);
     while (NULL == fault && NULL != fgets(line, sizeof(line), stream)) {
-        if (++number > MOST_LINES || (NULL == strchr(line, '\n') && !feof(stream))) {
+        if (++number > MAX_LINES || (NULL == strchr(line, '\n') && !feof(stream))) {
             fault = "not a text file of at most 10000 lines of 1024 bytes";
         } else {
             fault = read_line(credentials, line, number);

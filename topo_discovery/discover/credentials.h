@@ -10,7 +10,7 @@
 
 #include <stdbool.h>
 
-#include "topology/status.h"
+#include "base/status.h"
 
 typedef enum {
     TORUS_SNMP_VERSION,

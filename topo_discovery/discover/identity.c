@@ -8,9 +8,9 @@
  * name, since that is what MPI knows it by.
  */
 
+#include "base/ascii.h"
 #include "common/spelling.h"
 #include "discover/network.h"
-#include "topology/ascii.h"
 
 /* A neighbour that gave no record. */
 typedef struct {

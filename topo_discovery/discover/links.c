@@ -5,8 +5,8 @@
 
 /* Turns LLDP's sightings into cables. Either end may report a cable, or both. */
 
+#include "base/ascii.h"
 #include "discover/network.h"
-#include "topology/ascii.h"
 
 #define KEY_SIZE 48
 

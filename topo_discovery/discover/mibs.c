@@ -8,7 +8,7 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-#include "topology/ascii.h"
+#include "base/ascii.h"
 
 #define MAC_BYTES 6
 

@@ -5,7 +5,7 @@
 
 #include "discover/network.h"
 
-#include "topology/ascii.h"
+#include "base/ascii.h"
 
 bool torus_node_is_called(const torus_node_t *node, const char *name)
 {

@@ -13,7 +13,7 @@
 #include "discover/survey.h"
 
 /* Finding the root takes time in proportion to switches times links. */
-#define TORUS_MOST_SURVEYED_SWITCHES 10000
+#define TORUS_MAX_SURVEYED_SWITCHES 10000
 
 /* In a table of nodes: more than one has this key. */
 #define TORUS_SEVERAL (-2)

@@ -7,8 +7,8 @@
 
 #include <arpa/inet.h>
 
+#include "base/ascii.h"
 #include "discover/agent.h"
-#include "topology/ascii.h"
 
 #define SNMP_PORT_NUMBER 161
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ._-" TORUS_DIGITS

@@ -12,15 +12,15 @@
 #include <errno.h>
 #include <jansson.h>
 
+#include "base/ascii.h"
+#include "base/bounds.h"
+#include "base/lexer.h"
 #include "common/spelling.h"
-#include "topology/ascii.h"
-#include "topology/bounds.h"
-#include "topology/lexer.h"
 
-#define MOST_MIB 1024
-#define MOST_INTERFACES 16384
-#define MOST_NEIGHBOURS 1024
-#define MOST_MTU 1000000
+#define MAX_MIB 1024
+#define MAX_INTERFACES 16384
+#define MAX_NEIGHBOURS 1024
+#define MAX_MTU 1000000
 
 /* The first fault is kept, and reading goes on harmlessly to the end of the record. */
 typedef struct {
@@ -148,7 +148,7 @@ static bool shares_load(const char *mode)
 
 static void read_interface(reader_t *reader, const json_t *object, torus_surveyed_port_t *port)
 {
-    const json_t *neighbours = list_at(reader, object, "neighbours", JSON_OBJECT, MOST_NEIGHBOURS);
+    const json_t *neighbours = list_at(reader, object, "neighbours", JSON_OBJECT, MAX_NEIGHBOURS);
 
     port->name = text_at(reader, object, "name");
     expect(reader, NULL != port->name, "name", "given for every interface");
@@ -157,7 +157,7 @@ static void read_interface(reader_t *reader, const json_t *object, torus_surveye
     port->bond_mac = id_at(reader, object, "bond_mac");
     port->shares_load = shares_load(string_at(reader, object, "bond_mode"));
     port->is_bridged = NULL != string_at(reader, object, "bridge");
-    port->mtu = (int32_t) number_at(reader, object, "mtu", 1, MOST_MTU);
+    port->mtu = (int32_t) number_at(reader, object, "mtu", 1, MAX_MTU);
     port->speed = number_at(reader, object, "speed", TORUS_LOWEST_SPEED, TORUS_HIGHEST_SPEED);
     port->addresses = ids_at(reader, object, "addresses");
     port->forwarding = ids_at(reader, object, "forwarding");
@@ -194,7 +194,7 @@ static void read_record(reader_t *reader, const json_t *record, torus_device_t *
         expect(reader, NULL != device->name && torus_is_spellable(device->name), "name",
                "a host name that a topology file can hold");
     }
-    const json_t *interfaces = list_at(reader, record, "interfaces", JSON_OBJECT, MOST_INTERFACES);
+    const json_t *interfaces = list_at(reader, record, "interfaces", JSON_OBJECT, MAX_INTERFACES);
     for (size_t i = 0; i < json_array_size(interfaces); ++i) {
         read_interface(reader, json_array_get(interfaces, i),
                        TORUS_APPEND(device->ports, device->port_count));
@@ -210,7 +210,7 @@ typedef struct {
 
 static bool is_too_long(const source_t *source)
 {
-    return source->bytes > (size_t) MOST_MIB << 20;
+    return source->bytes > (size_t) MAX_MIB << 20;
 }
 
 static size_t next_byte(void *buffer, size_t size, void *data)
@@ -275,7 +275,7 @@ static torus_status_t read_stream(torus_survey_t *survey, FILE *stream, const ch
         status = read_next(survey, &source, path, error);
     }
     return is_too_long(&source)
-               ? torus_fail(error, TORUS_ERR_INPUT, "%s: more than %d MiB", path, MOST_MIB)
+               ? torus_fail(error, TORUS_ERR_INPUT, "%s: more than %d MiB", path, MAX_MIB)
                : status;
 }
 

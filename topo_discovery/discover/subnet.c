@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "topology/ascii.h"
+#include "base/ascii.h"
 
 bool torus_subnet_parse(const char *text, torus_subnet_t *subnet)
 {

@@ -8,7 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "topology/ascii.h"
+#include "base/ascii.h"
 
 #define MAC_LENGTH 17
 

@@ -10,9 +10,9 @@
 
 #include <string.h>
 
+#include "base/array.h"
+#include "base/names.h"
 #include "common/memory.h"
-#include "topology/array.h"
-#include "topology/names.h"
 
 #define TORUS_LOWEST_SPEED 1e3
 #define TORUS_HIGHEST_SPEED 1e14

@@ -21,7 +21,7 @@
 #define IDLE_NAP 50e-3
 
 /* A trial on slow links is stretched, within a bound, until this much has crossed them. */
-#define LEAST_BITS (8 * 4 * TORUS_PORT_BYTES)
+#define MIN_BITS (8 * 4 * TORUS_PORT_BYTES)
 #define MAX_STRETCH 20
 
 /* An order is a heading, then the flows if there are any. The ranks share one architecture. */
@@ -168,7 +168,7 @@ static void run_for(const torus_crew_t *crew, torus_flows_t *flows, double secon
 
 static double seconds_for(const torus_crew_t *crew, double rate)
 {
-    return fmin(fmax(crew->seconds, LEAST_BITS / rate), MAX_STRETCH * crew->seconds);
+    return fmin(fmax(crew->seconds, MIN_BITS / rate), MAX_STRETCH * crew->seconds);
 }
 
 static void run_trial(void *context, torus_flows_t *flows)

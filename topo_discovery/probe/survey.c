@@ -27,7 +27,7 @@
 #define MAX_UPSETS 0.1
 
 /* Hosts that cannot together move this many times one host's rate cannot fill their links. */
-#define LEAST_CEILING 2.5
+#define MIN_CEILING 2.5
 
 typedef struct {
     torus_survey_t *survey;
@@ -180,7 +180,7 @@ static int32_t next_switch(search_t *search)
 
 static bool is_starved(const torus_survey_t *survey)
 {
-    return survey->ceiling < LEAST_CEILING * survey->fastest;
+    return survey->ceiling < MIN_CEILING * survey->fastest;
 }
 
 /* Returns whether every switch passed. */

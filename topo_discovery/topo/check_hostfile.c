@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "topo/text.h"
-#include "topology/ascii.h"
-#include "topology/bounds.h"
 #include "topology/hostlist.h"
 
 typedef struct {

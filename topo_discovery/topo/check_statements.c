@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "topo/text.h"
-#include "topology/bounds.h"
 #include "topology/defaults.h"
 #include "topology/hostlist.h"
 

@@ -12,13 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
+#include "base/units.h"
 #include "common/memory.h"
 #include "topo/commands.h"
 #include "topo/formats.h"
 #include "topo/options.h"
-#include "topology/bounds.h"
 #include "topology/hostlist.h"
-#include "topology/units.h"
 
 static const char help[] =
     "usage: torus-topo convert [OPTION...] FILE...\n"

@@ -11,12 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/hash.h"
 #include "common/memory.h"
 #include "common/wiring.h"
 #include "topo/sketch.h"
 #include "topo/text.h"
-#include "topology/array.h"
-#include "topology/hash.h"
 
 static const char *name_of(const torus_side_t *side, int32_t record)
 {

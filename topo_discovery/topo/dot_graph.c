@@ -13,11 +13,11 @@
 #include <string.h>
 
 /* "{a b c} -- {d e f}" multiplies, and every node or edge has room for every attribute. */
-#define MOST_NODES 250000
-#define MOST_EDGES 500000
-#define MOST_SUBGRAPHS 100000
-#define MOST_NESTING 16
-#define MOST_ATTRIBUTES 100
+#define MAX_NODES 250000
+#define MAX_EDGES 500000
+#define MAX_SUBGRAPHS 100000
+#define MAX_NESTING 16
+#define MAX_ATTRIBUTES 100
 #define LONGEST_GAP (1 << 20) /* between two objects: cgraph is slow on very long words */
 #define SHORT_GAP 4096
 
@@ -64,7 +64,7 @@ static int feed(void *channel, char *buffer, int room)
     const char *newline = memchr(reading.at, '\n', length);
 
     (void) channel;
-    require_at_most(count_attributes(), MOST_ATTRIBUTES, "different attributes");
+    require_at_most(count_attributes(), MAX_ATTRIBUTES, "different attributes");
     require_at_most(reading.gap, LONGEST_GAP, "bytes without a new node or edge");
     if (NULL != newline && reading.gap < SHORT_GAP) {
         length = (size_t) (newline - reading.at) + 1;
@@ -83,15 +83,15 @@ static void count_object(void *state, int kind, void *object)
     AgIdDisc.idregister(state, kind, object);
     reading.gap = 0;
     if (AGNODE == kind) {
-        require_at_most((size_t) ++reading.nodes, MOST_NODES, "nodes");
+        require_at_most((size_t) ++reading.nodes, MAX_NODES, "nodes");
     } else if (AGRAPH != kind) {
-        require_at_most((size_t) ++reading.edges, MOST_EDGES, "edges");
+        require_at_most((size_t) ++reading.edges, MAX_EDGES, "edges");
     } else {
         for (Agraph_t *graph = object; NULL != (graph = agparent(graph));) {
             ++depth;
         }
-        require_at_most(depth, MOST_NESTING, "levels of subgraphs");
-        require_at_most((size_t) reading.subgraphs++, MOST_SUBGRAPHS, "subgraphs");
+        require_at_most(depth, MAX_NESTING, "levels of subgraphs");
+        require_at_most((size_t) reading.subgraphs++, MAX_SUBGRAPHS, "subgraphs");
         reading.graph = agroot(object);
     }
 }

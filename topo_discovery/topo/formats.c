@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "common/memory.h"
-#include "topology/ascii.h"
 
 #define SAMPLE_BYTES 2048
 #define SPACE "[[:space:]]*"

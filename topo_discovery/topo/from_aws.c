@@ -13,14 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "common/spelling.h"
 #include "topo/text.h"
-#include "topology/ascii.h"
-#include "topology/bounds.h"
 
 /* A value takes jansson far more memory than its text. An instance has about a dozen. */
-#define MOST_VALUES 4000000
+#define MAX_VALUES 4000000
 
 typedef struct {
     torus_sketch_t sketch;
@@ -62,9 +62,9 @@ static bool check_size(const torus_input_t *input)
     int32_t values = 0;
 
     for (const char *at = input->text; NULL != (at = strpbrk(at, ",[{")); ++at) {
-        if (++values > MOST_VALUES) {
+        if (++values > MAX_VALUES) {
             return torus_refuse(torus_input_origin(input, at), "more than %d JSON values",
-                                MOST_VALUES);
+                                MAX_VALUES);
         }
     }
     return true;

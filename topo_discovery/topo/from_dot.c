@@ -12,11 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
+#include "base/units.h"
 #include "common/memory.h"
 #include "topo/dot_graph.h"
 #include "topo/sketch.h"
-#include "topology/ascii.h"
-#include "topology/units.h"
 
 typedef struct {
     torus_plan_t plan;

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "topo/sketch.h"
-#include "topology/bounds.h"
 #include "topology/hostlist.h"
 
 typedef struct {

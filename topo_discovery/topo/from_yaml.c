@@ -15,11 +15,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "common/memory.h"
 #include "topo/outline.h"
 #include "topo/text.h"
 #include "topo/yaml_document.h"
-#include "topology/ascii.h"
 
 typedef struct {
     const char *type;

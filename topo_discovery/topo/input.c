@@ -13,12 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
+#include "base/file.h"
+#include "base/lexer.h"
 #include "common/memory.h"
 #include "topo/formats.h"
 #include "topo/text.h"
-#include "topology/bounds.h"
-#include "topology/file.h"
-#include "topology/lexer.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

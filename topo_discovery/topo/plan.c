@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "common/spelling.h"
 #include "topo/sketch.h"
 #include "topo/text.h"
-#include "topology/bounds.h"
 #include "topology/defaults.h"
 
 #define NAMES_SHOWN 4

@@ -14,10 +14,10 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "common/memory.h"
-#include "topology/hash.h"
 
-#define MOST_STEPS 1e9 /* of a search from every leaf */
+#define MAX_STEPS 1e9 /* of a search from every leaf */
 
 typedef struct {
     bool is_leaf; /* a host is cabled to it */
@@ -165,7 +165,7 @@ static bool survey_leaves(levels_t *levels)
     for (int32_t i = 0; i < plan->device_count; ++i) {
         leaves += levels->surveys[i].is_leaf && TORUS_NONE == plan->devices[i].depth;
     }
-    if (leaves * levels->start[plan->device_count] > MOST_STEPS) {
+    if (leaves * levels->start[plan->device_count] > MAX_STEPS) {
         return torus_refuse((torus_origin_t){.file = plan->conversion->inputs[0].name},
                             "the plan is too large to search for its top; name that with --root");
     }

@@ -11,10 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/ascii.h"
 #include "common/memory.h"
 #include "topo/sketch.h"
-#include "topology/array.h"
-#include "topology/ascii.h"
 #include "topology/hostlist.h"
 
 /* Each list of words is of prefixes, in any letter case. */

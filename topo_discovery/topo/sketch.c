@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "topo/text.h"
-#include "topology/bounds.h"
 
 torus_name_t *torus_enter(torus_names_t *names, const char *name)
 {

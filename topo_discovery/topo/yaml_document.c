@@ -9,13 +9,13 @@
 
 #include "topo/yaml_document.h"
 
+#include "base/bounds.h"
 #include "common/memory.h"
 #include "topo/sketch.h"
-#include "topology/bounds.h"
 
-#define MOST_NESTING 32
-#define MOST_NODES 2000000
-#define MOST_ANCHORS 1000 /* libyaml searches them one by one */
+#define MAX_NESTING 32
+#define MAX_NODES 2000000
+#define MAX_ANCHORS 1000 /* libyaml searches them one by one */
 
 /* A node's weight is its bytes with every alias expanded. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     struct {
         int32_t anchor;
         size_t weight_before;
-    } open[MOST_NESTING];
+    } open[MAX_NESTING];
     int32_t depth;
     int32_t nodes;
     int32_t documents;
@@ -43,8 +43,8 @@ static int32_t note_anchor(gauge_t *gauge, const yaml_char_t *anchor, int32_t we
 
 static bool open_collection(gauge_t *gauge, const yaml_char_t *anchor, torus_origin_t origin)
 {
-    if (MOST_NESTING == gauge->depth) {
-        return torus_refuse(origin, "the YAML nests more than %d deep", MOST_NESTING);
+    if (MAX_NESTING == gauge->depth) {
+        return torus_refuse(origin, "the YAML nests more than %d deep", MAX_NESTING);
     }
     gauge->open[gauge->depth].anchor = note_anchor(gauge, anchor, TORUS_NONE);
     gauge->open[gauge->depth++].weight_before = gauge->weight++;
@@ -103,15 +103,15 @@ static bool within_limits(gauge_t *gauge, torus_origin_t origin)
     if (gauge->weight > TORUS_MAX_FILE_BYTES) {
         return torus_refuse(origin, "the aliases expand to more than %d MiB", TORUS_MAX_FILE_MIB);
     }
-    if (gauge->anchors.count > MOST_ANCHORS) {
-        return torus_refuse(origin, "more than %d anchors", MOST_ANCHORS);
+    if (gauge->anchors.count > MAX_ANCHORS) {
+        return torus_refuse(origin, "more than %d anchors", MAX_ANCHORS);
     }
     /* A last "---" starts a document, but an empty one. */
     if (gauge->documents > 1 && gauge->depth > 0) {
         return torus_refuse(origin, "a second YAML document; topology.yaml is one list");
     }
-    return ++gauge->nodes <= MOST_NODES
-           || torus_refuse(origin, "more than %d YAML nodes", MOST_NODES);
+    return ++gauge->nodes <= MAX_NODES
+           || torus_refuse(origin, "more than %d YAML nodes", MAX_NODES);
 }
 
 static void open_parser(yaml_parser_t *parser, const torus_input_t *input)

@@ -127,8 +127,8 @@ static void run_mismatched(const cell_t *cell)
 
 /*
  * Where the table above has not got the cell. Reductions are large, lest a rank hand its call on.
- * The leaves of a Reduce never learn of the error. Within a host, whole blocks go by rendezvous, and
- * ob1 then overruns a receive that is too short.
+ * The leaves of a Reduce never learn of the error. Within a host, whole blocks go by rendezvous,
+ * and ob1 then overruns a receive that is too short.
  */
 static bool is_mismatch(const cell_t *cell)
 {

@@ -11,7 +11,7 @@
 #ifndef TORUS_TEST_CALL_H
 #define TORUS_TEST_CALL_H
 
-#include "schedule/task.h"
+#include "model/spec.h"
 #include "support/buffer.h"
 #include "support/form.h"
 #include "support/reduction.h"

@@ -13,10 +13,10 @@
 #include <unistd.h>
 
 #include "../../runner.h"
-#include "schedule/loads.h"
-#include "tuning/learner.h"
-#include "tuning/losses.h"
-#include "tuning/stock.h"
+#include "model/loads.h"
+#include "model/losses.h"
+#include "select/fallback.h"
+#include "select/learner.h"
 
 #define HOSTS 16
 #define KIB ((size_t) 1024)
@@ -54,8 +54,8 @@ static torus_placement_t *place(const char *figures, seating_t seating)
 
 /* A network that is not what the plain file makes torus assume. */
 typedef struct {
-    torus_task_t assumed;
-    torus_task_t real;
+    torus_coll_spec_t assumed;
+    torus_coll_spec_t real;
     double stock_seconds;
     uint64_t random;
 } world_t;
@@ -81,20 +81,20 @@ static bool overflows(const world_t *world, const torus_recipe_t *recipe)
 
 static double usual_seconds(const world_t *world, const torus_recipe_t *recipe)
 {
-    torus_task_t task = world->real;
-    torus_task_t assumed = world->assumed;
+    torus_coll_spec_t spec = world->real;
+    torus_coll_spec_t assumed = world->assumed;
 
     if (NULL == recipe->algorithm) {
         return world->stock_seconds;
     }
     /* A burst meets the real buffers. */
-    task.window = assumed.window =
+    spec.window = assumed.window =
         torus_algorithm_has_window(recipe->algorithm) ? window_of(world, recipe) : 0;
-    task.segment = assumed.segment = recipe->segment;
+    spec.segment = assumed.segment = recipe->segment;
     if (NULL != recipe->algorithm->segment) {
-        task.segment = recipe->algorithm->segment(&assumed);
+        spec.segment = recipe->algorithm->segment(&assumed);
     }
-    return recipe->algorithm->estimate(&task);
+    return recipe->algorithm->estimate(&spec);
 }
 
 /* Times vary by a twentieth, and a call that overflows waits out a timeout one time in three. */
@@ -107,14 +107,14 @@ static torus_outcome_t run(world_t *world, const torus_recipe_t *recipe)
         usual_seconds(world, recipe) * (1 + next_fraction(world) / 20) + timeout, loses ? 50 : 0};
 }
 
-static torus_learner_t learn(world_t *world, torus_leeway_t leeway)
+static torus_learner_t learn(world_t *world, torus_tuning_limits_t leeway)
 {
     const torus_recipe_t first = {.algorithm = torus_algorithm_choose(&world->assumed)};
     torus_learner_t learner;
 
     torus_learner_begin(&learner, leeway, first);
     for (int trials = 0; !learner.is_done; ++trials) {
-        ck_assert_int_lt(trials, TORUS_MOST_TRIALS);
+        ck_assert_int_lt(trials, TORUS_MAX_TRIALS);
         ck_assert(!leeway.keeps_algorithm || first.algorithm == learner.recipe.algorithm);
         ck_assert(NULL == learner.recipe.algorithm
                       ? leeway.may_hand_on
@@ -127,8 +127,8 @@ static torus_learner_t learn(world_t *world, torus_leeway_t leeway)
 
 static world_t make_world(const char *figures, torus_pattern_t pattern, size_t bytes, int seed)
 {
-    const torus_task_t task = {.pattern = pattern, .bytes = bytes, .element = 1};
-    world_t world = {task, task, INFINITY, (uint64_t) seed};
+    const torus_coll_spec_t spec = {.pattern = pattern, .bytes = bytes, .element = 1};
+    world_t world = {spec, spec, INFINITY, (uint64_t) seed};
 
     world.assumed.placement = place("", IN_ORDER);
     world.real.placement = place(figures, IN_ORDER);
@@ -153,7 +153,7 @@ START_TEST(a_plain_file_ends_nearly_as_well_as_a_full_one)
     for (int i = 0; i < 12 * COUNT_OF(patterns); ++i) {
         const size_t bytes = 16 * KIB << 3 * (i / COUNT_OF(patterns) % 3);
         world_t world = make_world(networks[_i], patterns[i % COUNT_OF(patterns)], bytes, i);
-        const torus_recipe_t kept = learn(&world, (torus_leeway_t){0}).recipe;
+        const torus_recipe_t kept = learn(&world, (torus_tuning_limits_t){0}).recipe;
         const double informed = torus_algorithm_choose(&world.real)->estimate(&world.real);
 
         ck_assert_msg(usual_seconds(&world, &kept) < 1.25 * informed,
@@ -171,7 +171,7 @@ END_TEST
 START_TEST(pairwise_is_tried_with_the_window_that_fits)
 {
     world_t world = make_world(networks[0], TORUS_ALLTOALL, 4 * KIB, 1);
-    const torus_learner_t learner = learn(&world, (torus_leeway_t){0});
+    const torus_learner_t learner = learn(&world, (torus_tuning_limits_t){0});
     bool is_tried = false;
 
     for (int i = 0; i < learner.count; ++i) {
@@ -190,11 +190,13 @@ START_TEST(handing_on_wins_only_where_it_is_allowed)
     world_t world = make_world(networks[_i], TORUS_ALLREDUCE, 1024 * KIB, _i);
 
     world.stock_seconds = 1e-6;
-    ck_assert_ptr_null(learn(&world, (torus_leeway_t){.may_hand_on = true}).recipe.algorithm);
-    ck_assert_ptr_nonnull(learn(&world, (torus_leeway_t){0}).recipe.algorithm);
-    ck_assert_ptr_eq(learn(&world, (torus_leeway_t){.keeps_algorithm = true, .may_hand_on = true})
-                         .recipe.algorithm,
-                     torus_algorithm_choose(&world.assumed));
+    ck_assert_ptr_null(
+        learn(&world, (torus_tuning_limits_t){.may_hand_on = true}).recipe.algorithm);
+    ck_assert_ptr_nonnull(learn(&world, (torus_tuning_limits_t){0}).recipe.algorithm);
+    ck_assert_ptr_eq(
+        learn(&world, (torus_tuning_limits_t){.keeps_algorithm = true, .may_hand_on = true})
+            .recipe.algorithm,
+        torus_algorithm_choose(&world.assumed));
     end_world(&world);
 }
 END_TEST
@@ -203,7 +205,8 @@ START_TEST(it_ends_in_time_whatever_it_is_told)
 {
     for (int seed = 0; seed < 50; ++seed) {
         world_t world = make_world("", (torus_pattern_t) _i, (size_t) 8 << seed % 25, seed);
-        const torus_leeway_t leeway = {0 == seed % 3, 0 == seed % 2, 0 == seed % 5, 0 == seed % 7};
+        const torus_tuning_limits_t leeway = {0 == seed % 3, 0 == seed % 2, 0 == seed % 5,
+                                              0 == seed % 7};
         torus_learner_t learner;
 
         torus_learner_begin(&learner, leeway,
@@ -213,7 +216,7 @@ START_TEST(it_ends_in_time_whatever_it_is_told)
             const double wild = 0 == seed % 11 ? 0 : pow(10, 3 - 10 * next_fraction(&world));
             const torus_outcome_t outcome = {0 == seed % 4 ? ever_quicker : wild, 0};
 
-            ck_assert_int_lt(trials, TORUS_MOST_TRIALS);
+            ck_assert_int_lt(trials, TORUS_MAX_TRIALS);
             ck_assert_int_eq(torus_learner_report(&learner, &world.assumed, outcome), TORUS_OK);
         }
         end_world(&world);
@@ -224,12 +227,12 @@ END_TEST
 static bool stock_wins(seating_t seating, torus_pattern_t pattern, size_t bytes, bool blocks)
 {
     torus_placement_t *placement = place("HostLink=10Gbps", seating);
-    const torus_task_t task = {placement, pattern, .bytes = bytes, .element = 1};
-    torus_stock_t stock;
+    const torus_coll_spec_t spec = {placement, pattern, .bytes = bytes, .element = 1};
+    torus_fallback_t stock;
 
-    ck_assert_int_eq(torus_stock_of(placement, pattern, blocks, &stock), TORUS_OK);
+    ck_assert_int_eq(torus_fallback_of(placement, pattern, blocks, &stock), TORUS_OK);
     const bool wins =
-        torus_stock_estimate(&stock, &task) < torus_algorithm_choose(&task)->estimate(&task);
+        torus_fallback_estimate(&stock, &spec) < torus_algorithm_choose(&spec)->estimate(&spec);
     torus_placement_free(placement);
     return wins;
 }

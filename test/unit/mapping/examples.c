@@ -99,7 +99,7 @@ START_TEST(a_grid_costs_no_more_than_its_evident_tiling)
 {
     problem_t problem = bounded[_i].problem;
 
-    for (int dim = 0; dim < MOST_DIMS; ++dim) {
+    for (int dim = 0; dim < MAX_DIMS; ++dim) {
         problem.periods[dim] = 1;
         problem.weights[dim] = 1;
     }

@@ -33,7 +33,7 @@ torus_shape_t problem_shape(const problem_t *problem)
 {
     torus_shape_t shape = {0, problem->dims, problem->periods, problem->weights};
 
-    while (shape.ndims < MOST_DIMS && 0 != problem->dims[shape.ndims]) {
+    while (shape.ndims < MAX_DIMS && 0 != problem->dims[shape.ndims]) {
         ++shape.ndims;
     }
     return shape;

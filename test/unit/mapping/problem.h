@@ -11,12 +11,12 @@
 #include "../schedule/harness.h"
 #include "mapping/mapping.h"
 
-#define MOST_DIMS 14
+#define MAX_DIMS 14
 
 typedef struct {
-    int dims[MOST_DIMS]; /* up to the first 0 */
-    int periods[MOST_DIMS];
-    double weights[MOST_DIMS];
+    int dims[MAX_DIMS]; /* up to the first 0 */
+    int periods[MAX_DIMS];
+    double weights[MAX_DIMS];
     torus_placement_t *placement;
     int32_t *rank_of;
 } problem_t;

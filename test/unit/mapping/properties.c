@@ -12,7 +12,7 @@
 #include "problem.h"
 
 #define SEEDS 80
-#define MOST_RANKS 48
+#define MAX_RANKS 48
 #define TINY_SEEDS 150
 #define TINY_RANKS 7
 
@@ -59,7 +59,7 @@ static problem_t draw_problem(int32_t seed, int32_t least_ranks, int32_t most_ra
     FILE *stream = fmemopen(text, sizeof(text), "w");
     const int32_t listed = draw_tree(&random, stream);
     int32_t ranks = least_ranks + random_below(&random, most_ranks - least_ranks + 1);
-    int32_t hosts[MOST_RANKS];
+    int32_t hosts[MAX_RANKS];
 
     fclose(stream);
     for (int dim = random_below(&random, 4), room = ranks; dim >= 0; --dim) {
@@ -82,14 +82,14 @@ static problem_t draw_problem(int32_t seed, int32_t least_ranks, int32_t most_ra
 
 START_TEST(a_mapping_is_repeatable_and_no_worse_than_staying)
 {
-    int32_t other[MOST_RANKS];
+    int32_t other[MAX_RANKS];
     int gains = 0;
 
     for (int32_t seed = 0; seed < SEEDS; ++seed) {
-        problem_t problem = draw_problem(seed, 1, MOST_RANKS);
+        problem_t problem = draw_problem(seed, 1, MAX_RANKS);
         const size_t bytes = (size_t) problem_cells(&problem) * sizeof(*other);
 
-        for (int32_t rank = 0; rank < MOST_RANKS; ++rank) {
+        for (int32_t rank = 0; rank < MAX_RANKS; ++rank) {
             other[rank] = rank;
         }
         problem_solve(&problem);

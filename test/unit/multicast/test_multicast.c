@@ -8,12 +8,12 @@
 
 #include "../../runner.h"
 #include "algorithms/algorithms.h"
-#include "multicast/datagram.h"
+#include "algorithms/multicast/datagram.h"
 #include "schedule/builder.h"
 #include "world.h"
 
 #define SEEDS 400
-#define MOST_TURNS 3e6
+#define MAX_TURNS 3e6
 
 /* Sixteen hosts at 100 Mbit/s, and one transfer from rank 0. */
 #define HOSTS 16
@@ -43,25 +43,25 @@ static void open_plain_world(void)
 static void draw_cluster(int32_t seed)
 {
     world = (world_t){.random = {(uint64_t) seed, 0}};
-    torus_cluster_draw(&world.cluster, &world.random, MOST_RANKS);
+    torus_cluster_draw(&world.cluster, &world.random, MAX_RANKS);
     while (1 == world.cluster.placement->host_count) {
         torus_placement_free(world.cluster.placement);
         world.cluster = (cluster_t){0};
-        torus_cluster_draw(&world.cluster, &world.random, MOST_RANKS);
+        torus_cluster_draw(&world.cluster, &world.random, MAX_RANKS);
     }
 }
 
 static void open_random_world(int32_t seed)
 {
     static const int32_t chances[] = {0, 0, 5, 30, 100};
-    static const size_t mtus[] = {TORUS_LEAST_MTU, 1500, 65536};
+    static const size_t mtus[] = {TORUS_MIN_MTU, 1500, 65536};
     random_t *random = &world.random;
 
     draw_cluster(seed);
     world.faults = (faults_t){PICK(random, chances), PICK(random, chances), PICK(random, chances),
                               PICK(random, chances), PICK(random, chances) / 2};
-    world.transfer_count = MOST_TRANSFERS;
-    for (int32_t i = 0; i < MOST_TRANSFERS; ++i) {
+    world.transfer_count = MAX_TRANSFERS;
+    for (int32_t i = 0; i < MAX_TRANSFERS; ++i) {
         world.roots[i] = random_below(random, world.cluster.size);
         world.lengths[i] = random_magnitude(random, 17);
     }
@@ -73,7 +73,7 @@ static void open_random_world(int32_t seed)
 
 static void finish_world(void)
 {
-    REQUIRE(torus_world_run(&world, world.now + MOST_TURNS * world.tick), "seed %" PRIu64 " hangs",
+    REQUIRE(torus_world_run(&world, world.now + MAX_TURNS * world.tick), "seed %" PRIu64 " hangs",
             world.random.seed);
     torus_world_close(&world);
 }
@@ -256,7 +256,7 @@ START_TEST(an_error_leaves_no_request_behind)
 {
     for (int32_t seed = 1; seed <= SEEDS / 4; ++seed) {
         open_random_world(seed);
-        world.failing_start = 1 + random_below(&world.random, MOST_TRANSFERS * world.cluster.size);
+        world.failing_start = 1 + random_below(&world.random, MAX_TRANSFERS * world.cluster.size);
         finish_world();
         REQUIRE(0 != world.failures, "seed %d hides the error", seed);
     }
@@ -322,8 +322,8 @@ END_TEST
 START_TEST(a_root_that_runs_ahead_loses_nothing)
 {
     open_plain_world();
-    world.transfer_count = MOST_TRANSFERS;
-    for (int32_t i = 0; i < MOST_TRANSFERS; ++i) {
+    world.transfer_count = MAX_TRANSFERS;
+    for (int32_t i = 0; i < MAX_TRANSFERS; ++i) {
         world.roots[i] = 3 * i;
         world.lengths[i] = 3000;
     }
@@ -336,12 +336,12 @@ END_TEST
 START_TEST(the_estimate_wins_only_where_the_data_would_be_relayed)
 {
     open_plain_world();
-    torus_task_t task = {world.cluster.placement, TORUS_BCAST, .bytes = LENGTH, .element = 1};
-    const double alone = torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 0);
+    torus_coll_spec_t spec = {world.cluster.placement, TORUS_BCAST, .bytes = LENGTH, .element = 1};
+    const double alone = torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, 0);
 
-    ck_assert_double_lt(alone, torus_algorithm_choose(&task)->estimate(&task));
-    ck_assert_double_gt(torus_multicast_estimate(&task, TORUS_USUAL_CAPACITY, 1),
-                        torus_algorithm_choose(&task)->estimate(&task));
+    ck_assert_double_lt(alone, torus_algorithm_choose(&spec)->estimate(&spec));
+    ck_assert_double_gt(torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, 1),
+                        torus_algorithm_choose(&spec)->estimate(&spec));
     finish_world();
     ck_assert_double_eq_tol(world.now / alone, 1, 0.1);
 }
@@ -350,12 +350,12 @@ END_TEST
 START_TEST(the_estimate_counts_the_tags_on_a_fast_link)
 {
     open_world_of("100Gbps");
-    const torus_task_t task = {world.cluster.placement, TORUS_BCAST, .bytes = 64 * LENGTH,
-                               .element = 1, .window = 4 * LENGTH};
+    const torus_coll_spec_t spec = {world.cluster.placement, TORUS_BCAST, .bytes = 64 * LENGTH,
+                                    .element = 1, .window = 4 * LENGTH};
     const torus_capacity_t ample = {9000, 64 * LENGTH};
 
     /* No more than one core can tag. */
-    ck_assert_double_lt((double) task.bytes / torus_multicast_estimate(&task, ample, 0), 1.6e9);
+    ck_assert_double_lt((double) spec.bytes / torus_multicast_estimate(&spec, ample, 0), 1.6e9);
     torus_world_close(&world);
 }
 END_TEST

@@ -4,7 +4,7 @@
  */
 
 #include "../../runner.h"
-#include "multicast/siphash.h"
+#include "algorithms/multicast/siphash.h"
 
 #define WORD sizeof(uint64_t)
 

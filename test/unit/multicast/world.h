@@ -9,10 +9,10 @@
 #define TORUS_TEST_WORLD_H
 
 #include "../schedule/cluster.h"
-#include "multicast/datagram.h"
-#include "multicast/relay.h"
+#include "algorithms/multicast/datagram.h"
+#include "algorithms/multicast/relay.h"
 
-#define MOST_TRANSFERS 6
+#define MAX_TRANSFERS 6
 
 /* Chances in a hundred, for each datagram and host. */
 typedef struct {
@@ -47,9 +47,9 @@ typedef struct world {
     double tick;           /* seconds between two ranks' turns */
     int64_t failing_start; /* unless 0, the transport fails from this message on */
     int32_t transfer_count;
-    int32_t roots[MOST_TRANSFERS];
-    size_t lengths[MOST_TRANSFERS];
-    member_t members[MOST_RANKS];
+    int32_t roots[MAX_TRANSFERS];
+    size_t lengths[MAX_TRANSFERS];
+    member_t members[MAX_RANKS];
 
     double now;
     struct message *unmatched;

@@ -29,14 +29,14 @@ static void add(const uint8_t *source, uint8_t *target, size_t element)
     }
 }
 
-void torus_buffers_combine(const torus_task_t *task, const uint8_t *source, uint8_t *target,
+void torus_buffers_combine(const torus_coll_spec_t *spec, const uint8_t *source, uint8_t *target,
                            size_t length)
 {
-    const size_t unit = torus_scenario_unit(task);
-    for (size_t i = 0; task->ordered && i < length; ++i) {
+    const size_t unit = torus_scenario_unit(spec);
+    for (size_t i = 0; spec->ordered && i < length; ++i) {
         target[i] = compose(source[i], target[i]);
     }
-    for (size_t i = 0; !task->ordered && i < length; i += unit) {
+    for (size_t i = 0; !spec->ordered && i < length; i += unit) {
         add(source + i, target + i, unit);
     }
 }
@@ -63,7 +63,7 @@ static void expect_reduction(const buffers_t *buffers, block_t *block, int32_t i
     int32_t last = buffers->scenario->cluster.size - 1;
     expect_copy(block, &buffers->blocks[last][TORUS_INPUT][index]);
     for (int32_t rank = last - 1; rank >= 0; --rank) {
-        torus_buffers_combine(&buffers->scenario->task,
+        torus_buffers_combine(&buffers->scenario->spec,
                               buffers->blocks[rank][TORUS_INPUT][index].bytes, block->expected,
                               block->size);
     }
@@ -71,9 +71,9 @@ static void expect_reduction(const buffers_t *buffers, block_t *block, int32_t i
 
 static void expect_output(buffers_t *buffers, int32_t rank, int32_t index)
 {
-    const torus_task_t *task = &buffers->scenario->task;
+    const torus_coll_spec_t *spec = &buffers->scenario->spec;
     block_t *block = &buffers->blocks[rank][TORUS_OUTPUT][index];
-    switch (task->pattern) {
+    switch (spec->pattern) {
     case TORUS_ALLTOALL:
     case TORUS_ALLTOALLV:
         expect_copy(block, &buffers->blocks[index][TORUS_INPUT][rank]);
@@ -83,14 +83,14 @@ static void expect_output(buffers_t *buffers, int32_t rank, int32_t index)
         expect_copy(block, &buffers->blocks[index][TORUS_INPUT][0]);
         break;
     case TORUS_SCATTER:
-        expect_copy(block, &buffers->blocks[task->root][TORUS_INPUT][rank]);
+        expect_copy(block, &buffers->blocks[spec->root][TORUS_INPUT][rank]);
         break;
     case TORUS_BCAST:
-        expect_copy(block, &buffers->blocks[task->root][TORUS_OUTPUT][0]);
+        expect_copy(block, &buffers->blocks[spec->root][TORUS_OUTPUT][0]);
         break;
     case TORUS_NEIGHBOURS:
         if (0 != block->size) {
-            const torus_origin_t origin = torus_contract_origin(task, rank, index);
+            const torus_origin_t origin = torus_contract_origin(spec, rank, index);
             expect_copy(block, &buffers->blocks[origin.rank][TORUS_INPUT][origin.block]);
         }
         break;
@@ -103,30 +103,30 @@ static void expect_output(buffers_t *buffers, int32_t rank, int32_t index)
         }
         break;
     default:
-        expect_reduction(buffers, block, TORUS_REDUCE_SCATTER == task->pattern ? rank : 0);
+        expect_reduction(buffers, block, TORUS_REDUCE_SCATTER == spec->pattern ? rank : 0);
     }
 }
 
 void torus_buffers_init(buffers_t *buffers, const scenario_t *scenario, random_t *random)
 {
-    const torus_task_t *task = &scenario->task;
+    const torus_coll_spec_t *spec = &scenario->spec;
     *buffers = (buffers_t){.scenario = scenario};
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         for (torus_buffer_t buffer = TORUS_INPUT; buffer <= TORUS_OUTPUT; ++buffer) {
-            for (int32_t i = 0; i < torus_task_blocks(task, rank, buffer); ++i) {
+            for (int32_t i = 0; i < torus_spec_blocks(spec, rank, buffer); ++i) {
                 create_block(&buffers->blocks[rank][buffer][i],
-                             torus_task_block_size(task, rank, buffer, i), random);
+                             torus_spec_block_size(spec, rank, buffer, i), random);
             }
         }
         create_block(buffers->blocks[rank][TORUS_SCRATCH], scenario->schedules[rank]->scratch,
                      random);
     }
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
-        for (int32_t i = 0; i < torus_task_blocks(task, rank, TORUS_INPUT); ++i) {
+        for (int32_t i = 0; i < torus_spec_blocks(spec, rank, TORUS_INPUT); ++i) {
             block_t *input = &buffers->blocks[rank][TORUS_INPUT][i];
             expect_copy(input, input);
         }
-        for (int32_t i = 0; i < torus_task_blocks(task, rank, TORUS_OUTPUT); ++i) {
+        for (int32_t i = 0; i < torus_spec_blocks(spec, rank, TORUS_OUTPUT); ++i) {
             expect_output(buffers, rank, i);
         }
     }
@@ -134,9 +134,9 @@ void torus_buffers_init(buffers_t *buffers, const scenario_t *scenario, random_t
 
 void torus_buffers_destroy(buffers_t *buffers)
 {
-    for (int32_t rank = 0; rank < MOST_RANKS; ++rank) {
+    for (int32_t rank = 0; rank < MAX_RANKS; ++rank) {
         for (torus_buffer_t buffer = TORUS_INPUT; buffer <= TORUS_SCRATCH; ++buffer) {
-            for (int32_t i = 0; i < MOST_RANKS; ++i) {
+            for (int32_t i = 0; i < MAX_RANKS; ++i) {
                 free(buffers->blocks[rank][buffer][i].bytes);
                 free(buffers->blocks[rank][buffer][i].expected);
             }
@@ -146,9 +146,9 @@ void torus_buffers_destroy(buffers_t *buffers)
 
 void torus_buffers_check(const buffers_t *buffers)
 {
-    for (int32_t rank = 0; rank < MOST_RANKS; ++rank) {
+    for (int32_t rank = 0; rank < MAX_RANKS; ++rank) {
         for (torus_buffer_t buffer = TORUS_INPUT; buffer <= TORUS_OUTPUT; ++buffer) {
-            for (int32_t i = 0; i < MOST_RANKS; ++i) {
+            for (int32_t i = 0; i < MAX_RANKS; ++i) {
                 const block_t *block = &buffers->blocks[rank][buffer][i];
                 EXPECT(buffers->scenario,
                        0 == block->size || 0 == memcmp(block->bytes, block->expected, block->size),

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const scenario_t *scenario;
-    block_t blocks[MOST_RANKS][TORUS_SCRATCH + 1][MOST_RANKS];
+    block_t blocks[MAX_RANKS][TORUS_SCRATCH + 1][MAX_RANKS];
 } buffers_t;
 
 /* Fills every block with random bytes, the output and the scratch memory too. */
@@ -30,8 +30,8 @@ void torus_buffers_destroy(buffers_t *buffers);
 /* Fails the test unless the input is as it was and the output is right. */
 void torus_buffers_check(const buffers_t *buffers);
 
-/* target = source (op) target. The operation is associative, and commutes unless task->ordered. */
-void torus_buffers_combine(const torus_task_t *task, const uint8_t *source, uint8_t *target,
+/* target = source (op) target. The operation is associative, and commutes unless spec->ordered. */
+void torus_buffers_combine(const torus_coll_spec_t *spec, const uint8_t *source, uint8_t *target,
                            size_t length);
 
 #endif

@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_LEVELS 4
-#define MOST_SWITCHES (MOST_LEVELS * (MOST_RANKS + 4))
+#define MAX_LEVELS 4
+#define MAX_SWITCHES (MAX_LEVELS * (MAX_RANKS + 4))
 
 /* How a file gives its figures. */
 typedef enum {
@@ -33,7 +33,7 @@ typedef struct {
     struct {
         torus_range_t hosts;
         int32_t levels; /* that it may have, itself included */
-    } switches[MOST_SWITCHES];
+    } switches[MAX_SWITCHES];
 } writer_t;
 
 static const int32_t rates[] = {10, 100, 100, 1000, 25000, 100000};
@@ -167,14 +167,14 @@ void torus_cluster_draw(cluster_t *cluster, random_t *random, int32_t most_ranks
     if (!random_one_in(random, 10)) {
         write_file(cluster, random, host_count + idle);
     }
-    int32_t names[MOST_RANKS + 4] = {0};
+    int32_t names[MAX_RANKS + 4] = {0};
     for (int32_t host = 0; host < host_count + idle; ++host) {
         names[host] = host;
     }
     if (idle > 0 || unlisted > 0) {
         shuffle(random, names, host_count + idle);
     }
-    int32_t host_of[MOST_RANKS] = {0};
+    int32_t host_of[MAX_RANKS] = {0};
     seat_ranks(random, size, host_count, host_of);
     for (int32_t rank = 0; rank < size; ++rank) {
         snprintf(cluster->hosts[rank], sizeof(cluster->hosts[rank]), "%c%" PRId32,
@@ -192,8 +192,8 @@ void torus_cluster_place(cluster_t *cluster)
             torus_tree_parse(cluster->file, strlen(cluster->file), "cluster", &tree, &error);
         REQUIRE(TORUS_OK == status, "%s\n%.2000s", error.text, cluster->file);
     }
-    const char *names[MOST_RANKS];
-    for (int32_t rank = 0; rank < MOST_RANKS; ++rank) {
+    const char *names[MAX_RANKS];
+    for (int32_t rank = 0; rank < MAX_RANKS; ++rank) {
         names[rank] = cluster->hosts[rank];
     }
     REQUIRE(TORUS_OK == torus_placement_create(tree, names, cluster->size, &cluster->placement),

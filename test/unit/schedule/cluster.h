@@ -11,11 +11,11 @@
 #include "harness.h"
 #include "topology/placement.h"
 
-#define MOST_RANKS 24
+#define MAX_RANKS 24
 
 typedef struct {
     char file[8192]; /* empty for none */
-    char hosts[MOST_RANKS][16];
+    char hosts[MAX_RANKS][16];
     int32_t size;
     torus_placement_t *placement;
 } cluster_t;

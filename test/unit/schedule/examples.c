@@ -17,7 +17,7 @@ static void begin(scenario_t *scenario, torus_pattern_t pattern, int32_t size)
                     .size = size},
     };
     torus_cluster_place(&scenario->cluster);
-    scenario->task = (torus_task_t){
+    scenario->spec = (torus_coll_spec_t){
         .placement = scenario->cluster.placement,
         .pattern = pattern,
         .bytes = TORUS_BARRIER == pattern ? 0 : EXAMPLE_BLOCK,
@@ -67,8 +67,8 @@ static torus_edge_t behind(int32_t step, uint32_t segments)
 static void add_gather_leaf(torus_schedule_t *leaf, int64_t phase, uint32_t unreleased)
 {
     add_send(leaf, 0, input, EXAMPLE_BLOCK);
-    add_control(leaf, TORUS_AWAIT, 0, 4 - unreleased);
-    add_control(leaf, TORUS_LISTEN, 0, 4 - unreleased);
+    add_control(leaf, TORUS_CREDIT_WAIT, 0, 4 - unreleased);
+    add_control(leaf, TORUS_CREDIT_RECV, 0, 4 - unreleased);
     torus_sketch_edge(leaf, LEAF_SEND,
                       (torus_edge_t){LEAF_AWAIT, unreleased, 1, 4 - unreleased, false});
     leaf->steps[LEAF_SEND].data->phase = phase;
@@ -78,14 +78,14 @@ static void add_gather_leaf(torus_schedule_t *leaf, int64_t phase, uint32_t unre
 void torus_example_gather(scenario_t *scenario)
 {
     begin(scenario, TORUS_GATHER, 3);
-    scenario->task.window = 2 * EXAMPLE_SEGMENT;
+    scenario->spec.window = 2 * EXAMPLE_SEGMENT;
     torus_schedule_t *root = scenario->schedules[0];
     add_local(root, TORUS_COPY, input);
     add_recv(root, 1, (torus_place_t){TORUS_OUTPUT, 1, 0}, EXAMPLE_BLOCK);
     add_recv(root, 2, (torus_place_t){TORUS_OUTPUT, 2, 0}, EXAMPLE_BLOCK);
-    add_control(root, TORUS_RELEASE, 1, 2);
-    add_control(root, TORUS_RELEASE, 2, 2);
-    add_control(root, TORUS_RELEASE, 2, 2);
+    add_control(root, TORUS_CREDIT_SEND, 1, 2);
+    add_control(root, TORUS_CREDIT_SEND, 2, 2);
+    add_control(root, TORUS_CREDIT_SEND, 2, 2);
     torus_sketch_edge(root, ROOT_RELEASE_1, behind(ROOT_RECV_1, 2));
     torus_sketch_edge(root, ROOT_HAND_OVER, (torus_edge_t){ROOT_RECV_1, 0, 3, 4, false});
     torus_sketch_edge(root, ROOT_RELEASE_2, behind(ROOT_RECV_2, 2));
@@ -112,8 +112,8 @@ void torus_example_bcast(scenario_t *scenario)
 void torus_example_allreduce(scenario_t *scenario)
 {
     begin(scenario, TORUS_ALLREDUCE, 2);
-    scenario->task.element = 8;
-    scenario->task.ordered = true;
+    scenario->spec.element = 8;
+    scenario->spec.ordered = true;
     for (int32_t rank = 0; rank < 2; ++rank) {
         torus_schedule_t *schedule = scenario->schedules[rank];
         schedule->scratch = 2 * EXAMPLE_BLOCK;

@@ -16,7 +16,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "topology/hash.h"
+#include "base/hash.h"
 
 #define COUNT_OF(array) ((int32_t) (sizeof(array) / sizeof((array)[0])))
 

@@ -9,7 +9,7 @@
 #include "harness.h"
 
 #define DEFAULT_SEEDS 300
-#define MOST_SEEDS 100000000
+#define MAX_SEEDS 100000000
 
 /* Only there to end a hang, so it is far above what a seed takes on a loaded machine. */
 #define SECONDS_A_SEED 1.0
@@ -22,8 +22,8 @@ static int32_t setting(const char *name, int32_t fallback)
     }
     char *end = NULL;
     long value = strtol(text, &end, 10);
-    if ('\0' != *end || value < 1 || value > MOST_SEEDS) {
-        fprintf(stderr, "%s must be a number from 1 to %d\n", name, MOST_SEEDS);
+    if ('\0' != *end || value < 1 || value > MAX_SEEDS) {
+        fprintf(stderr, "%s must be a number from 1 to %d\n", name, MAX_SEEDS);
         exit(2);
     }
     return (int32_t) value;

@@ -7,14 +7,14 @@
 
 #include <stdio.h>
 
-#include "schedule/network.h"
+#include "model/network.h"
 #include "verify/contract.h"
 
 /* Over all ranks, for the tests to stay quick. */
-#define MOST_SEGMENTS 6000
-#define MOST_BYTES (1 << 20)
+#define MAX_SEGMENTS 6000
+#define MAX_BYTES (1 << 20)
 
-#define MOST_DIMENSIONS 4
+#define MAX_DIMENSIONS 4
 
 static const char *const pattern_names[TORUS_PATTERN_COUNT] = {
     [TORUS_ALLTOALL] = "alltoall",
@@ -74,9 +74,9 @@ static void draw_sizes(scenario_t *scenario, size_t elements)
     int32_t empty = PICK(random, percents_empty);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         size_t count = random_below(random, 100) < empty ? 0 : draw_part(random, elements);
-        scenario->sizes[rank] = count * scenario->task.element;
+        scenario->sizes[rank] = count * scenario->spec.element;
     }
-    scenario->task.sizes = scenario->sizes;
+    scenario->spec.sizes = scenario->sizes;
 }
 
 /* Sparse or dense, and sometimes with one rank that all send to, or that sends to all. */
@@ -91,21 +91,21 @@ static void draw_transfers(scenario_t *scenario, size_t most)
     for (int32_t from = 0; from < size && most > 0; ++from) {
         for (int32_t to = 0; to < size; ++to) {
             if (random_below(random, 100) < density || to == sink || from == source) {
-                scenario->transfers[scenario->task.transfer_count++] =
+                scenario->transfers[scenario->spec.transfer_count++] =
                     (torus_transfer_t){from, to, draw_part(random, most)};
             }
         }
     }
-    scenario->task.transfers = scenario->transfers;
+    scenario->spec.transfers = scenario->transfers;
 }
 
 /* Dimensions of size 1 and 2 come often. */
 static void draw_grid(scenario_t *scenario)
 {
     random_t *random = &scenario->random;
-    const int32_t dimensions = 1 + random_below(random, MOST_DIMENSIONS);
-    int sizes[MOST_DIMENSIONS] = {0};
-    int periods[MOST_DIMENSIONS] = {0};
+    const int32_t dimensions = 1 + random_below(random, MAX_DIMENSIONS);
+    int sizes[MAX_DIMENSIONS] = {0};
+    int periods[MAX_DIMENSIONS] = {0};
     int32_t left = scenario->cluster.size;
     for (int32_t i = 0; i < dimensions; ++i) {
         sizes[i] = i + 1 == dimensions ? left : 1 + random_below(random, 6);
@@ -115,62 +115,62 @@ static void draw_grid(scenario_t *scenario)
         left /= sizes[i];
         periods[i] = !random_one_in(random, 3);
     }
-    scenario->task.grid = scenario->grid =
+    scenario->spec.grid = scenario->grid =
         torus_grid_create(scenario->cluster.placement, dimensions, sizes, periods);
     REQUIRE(NULL != scenario->grid, "out of memory");
 }
 
 static void draw_sides(scenario_t *scenario, size_t most)
 {
-    torus_task_t *task = &scenario->task;
+    torus_coll_spec_t *spec = &scenario->spec;
     draw_grid(scenario);
     for (int32_t from = 0; from < scenario->cluster.size && most > 0; ++from) {
-        for (int32_t side = 0; side < task->grid->sides; ++side) {
-            if (TORUS_NONE != torus_contract_origin(task, from, side).rank
+        for (int32_t side = 0; side < spec->grid->sides; ++side) {
+            if (TORUS_NONE != torus_contract_origin(spec, from, side).rank
                 && !random_one_in(&scenario->random, 6)) {
-                scenario->transfers[task->transfer_count++] =
+                scenario->transfers[spec->transfer_count++] =
                     (torus_transfer_t){from, side, draw_part(&scenario->random, most)};
             }
         }
     }
-    task->transfers = scenario->transfers;
+    spec->transfers = scenario->transfers;
 }
 
-static void find_largest_block(torus_task_t *task)
+static void find_largest_block(torus_coll_spec_t *spec)
 {
-    if (NULL != task->sizes || NULL != task->transfers) {
-        task->bytes = 0;
+    if (NULL != spec->sizes || NULL != spec->transfers) {
+        spec->bytes = 0;
     }
-    for (int32_t rank = 0; NULL != task->sizes && rank < task->placement->size; ++rank) {
-        task->bytes = task->sizes[rank] > task->bytes ? task->sizes[rank] : task->bytes;
+    for (int32_t rank = 0; NULL != spec->sizes && rank < spec->placement->size; ++rank) {
+        spec->bytes = spec->sizes[rank] > spec->bytes ? spec->sizes[rank] : spec->bytes;
     }
-    for (size_t i = 0; NULL != task->transfers && i < task->transfer_count; ++i) {
-        size_t bytes = task->transfers[i].bytes;
-        task->bytes = bytes > task->bytes ? bytes : task->bytes;
+    for (size_t i = 0; NULL != spec->transfers && i < spec->transfer_count; ++i) {
+        size_t bytes = spec->transfers[i].bytes;
+        spec->bytes = bytes > spec->bytes ? bytes : spec->bytes;
     }
 }
 
 void torus_scenario_keep_uncut(scenario_t *scenario)
 {
-    scenario->task.element = 0 == scenario->task.bytes ? 1 : scenario->task.bytes;
+    scenario->spec.element = 0 == scenario->spec.bytes ? 1 : scenario->spec.bytes;
 }
 
 void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
 {
     static const size_t elements[] = {1, 4, 8, 8, 12, 16, 1000, 20000};
     random_t *random = &scenario->random;
-    torus_task_t *task = &scenario->task;
-    *task = (torus_task_t){.placement = scenario->cluster.placement, .pattern = pattern};
+    torus_coll_spec_t *spec = &scenario->spec;
+    *spec = (torus_coll_spec_t){.placement = scenario->cluster.placement, .pattern = pattern};
     if (hides_sizes(pattern) || TORUS_BCAST == pattern || TORUS_REDUCE == pattern) {
-        task->root = random_below(random, scenario->cluster.size);
+        spec->root = random_below(random, scenario->cluster.size);
     }
-    task->element = torus_contract_reduces(task) ? PICK(random, elements) : 1;
-    task->ordered = torus_contract_reduces(task) && random_one_in(random, 3);
-    task->window = random_one_in(random, 3) ? random_magnitude(random, 18) : 0;
-    task->segment = random_one_in(random, 3) ? random_magnitude(random, 16) : 0;
+    spec->element = torus_contract_reduces(spec) ? PICK(random, elements) : 1;
+    spec->ordered = torus_contract_reduces(spec) && random_one_in(random, 3);
+    spec->window = random_one_in(random, 3) ? random_magnitude(random, 18) : 0;
+    spec->segment = random_one_in(random, 3) ? random_magnitude(random, 16) : 0;
 
     size_t count = TORUS_BARRIER == pattern ? 0 : draw_elements(random);
-    task->bytes = count * task->element;
+    spec->bytes = count * spec->element;
     if (TORUS_ALLTOALLV == pattern) {
         draw_transfers(scenario, count);
     } else if (TORUS_NEIGHBOURS == pattern) {
@@ -178,11 +178,11 @@ void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
     } else if (may_have_sizes(pattern) && random_one_in(random, 2)) {
         draw_sizes(scenario, count);
     }
-    find_largest_block(task);
-    if (torus_contract_reduces(task) && random_one_in(random, 5)) {
+    find_largest_block(spec);
+    if (torus_contract_reduces(spec) && random_one_in(random, 5)) {
         torus_scenario_keep_uncut(scenario);
     }
-    task->eager_limit = random_one_in(random, 3) ? TORUS_EAGER_LIMIT : 0;
+    spec->eager_limit = random_one_in(random, 3) ? TORUS_EAGER_LIMIT : 0;
 }
 
 void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed)
@@ -190,22 +190,22 @@ void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t 
     *scenario = (scenario_t){.seed = seed, .random = {.seed = (uint64_t) seed}};
     int32_t most_ranks = 3 + seed / 4;
     torus_cluster_draw(&scenario->cluster, &scenario->random,
-                       most_ranks < MOST_RANKS ? most_ranks : MOST_RANKS);
+                       most_ranks < MAX_RANKS ? most_ranks : MAX_RANKS);
     torus_scenario_draw_task(scenario, pattern);
 }
 
 void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,
-                         torus_task_t task)
+                         torus_coll_spec_t spec)
 {
-    *scenario = (scenario_t){.cluster.size = size, .task = task};
+    *scenario = (scenario_t){.cluster.size = size, .spec = spec};
     snprintf(scenario->cluster.file, sizeof(scenario->cluster.file), "%s", file);
     for (int32_t rank = 0; rank < size; ++rank) {
         snprintf(scenario->cluster.hosts[rank], sizeof(scenario->cluster.hosts[rank]), "n%" PRId32,
                  rank % hosts);
     }
     torus_cluster_place(&scenario->cluster);
-    scenario->task.placement = scenario->cluster.placement;
-    scenario->task.element = 1;
+    scenario->spec.placement = scenario->cluster.placement;
+    scenario->spec.element = 1;
 }
 
 static void drop_schedules(scenario_t *scenario)
@@ -226,23 +226,23 @@ void torus_scenario_destroy(scenario_t *scenario)
 
 bool torus_scenario_print(const scenario_t *scenario)
 {
-    const torus_task_t *task = &scenario->task;
+    const torus_coll_spec_t *spec = &scenario->spec;
     fprintf(stderr,
             "\nseed %" PRId32 ": %s %s, %" PRId32 " ranks, root %" PRId32
             ", bytes %zu, element %zu, ordered %d, eager %zu, window %zu, segment %zu\n%shosts:",
-            scenario->seed, pattern_names[task->pattern],
+            scenario->seed, pattern_names[spec->pattern],
             NULL == scenario->algorithm ? "-" : scenario->algorithm->name, scenario->cluster.size,
-            task->root, task->bytes, task->element, task->ordered, task->eager_limit, task->window,
-            task->segment, scenario->cluster.file);
+            spec->root, spec->bytes, spec->element, spec->ordered, spec->eager_limit, spec->window,
+            spec->segment, scenario->cluster.file);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         fprintf(stderr, " %s", scenario->cluster.hosts[rank]);
     }
-    for (int32_t rank = 0; NULL != task->sizes && rank < scenario->cluster.size; ++rank) {
-        fprintf(stderr, "%s %zu", 0 == rank ? "\nsizes:" : "", task->sizes[rank]);
+    for (int32_t rank = 0; NULL != spec->sizes && rank < scenario->cluster.size; ++rank) {
+        fprintf(stderr, "%s %zu", 0 == rank ? "\nsizes:" : "", spec->sizes[rank]);
     }
-    for (size_t i = 0; i < task->transfer_count; ++i) {
+    for (size_t i = 0; i < spec->transfer_count; ++i) {
         fprintf(stderr, "%s %" PRId32 ">%" PRId32 ":%zu", 0 == i ? "\ntransfers:" : "",
-                task->transfers[i].from, task->transfers[i].to, task->transfers[i].bytes);
+                spec->transfers[i].from, spec->transfers[i].to, spec->transfers[i].bytes);
     }
     fputc('\n', stderr);
     return false;
@@ -251,27 +251,27 @@ bool torus_scenario_print(const scenario_t *scenario)
 void torus_scenario_view(const scenario_t *scenario, const torus_algorithm_t *algorithm,
                          int32_t rank, view_t *view)
 {
-    const torus_task_t *task = &scenario->task;
-    *view = (view_t){.task = *task};
+    const torus_coll_spec_t *spec = &scenario->spec;
+    *view = (view_t){.spec = *spec};
     if (algorithm->needs_all_sizes) {
         return;
     }
-    if (NULL != task->transfers) {
-        view->task.transfers = view->transfers;
-        view->task.transfer_count = 0;
-        for (size_t i = 0; i < task->transfer_count; ++i) {
-            const torus_transfer_t *transfer = &task->transfers[i];
-            const int32_t to = NULL == task->grid
+    if (NULL != spec->transfers) {
+        view->spec.transfers = view->transfers;
+        view->spec.transfer_count = 0;
+        for (size_t i = 0; i < spec->transfer_count; ++i) {
+            const torus_transfer_t *transfer = &spec->transfers[i];
+            const int32_t to = NULL == spec->grid
                                    ? transfer->to
-                                   : torus_contract_origin(task, transfer->from, transfer->to).rank;
+                                   : torus_contract_origin(spec, transfer->from, transfer->to).rank;
             if (rank == transfer->from || rank == to) {
-                view->transfers[view->task.transfer_count++] = *transfer;
+                view->transfers[view->spec.transfer_count++] = *transfer;
             }
         }
-    } else if (hides_sizes(task->pattern) && NULL != task->sizes && rank != task->root) {
-        view->sizes[rank] = task->sizes[rank];
-        view->task.sizes = view->sizes;
-        view->task.bytes = task->sizes[rank];
+    } else if (hides_sizes(spec->pattern) && NULL != spec->sizes && rank != spec->root) {
+        view->sizes[rank] = spec->sizes[rank];
+        view->spec.sizes = view->sizes;
+        view->spec.bytes = spec->sizes[rank];
     }
 }
 
@@ -279,14 +279,14 @@ bool torus_scenario_plan(scenario_t *scenario, const torus_algorithm_t *algorith
 {
     drop_schedules(scenario);
     scenario->algorithm = algorithm;
-    bool applies = torus_algorithm_applies(algorithm, &scenario->task);
+    bool applies = torus_algorithm_applies(algorithm, &scenario->spec);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         view_t view;
         torus_scenario_view(scenario, algorithm, rank, &view);
-        EXPECT(scenario, applies == torus_algorithm_applies(algorithm, &view.task),
+        EXPECT(scenario, applies == torus_algorithm_applies(algorithm, &view.spec),
                "rank %" PRId32 " disagrees on whether %s applies", rank, algorithm->name);
         torus_status_t status =
-            applies ? torus_plan(algorithm, &view.task, rank, &scenario->schedules[rank])
+            applies ? torus_plan(algorithm, &view.spec, rank, &scenario->schedules[rank])
                     : TORUS_OK;
         EXPECT(scenario, TORUS_OK == status, "%s cannot plan rank %" PRId32 ": status %d",
                algorithm->name, rank, status);
@@ -303,24 +303,24 @@ static size_t shrunk(size_t bytes, size_t element)
 
 static void shrink(scenario_t *scenario)
 {
-    torus_task_t *task = &scenario->task;
-    const bool uncut = torus_task_is_uncut(task);
-    const size_t element = uncut ? 1 : task->element;
-    task->bytes = shrunk(task->bytes, element);
+    torus_coll_spec_t *spec = &scenario->spec;
+    const bool uncut = torus_spec_is_uncut(spec);
+    const size_t element = uncut ? 1 : spec->element;
+    spec->bytes = shrunk(spec->bytes, element);
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         scenario->sizes[rank] = shrunk(scenario->sizes[rank], element);
     }
     if (uncut) {
         torus_scenario_keep_uncut(scenario);
     }
-    for (size_t i = 0; i < task->transfer_count; ++i) {
+    for (size_t i = 0; i < spec->transfer_count; ++i) {
         scenario->transfers[i].bytes = shrunk(scenario->transfers[i].bytes, 1);
     }
 }
 
 static bool is_least(const scenario_t *scenario)
 {
-    return scenario->task.bytes <= 1;
+    return scenario->spec.bytes <= 1;
 }
 
 static bool is_provable(const scenario_t *scenario)
@@ -331,21 +331,21 @@ static bool is_provable(const scenario_t *scenario)
             segments += scenario->schedules[rank]->steps[i].segments;
         }
     }
-    return segments <= MOST_SEGMENTS || is_least(scenario);
+    return segments <= MAX_SEGMENTS || is_least(scenario);
 }
 
 bool torus_scenario_is_runnable(const scenario_t *scenario)
 {
-    const torus_task_t *task = &scenario->task;
+    const torus_coll_spec_t *spec = &scenario->spec;
     size_t bytes = 0;
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         for (torus_buffer_t buffer = TORUS_INPUT; buffer <= TORUS_OUTPUT; ++buffer) {
-            for (int32_t block = 0; block < torus_contract_blocks(task, rank, buffer); ++block) {
-                bytes += torus_contract_size(task, rank, buffer, block);
+            for (int32_t block = 0; block < torus_contract_blocks(spec, rank, buffer); ++block) {
+                bytes += torus_contract_size(spec, rank, buffer, block);
             }
         }
     }
-    return bytes <= MOST_BYTES || is_least(scenario);
+    return bytes <= MAX_BYTES || is_least(scenario);
 }
 
 bool torus_scenario_plan_provable(scenario_t *scenario, const torus_algorithm_t *algorithm)
@@ -371,9 +371,9 @@ torus_proof_t torus_scenario_prove(const scenario_t *scenario)
 {
     torus_proof_t proof;
     torus_error_t error;
-    torus_status_t status = torus_verify(&scenario->task, scenario->schedules, &proof, &error);
+    torus_status_t status = torus_verify(&scenario->spec, scenario->schedules, &proof, &error);
     EXPECT(scenario, TORUS_OK == status, "%s %s, seed %" PRId32 ": %s",
-           pattern_names[scenario->task.pattern],
+           pattern_names[scenario->spec.pattern],
            NULL == scenario->algorithm ? "sketch" : scenario->algorithm->name, scenario->seed,
            error.text);
     return proof;

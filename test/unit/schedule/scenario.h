@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* A random task on a random cluster, and all ranks' schedules for it. */
+/* A random spec on a random cluster, and all ranks' schedules for it. */
 
 #ifndef TORUS_TEST_SCENARIO_H
 #define TORUS_TEST_SCENARIO_H
@@ -12,24 +12,24 @@
 #include "cluster.h"
 #include "verify/verify.h"
 
-/* The task points into its scenario, which therefore stays where it is. */
+/* The spec points into its scenario, which therefore stays where it is. */
 typedef struct {
     int32_t seed;
     random_t random;
     cluster_t cluster;
-    torus_task_t task;
-    size_t sizes[MOST_RANKS];
-    torus_transfer_t transfers[MOST_RANKS * MOST_RANKS];
+    torus_coll_spec_t spec;
+    size_t sizes[MAX_RANKS];
+    torus_transfer_t transfers[MAX_RANKS * MAX_RANKS];
     torus_grid_t *grid;
     const torus_algorithm_t *algorithm; /* NULL until planned, and for a sketch */
-    torus_schedule_t *schedules[MOST_RANKS];
+    torus_schedule_t *schedules[MAX_RANKS];
 } scenario_t;
 
-/* A task as one rank knows it. */
+/* A spec as one rank knows it. */
 typedef struct {
-    torus_task_t task;
-    size_t sizes[MOST_RANKS];
-    torus_transfer_t transfers[2 * MOST_RANKS];
+    torus_coll_spec_t spec;
+    size_t sizes[MAX_RANKS];
+    torus_transfer_t transfers[2 * MAX_RANKS];
 } view_t;
 
 /* Fails the test, with all that is needed to repeat the case. */
@@ -41,7 +41,7 @@ void torus_scenario_destroy(scenario_t *scenario);
 
 /* Deals the ranks out to the hosts n0, n1... in turn. Elements are single bytes. */
 void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,
-                         torus_task_t task);
+                         torus_coll_spec_t spec);
 
 /* For a scenario that has its cluster already. */
 void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern);
@@ -50,9 +50,9 @@ void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern);
 void torus_scenario_keep_uncut(scenario_t *scenario);
 
 /* The size that the length of every combining is a multiple of. */
-static inline size_t torus_scenario_unit(const torus_task_t *task)
+static inline size_t torus_scenario_unit(const torus_coll_spec_t *spec)
 {
-    return NULL != task->sizes && torus_task_is_uncut(task) ? 1 : task->element;
+    return NULL != spec->sizes && torus_spec_is_uncut(spec) ? 1 : spec->element;
 }
 
 /* Writes it to stderr, and returns false. */

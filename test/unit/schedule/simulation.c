@@ -8,10 +8,10 @@
 #include <string.h>
 
 #include "buffers.h"
-#include "schedule/network.h"
+#include "model/network.h"
 
 /* A switch for each level above each host, and the hosts. */
-#define MOST_LINKS (2 * 6 * MOST_RANKS)
+#define MAX_LINKS (2 * 6 * MAX_RANKS)
 
 /* Something that can happen now: a rank advances, or else a message moves on. */
 typedef struct action {
@@ -62,7 +62,7 @@ typedef struct rank {
     bool finished;
     int32_t requests;
     double time;
-    channel_t channels[MOST_RANKS][TORUS_CONTROL + 1]; /* to each peer */
+    channel_t channels[MAX_RANKS][TORUS_CONTROL + 1]; /* to each peer */
 } rank_t;
 
 typedef struct world {
@@ -71,10 +71,10 @@ typedef struct world {
     conditions_t conditions;
     outcome_t outcome;
     buffers_t buffers;
-    rank_t ranks[MOST_RANKS];
+    rank_t ranks[MAX_RANKS];
     rank_t *slow; /* or NULL */
     bool broken;  /* every request fails, as after the loss of a peer */
-    size_t under_way[MOST_LINKS];
+    size_t under_way[MAX_LINKS];
     action_t **actions;
     int32_t action_count;
 } world_t;
@@ -105,16 +105,16 @@ static bool crosses(const torus_placement_t *placement, int32_t link, int32_t fr
 static bool can_queue(const world_t *world, int32_t link, int32_t from, int32_t to)
 {
     const scenario_t *scenario = world->scenario;
-    if (!torus_link_queues(scenario->task.placement, link)) {
+    if (!torus_link_queues(scenario->spec.placement, link)) {
         return false;
     }
-    bool overfed = !torus_link_keeps_up(&scenario->task, link, from);
+    bool overfed = !torus_link_keeps_up(&scenario->spec, link, from);
     for (int32_t rank = 0; !overfed && rank < scenario->cluster.size; ++rank) {
         const torus_schedule_t *schedule = scenario->schedules[rank];
         for (int32_t i = 0; !overfed && i < schedule->step_count; ++i) {
             const torus_step_t *step = &schedule->steps[i];
             overfed = TORUS_SEND == step->kind && (from != rank || to != step->peer)
-                      && crosses(scenario->task.placement, link, rank, step->peer);
+                      && crosses(scenario->spec.placement, link, rank, step->peer);
         }
     }
     return overfed;
@@ -122,7 +122,7 @@ static bool can_queue(const world_t *world, int32_t link, int32_t from, int32_t 
 
 static void load_links(world_t *world, const message_t *message, int32_t peer, bool adding)
 {
-    const torus_placement_t *placement = world->scenario->task.placement;
+    const torus_placement_t *placement = world->scenario->spec.placement;
     int32_t links[TORUS_MAX_ROUTE];
     int32_t sender = message->send.owner->number;
     int32_t count = torus_route(placement, sender, peer, links);
@@ -273,9 +273,9 @@ static torus_status_t combine(void *context, const void *source, void *target, s
     rank_t *rank = context;
     const scenario_t *scenario = rank->world->scenario;
     expect_no_error_yet(rank);
-    EXPECT(scenario, 0 == length % torus_scenario_unit(&scenario->task), "%zu bytes are combined",
+    EXPECT(scenario, 0 == length % torus_scenario_unit(&scenario->spec), "%zu bytes are combined",
            length);
-    torus_buffers_combine(&scenario->task, source, target, length);
+    torus_buffers_combine(&scenario->spec, source, target, length);
     return call_fails(rank) ? TORUS_ERR_TRANSPORT : TORUS_OK;
 }
 
@@ -283,7 +283,7 @@ static char *locate(void *context, torus_buffer_t buffer, int32_t block)
 {
     rank_t *rank = context;
     const block_t *blocks = rank->world->buffers.blocks[rank->number][buffer];
-    EXPECT(rank->world->scenario, 0 <= block && block < MOST_RANKS && NULL != blocks[block].bytes,
+    EXPECT(rank->world->scenario, 0 <= block && block < MAX_RANKS && NULL != blocks[block].bytes,
            "rank %" PRId32 " has no block %" PRId32 " in buffer %d", rank->number, block, buffer);
     return (char *) blocks[block].bytes;
 }
@@ -304,7 +304,7 @@ static void check_exit(const world_t *world, const rank_t *rank)
     const scenario_t *scenario = world->scenario;
     EXPECT(scenario, 0 == rank->requests, "rank %" PRId32 " finishes with %" PRId32 " requests",
            rank->number, rank->requests);
-    if (TORUS_BARRIER != scenario->task.pattern || 0 != world->conditions.failing_call) {
+    if (TORUS_BARRIER != scenario->spec.pattern || 0 != world->conditions.failing_call) {
         return;
     }
     for (int32_t other = 0; other < scenario->cluster.size; ++other) {
@@ -414,7 +414,7 @@ static world_t *create_world(job_t *job, conditions_t conditions)
 {
     scenario_t *scenario = job->scenario;
     int32_t size = scenario->cluster.size;
-    REQUIRE(torus_link_count(scenario->task.placement) <= MOST_LINKS, "too many links");
+    REQUIRE(torus_link_count(scenario->spec.placement) <= MAX_LINKS, "too many links");
     world_t *world = allocate(1, sizeof(*world));
     world->job = job;
     world->scenario = scenario;
@@ -440,8 +440,8 @@ static world_t *create_world(job_t *job, conditions_t conditions)
 
 static void free_world(world_t *world)
 {
-    for (int32_t from = 0; from < MOST_RANKS; ++from) {
-        for (int32_t to = 0; to < MOST_RANKS; ++to) {
+    for (int32_t from = 0; from < MAX_RANKS; ++from) {
+        for (int32_t to = 0; to < MAX_RANKS; ++to) {
             close_channel(world, &world->ranks[from].channels[to][TORUS_DATA]);
             close_channel(world, &world->ranks[from].channels[to][TORUS_CONTROL]);
         }

@@ -28,14 +28,14 @@ typedef struct {
 } conditions_t;
 
 typedef struct {
-    int64_t calls[MOST_RANKS]; /* that could have failed */
-    size_t most_under_way;     /* data bytes, on any one link that queues */
+    int64_t calls[MAX_RANKS]; /* that could have failed */
+    size_t most_under_way;    /* data bytes, on any one link that queues */
 } outcome_t;
 
 /* One run for each rank, which can go through any number of simulations. */
 typedef struct {
     scenario_t *scenario;
-    torus_run_t *runs[MOST_RANKS];
+    torus_run_t *runs[MAX_RANKS];
 } job_t;
 
 void torus_job_init(job_t *job, scenario_t *scenario);

@@ -104,8 +104,8 @@ void torus_sketch_drop(torus_step_t *step)
 static bool waits_for(const torus_schedule_t *schedule, const torus_step_t *waiter, int32_t index)
 {
     const torus_step_t *step = &schedule->steps[index];
-    if (TORUS_LISTEN == step->kind) {
-        return TORUS_AWAIT == waiter->kind && waiter->peer == step->peer;
+    if (TORUS_CREDIT_RECV == step->kind) {
+        return TORUS_CREDIT_WAIT == waiter->kind && waiter->peer == step->peer;
     }
     for (int32_t i = 0; i < waiter->edges.count; ++i) {
         if (index == schedule->edges[waiter->edges.first + i].step) {
@@ -142,7 +142,7 @@ static void wire(torus_schedule_t *schedule)
             }
         }
         step->waiters.count = count - step->waiters.first;
-        if (TORUS_LISTEN == step->kind) {
+        if (TORUS_CREDIT_RECV == step->kind) {
             sort_by_label(schedule->steps, &schedule->waiters[step->waiters.first],
                           step->waiters.count);
         }

@@ -8,19 +8,19 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "schedule/arithmetic.h"
-#include "schedule/network.h"
+#include "base/arithmetic.h"
+#include "model/network.h"
 #include "simulation.h"
 
 #define MEBIBYTE ((size_t) 1 << 20)
 #define TEBIBYTE ((size_t) 1 << 40)
-#define MOST_ELEMENT ((size_t) 20000)
+#define MAX_ELEMENT ((size_t) 20000)
 
 /* What alignment may add to the scratch memory, for each step. */
-#define MOST_PADDING ((size_t) 64)
+#define MAX_PADDING ((size_t) 64)
 
-/* An algorithm that applies to fewer of the random tasks needs them drawn to suit it. */
-#define LEAST_SHARE 10
+/* An algorithm that applies to fewer of the random specs needs them drawn to suit it. */
+#define MIN_SHARE 10
 
 /* The second time round, the runs are used ones. */
 static void run_twice(scenario_t *scenario, torus_proof_t proof)
@@ -37,7 +37,7 @@ static void run_twice(scenario_t *scenario, torus_proof_t proof)
     torus_job_destroy(&job);
 }
 
-/* A task too large to run is proved as it is, and then again at a size that runs. */
+/* A spec too large to run is proved as it is, and then again at a size that runs. */
 static bool prove_and_run(scenario_t *scenario, const torus_algorithm_t *algorithm)
 {
     if (!torus_scenario_plan_provable(scenario, algorithm)) {
@@ -64,7 +64,7 @@ START_TEST(is_proved_and_runs)
         applied += prove_and_run(&scenario, algorithm) && scenario.cluster.size > 2 ? 1 : 0;
         torus_scenario_destroy(&scenario);
     }
-    ck_assert_msg(applied >= torus_test_seed_count() / LEAST_SHARE,
+    ck_assert_msg(applied >= torus_test_seed_count() / MIN_SHARE,
                   "%s applied to more than two ranks only %" PRId32 " times", algorithm->name,
                   applied);
 }
@@ -73,14 +73,14 @@ END_TEST
 /* Gives every block that is not empty one size. */
 static void resize(scenario_t *scenario, size_t bytes)
 {
-    torus_task_t *task = &scenario->task;
-    task->element = TORUS_MIN(task->element, MOST_ELEMENT);
-    bytes -= bytes % task->element;
-    task->bytes = 0 == task->bytes ? 0 : bytes;
+    torus_coll_spec_t *spec = &scenario->spec;
+    spec->element = TORUS_MIN(spec->element, MAX_ELEMENT);
+    bytes -= bytes % spec->element;
+    spec->bytes = 0 == spec->bytes ? 0 : bytes;
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         scenario->sizes[rank] = 0 == scenario->sizes[rank] ? 0 : bytes;
     }
-    for (size_t i = 0; i < task->transfer_count; ++i) {
+    for (size_t i = 0; i < spec->transfer_count; ++i) {
         scenario->transfers[i].bytes = bytes;
     }
 }
@@ -104,7 +104,7 @@ static size_t footprint_at(scenario_t *scenario, const torus_algorithm_t *algori
 static void check_no_growth(scenario_t *scenario, const torus_algorithm_t *algorithm, size_t from,
                             size_t to)
 {
-    size_t ranks = torus_network_of(&scenario->task).most_ranks;
+    size_t ranks = torus_network_of(&scenario->spec).most_ranks;
     size_t small = footprint_at(scenario, algorithm, from);
     size_t large = footprint_at(scenario, algorithm, to / (ranks * ranks));
     EXPECT(scenario, 0 == small || large <= small + small / 50, "%s grows from %zu to %zu bytes",
@@ -118,13 +118,13 @@ START_TEST(footprint_does_not_follow_bytes)
     for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
         scenario_t scenario;
         torus_scenario_draw(&scenario, algorithm->pattern, seed);
-        scenario.task.segment = 0;
+        scenario.spec.segment = 0;
         if (0 == seed % 2) {
-            scenario.task.window = 16384;
-            scenario.task.element = scenario.task.element > 16 ? 16 : scenario.task.element;
+            scenario.spec.window = 16384;
+            scenario.spec.element = scenario.spec.element > 16 ? 16 : scenario.spec.element;
             check_no_growth(&scenario, algorithm, MEBIBYTE, TEBIBYTE);
         } else {
-            scenario.task.window = 0;
+            scenario.spec.window = 0;
             check_no_growth(&scenario, algorithm, TEBIBYTE / 64, TEBIBYTE / 4);
         }
         torus_scenario_destroy(&scenario);
@@ -141,8 +141,8 @@ START_TEST(scratch_is_as_declared)
         bool applies = torus_scenario_plan(&scenario, algorithm);
         for (int32_t rank = 0; applies && rank < scenario.cluster.size; ++rank) {
             const torus_schedule_t *schedule = scenario.schedules[rank];
-            size_t declared = NULL == algorithm->scratch ? 0 : algorithm->scratch(&scenario.task);
-            size_t padding = 0 == declared ? 0 : MOST_PADDING * schedule->step_count;
+            size_t declared = NULL == algorithm->scratch ? 0 : algorithm->scratch(&scenario.spec);
+            size_t padding = 0 == declared ? 0 : MAX_PADDING * schedule->step_count;
             EXPECT(&scenario, schedule->scratch <= declared + padding,
                    "%s declares %zu bytes, and rank %" PRId32 " takes %zu", algorithm->name,
                    declared, rank, schedule->scratch);
@@ -162,21 +162,21 @@ END_TEST
 
 static void check_choice(const scenario_t *scenario)
 {
-    const torus_task_t *task = &scenario->task;
-    const torus_algorithm_t *chosen = torus_algorithm_choose(task);
+    const torus_coll_spec_t *spec = &scenario->spec;
+    const torus_algorithm_t *chosen = torus_algorithm_choose(spec);
     EXPECT(scenario,
-           NULL != chosen && task->pattern == chosen->pattern
-               && torus_algorithm_applies(chosen, task),
+           NULL != chosen && spec->pattern == chosen->pattern
+               && torus_algorithm_applies(chosen, spec),
            "no algorithm that applies is chosen");
-    double least = chosen->estimate(task);
+    double least = chosen->estimate(spec);
     EXPECT(scenario, isfinite(least) && least >= 0, "%s estimates %g", chosen->name, least);
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
         const torus_algorithm_t *other = torus_algorithms[i];
         EXPECT(scenario,
-               task->pattern != other->pattern || !torus_algorithm_applies(other, task)
-                   || other->estimate(task) >= least,
+               spec->pattern != other->pattern || !torus_algorithm_applies(other, spec)
+                   || other->estimate(spec) >= least,
                "%s is chosen, though %s estimates %g", chosen->name, other->name,
-               other->estimate(task));
+               other->estimate(spec));
     }
 }
 
@@ -197,8 +197,8 @@ END_TEST
 static void claim_links(const scenario_t *scenario, int32_t from, int32_t to, int32_t *users)
 {
     int32_t links[TORUS_MAX_ROUTE];
-    int32_t count = torus_route(scenario->task.placement, from, to, links);
-    int32_t user = 1 + torus_host_of(scenario->task.placement, from);
+    int32_t count = torus_route(scenario->spec.placement, from, to, links);
+    int32_t user = 1 + torus_host_of(scenario->spec.placement, from);
     for (int32_t i = 0; i < count; ++i) {
         EXPECT(scenario, 0 == users[links[i]] || user == users[links[i]],
                "the send from %" PRId32 " to %" PRId32 " shares link %" PRId32 " with another host",
@@ -215,7 +215,7 @@ START_TEST(binary_tree_gives_a_link_one_sender)
         scenario_t scenario;
         torus_scenario_draw(&scenario, TORUS_BCAST, seed);
         EXPECT(&scenario, torus_scenario_plan(&scenario, algorithm), "it does not apply");
-        int32_t *users = allocate(torus_link_count(scenario.task.placement), sizeof(*users));
+        int32_t *users = allocate(torus_link_count(scenario.spec.placement), sizeof(*users));
         for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
             const torus_schedule_t *schedule = scenario.schedules[rank];
             for (int32_t i = 0; i < schedule->step_count; ++i) {
@@ -233,9 +233,9 @@ END_TEST
 START_TEST(small_alltoall_is_combined_by_host)
 {
     scenario_t scenario;
-    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-3]\n", _i, MOST_RANKS,
-                        (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 512});
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "by_host");
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-3]\n", _i, MAX_RANKS,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = 512});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "by_host");
     torus_scenario_destroy(&scenario);
 }
 END_TEST
@@ -254,11 +254,11 @@ START_TEST(a_ring_is_paced_only_where_it_can_queue)
                  "SwitchName=top Switches=a,b HostLink=1Gbps Buffer=64KiB\n",
                  cases[i].uplink);
         torus_scenario_deal(&scenario, file, 4, 4,
-                            (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = MEBIBYTE});
+                            (torus_coll_spec_t){.pattern = TORUS_ALLGATHER, .bytes = MEBIBYTE});
         ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLGATHER, "ring")));
         bool waits = false;
         for (int32_t k = 0; k < scenario.schedules[1]->step_count; ++k) {
-            waits = waits || TORUS_AWAIT == scenario.schedules[1]->steps[k].kind;
+            waits = waits || TORUS_CREDIT_WAIT == scenario.schedules[1]->steps[k].kind;
         }
         ck_assert(cases[i].paced == waits);
         ck_assert(cases[i].paced == (torus_scenario_prove(&scenario).paced_links > 0));
@@ -274,10 +274,10 @@ START_TEST(releases_are_spared_only_where_nothing_overflows)
 {
     scenario_t scenario;
     torus_scenario_deal(&scenario, two_slow_leaves, 8, 8,
-                        (torus_task_t){.pattern = TORUS_ALLTOALL, .bytes = 6000});
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "pairwise");
-    for (scenario.task.bytes = 16384; scenario.task.bytes < TEBIBYTE; scenario.task.bytes *= 3) {
-        ck_assert(torus_algorithm_choose(&scenario.task)->is_paced);
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = 6000});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "pairwise");
+    for (scenario.spec.bytes = 16384; scenario.spec.bytes < TEBIBYTE; scenario.spec.bytes *= 3) {
+        ck_assert(torus_algorithm_choose(&scenario.spec)->is_paced);
     }
     torus_scenario_destroy(&scenario);
 }
@@ -289,16 +289,16 @@ START_TEST(the_lead_follows_the_window)
     const int32_t lead = _i;
     scenario_t scenario;
     torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-7]\n", 8, 8,
-                        (torus_task_t){.pattern = TORUS_ALLTOALL,
-                                       .bytes = 1000,
-                                       .window = (size_t) lead * 1000 + 500,
-                                       .segment = 1000});
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL,
+                                            .bytes = 1000,
+                                            .window = (size_t) lead * 1000 + 500,
+                                            .segment = 1000});
     ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLTOALL, "pairwise")));
     const torus_schedule_t *schedule = scenario.schedules[0];
     int32_t clocked = 0;
     for (const torus_step_t *step = schedule->steps; step < schedule->steps + schedule->step_count;
          ++step) {
-        ck_assert(TORUS_RELEASE != step->kind);
+        ck_assert(TORUS_CREDIT_SEND != step->kind);
         for (int32_t i = 0; TORUS_SEND == step->kind && i < step->edges.count; ++i) {
             const torus_step_t *earlier =
                 &schedule->steps[schedule->edges[step->edges.first + i].step];
@@ -317,8 +317,8 @@ START_TEST(a_buffer_limits_segments_only_if_a_port_can_queue)
 {
     scenario_t scenario;
     torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-2] HostLink=25Gbps Buffer=512KiB\n", _i,
-                        _i, (torus_task_t){.pattern = TORUS_ALLGATHER, .bytes = 4 * MEBIBYTE});
-    const torus_network_t network = torus_network_of(&scenario.task);
+                        _i, (torus_coll_spec_t){.pattern = TORUS_ALLGATHER, .bytes = 4 * MEBIBYTE});
+    const torus_network_t network = torus_network_of(&scenario.spec);
     const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
     ck_assert((2 == _i) == (segment > MEBIBYTE));
     torus_scenario_destroy(&scenario);

@@ -7,13 +7,13 @@
 
 #include "algorithms/parts/arcs.h"
 #include "algorithms/parts/shift_order.h"
+#include "base/hash.h"
 #include "scenario.h"
-#include "topology/hash.h"
 
 #define RANKS 5
 #define STEPS 3000
 #define LABELS 200
-#define MOST_DISTANCE 40
+#define MAX_DISTANCE 40
 
 static bool is_same_flow(torus_flow_t a, torus_flow_t b)
 {
@@ -25,7 +25,7 @@ static void check_neighbours(const torus_order_t *order, torus_range_t senders, 
 {
     const int64_t flows = (int64_t) senders.count * (order->members - senders.count);
 
-    for (int64_t distance = -MOST_DISTANCE; distance <= MOST_DISTANCE;
+    for (int64_t distance = -MAX_DISTANCE; distance <= MAX_DISTANCE;
          distance += 1 + llabs(distance) / 2) {
         const bool exists = 0 <= index + distance && index + distance < flows;
         torus_flow_t other;
@@ -108,14 +108,15 @@ START_TEST(steps_keep_their_data_and_edges_as_they_move)
     torus_builder_t builder;
 
     ck_assert_int_eq(torus_placement_create(NULL, hosts, RANKS, &placement), TORUS_OK);
-    const torus_task_t task = {.placement = placement, .pattern = TORUS_ALLTOALL, .element = 1};
-    torus_builder_init(&builder, &task, 0);
+    const torus_coll_spec_t spec = {
+        .placement = placement, .pattern = TORUS_ALLTOALL, .element = 1};
+    torus_builder_init(&builder, &spec, 0);
     for (int32_t i = 0; i < STEPS; ++i) {
         const uint64_t word = torus_hash_word(TORUS_HASH_START, (uint64_t) i);
         const int32_t peer = (int32_t) (word % RANKS);
 
         if (i % 4 < 2) {
-            torus_release(&builder, peer, word / RANKS % LABELS, 1);
+            torus_credit_send(&builder, peer, word / RANKS % LABELS, 1);
         } else {
             (i % 2 ? torus_send : torus_recv)(&builder, peer, torus_output(0), (size_t) i + 1,
                                               TORUS_WHOLE);
@@ -141,8 +142,9 @@ START_TEST(the_first_error_is_the_one_reported)
     torus_builder_t builder;
 
     ck_assert_int_eq(torus_placement_create(NULL, hosts, 2, &placement), TORUS_OK);
-    const torus_task_t task = {.placement = placement, .pattern = TORUS_ALLTOALL, .element = 1};
-    torus_builder_init(&builder, &task, 0);
+    const torus_coll_spec_t spec = {
+        .placement = placement, .pattern = TORUS_ALLTOALL, .element = 1};
+    torus_builder_init(&builder, &spec, 0);
     ck_assert_int_eq(torus_send(&builder, 1, torus_input(1), (size_t) UINT32_MAX + 2, 1),
                      TORUS_NONE);
     ck_assert_ptr_null(torus_borrow(&builder, 1, 1));

@@ -8,7 +8,7 @@
 #include "harness.h"
 #include "verify/graph.h"
 
-#define MOST_EVENTS 12
+#define MAX_EVENTS 12
 
 static bool is_closed(const torus_graph_t *graph, uint32_t set)
 {
@@ -40,8 +40,8 @@ static int64_t brute_force(const torus_graph_t *graph, const int64_t *weights)
 static void check_graph(random_t *random)
 {
     torus_graph_t graph;
-    int64_t weights[MOST_EVENTS] = {0};
-    int32_t count = 1 + random_below(random, MOST_EVENTS);
+    int64_t weights[MAX_EVENTS] = {0};
+    int32_t count = 1 + random_below(random, MAX_EVENTS);
     int32_t sparseness = 2 + random_below(random, 5);
     REQUIRE(TORUS_OK == torus_graph_init(&graph, count), "out of memory");
     for (int32_t after = 0; after < count; ++after) {

@@ -9,9 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/network.h"
 #include "scenario.h"
 #include "schedule/executor.h"
-#include "schedule/network.h"
 
 #define TICK 1e-5
 
@@ -36,7 +36,7 @@ static void place_sites(scenario_t *scenario, const char *file, torus_pattern_t 
         snprintf(scenario->cluster.hosts[rank], sizeof(scenario->cluster.hosts[rank]), "n%d", rank);
     }
     torus_cluster_place(&scenario->cluster);
-    scenario->task = (torus_task_t){
+    scenario->spec = (torus_coll_spec_t){
         .placement = scenario->cluster.placement, .pattern = pattern, .bytes = bytes, .element = 1};
 }
 
@@ -57,7 +57,7 @@ START_TEST(the_distance_is_that_of_the_longest_route)
     for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
         scenario_t scenario;
         torus_scenario_draw(&scenario, TORUS_BCAST, seed);
-        const torus_placement_t *placement = scenario.task.placement;
+        const torus_placement_t *placement = scenario.spec.placement;
         double longest = 0;
         for (int32_t pair = 0; pair < placement->size * placement->size; ++pair) {
             int32_t links[TORUS_MAX_ROUTE];
@@ -69,7 +69,7 @@ START_TEST(the_distance_is_that_of_the_longest_route)
             }
             longest = fmax(longest, seconds);
         }
-        const double distance = torus_network_of(&scenario.task).distance;
+        const double distance = torus_network_of(&scenario.spec).distance;
         EXPECT(&scenario, fabs(distance - longest) < 1e-9, "%g s, not %g", distance, longest);
         torus_scenario_destroy(&scenario);
     }
@@ -88,8 +88,8 @@ START_TEST(large_calls_prefer_metered_algorithms)
     for (int32_t i = 0; i < COUNT_OF(cases); ++i) {
         scenario_t scenario;
         place_sites(&scenario, lopsided, cases[i].pattern, 2 << 20);
-        ck_assert_double_lt(named(cases[i].pattern, cases[i].winner)->estimate(&scenario.task),
-                            named(cases[i].pattern, cases[i].loser)->estimate(&scenario.task));
+        ck_assert_double_lt(named(cases[i].pattern, cases[i].winner)->estimate(&scenario.spec),
+                            named(cases[i].pattern, cases[i].loser)->estimate(&scenario.spec));
         torus_scenario_destroy(&scenario);
     }
 }
@@ -109,16 +109,16 @@ START_TEST(separate_links_do_not_take_turns)
 {
     scenario_t scenario;
     place_sites(&scenario, hub, TORUS_NEIGHBOURS, 1 << 20);
-    scenario.task.grid = scenario.grid =
+    scenario.spec.grid = scenario.grid =
         torus_grid_create(scenario.cluster.placement, 1, (int[]){8}, (int[]){0});
-    scenario.task.transfers = scenario.transfers;
+    scenario.spec.transfers = scenario.transfers;
     /* Each rank sends to both sides, but those at the ends have one. */
     for (int32_t i = 1; i < 15; ++i) {
-        scenario.transfers[scenario.task.transfer_count++] =
+        scenario.transfers[scenario.spec.transfer_count++] =
             (torus_transfer_t){i / 2, i % 2, 1 << 20};
     }
     ck_assert(torus_scenario_plan(&scenario, named(TORUS_NEIGHBOURS, "direct")));
-    const double bound = (1 << 20) / scenario.task.placement->nodes[1].rate;
+    const double bound = (1 << 20) / scenario.spec.placement->nodes[1].rate;
     ck_assert_double_eq_tol(metered_seconds(scenario.schedules[3]), bound, 1e-9);
     ck_assert_double_le(metered_seconds(scenario.schedules[4]), bound);
     torus_scenario_destroy(&scenario);
@@ -131,7 +131,7 @@ START_TEST(the_senders_of_an_exchange_share_the_rate)
     scenario_t scenario;
     place_sites(&scenario, lopsided, TORUS_ALLTOALL, 1 << 18);
     ck_assert(torus_scenario_plan(&scenario, named(TORUS_ALLTOALL, "shift")));
-    const double bound = 5.0 * 3 * (1 << 18) / scenario.task.placement->nodes[1].rate;
+    const double bound = 5.0 * 3 * (1 << 18) / scenario.spec.placement->nodes[1].rate;
     for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
         ck_assert_double_eq_tol(bound, metered_seconds(scenario.schedules[rank]), 1e-9);
     }

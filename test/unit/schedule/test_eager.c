@@ -5,8 +5,8 @@
 
 /* The sender of an eager block does not wait for its receiver. */
 
+#include "model/network.h"
 #include "scenario.h"
-#include "schedule/network.h"
 
 static const torus_pattern_t patterns[] = {TORUS_BCAST, TORUS_REDUCE, TORUS_GATHER, TORUS_SCATTER,
                                            TORUS_NEIGHBOURS};
@@ -21,7 +21,7 @@ static void check_no_waiting(const scenario_t *scenario)
             EXPECT(
                 scenario,
                 TORUS_SEND != step->kind
-                    || (step->data->rate <= 0 && step->data->segment <= scenario->task.eager_limit),
+                    || (step->data->rate <= 0 && step->data->segment <= scenario->spec.eager_limit),
                 "rank %" PRId32 " has a send that is metered or too long", rank);
         }
     }
@@ -36,7 +36,7 @@ START_TEST(eager_blocks_need_no_credit)
             }
             scenario_t scenario;
             torus_scenario_draw(&scenario, patterns[_i], seed);
-            scenario.task.eager_limit = scenario.task.bytes;
+            scenario.spec.eager_limit = scenario.spec.bytes;
             if (torus_scenario_plan_provable(&scenario, torus_algorithms[i])) {
                 check_no_waiting(&scenario);
                 torus_scenario_prove(&scenario);
@@ -50,7 +50,7 @@ END_TEST
 /* Whether the step waits for a credit, be it through other steps. */
 static bool awaits(const torus_schedule_t *schedule, const torus_step_t *step)
 {
-    bool found = TORUS_AWAIT == step->kind;
+    bool found = TORUS_CREDIT_WAIT == step->kind;
     for (int32_t i = 0; !found && i < step->edges.count; ++i) {
         found = awaits(schedule, &schedule->steps[schedule->edges[step->edges.first + i].step]);
     }
@@ -64,7 +64,7 @@ static int32_t check_eager_sends(const scenario_t *scenario, int32_t rank)
     int32_t held = 0;
     for (int32_t i = 0; i < schedule->step_count; ++i) {
         const torus_step_t *step = &schedule->steps[i];
-        if (TORUS_SEND == step->kind && step->data->length <= scenario->task.eager_limit) {
+        if (TORUS_SEND == step->kind && step->data->length <= scenario->spec.eager_limit) {
             EXPECT(scenario, 1 == step->segments && !awaits(schedule, step),
                    "rank %" PRId32 " holds step %" PRId32 " back", rank, i);
         } else if (TORUS_SEND == step->kind) {
@@ -81,7 +81,7 @@ START_TEST(only_the_larger_blocks_are_paced)
     for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
         scenario_t scenario;
         torus_scenario_draw(&scenario, patterns[_i], seed);
-        scenario.task.eager_limit = scenario.task.bytes / 2;
+        scenario.spec.eager_limit = scenario.spec.bytes / 2;
         ck_assert(torus_scenario_plan_provable(&scenario, direct));
         for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
             held += check_eager_sends(&scenario, rank);
@@ -97,10 +97,10 @@ START_TEST(an_eager_gather_avoids_the_incast)
 {
     scenario_t scenario;
     torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-15] HostLink=100Mbps Buffer=64KiB\n", 16,
-                        16, (torus_task_t){.pattern = TORUS_GATHER, .bytes = 32768});
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "direct");
-    scenario.task.eager_limit = TORUS_EAGER_LIMIT;
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "binomial");
+                        16, (torus_coll_spec_t){.pattern = TORUS_GATHER, .bytes = 32768});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "direct");
+    scenario.spec.eager_limit = TORUS_EAGER_LIMIT;
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "binomial");
     torus_scenario_destroy(&scenario);
 }
 END_TEST

@@ -40,7 +40,7 @@ static void expect_fault(scenario_t *scenario, torus_fault_t fault, const char *
 {
     torus_proof_t proof;
     torus_error_t error;
-    torus_status_t status = torus_verify(&scenario->task, scenario->schedules, &proof, &error);
+    torus_status_t status = torus_verify(&scenario->spec, scenario->schedules, &proof, &error);
     ck_assert_msg(TORUS_ERR_SCHEDULE == status && fault == proof.fault
                       && NULL != strstr(error.text, torus_fault_name(fault))
                       && NULL != strstr(error.text, detail),
@@ -344,7 +344,7 @@ START_TEST(wrong_reductions)
     expect_fault(&s, TORUS_FAULT_OPERAND_ORDER, "rank 1");
 
     swap_operands(&s);
-    s.task.ordered = false;
+    s.spec.ordered = false;
     expect_fault(&s, TORUS_FAULT_DIFFERENT_BITS, "rank 1");
 }
 END_TEST
@@ -353,7 +353,7 @@ START_TEST(split_elements)
 {
     scenario_t s;
     torus_example_allreduce(&s);
-    s.task.element = 2 * EXAMPLE_SEGMENT;
+    s.spec.element = 2 * EXAMPLE_SEGMENT;
     expect_fault(&s, TORUS_FAULT_SPLIT_ELEMENT, "segments of 4096");
 
     torus_example_allreduce(&s);
@@ -410,14 +410,14 @@ START_TEST(a_window_has_room_for_an_element_a_pair)
 {
     scenario_t s;
     torus_example_gather(&s);
-    s.task.window = 1;
-    s.task.element = EXAMPLE_SEGMENT;
+    s.spec.window = 1;
+    s.spec.element = EXAMPLE_SEGMENT;
     ck_assert_uint_eq(torus_scenario_prove(&s).most_under_way, 2 * EXAMPLE_SEGMENT);
     edge_of(&s, 0, ROOT_HAND_OVER)->need = 2;
     expect_fault(&s, TORUS_FAULT_WINDOW, "12288 bytes under way, and is allowed 8192");
 
     torus_example_gather(&s);
-    s.task.window = 1;
+    s.spec.window = 1;
     expect_fault(&s, TORUS_FAULT_WINDOW, "8192 bytes under way, and is allowed 4096");
 }
 END_TEST
@@ -426,7 +426,7 @@ START_TEST(cost_follows_segments)
 {
     scenario_t s;
     torus_example_bcast(&s);
-    s.task.bytes <<= 30U;
+    s.spec.bytes <<= 30U;
     for (int32_t rank = 0; rank < 3; ++rank) {
         for (int32_t i = 0; i < s.schedules[rank]->step_count; ++i) {
             step_of(&s, rank, i)->data->from.offset <<= 30U;
@@ -439,8 +439,8 @@ START_TEST(cost_follows_segments)
     torus_proof_t proof;
     torus_error_t error;
     step_of(&s, 2, CHAIN_RECV)->segments = TORUS_VERIFY_MAX_SEGMENTS;
-    step_of(&s, 2, CHAIN_RECV)->data->segment = s.task.bytes / TORUS_VERIFY_MAX_SEGMENTS;
-    ck_assert_int_eq(torus_verify(&s.task, s.schedules, &proof, &error), TORUS_ERR_INPUT);
+    step_of(&s, 2, CHAIN_RECV)->data->segment = s.spec.bytes / TORUS_VERIFY_MAX_SEGMENTS;
+    ck_assert_int_eq(torus_verify(&s.spec, s.schedules, &proof, &error), TORUS_ERR_INPUT);
     ck_assert_ptr_nonnull(strstr(error.text, "too many"));
     torus_sketch_destroy(&s);
 }

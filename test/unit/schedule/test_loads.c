@@ -3,18 +3,18 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* A task's blocks and loads, against the verifier's contract and a walk along every route. */
+/* A spec's blocks and loads, against the verifier's contract and a walk along every route. */
 
 #include <math.h>
 
+#include "model/loads.h"
 #include "scenario.h"
-#include "schedule/loads.h"
 #include "verify/contract.h"
 
-static bool crosses(const torus_task_t *task, int32_t from, int32_t to, int32_t link)
+static bool crosses(const torus_coll_spec_t *spec, int32_t from, int32_t to, int32_t link)
 {
     int32_t links[TORUS_MAX_ROUTE];
-    int32_t count = torus_route(task->placement, from, to, links);
+    int32_t count = torus_route(spec->placement, from, to, links);
     for (int32_t i = 0; i < count; ++i) {
         if (link == links[i]) {
             return true;
@@ -24,17 +24,17 @@ static bool crosses(const torus_task_t *task, int32_t from, int32_t to, int32_t 
 }
 
 /* A block crosses a link once, however many ranks beyond it need a copy. */
-static double copied_bytes(const torus_task_t *task, int32_t link)
+static double copied_bytes(const torus_coll_spec_t *spec, int32_t link)
 {
-    bool counted[MOST_RANKS][MOST_RANKS] = {{false}};
+    bool counted[MAX_RANKS][MAX_RANKS] = {{false}};
     double bytes = 0;
-    for (int32_t rank = 0; rank < task->placement->size; ++rank) {
-        for (int32_t block = 0; block < torus_contract_blocks(task, rank, TORUS_OUTPUT); ++block) {
-            torus_origin_t origin = torus_contract_origin(task, rank, block);
+    for (int32_t rank = 0; rank < spec->placement->size; ++rank) {
+        for (int32_t block = 0; block < torus_contract_blocks(spec, rank, TORUS_OUTPUT); ++block) {
+            torus_origin_t origin = torus_contract_origin(spec, rank, block);
             if (TORUS_NONE != origin.rank && !counted[origin.rank][origin.block]
-                && crosses(task, origin.rank, rank, link)) {
+                && crosses(spec, origin.rank, rank, link)) {
                 counted[origin.rank][origin.block] = true;
-                bytes += (double) torus_contract_size(task, rank, TORUS_OUTPUT, block);
+                bytes += (double) torus_contract_size(spec, rank, TORUS_OUTPUT, block);
             }
         }
     }
@@ -42,22 +42,22 @@ static double copied_bytes(const torus_task_t *task, int32_t link)
 }
 
 /* And a result's operands cross it as one, however many ranks before it have one. */
-static double reduced_bytes(const torus_task_t *task, int32_t link)
+static double reduced_bytes(const torus_coll_spec_t *spec, int32_t link)
 {
-    bool counted[MOST_RANKS] = {false};
+    bool counted[MAX_RANKS] = {false};
     double bytes = 0;
-    for (int32_t to = 0; to < task->placement->size; ++to) {
-        int32_t result = torus_contract_origin(task, to, 0).block;
-        for (int32_t from = 0; from < task->placement->size; ++from) {
-            if (torus_contract_blocks(task, to, TORUS_OUTPUT) > 0 && !counted[result]
-                && crosses(task, from, to, link)) {
+    for (int32_t to = 0; to < spec->placement->size; ++to) {
+        int32_t result = torus_contract_origin(spec, to, 0).block;
+        for (int32_t from = 0; from < spec->placement->size; ++from) {
+            if (torus_contract_blocks(spec, to, TORUS_OUTPUT) > 0 && !counted[result]
+                && crosses(spec, from, to, link)) {
                 counted[result] = true;
-                bytes += (double) torus_contract_size(task, to, TORUS_OUTPUT, 0);
+                bytes += (double) torus_contract_size(spec, to, TORUS_OUTPUT, 0);
             }
         }
     }
-    if (TORUS_ALLREDUCE == task->pattern && torus_link_node(task->placement, link)->is_host) {
-        bytes *= 2 - 2.0 / task->placement->host_count;
+    if (TORUS_ALLREDUCE == spec->pattern && torus_link_node(spec->placement, link)->is_host) {
+        bytes *= 2 - 2.0 / spec->placement->host_count;
     }
     return bytes;
 }
@@ -69,37 +69,37 @@ static bool is_close(double found, double expected)
 
 static void check_loads(const scenario_t *scenario)
 {
-    const torus_task_t *task = &scenario->task;
+    const torus_coll_spec_t *spec = &scenario->spec;
     double slowest = 0;
-    for (int32_t link = 0; link < torus_link_count(task->placement); ++link) {
+    for (int32_t link = 0; link < torus_link_count(spec->placement); ++link) {
         double load =
-            torus_contract_reduces(task) ? reduced_bytes(task, link) : copied_bytes(task, link);
-        EXPECT(scenario, is_close(torus_link_load(task, link), load),
+            torus_contract_reduces(spec) ? reduced_bytes(spec, link) : copied_bytes(spec, link);
+        EXPECT(scenario, is_close(torus_link_load(spec, link), load),
                "link %" PRId32 " carries %g bytes, not %g", link, load,
-               torus_link_load(task, link));
-        double time = load > 0 ? load / torus_link_node(task->placement, link)->rate : 0;
+               torus_link_load(spec, link));
+        double time = load > 0 ? load / torus_link_node(spec->placement, link)->rate : 0;
         slowest = time > slowest ? time : slowest;
     }
     int32_t bottleneck = 0;
-    double bound = torus_link_bound(task, &bottleneck);
+    double bound = torus_link_bound(spec, &bottleneck);
     EXPECT(scenario, is_close(bound, slowest), "the bound is %g s, not %g", slowest, bound);
     double at_bottleneck = TORUS_NONE == bottleneck
                                ? 0
-                               : torus_link_load(task, bottleneck)
-                                     / torus_link_node(task->placement, bottleneck)->rate;
+                               : torus_link_load(spec, bottleneck)
+                                     / torus_link_node(spec->placement, bottleneck)->rate;
     EXPECT(scenario, is_close(at_bottleneck, slowest), "link %" PRId32 " is not the bottleneck",
            bottleneck);
 }
 
 static void check_blocks(const scenario_t *scenario, int32_t rank, torus_buffer_t buffer)
 {
-    const torus_task_t *task = &scenario->task;
-    int32_t blocks = torus_contract_blocks(task, rank, buffer);
-    EXPECT(scenario, blocks == torus_task_blocks(task, rank, buffer),
+    const torus_coll_spec_t *spec = &scenario->spec;
+    int32_t blocks = torus_contract_blocks(spec, rank, buffer);
+    EXPECT(scenario, blocks == torus_spec_blocks(spec, rank, buffer),
            "rank %" PRId32 " should have %" PRId32 " blocks in buffer %d", rank, blocks, buffer);
     for (int32_t block = 0; block < blocks; ++block) {
-        size_t size = torus_contract_size(task, rank, buffer, block);
-        EXPECT(scenario, size == torus_task_block_size(task, rank, buffer, block),
+        size_t size = torus_contract_size(spec, rank, buffer, block);
+        EXPECT(scenario, size == torus_spec_block_size(spec, rank, buffer, block),
                "rank %" PRId32 " should have %zu bytes in block %" PRId32 " of buffer %d", rank,
                size, block, buffer);
     }

@@ -16,7 +16,7 @@
 
 #define MESSAGES (KIND(TORUS_SEND) | KIND(TORUS_RECV))
 #define LOCAL (KIND(TORUS_COPY) | KIND(TORUS_COMBINE))
-#define SIGNALS (KIND(TORUS_RELEASE) | KIND(TORUS_AWAIT))
+#define SIGNALS (KIND(TORUS_CREDIT_SEND) | KIND(TORUS_CREDIT_WAIT))
 #define WRONG_BYTES                                                                                \
     (FAULT(UNINITIALISED) | FAULT(WRITTEN_TWICE) | FAULT(WRONG_OUTPUT) | FAULT(OPERANDS)           \
      | FAULT(OPERAND_ORDER) | FAULT(DIFFERENT_BITS))
@@ -40,7 +40,7 @@ static bool drop_step(victim_t victim)
 
 static bool shorten(victim_t victim)
 {
-    size_t element = victim.scenario->task.element;
+    size_t element = victim.scenario->spec.element;
     if (victim.step->data->length < element) {
         return false;
     }
@@ -52,7 +52,7 @@ static bool shift(victim_t victim)
 {
     torus_place_t *place =
         TORUS_SEND == victim.step->kind ? &victim.step->data->from : &victim.step->data->to;
-    place->offset += victim.scenario->task.element;
+    place->offset += victim.scenario->spec.element;
     return victim.step->data->length > 0;
 }
 
@@ -105,8 +105,8 @@ static bool loosen_edge(victim_t victim)
 static bool close_cycle(victim_t victim)
 {
     const torus_edge_t *edge = some_edge(victim);
-    if (NULL == edge || TORUS_AWAIT == victim.schedule->steps[edge->step].kind || 0 == edge->need
-        || 0 == edge->limit || edge->first >= victim.step->segments) {
+    if (NULL == edge || TORUS_CREDIT_WAIT == victim.schedule->steps[edge->step].kind
+        || 0 == edge->need || 0 == edge->limit || edge->first >= victim.step->segments) {
         return false;
     }
     uint32_t all = victim.step->segments;
@@ -117,7 +117,7 @@ static bool close_cycle(victim_t victim)
 /* Two sends from one rank to different hosts get one phase. */
 static bool share_phase(victim_t victim)
 {
-    const torus_placement_t *placement = victim.scenario->task.placement;
+    const torus_placement_t *placement = victim.scenario->spec.placement;
     int32_t rank = 0;
     while (victim.scenario->schedules[rank] != victim.schedule) {
         ++rank;
@@ -143,7 +143,7 @@ static const struct {
 } mutations[] = {
     {"dropped message", drop_step, MESSAGES, FAULT(UNMATCHED_DATA)},
     {"dropped release", drop_step, SIGNALS, FAULT(UNMATCHED_RELEASE)},
-    {"dropped listen", drop_step, KIND(TORUS_LISTEN), FAULT(LISTEN)},
+    {"dropped listen", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(LISTEN)},
     {"dropped work", drop_step, LOCAL, FAULT(NONE) | WRONG_BYTES},
     {"short message", shorten, MESSAGES, FAULT(UNMATCHED_DATA)},
     {"short work", shorten, LOCAL, FAULT(NONE) | WRONG_BYTES},
@@ -180,9 +180,9 @@ static torus_fault_t judge(scenario_t *scenario, int32_t mutation, const char *a
     torus_proof_t proof;
     torus_error_t error;
     torus_sketch_wire(scenario);
-    torus_verify(&scenario->task, scenario->schedules, &proof, &error);
+    torus_verify(&scenario->spec, scenario->schedules, &proof, &error);
     /* Uncut blocks of unequal sizes do not end where an element's worth of damage does. */
-    const bool is_uneven = torus_scenario_unit(&scenario->task) != scenario->task.element;
+    const bool is_uneven = torus_scenario_unit(&scenario->spec) != scenario->spec.element;
     const unsigned faults = mutations[mutation].faults | (is_uneven ? FAULT(SPLIT_ELEMENT) : 0);
     EXPECT(scenario, 0 != (faults & KIND(proof.fault)), "%s in %s gives \"%s\"",
            mutations[mutation].name, algorithm, error.text);

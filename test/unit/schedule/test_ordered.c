@@ -20,7 +20,7 @@ static const char interleaved[] = "SwitchName=a Nodes=n[0,2,4,6]\nSwitchName=b N
 
 static void prove_ordered(scenario_t *scenario, const torus_algorithm_t *algorithm)
 {
-    scenario->task.ordered = true;
+    scenario->spec.ordered = true;
     EXPECT(scenario, torus_scenario_plan_provable(scenario, algorithm), "it does not apply");
     torus_scenario_prove(scenario);
     torus_scenario_destroy(scenario);
@@ -39,11 +39,12 @@ END_TEST
 START_TEST(keeps_the_tree_for_any_size_and_root)
 {
     const torus_pattern_t pattern = torus_algorithms[_i]->pattern;
-    for (int32_t size = 1; size <= MOST_RANKS; ++size) {
+    for (int32_t size = 1; size <= MAX_RANKS; ++size) {
         for (int32_t root = 0; root < (TORUS_REDUCE == pattern ? size : 1); ++root) {
             scenario_t scenario;
-            torus_scenario_deal(&scenario, two_leaves, 8, size,
-                                (torus_task_t){.pattern = pattern, .root = root, .bytes = 100});
+            torus_scenario_deal(
+                &scenario, two_leaves, 8, size,
+                (torus_coll_spec_t){.pattern = pattern, .root = root, .bytes = 100});
             prove_ordered(&scenario, torus_algorithms[_i]);
         }
     }
@@ -57,10 +58,10 @@ START_TEST(rank_order_alone_is_refused)
     torus_proof_t proof;
     torus_error_t error;
     torus_scenario_deal(&scenario, two_leaves, 3, 3,
-                        (torus_task_t){.pattern = TORUS_REDUCE, .bytes = 8});
+                        (torus_coll_spec_t){.pattern = TORUS_REDUCE, .bytes = 8});
     ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_REDUCE, "chain")));
-    scenario.task.ordered = true;
-    ck_assert_int_eq(torus_verify(&scenario.task, scenario.schedules, &proof, &error),
+    scenario.spec.ordered = true;
+    ck_assert_int_eq(torus_verify(&scenario.spec, scenario.schedules, &proof, &error),
                      TORUS_ERR_SCHEDULE);
     ck_assert_ptr_nonnull(strstr(error.text, "canonical tree"));
     torus_scenario_destroy(&scenario);
@@ -72,8 +73,8 @@ static double estimate_on(const char *file, const torus_algorithm_t *algorithm)
     scenario_t scenario;
     torus_scenario_deal(
         &scenario, file, 8, 8,
-        (torus_task_t){.pattern = algorithm->pattern, .bytes = LONG_VECTOR, .ordered = true});
-    const double seconds = algorithm->estimate(&scenario.task);
+        (torus_coll_spec_t){.pattern = algorithm->pattern, .bytes = LONG_VECTOR, .ordered = true});
+    const double seconds = algorithm->estimate(&scenario.spec);
     torus_scenario_destroy(&scenario);
     return seconds;
 }
@@ -94,10 +95,10 @@ START_TEST(only_ordered_long_vectors_are_halved)
 {
     scenario_t scenario;
     torus_scenario_deal(&scenario, two_leaves, 8, 8,
-                        (torus_task_t){.pattern = (torus_pattern_t) _i, .bytes = LONG_VECTOR});
-    ck_assert_str_ne(torus_algorithm_choose(&scenario.task)->name, "halving");
-    scenario.task.ordered = true;
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "halving");
+                        (torus_coll_spec_t){.pattern = (torus_pattern_t) _i, .bytes = LONG_VECTOR});
+    ck_assert_str_ne(torus_algorithm_choose(&scenario.spec)->name, "halving");
+    scenario.spec.ordered = true;
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "halving");
     torus_scenario_destroy(&scenario);
 }
 END_TEST

@@ -32,7 +32,7 @@ static int32_t full_route(const torus_placement_t *placement, int32_t from, int3
 /* Unless `whole`, a block that stays on its host needs no phase. */
 static void check_timetable(const scenario_t *scenario, const timetable_t *timetable, bool whole)
 {
-    const torus_placement_t *placement = scenario->task.placement;
+    const torus_placement_t *placement = scenario->spec.placement;
     int64_t phases = lower_bound(placement);
     int64_t link_count = torus_link_count(placement) + 2 * placement->size;
     bool *busy = allocate(phases * link_count, sizeof(*busy));
@@ -63,7 +63,7 @@ START_TEST(the_reference_meets_the_bound)
         scenario_t scenario;
         timetable_t timetable;
         torus_scenario_draw(&scenario, TORUS_ALLTOALL, seed);
-        torus_timetable_build(&timetable, scenario.task.placement);
+        torus_timetable_build(&timetable, scenario.spec.placement);
         check_timetable(&scenario, &timetable, true);
         torus_scenario_destroy(&scenario);
     }
@@ -95,13 +95,13 @@ START_TEST(the_algorithm_meets_the_bound)
     for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
         scenario_t scenario;
         torus_scenario_draw(&scenario, TORUS_ALLTOALL, seed);
-        if (scenario.task.bytes > 0 && scenario.task.placement->host_count > 1
+        if (scenario.spec.bytes > 0 && scenario.spec.placement->host_count > 1
             && torus_scenario_plan_provable(&scenario, algorithm)) {
             timetable_t timetable;
             read_timetable(&scenario, &timetable);
             check_timetable(&scenario, &timetable, false);
             int64_t phases = torus_scenario_prove(&scenario).phases;
-            EXPECT(&scenario, lower_bound(scenario.task.placement) == phases,
+            EXPECT(&scenario, lower_bound(scenario.spec.placement) == phases,
                    "the verifier counts %" PRId64 " phases", phases);
             ++applied;
         }
@@ -119,10 +119,10 @@ START_TEST(a_group_may_hold_half_of_the_ranks)
                             "SwitchName=c Nodes=n3\nSwitchName=top Switches=a,b,c\n",
                     .hosts = {"n0", "n1", "n2", "n3"},
                     .size = 4},
-        .task = {.pattern = TORUS_ALLTOALL, .bytes = 32768, .element = 1, .window = 4096},
+        .spec = {.pattern = TORUS_ALLTOALL, .bytes = 32768, .element = 1, .window = 4096},
     };
     torus_cluster_place(&scenario.cluster);
-    scenario.task.placement = scenario.cluster.placement;
+    scenario.spec.placement = scenario.cluster.placement;
     ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_ALLTOALL, "phases")));
     ck_assert_int_eq(torus_scenario_prove(&scenario).phases, 4);
     torus_scenario_destroy(&scenario);

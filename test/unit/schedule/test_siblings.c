@@ -16,13 +16,13 @@
 
 typedef struct {
     cluster_t whole;
-    int32_t part_of[MOST_RANKS];
+    int32_t part_of[MAX_RANKS];
 } cut_t;
 
 /* Rows or columns. */
 static void draw_cut(cut_t *cut, random_t *random)
 {
-    torus_cluster_draw(&cut->whole, random, MOST_RANKS);
+    torus_cluster_draw(&cut->whole, random, MAX_RANKS);
     int32_t width = 2 + random_below(random, 5);
     while (0 != cut->whole.size % width) {
         --width;
@@ -56,7 +56,7 @@ static void share_part(const cut_t *cut, int32_t number, cluster_t *part)
 static int32_t users_of(const cut_t *cut, const char *name)
 {
     const torus_placement_t *whole = cut->whole.placement;
-    bool uses[MOST_RANKS] = {false};
+    bool uses[MAX_RANKS] = {false};
     int32_t users = 0;
     for (int32_t pair = 0; pair < whole->size * whole->size; ++pair) {
         const int32_t part = cut->part_of[pair / whole->size];
@@ -94,9 +94,9 @@ START_TEST(a_link_is_divided_among_its_users)
             REQUIRE(fabs(node->rate * (node->siblings + 1) / before->rate - 1) < 1e-9
                         && node->buffer[TORUS_DOWN] * users <= before->buffer[TORUS_DOWN],
                     "seed %" PRId32 ": %s has more than its share", seed, node->name);
-            REQUIRE(node[node->twins].siblings == node->siblings
-                        && node[node->twins].rate == node->rate
-                        && node[node->twins].parent == node->parent,
+            REQUIRE(node[node->identical_hosts].siblings == node->siblings
+                        && node[node->identical_hosts].rate == node->rate
+                        && node[node->identical_hosts].parent == node->parent,
                     "seed %" PRId32 ": %s has a twin that differs", seed, node->name);
         }
         shared += torus_most_siblings(part.placement) > 0;
@@ -142,11 +142,11 @@ START_TEST(rows_across_the_leaves_fit_in_the_buffers_together)
     }
     torus_cluster_place(&cut.whole);
     for (int32_t row = 0; row < 4; ++row) {
-        scenario_t scenario = {.task = {.pattern = TORUS_BCAST, .bytes = MEBIBYTE, .element = 1}};
+        scenario_t scenario = {.spec = {.pattern = TORUS_BCAST, .bytes = MEBIBYTE, .element = 1}};
         share_part(&cut, row, &scenario.cluster);
-        scenario.task.placement = scenario.cluster.placement;
-        ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "chain");
-        ck_assert(torus_scenario_plan(&scenario, torus_algorithm_choose(&scenario.task)));
+        scenario.spec.placement = scenario.cluster.placement;
+        ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "chain");
+        ck_assert(torus_scenario_plan(&scenario, torus_algorithm_choose(&scenario.spec)));
         const torus_proof_t proof = torus_scenario_prove(&scenario);
         ck_assert_int_gt(proof.paced_links, 0);
         under_way += proof.most_under_way;

@@ -32,11 +32,11 @@ START_TEST(the_verifier_sees_a_cut_in_a_short_block)
     torus_error_t error;
     torus_scenario_deal(
         &scenario, fast_switch, 3, 3,
-        (torus_task_t){
+        (torus_coll_spec_t){
             .pattern = TORUS_REDUCE_SCATTER, .bytes = 5000, .sizes = sizes, .segment = 1000});
     ck_assert(torus_scenario_plan(&scenario, torus_algorithm_find(TORUS_REDUCE_SCATTER, "ring")));
     torus_scenario_keep_uncut(&scenario);
-    ck_assert_int_eq(torus_verify(&scenario.task, scenario.schedules, &proof, &error),
+    ck_assert_int_eq(torus_verify(&scenario.spec, scenario.schedules, &proof, &error),
                      TORUS_ERR_SCHEDULE);
     ck_assert_int_eq(proof.fault, TORUS_FAULT_SPLIT_ELEMENT);
     torus_scenario_destroy(&scenario);
@@ -51,10 +51,10 @@ START_TEST(one_element_takes_a_tree)
     } cases[] = {{TORUS_ALLREDUCE, "ring"}, {TORUS_REDUCE, "chain"}};
     scenario_t scenario;
     torus_scenario_deal(&scenario, fast_switch, 16, 16,
-                        (torus_task_t){.pattern = cases[_i].pattern, .bytes = 64 << 20});
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, cases[_i].when_cut);
+                        (torus_coll_spec_t){.pattern = cases[_i].pattern, .bytes = 64 << 20});
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, cases[_i].when_cut);
     torus_scenario_keep_uncut(&scenario);
-    ck_assert_str_eq(torus_algorithm_choose(&scenario.task)->name, "binomial");
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "binomial");
     torus_scenario_destroy(&scenario);
 }
 END_TEST

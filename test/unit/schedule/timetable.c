@@ -10,8 +10,8 @@ typedef struct {
     const torus_placement_t *placement;
     timetable_t *timetable;
     int32_t count;
-    int32_t size[MOST_RANKS];
-    int32_t members[MOST_RANKS][MOST_RANKS];
+    int32_t size[MAX_RANKS];
+    int32_t members[MAX_RANKS][MAX_RANKS];
     int32_t phases;
 } forest_t;
 
@@ -29,7 +29,7 @@ static int32_t find_centre(const torus_placement_t *placement)
 static int32_t branch_of(const torus_placement_t *placement, int32_t centre, int32_t position)
 {
     if (!torus_range_has(placement->nodes[centre].ranks, position)) {
-        return MOST_RANKS;
+        return MAX_RANKS;
     }
     for (int32_t node = 0; node < placement->node_count; ++node) {
         if (centre == placement->nodes[node].parent
@@ -45,7 +45,7 @@ static void find_subtrees(forest_t *forest)
     const torus_placement_t *placement = forest->placement;
     int32_t centre = find_centre(placement);
     for (int32_t size = placement->size; size > 0; --size) {
-        for (int32_t branch = 0; branch <= MOST_RANKS && forest->count < MOST_RANKS; ++branch) {
+        for (int32_t branch = 0; branch <= MAX_RANKS && forest->count < MAX_RANKS; ++branch) {
             int32_t found = 0;
             for (int32_t position = 0; position < placement->size; ++position) {
                 if (branch == branch_of(placement, centre, position)) {
@@ -130,8 +130,8 @@ static void add_group(const forest_t *forest, int32_t from, int32_t to)
 
 void torus_timetable_clear(timetable_t *timetable)
 {
-    for (int32_t from = 0; from < MOST_RANKS; ++from) {
-        for (int32_t to = 0; to < MOST_RANKS; ++to) {
+    for (int32_t from = 0; from < MAX_RANKS; ++from) {
+        for (int32_t to = 0; to < MAX_RANKS; ++to) {
             timetable->phase[from][to] = -1;
         }
     }

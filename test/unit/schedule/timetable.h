@@ -14,7 +14,7 @@
 #include "cluster.h"
 
 typedef struct {
-    int64_t phase[MOST_RANKS][MOST_RANKS]; /* by sending and receiving rank; negative for none */
+    int64_t phase[MAX_RANKS][MAX_RANKS]; /* by sending and receiving rank; negative for none */
 } timetable_t;
 
 void torus_timetable_clear(timetable_t *timetable);

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "support.h"
-#include "topology/bounds.h"
 
 static char folder[32];
 

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
+#include "base/bounds.h"
 #include "support.h"
-#include "topology/bounds.h"
 
 /* Switches s1 to sN, each above the next, and then the last line. The caller frees it. */
 static char *chain(int length, const char *last_list, const char *last_line)

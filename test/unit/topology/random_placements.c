@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "support.h"
-#include "topology/hash.h"
 
 #define SEEDS 500
 #define MAX_SWITCHES 14

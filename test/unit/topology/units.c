@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include "topology/units.h"
+#include "base/units.h"
 
 #include "support.h"
 

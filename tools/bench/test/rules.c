@@ -5,7 +5,7 @@
 
 /* The format of the rules, and which communicators they apply to. */
 
-#include "tuning/rules.h"
+#include "select/rules.h"
 
 #include <stdlib.h>
 #include <string.h>

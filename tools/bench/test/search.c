@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#include "topology/hash.h"
+#include "base/hash.h"
 #include "tuning.h"
 
 #define BUFFER (64 * KIB)

@@ -31,7 +31,7 @@ def command(build: Build) -> tuple[str, ...]:
     names = set(re.findall(r"(?<=\s)\w+\.c\b", (folder / "Makefile.am").read_text()))
     program, shim = build.work / "torus-bench-mpich", build.work / "yield.so"
     _compile(
-        *('-DPACKAGE_VERSION="mpich"', "-I", SOURCE / "ompi/mca/coll/torus", "-o", program),
+        *('-DPACKAGE_VERSION="mpich"', "-I", SOURCE / "ompi/mca/coll/torus/core", "-o", program),
         *(folder / name for name in sorted(names)),
         *(build.file("ompi/mca/coll/torus/.libs/libtorus_core.a"), "-lm"),
     )

@@ -1,20 +1,20 @@
 # This file serves both in torus's tree and in Open MPI's, where configure.m4 sets its variables.
 
 # Not per target: Open MPI would take objects named mca_coll_torus_la-* for components.
-AM_CPPFLAGS = -I$(srcdir) $(coll_torus_CPPFLAGS)
+AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/core $(coll_torus_CPPFLAGS)
 AM_CFLAGS = $(coll_torus_CFLAGS)
 
 # Everything that needs libc alone; the tools and tests link it too.
 noinst_LTLIBRARIES = libtorus_core.la
-libtorus_core_la_CPPFLAGS = -I$(srcdir)
-libtorus_core_la_SOURCES = host.h
-include $(srcdir)/topology/Makefile.include
-include $(srcdir)/schedule/Makefile.include
-include $(srcdir)/algorithms/Makefile.include
-include $(srcdir)/tuning/Makefile.include
-include $(srcdir)/multicast/Makefile.include
-include $(srcdir)/select/Makefile.include
-include $(srcdir)/runtime/Makefile.include
+libtorus_core_la_CPPFLAGS = -I$(srcdir)/core
+libtorus_core_la_SOURCES = core/host.h
+include $(srcdir)/core/base/Makefile.include
+include $(srcdir)/core/topology/Makefile.include
+include $(srcdir)/core/model/Makefile.include
+include $(srcdir)/core/schedule/Makefile.include
+include $(srcdir)/core/algorithms/Makefile.include
+include $(srcdir)/core/select/Makefile.include
+include $(srcdir)/core/runtime/Makefile.include
 
 sources = \
     coll_torus_agreement.c \

@@ -288,7 +288,8 @@ static bool report_odd_rules(const torus_agreement_t *agreement)
     const char *host = field_of(agreement, rank, TORUS_FIELD_HOST);
 
     if (has_unusable_rules(agreement, rank)) {
-        torus_show_help("rules unusable", host, field_of(agreement, rank, TORUS_FIELD_RULES_PROBLEM));
+        torus_show_help("rules unusable", host,
+                        field_of(agreement, rank, TORUS_FIELD_RULES_PROBLEM));
     } else {
         torus_show_help("rules differ", host, field_of(agreement, 0, TORUS_FIELD_HOST));
     }

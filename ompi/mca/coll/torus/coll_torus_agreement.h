@@ -11,9 +11,9 @@
 #ifndef MCA_COLL_TORUS_AGREEMENT_H
 #define MCA_COLL_TORUS_AGREEMENT_H
 
+#include "base/names.h"
 #include "coll_torus_modex.h"
-#include "topology/names.h"
-#include "tuning/rules.h"
+#include "select/rules.h"
 
 #define TORUS_DISAGREEMENT "its hosts disagree, or cannot read their topology"
 

@@ -9,9 +9,9 @@
 #include "ompi/op/op.h"
 #include "opal/datatype/opal_datatype_internal.h"
 
+#include "base/arithmetic.h"
 #include "coll_torus_log.h"
 #include "coll_torus_stats.h"
-#include "schedule/arithmetic.h"
 
 /* The addresses that some data may touch. It is empty if low >= high. */
 typedef struct {
@@ -50,7 +50,8 @@ static size_t bytes_at(const torus_buffer_layout_t *layout, int32_t index)
     return 0 == count ? 0 : torus_typed_bytes(count, type_at(layout, index));
 }
 
-static ptrdiff_t displacement_at(const torus_buffer_layout_t *layout, int32_t index, ptrdiff_t abutting)
+static ptrdiff_t displacement_at(const torus_buffer_layout_t *layout, int32_t index,
+                                 ptrdiff_t abutting)
 {
     if (NULL != layout->displacements) {
         return layout->displacements[index];
@@ -161,7 +162,8 @@ static void lay_out_input_in_place(torus_blocks_t *blocks, const torus_arguments
     }
 }
 
-static void lay_out_input(torus_blocks_t *blocks, const torus_buffer_layout_t *layout, span_t output)
+static void lay_out_input(torus_blocks_t *blocks, const torus_buffer_layout_t *layout,
+                          span_t output)
 {
     if (!spans_overlap(lay_out(blocks, TORUS_INPUT, layout), output)) {
         return;
@@ -206,25 +208,28 @@ static torus_reduction_t describe_reduction(ompi_op_t *op, ompi_datatype_t *type
                            | 1U << OPAL_DATATYPE_UINT4 | 1U << OPAL_DATATYPE_UINT8;
     const uint32_t bounds = 1U << OPAL_DATATYPE_LB | 1U << OPAL_DATATYPE_UB;
 
-    return (torus_reduction_t){
-        .op = op,
-        .type = type,
-        .element = TORUS_MAX(type->super.size, 1),
-        .commutes = ompi_op_is_commute(op),
-        .is_builtin = ompi_op_is_intrinsic(op),
-        .is_exact = ompi_op_is_intrinsic(op) && 0 == (type->super.bdt_used & ~(exact | bounds)),
-        .is_compound = type->super.nbElems > 1};
+    return (torus_reduction_t){.op = op,
+                               .type = type,
+                               .element = TORUS_MAX(type->super.size, 1),
+                               .commutes = ompi_op_is_commute(op),
+                               .is_builtin = ompi_op_is_intrinsic(op),
+                               .is_exact = ompi_op_is_intrinsic(op)
+                                           && 0 == (type->super.bdt_used & ~(exact | bounds)),
+                               .is_compound = type->super.nbElems > 1};
 }
 
-/* Programs count on both: that such a message says "nothing", and that there is none to wait for. */
+/* Programs count on both: that such a message says "nothing", and that there is none to wait for.
+ */
 static bool fallback_sends_empty(const torus_arguments_t *arguments)
 {
     const bool is_blocking = TORUS_BLOCKING == arguments->form;
 
-    if (TORUS_COLL_gatherv == arguments->collective || TORUS_COLL_scatterv == arguments->collective) {
+    if (TORUS_COLL_gatherv == arguments->collective
+        || TORUS_COLL_scatterv == arguments->collective) {
         return !is_blocking;
     }
-    return TORUS_ALLTOALLV_SENDS_EMPTY && is_blocking && TORUS_COLL_alltoallv == arguments->collective;
+    return TORUS_ALLTOALLV_SENDS_EMPTY && is_blocking
+           && TORUS_COLL_alltoallv == arguments->collective;
 }
 
 bool torus_call_prepare(torus_call_t *call, torus_module_t *module,
@@ -237,7 +242,8 @@ bool torus_call_prepare(torus_call_t *call, torus_module_t *module,
     operation->root = arguments->root;
     operation->sends_empty = fallback_sends_empty(arguments);
     if (NULL != arguments->op) {
-        operation->reduction = describe_reduction(arguments->op, arguments->layouts[TORUS_INPUT].type);
+        operation->reduction =
+            describe_reduction(arguments->op, arguments->layouts[TORUS_INPUT].type);
     }
     if (!torus_blocks_create(&operation->blocks, &operation->arena,
                              block_count(arguments, module->comm, TORUS_INPUT),

@@ -44,8 +44,8 @@ static inline size_t torus_typed_bytes(int count, const ompi_datatype_t *type)
 }
 
 /*
- * Returns false if the call is for the fallback. Either way, destroy its operation. That borrows the
- * arguments' types and op, but none of their arrays.
+ * Returns false if the call is for the fallback. Either way, destroy its operation. That borrows
+ * the arguments' types and op, but none of their arrays.
  */
 bool torus_call_prepare(torus_call_t *call, torus_module_t *module,
                         const torus_arguments_t *arguments);

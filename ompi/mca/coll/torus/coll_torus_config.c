@@ -180,20 +180,20 @@ static int publish(void)
     char *grids = describe_grid_settings();
     const char *host = torus_source_host(&found.source, tree, found.machine.nodename);
     const torus_modex_info_t own = {{[TORUS_FIELD_RELEASE] = release,
-                                 [TORUS_FIELD_HOST] = host,
-                                 [TORUS_FIELD_FILE] = found.source.path,
-                                 [TORUS_FIELD_ADDRESS] = found.source.address,
-                                 [TORUS_FIELD_FINGERPRINT] = found.fingerprint,
-                                 [TORUS_FIELD_PROBLEM] = found.problem.text,
-                                 [TORUS_FIELD_SETTINGS] = description,
-                                 [TORUS_FIELD_UNSUPPORTED] = torus_config_unsupported_reason(),
-                                 [TORUS_FIELD_FLAGS] = flags,
-                                 [TORUS_FIELD_GRIDS] = grids,
-                                 [TORUS_FIELD_RULES] = found.rules_digest,
-                                 [TORUS_FIELD_RULES_PROBLEM] = found.rules_problem.text,
- [TORUS_FIELD_NODE] = node}};
-    const int status = NULL == description || NULL == grids ? OMPI_ERR_OUT_OF_RESOURCE
-                                                            : torus_modex_publish(&own);
+                                     [TORUS_FIELD_HOST] = host,
+                                     [TORUS_FIELD_FILE] = found.source.path,
+                                     [TORUS_FIELD_ADDRESS] = found.source.address,
+                                     [TORUS_FIELD_FINGERPRINT] = found.fingerprint,
+                                     [TORUS_FIELD_PROBLEM] = found.problem.text,
+                                     [TORUS_FIELD_SETTINGS] = description,
+                                     [TORUS_FIELD_UNSUPPORTED] = torus_config_unsupported_reason(),
+                                     [TORUS_FIELD_FLAGS] = flags,
+                                     [TORUS_FIELD_GRIDS] = grids,
+                                     [TORUS_FIELD_RULES] = found.rules_digest,
+                                     [TORUS_FIELD_RULES_PROBLEM] = found.rules_problem.text,
+                                     [TORUS_FIELD_NODE] = node}};
+    const int status =
+        NULL == description || NULL == grids ? OMPI_ERR_OUT_OF_RESOURCE : torus_modex_publish(&own);
 
     free(description);
     free(grids);

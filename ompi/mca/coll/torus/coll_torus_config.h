@@ -10,7 +10,7 @@
 
 #include "coll_torus_compat.h"
 
-#include "tuning/rules.h"
+#include "select/rules.h"
 
 /* Reads the topology and the rules. A bad file is no error here: the record tells of it. */
 int torus_config_open(void);

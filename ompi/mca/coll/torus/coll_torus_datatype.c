@@ -8,7 +8,7 @@
 #include "ompi/op/op.h"
 #include "opal/datatype/opal_convertor.h"
 
-#include "schedule/arithmetic.h"
+#include "base/arithmetic.h"
 
 /* A reduction unpacks about this much at a time, so that it stays in the cache. */
 #define REDUCTION_BATCH ((size_t) 32 << 10)
@@ -34,7 +34,8 @@ static size_t start_packing(opal_convertor_t *convertor, const torus_typed_t *da
     return offset;
 }
 
-torus_status_t torus_pack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed)
+torus_status_t torus_pack_range(const torus_typed_t *data, size_t offset, size_t length,
+                                char *packed)
 {
     opal_convertor_t convertor;
     size_t done = 0;
@@ -57,7 +58,7 @@ torus_status_t torus_pack_range(const torus_typed_t *data, size_t offset, size_t
 }
 
 static torus_status_t unpack_elements(const torus_typed_t *data, size_t offset, size_t length,
-                           const char *packed)
+                                      const char *packed)
 {
     struct iovec vector = {(void *) packed, length};
     opal_convertor_t convertor;
@@ -89,7 +90,8 @@ static size_t element_start(const torus_typed_t *data, size_t offset)
 }
 
 /* Packs a few bytes and touches none around them. */
-static torus_status_t pack_edge(const torus_typed_t *data, size_t offset, size_t length, char *packed)
+static torus_status_t pack_edge(const torus_typed_t *data, size_t offset, size_t length,
+                                char *packed)
 {
     char edge[3 * TORUS_PACK_MARGIN];
 
@@ -105,7 +107,8 @@ static torus_status_t pack_edge(const torus_typed_t *data, size_t offset, size_t
  * Open MPI overruns a buffer when it unpacks part of an element of more than 16 bytes. So the
  * range is widened to whole elements, with the bytes that the data holds now.
  */
-torus_status_t torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length, char *packed)
+torus_status_t torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length,
+                                  char *packed)
 {
     const size_t start = element_start(data, offset);
     const size_t end = element_start(data, offset + length + TORUS_PACK_MARGIN);
@@ -131,8 +134,8 @@ static void *allocate_typed(torus_typed_t *data)
     return memory;
 }
 
-static torus_status_t reduce_batch(ompi_op_t *op, const torus_typed_t *from, const torus_typed_t *to,
-                        const char *source, char *target)
+static torus_status_t reduce_batch(ompi_op_t *op, const torus_typed_t *from,
+                                   const torus_typed_t *to, const char *source, char *target)
 {
     const size_t length = packed_size(to);
     torus_status_t status = unpack_elements(from, 0, length, source);
@@ -148,8 +151,8 @@ static torus_status_t reduce_batch(ompi_op_t *op, const torus_typed_t *from, con
 }
 
 /* The operation expects the type's own layout, with its gaps. */
-static torus_status_t reduce_unpacked(ompi_op_t *op, ompi_datatype_t *type, const char *source, char *target,
-                           size_t count)
+static torus_status_t reduce_unpacked(ompi_op_t *op, ompi_datatype_t *type, const char *source,
+                                      char *target, size_t count)
 {
     const size_t size = type->super.size;
     const size_t stride = TORUS_MAX((size_t) labs(torus_extent(type)), size);
@@ -169,7 +172,8 @@ static torus_status_t reduce_unpacked(ompi_op_t *op, ompi_datatype_t *type, cons
     return status;
 }
 
-torus_status_t torus_reduce_packed(void *op, void *handle, const char *source, char *target, size_t length)
+torus_status_t torus_reduce_packed(void *op, void *handle, const char *source, char *target,
+                                   size_t length)
 {
     ompi_datatype_t *type = handle;
     const size_t count = length / type->super.size;

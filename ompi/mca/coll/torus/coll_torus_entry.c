@@ -40,16 +40,18 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
 }
 
 /* The same for any form. It is not inlined, to keep the way to the fallback short. */
-static __attribute__((noinline)) bool take(torus_module_t *module, const torus_arguments_t *arguments,
-                                           size_t bytes, ompi_request_t **request, int *code,
+static __attribute__((noinline)) bool take(torus_module_t *module,
+                                           const torus_arguments_t *arguments, size_t bytes,
+                                           ompi_request_t **request, int *code,
                                            struct torus_tuning **trial)
 {
     const torus_fallback_limits_t *limits = torus_module_limits(module, &torus_ompi_host);
-    const bool is_taken = !torus_falls_back_early(limits, arguments->collective, arguments->form, bytes)
-                          && !torus_messages_may_overtake(module->comm)
-                          && (TORUS_BLOCKING == arguments->form
-                                  ? run_blocking(module, arguments, code, trial)
-                                  : torus_request_create(module, arguments, request, code));
+    const bool is_taken =
+        !torus_falls_back_early(limits, arguments->collective, arguments->form, bytes)
+        && !torus_messages_may_overtake(module->comm)
+        && (TORUS_BLOCKING == arguments->form
+                ? run_blocking(module, arguments, code, trial)
+                : torus_request_create(module, arguments, request, code));
 
     if (!is_taken && torus_stats_are_wanted()) {
         torus_stats_count(arguments->collective, arguments->form, NULL,
@@ -61,7 +63,8 @@ static __attribute__((noinline)) bool take(torus_module_t *module, const torus_a
 static inline bool skips_torus(torus_module_t *module, torus_collective_t collective,
                                torus_form_t form, size_t bytes)
 {
-    const torus_fallback_limits_t *limits = atomic_load_explicit(&module->limits, memory_order_acquire);
+    const torus_fallback_limits_t *limits =
+        atomic_load_explicit(&module->limits, memory_order_acquire);
 
     return NULL != limits && torus_falls_back_early(limits, collective, form, bytes)
            && !torus_stats_are_wanted();
@@ -71,7 +74,8 @@ static inline bool skips_torus(torus_module_t *module, torus_collective_t collec
  * A call that falls back by its size uses up its tags too. Otherwise, after a call in which the
  * ranks' counts differ, one rank's next call would take the others' messages for this one.
  */
-static inline void pass_tags(torus_module_t *module, torus_form_t form, size_t bytes, uint32_t taken)
+static inline void pass_tags(torus_module_t *module, torus_form_t form, size_t bytes,
+                             uint32_t taken)
 {
     if (TORUS_BLOCKING == form && 0 != bytes && ANY_SIZE != bytes) {
         module->blocking_tags = taken + TORUS_TAG_COUNT;
@@ -86,7 +90,8 @@ static inline void pass_tags(torus_module_t *module, torus_form_t form, size_t b
 static mca_coll_base_module_t *enter_fallback(torus_module_t *module, torus_collective_t collective)
 {
     torus_below_han_t *han = module->below_han;
-    const bool is_own_choice = !torus_falls_back_early(module->limits, collective, TORUS_BLOCKING, ANY_SIZE);
+    const bool is_own_choice =
+        !torus_falls_back_early(module->limits, collective, TORUS_BLOCKING, ANY_SIZE);
 
     return NULL != han && (0 != han->depth[collective]++ || is_own_choice)
                    && NULL != han->modules[collective]

@@ -19,7 +19,7 @@
 #include "topology/placement.h"
 
 /* Raise it with every change to these types or to the placement's. */
-#define TORUS_INTERFACE 1
+#define TORUS_INTERFACE 2
 
 typedef struct {
     mca_coll_base_component_t super;

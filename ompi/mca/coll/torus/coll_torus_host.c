@@ -10,11 +10,11 @@
 #include "opal/mca/base/mca_base_var.h"
 #include "opal/runtime/opal_progress.h"
 
+#include "base/clock.h"
 #include "coll_torus_datatype.h"
 #include "coll_torus_log.h"
 #include "coll_torus_module.h"
-#include "schedule/clock.h"
-#include "tuning/losses.h"
+#include "model/losses.h"
 
 /*
  * Blocking calls count their own tags, since a pending MPI_Comm_idup disturbs libnbc's counter. The
@@ -104,7 +104,8 @@ static int progress_detached(void)
     if (NULL == atomic_load_explicit(&detached_sends, memory_order_relaxed)) {
         return 0;
     }
-    for (detached_t *send = atomic_exchange(&detached_sends, NULL), *next; NULL != send; send = next) {
+    for (detached_t *send = atomic_exchange(&detached_sends, NULL), *next; NULL != send;
+         send = next) {
         next = send->next;
         if (test(NULL, send->request, &completion)) {
             send->release(send->memory);
@@ -139,7 +140,8 @@ void torus_host_close(void)
     if (atomic_exchange(&is_registered, false)) {
         opal_progress_unregister(progress_detached);
     }
-    for (detached_t *send = atomic_exchange(&detached_sends, NULL), *next; NULL != send; send = next) {
+    for (detached_t *send = atomic_exchange(&detached_sends, NULL), *next; NULL != send;
+         send = next) {
         next = send->next;
         send->release(send->memory);
         free(send);
@@ -155,8 +157,8 @@ static int32_t poll_tag(void *context, int tag, void *bytes, size_t length)
     if (OMPI_SUCCESS != MCA_PML_CALL(iprobe(MPI_ANY_SOURCE, tag, comm, &has_come, &status))
         || !has_come
         || OMPI_SUCCESS
-               != MCA_PML_CALL(
-                   recv(bytes, length, MPI_BYTE, status.MPI_SOURCE, tag, comm, MPI_STATUS_IGNORE))) {
+               != MCA_PML_CALL(recv(bytes, length, MPI_BYTE, status.MPI_SOURCE, tag, comm,
+                                    MPI_STATUS_IGNORE))) {
         return TORUS_NONE;
     }
     return status.MPI_SOURCE;
@@ -169,8 +171,8 @@ static int reserve_tags(void *context, bool is_blocking, int count)
     if (!is_blocking) {
         return ompi_coll_base_nbc_reserve_tags(module->comm, count);
     }
-    const uint32_t taken =
-        module->blocking_tags % (torus_uses_ob1(module->comm) ? BLOCKING_TAGS_OF_OB1 : BLOCKING_TAGS);
+    const uint32_t taken = module->blocking_tags
+                           % (torus_uses_ob1(module->comm) ? BLOCKING_TAGS_OF_OB1 : BLOCKING_TAGS);
 
     module->blocking_tags = taken + (uint32_t) count;
     return FIRST_BLOCKING_TAG - (int) taken;

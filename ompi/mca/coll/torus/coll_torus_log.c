@@ -11,7 +11,7 @@
 #include "ompi/runtime/mpiruntime.h"
 #include "opal/util/output.h"
 
-#include "topology/status.h"
+#include "base/status.h"
 
 #if TORUS_IN_TREE
 #include "opal/util/show_help.h"

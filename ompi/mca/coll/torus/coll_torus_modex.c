@@ -128,7 +128,8 @@ static int await_keys(opal_process_name_t process)
         "mtl.psm2." TORUS_MODEX_SERIES};
 
     /* Only the peers on this host show this one, and ob1 has fetched theirs already. */
-    if (OPAL_SUCCESS == await_key("btl." TORUS_SHARED_MEMORY_BTL "." TORUS_MODEX_SERIES, process, 0)) {
+    if (OPAL_SUCCESS
+        == await_key("btl." TORUS_SHARED_MEMORY_BTL "." TORUS_MODEX_SERIES, process, 0)) {
         return OPAL_SUCCESS;
     }
     for (size_t i = 0; i < sizeof(networks) / sizeof(*networks); ++i) {
@@ -170,7 +171,8 @@ static uint64_t key_of(opal_process_name_t process)
 static entry_t *remember(opal_process_name_t process, entry_t *entry)
 {
     return NULL != entry
-                   && OPAL_SUCCESS == opal_hash_table_set_value_uint64(entries, key_of(process), entry)
+                   && OPAL_SUCCESS
+                          == opal_hash_table_set_value_uint64(entries, key_of(process), entry)
                ? entry
                : NULL;
 }
@@ -222,8 +224,8 @@ static bool receive_table(ompi_communicator_t *world, char **table, size_t *leng
     if (OMPI_SUCCESS != MCA_PML_CALL(probe(MPI_ANY_SOURCE, SHARING_TAG, world, &status))
         || NULL == (*table = malloc(*length = status._ucount))
         || OMPI_SUCCESS
-               != MCA_PML_CALL(recv(*table, *length, MPI_BYTE, status.MPI_SOURCE, SHARING_TAG, world,
-                                    MPI_STATUS_IGNORE))) {
+               != MCA_PML_CALL(recv(*table, *length, MPI_BYTE, status.MPI_SOURCE, SHARING_TAG,
+                                    world, MPI_STATUS_IGNORE))) {
         return false;
     }
     const char *next = *table;
@@ -257,7 +259,8 @@ static bool pass_table_on(ompi_communicator_t *world, const torus_modex_info_t *
 {
     int64_t first_child = INT64_MAX;
 
-    for (int rank = 0, index = 0; rank < ompi_comm_size(world) && index - 1 <= first_child; ++rank) {
+    for (int rank = 0, index = 0; rank < ompi_comm_size(world) && index - 1 <= first_child;
+         ++rank) {
         if (!shares_with(own, torus_modex_info(world->c_local_group, rank))) {
             continue;
         }

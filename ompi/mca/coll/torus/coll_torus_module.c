@@ -92,8 +92,8 @@ torus_module_t *torus_module_create(ompi_communicator_t *comm)
         torus_report_problems(comm);
     }
     if (OMPI_COMM_IS_INTER(comm) || 1 == ompi_comm_size(comm)) {
-        return decline(comm,
-                       OMPI_COMM_IS_INTER(comm) ? "it is an intercommunicator" : "it has only one rank");
+        return decline(comm, OMPI_COMM_IS_INTER(comm) ? "it is an intercommunicator"
+                                                      : "it has only one rank");
     }
     const torus_settings_t *settings = torus_current_settings();
     torus_module_t *module = NULL == settings ? NULL : OBJ_NEW(torus_module_t);
@@ -115,7 +115,8 @@ void torus_module_enabled(torus_module_t *module)
     }
 }
 
-static const torus_fallback_limits_t *join_team(torus_module_t *module, const torus_host_ops_t *host)
+static const torus_fallback_limits_t *join_team(torus_module_t *module,
+                                                const torus_host_ops_t *host)
 {
     static torus_fallback_limits_t all_calls;
     ompi_communicator_t *comm = module->comm;
@@ -131,8 +132,10 @@ static const torus_fallback_limits_t *join_team(torus_module_t *module, const to
         }
         return &all_calls;
     }
-    module->state = (torus_comm_t){
-        .team = &module->team->core, .host = host, .context = module, .verbosity = verbosity_of(comm)};
+    module->state = (torus_comm_t){.team = &module->team->core,
+                                   .host = host,
+                                   .context = module,
+                                   .verbosity = verbosity_of(comm)};
 
     const int32_t siblings =
         module->state.verbosity > 0 ? torus_most_siblings(module->team->placement) : 0;

@@ -148,11 +148,12 @@ static int find_han_reproducible(void)
     const int variable = mca_base_var_find("ompi", "coll", "han", "reproducible");
 
     storage = false;
-    return variable >= 0 ? variable
-                         : mca_base_var_register("ompi", "coll", "han", "reproducible",
-                                                 "As coll_torus_reproducible", MCA_BASE_VAR_TYPE_BOOL,
-                                                 NULL, 0, MCA_BASE_VAR_FLAG_INTERNAL, OPAL_INFO_LVL_9,
-                                                 MCA_BASE_VAR_SCOPE_READONLY, &storage);
+    return variable >= 0
+               ? variable
+               : mca_base_var_register("ompi", "coll", "han", "reproducible",
+                                       "As coll_torus_reproducible", MCA_BASE_VAR_TYPE_BOOL, NULL,
+                                       0, MCA_BASE_VAR_FLAG_INTERNAL, OPAL_INFO_LVL_9,
+                                       MCA_BASE_VAR_SCOPE_READONLY, &storage);
 }
 
 void torus_parameters_open(void)
@@ -204,7 +205,8 @@ static void read_settings(torus_settings_t *settings)
 
     for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
         const int *algorithm = value_of(tuned.algorithms[collective]);
-        settings->fallback_is_forced[collective] = NULL != algorithm && (has_rules || 0 != *algorithm);
+        settings->fallback_is_forced[collective] =
+            NULL != algorithm && (has_rules || 0 != *algorithm);
     }
 }
 

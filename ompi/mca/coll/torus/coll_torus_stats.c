@@ -9,8 +9,8 @@
 
 #include "opal/mca/base/mca_base_pvar.h"
 
+#include "base/clock.h"
 #include "coll_torus_log.h"
-#include "schedule/clock.h"
 
 #define NANOSECONDS 1000000000
 #define NAME_SIZE 96
@@ -76,10 +76,9 @@ static void print_form(torus_collective_t collective, torus_form_t form)
         const unsigned long long bytes = sums[collective][form][choice].bytes;
 
         if (0 != calls) {
-            torus_log("stats %s%s%s %s calls=%llu bytes=%llu",
-                    TORUS_NONBLOCKING == form ? "i" : "", torus_collectives[collective].name,
-                    TORUS_PERSISTENT == form ? "_init" : "", torus_choice_name(collective, choice),
-                    calls, bytes);
+            torus_log("stats %s%s%s %s calls=%llu bytes=%llu", TORUS_NONBLOCKING == form ? "i" : "",
+                      torus_collectives[collective].name, TORUS_PERSISTENT == form ? "_init" : "",
+                      torus_choice_name(collective, choice), calls, bytes);
         }
     }
 }
@@ -151,11 +150,11 @@ typedef struct {
 } kind_t;
 
 static const kind_t calls_kind = {MCA_BASE_PVAR_CLASS_COUNTER, MCA_BASE_VAR_TYPE_UNSIGNED_LONG_LONG,
-                             read_calls};
-static const kind_t bytes_kind = {MCA_BASE_PVAR_CLASS_AGGREGATE, MCA_BASE_VAR_TYPE_UNSIGNED_LONG_LONG,
-                             read_bytes};
+                                  read_calls};
+static const kind_t bytes_kind = {MCA_BASE_PVAR_CLASS_AGGREGATE,
+                                  MCA_BASE_VAR_TYPE_UNSIGNED_LONG_LONG, read_bytes};
 static const kind_t seconds_kind = {MCA_BASE_PVAR_CLASS_TIMER, MCA_BASE_VAR_TYPE_DOUBLE,
-                               read_window_wait};
+                                    read_window_wait};
 
 static bool publish(const mca_base_component_t *component, const kind_t *kind, const char *name,
                     const char *help, pvar_key_t *key)

@@ -142,8 +142,8 @@ int torus_place_grid(ompi_group_t *group, torus_placement_t **placement, const c
     return failed ? OMPI_ERR_OUT_OF_RESOURCE : OMPI_SUCCESS;
 }
 
-static bool share_with_siblings(const mca_topo_torus_module_t *subgrid, torus_placement_t *placement,
-                                int32_t *siblings)
+static bool share_with_siblings(const mca_topo_torus_module_t *subgrid,
+                                torus_placement_t *placement, int32_t *siblings)
 {
     torus_placement_t *whole = NULL;
     const char *reason = NULL;
@@ -161,7 +161,7 @@ static bool share_with_siblings(const mca_topo_torus_module_t *subgrid, torus_pl
 }
 
 static bool place_team(torus_shared_team_t *team, ompi_communicator_t *comm,
-                       const torus_agreement_t *agreement, torus_team_spec_t *spec)
+                       const torus_agreement_t *agreement, torus_team_config_t *config)
 {
     const mca_topo_base_comm_cart_t *cart = cart_of(comm);
     const mca_topo_torus_module_t *subgrid = subgrid_of(comm);
@@ -169,16 +169,16 @@ static bool place_team(torus_shared_team_t *team, ompi_communicator_t *comm,
     if (TORUS_OK != torus_agreement_place(agreement, &team->placement)) {
         return false;
     }
-    if (NULL != cart && (!spec->has_no_benefit || has_duplicate_neighbour(comm))) {
+    if (NULL != cart && (!config->has_no_benefit || has_duplicate_neighbour(comm))) {
         team->grid = torus_grid_create(team->placement, cart->ndims, cart->dims, cart->periods);
         if (NULL == team->grid) {
             return false;
         }
     }
-    spec->placement = team->placement;
-    spec->grid = team->grid;
-    spec->rules = torus_agreement_rules(agreement);
-    return NULL == subgrid || share_with_siblings(subgrid, team->placement, &spec->siblings);
+    config->placement = team->placement;
+    config->grid = team->grid;
+    config->rules = torus_agreement_rules(agreement);
+    return NULL == subgrid || share_with_siblings(subgrid, team->placement, &config->siblings);
 }
 
 /* Whether some calls need torus even where it makes none quicker. */
@@ -187,7 +187,8 @@ static bool is_needed_anyway(const ompi_communicator_t *comm, const torus_settin
     return settings->force || settings->reproducible || has_duplicate_neighbour(comm);
 }
 
-static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm, torus_team_spec_t *spec)
+static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm,
+                   torus_team_config_t *config)
 {
     torus_agreement_t agreement;
     bool is_done = true;
@@ -199,11 +200,11 @@ static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm, torus_t
     if (!agreement.agrees && spans_jobs(agreement.group)) {
         torus_report_problems(comm);
     }
-    spec->has_no_benefit = !spec->settings->force && NULL != no_benefit(comm, &agreement);
+    config->has_no_benefit = !config->settings->force && NULL != no_benefit(comm, &agreement);
     if (NULL == unsupported_reason(&agreement)
-        && (!spec->has_no_benefit || is_needed_anyway(comm, spec->settings))) {
-        is_done = place_team(team, comm, &agreement, spec);
-        torus_team_init(&team->core, spec, ompi_comm_rank(comm));
+        && (!config->has_no_benefit || is_needed_anyway(comm, config->settings))) {
+        is_done = place_team(team, comm, &agreement, config);
+        torus_team_init(&team->core, config, ompi_comm_rank(comm));
     }
     torus_agreement_end(&agreement);
     return is_done;
@@ -255,14 +256,14 @@ static size_t append_group(char *key, size_t length, ompi_group_t *group)
 }
 
 /* All that a team depends on. Returns its length. */
-static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_spec_t *spec)
+static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_config_t *config)
 {
     const mca_topo_base_comm_cart_t *cart = cart_of(comm);
     const mca_topo_torus_module_t *subgrid = subgrid_of(comm);
-    const uintptr_t settings = (uintptr_t) spec->settings;
+    const uintptr_t settings = (uintptr_t) config->settings;
     size_t length = append(key, 0, &settings, sizeof(settings));
 
-    length = append(key, length, &spec->linear_fallbacks, sizeof(spec->linear_fallbacks));
+    length = append(key, length, &config->linear_fallbacks, sizeof(config->linear_fallbacks));
     length = append_group(key, length, comm->c_local_group);
     if (NULL != cart) {
         length = append(key, length, &cart->ndims, sizeof(cart->ndims));
@@ -277,7 +278,7 @@ static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_s
     return length;
 }
 
-static torus_shared_team_t *create(ompi_communicator_t *comm, torus_team_spec_t *spec,
+static torus_shared_team_t *create(ompi_communicator_t *comm, torus_team_config_t *config,
                                    const char *key, size_t key_length)
 {
     torus_shared_team_t *team = calloc(1, sizeof(*team) + key_length);
@@ -287,7 +288,7 @@ static torus_shared_team_t *create(ompi_communicator_t *comm, torus_team_spec_t 
     }
     OBJ_CONSTRUCT(&team->lock, opal_mutex_t);
     team->key_length = append(team->key, 0, key, key_length);
-    if (!set_up(team, comm, spec)
+    if (!set_up(team, comm, config)
         || OPAL_SUCCESS != opal_hash_table_set_value_ptr(teams, key, key_length, team)) {
         destroy(team);
         return NULL;
@@ -303,7 +304,7 @@ static torus_shared_team_t *create(ompi_communicator_t *comm, torus_team_spec_t 
 bool torus_team_acquire(ompi_communicator_t *comm, const torus_settings_t *settings,
                         uint32_t linear_fallbacks, torus_shared_team_t **team)
 {
-    torus_team_spec_t spec = {.settings = settings, .linear_fallbacks = linear_fallbacks};
+    torus_team_config_t config = {.settings = settings, .linear_fallbacks = linear_fallbacks};
     void *found = NULL;
 
     *team = NULL;
@@ -311,16 +312,17 @@ bool torus_team_acquire(ompi_communicator_t *comm, const torus_settings_t *setti
         || (!is_needed_anyway(comm, settings) && NULL != local_no_benefit(comm))) {
         return true;
     }
-    const size_t length = write_key(NULL, comm, &spec);
+    const size_t length = write_key(NULL, comm, &config);
     char *key = malloc(length);
     if (NULL == key) {
         return false;
     }
-    write_key(key, comm, &spec);
+    write_key(key, comm, &config);
     OPAL_THREAD_LOCK(&teams_lock);
-    torus_shared_team_t *shared = OPAL_SUCCESS == opal_hash_table_get_value_ptr(teams, key, length, &found)
-                                      ? found
-                                      : create(comm, &spec, key, length);
+    torus_shared_team_t *shared =
+        OPAL_SUCCESS == opal_hash_table_get_value_ptr(teams, key, length, &found)
+            ? found
+            : create(comm, &config, key, length);
     if (NULL != shared && NULL != shared->placement) {
         ++shared->users;
         *team = shared;
@@ -373,7 +375,8 @@ void torus_teams_close(void)
         return;
     }
     for (void *place = NULL;
-         OPAL_SUCCESS == opal_hash_table_get_next_key_ptr(teams, &key, &length, &team, place, &place);) {
+         OPAL_SUCCESS
+         == opal_hash_table_get_next_key_ptr(teams, &key, &length, &team, place, &place);) {
         destroy(team);
     }
     OBJ_RELEASE(teams);

@@ -1,12 +1,13 @@
 # This file serves both in torus's tree and in Open MPI's, where configure.m4 sets its variables.
 
 # Not per target: Open MPI would take objects named mca_topo_torus_la-* for components.
-AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/../../coll/torus $(topo_torus_CPPFLAGS)
+AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/../../coll/torus -I$(srcdir)/../../coll/torus/core \
+    $(topo_torus_CPPFLAGS)
 AM_CFLAGS = $(topo_torus_CFLAGS)
 
 # Needs libc alone, and of coll/torus only the placement's types; the tests link it too.
 noinst_LTLIBRARIES = libtorus_mapping.la
-libtorus_mapping_la_CPPFLAGS = -I$(srcdir) -I$(srcdir)/../../coll/torus
+libtorus_mapping_la_CPPFLAGS = -I$(srcdir) -I$(srcdir)/../../coll/torus/core
 libtorus_mapping_la_SOURCES = \
     mapping/lattice.c \
     mapping/lattice.h \

@@ -1,0 +1,101 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "algorithms/algorithms.h"
+
+#include <string.h>
+
+#include "schedule/builder.h"
+
+/* Within a pattern, the order gives the numbers of its MCA enum: add new rows after the others. */
+// clang-format off
+#define FOR_EACH_ALGORITHM(row) \
+    row(alltoall_phases) \
+    row(alltoall_shift) \
+    row(alltoall_bruck) \
+    row(alltoall_by_host) \
+    row(alltoall_pairwise) \
+    row(alltoall_direct) \
+    row(alltoallv_phases) \
+    row(alltoallv_shift) \
+    row(alltoallv_direct) \
+    row(allgather_ring) \
+    row(allgather_nested_rings) \
+    row(allgather_bruck) \
+    row(bcast_chain) \
+    row(bcast_binary_tree) \
+    row(bcast_binomial) \
+    row(allreduce_ring) \
+    row(allreduce_nested_rings) \
+    row(allreduce_doubling) \
+    row(allreduce_binomial) \
+    row(allreduce_halving) \
+    row(reduce_chain) \
+    row(reduce_binary_tree) \
+    row(reduce_binomial) \
+    row(reduce_halving) \
+    row(reduce_scatter_ring) \
+    row(reduce_scatter_nested_rings) \
+    row(reduce_scatter_binomial) \
+    row(reduce_scatter_halving) \
+    row(gather_direct) \
+    row(gather_binomial) \
+    row(scatter_direct) \
+    row(scatter_binomial) \
+    row(barrier_dissemination) \
+    row(neighbours_direct)
+// clang-format on
+
+#define DECLARE(name) extern const torus_algorithm_t torus_##name;
+#define POINT_TO(name) &torus_##name,
+
+FOR_EACH_ALGORITHM(DECLARE)
+
+const torus_algorithm_t *const torus_algorithms[] = {FOR_EACH_ALGORITHM(POINT_TO)};
+const int32_t torus_algorithm_count = sizeof(torus_algorithms) / sizeof(const torus_algorithm_t *);
+
+bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec)
+{
+    return algorithm->pattern == spec->pattern && !(algorithm->reorders && spec->ordered)
+           && (NULL == algorithm->applies || algorithm->applies(spec));
+}
+
+const torus_algorithm_t *torus_algorithm_find(torus_pattern_t pattern, const char *name)
+{
+    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
+        if (pattern == torus_algorithms[i]->pattern
+            && 0 == strcmp(name, torus_algorithms[i]->name)) {
+            return torus_algorithms[i];
+        }
+    }
+    return NULL;
+}
+
+const torus_algorithm_t *torus_algorithm_choose(const torus_coll_spec_t *spec)
+{
+    const torus_algorithm_t *best = NULL;
+    double least = 0;
+
+    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
+        if (torus_algorithm_applies(torus_algorithms[i], spec)) {
+            double estimate = torus_algorithms[i]->estimate(spec);
+            if (NULL == best || estimate < least) {
+                best = torus_algorithms[i];
+                least = estimate;
+            }
+        }
+    }
+    return best;
+}
+
+torus_status_t torus_plan(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec,
+                          int32_t rank, torus_schedule_t **schedule)
+{
+    torus_builder_t builder;
+
+    torus_builder_init(&builder, spec, rank);
+    algorithm->build(&builder);
+    return torus_builder_finish(&builder, schedule);
+}

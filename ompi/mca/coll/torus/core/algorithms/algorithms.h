@@ -1,0 +1,57 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The table of algorithms, which drives selection, the MCA parameters and the tests. */
+
+#ifndef TORUS_ALGORITHMS_H
+#define TORUS_ALGORITHMS_H
+
+#include "schedule/schedule.h"
+
+struct torus_builder;
+
+typedef struct {
+    const char *name;
+    torus_pattern_t pattern;
+    /* It needs every rank's sizes or transfers, not just those that MPI gives the rank. */
+    bool needs_all_sizes;
+    /* It combines operands otherwise than over the tree of an ordered spec. */
+    bool reorders;
+    /* It holds the links to their windows, but for eager blocks. */
+    bool is_paced;
+    /* It is not paced, but sends less far ahead the smaller the windows are. */
+    bool follows_window;
+    /* NULL means always. */
+    bool (*applies)(const torus_coll_spec_t *spec);
+    /* Seconds. Like applies, it gives the same answer on every rank. */
+    double (*estimate)(const torus_coll_spec_t *spec);
+    /* The most scratch memory that any rank takes, before alignment. NULL means none. */
+    size_t (*scratch)(const torus_coll_spec_t *spec);
+    /* The segment that it cuts a message into. NULL if that follows the window alone. */
+    size_t (*segment)(const torus_coll_spec_t *spec);
+    void (*build)(struct torus_builder *builder);
+} torus_algorithm_t;
+
+extern const torus_algorithm_t *const torus_algorithms[];
+extern const int32_t torus_algorithm_count;
+
+static inline bool torus_algorithm_has_window(const torus_algorithm_t *algorithm)
+{
+    return NULL != algorithm && (algorithm->is_paced || algorithm->follows_window);
+}
+
+bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec);
+
+/* NULL if the pattern has no algorithm of that name. */
+const torus_algorithm_t *torus_algorithm_find(torus_pattern_t pattern, const char *name);
+
+/* The one with the least estimate. Every spec has one. */
+const torus_algorithm_t *torus_algorithm_choose(const torus_coll_spec_t *spec);
+
+/* A pure function. The algorithm must apply; the caller frees *schedule. */
+torus_status_t torus_plan(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec,
+                          int32_t rank, torus_schedule_t **schedule);
+
+#endif

@@ -1,0 +1,91 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * Recursive doubling among the hosts' leaders, for small vectors; among all ranks, in rank order,
+ * if the spec is ordered. Both partners of a round put the lower one's operand on the
+ * left, so they get the same bits.
+ */
+
+#include "algorithms/algorithms.h"
+#include "algorithms/parts/butterfly.h"
+#include "algorithms/parts/rank_tree.h"
+#include "model/cost.h"
+
+static double estimate(const torus_coll_spec_t *spec)
+{
+    const torus_network_t network = torus_network_of(spec);
+    const int32_t members = spec->placement->host_count;
+    const double bytes = (double) spec->bytes;
+    const bool has_extras = 0 != (members & (members - 1));
+
+    if (spec->ordered) {
+        return torus_butterfly_cost_whole(&network, TORUS_SWAP, bytes)
+               + torus_butterfly_cost(&network, (torus_round_t){TORUS_PAIR_OUT, 0}, bytes, false);
+    }
+    return torus_cost_rounds(&network, (torus_rounds_t){true, bytes, false})
+           + (has_extras ? torus_cost_hop(&network, bytes, network.slowest_rate) : 0)
+           + 2 * torus_cost_local_tree(&network, bytes);
+}
+
+static int32_t rank_of(const torus_builder_t *builder, int32_t member)
+{
+    return builder->spec->ordered ? member : torus_leader(builder->placement, member);
+}
+
+static void double_up(torus_builder_t *builder, torus_partial_t *fold, int32_t self,
+                      int32_t members)
+{
+    const torus_butterfly_t butterfly = torus_butterfly(members, 0);
+    const bool paired = self < 2 * butterfly.pairs;
+
+    if (paired && 1 == self % 2) {
+        torus_partial_send(builder, fold, rank_of(builder, self - 1));
+        torus_partial_replace(builder, fold, rank_of(builder, self - 1));
+        return;
+    }
+    if (paired) {
+        torus_partial_merge(builder, fold, rank_of(builder, self + 1), TORUS_ON_THE_RIGHT);
+    }
+    for (int32_t distance = 1; distance < butterfly.players; distance *= 2) {
+        const int32_t partner =
+            torus_butterfly_peer(&butterfly, (torus_round_t){TORUS_SWAP, distance}, self, true);
+
+        torus_partial_send(builder, fold, rank_of(builder, partner));
+        torus_partial_merge(builder, fold, rank_of(builder, partner),
+                            partner < self ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT);
+    }
+    if (paired) {
+        torus_partial_send(builder, fold, rank_of(builder, self + 1));
+    }
+}
+
+static void build(torus_builder_t *builder)
+{
+    const torus_place_t output = torus_output(0);
+    torus_partial_t fold =
+        torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
+    torus_rank_tree_t family;
+
+    if (builder->spec->ordered) {
+        double_up(builder, &fold, builder->rank, builder->placement->size);
+        torus_partial_store(builder, &fold);
+        return;
+    }
+    torus_rank_tree_of_host(builder, &family);
+    torus_rank_tree_reduce(builder, &family, &fold);
+    if (TORUS_NONE == family.parent) {
+        double_up(builder, &fold, torus_own_host_number(builder), builder->placement->host_count);
+    }
+    torus_rank_tree_share_result(builder, &family, &fold);
+}
+
+const torus_algorithm_t torus_allreduce_doubling = {
+    .name = "doubling",
+    .pattern = TORUS_ALLREDUCE,
+    .scratch = torus_rank_tree_reduce_scratch,
+    .estimate = estimate,
+    .build = build,
+};

@@ -1,0 +1,56 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The sizes and times that a group works with, and what they cost. All ranks work out the same. */
+
+#ifndef TORUS_TERMS_H
+#define TORUS_TERMS_H
+
+#include "model/spec.h"
+
+/* The most datagrams that go to the kernel at once. */
+#define TORUS_MAX_BUNDLED 40
+
+/* The least that any host of the group offers, in bytes. */
+typedef struct {
+    size_t mtu;
+    size_t socket_buffer;
+} torus_capacity_t;
+
+#define TORUS_MIN_MTU 576
+
+/* Ethernet, and what Linux grants a socket unless net.core.rmem_max was raised. */
+#define TORUS_USUAL_CAPACITY ((torus_capacity_t){1500, 425984})
+
+/* Counts are of chunks. */
+typedef struct {
+    size_t chunk; /* bytes of data in a datagram */
+    uint32_t bundle;
+    uint32_t least_window;
+    uint32_t first_window;
+    uint32_t most_window;
+    uint32_t most_asked; /* in one request for data */
+    double rate;         /* bytes of Ethernet frames a second */
+    double burst;        /* the seconds that a sender may be ahead of that rate */
+    double patience;     /* the seconds of silence after which a receiver suspects a loss */
+} torus_terms_t;
+
+/* They depend on the spec's placement and window alone. It must span hosts. */
+torus_terms_t torus_terms_of(const torus_coll_spec_t *spec, torus_capacity_t capacity);
+
+/* How often receivers report under a window: a power of two, so that their reports coincide. */
+uint32_t torus_terms_stride(uint32_t window);
+
+/* The seconds for which a datagram, and its share of the reports, occupy the slowest link. */
+double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t stride);
+
+/*
+ * The seconds that a bcast or scatter takes, comparable to the algorithms' estimates. Rivals are
+ * other groups that send at the same time: a switch may flood their datagrams over every link.
+ */
+double torus_multicast_estimate(const torus_coll_spec_t *spec, torus_capacity_t capacity,
+                                int32_t rivals);
+
+#endif

@@ -1,0 +1,70 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "algorithms/parts/butterfly.h"
+
+static int32_t member_of(const torus_butterfly_t *butterfly, int32_t player)
+{
+    return player == torus_player_of(butterfly, butterfly->root)
+               ? butterfly->root
+               : torus_first_member(butterfly, player);
+}
+
+/* In a binomial tree, who has the result of the `width` players that include this one. */
+static int32_t holder_of(int32_t player, int32_t width, int32_t root)
+{
+    return (player ^ root) < width ? root : player & -width;
+}
+
+int32_t torus_butterfly_peer(const torus_butterfly_t *butterfly, torus_round_t round,
+                             int32_t member, bool sending)
+{
+    const int32_t player = torus_player_of(butterfly, member);
+    const int32_t root = torus_player_of(butterfly, butterfly->root);
+    const int32_t distance = round.distance;
+    const bool plays = member == member_of(butterfly, player);
+    int32_t partner = player ^ distance;
+    bool meets = plays;
+
+    if (TORUS_PAIR_IN == round.kind || TORUS_PAIR_OUT == round.kind) {
+        const bool sends = plays == (TORUS_PAIR_OUT == round.kind);
+        return player < butterfly->pairs && sending == sends ? member ^ 1 : TORUS_NONE;
+    }
+    if (TORUS_FAN_IN == round.kind) {
+        meets = plays && player == holder_of(player, distance, root)
+                && sending == (player != holder_of(player, 2 * distance, root));
+        partner = holder_of(partner, distance, root);
+    } else if (TORUS_COLLECT == round.kind) {
+        meets = plays && (player ^ root) < 2 * distance && sending == ((player ^ root) >= distance);
+    }
+    return meets ? member_of(butterfly, partner) : TORUS_NONE;
+}
+
+torus_butterfly_t torus_butterfly_of(const torus_coll_spec_t *spec)
+{
+    const torus_placement_t *placement = spec->placement;
+    const bool has_root = TORUS_REDUCE == spec->pattern;
+
+    return torus_butterfly(
+        placement->size, has_root ? torus_member_at(spec, placement->position_of[spec->root]) : 0);
+}
+
+int32_t torus_butterfly_flows(const torus_coll_spec_t *spec, torus_round_t round, int32_t link)
+{
+    const torus_placement_t *placement = spec->placement;
+    const torus_butterfly_t butterfly = torus_butterfly_of(spec);
+    const torus_range_t below = torus_link_node(placement, link)->ranks;
+    const bool sending = TORUS_UP == torus_link_direction(link);
+    int32_t flows = 0;
+
+    for (int32_t position = below.first; position < below.first + below.count; ++position) {
+        const int32_t peer =
+            torus_butterfly_peer(&butterfly, round, torus_member_at(spec, position), sending);
+
+        flows += TORUS_NONE != peer
+                 && !torus_range_has(below, placement->position_of[torus_member_rank(spec, peer)]);
+    }
+    return flows;
+}

@@ -1,0 +1,71 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* The estimate of an exchange. */
+
+#include "algorithms/parts/exchange.h"
+
+#include "model/cost.h"
+
+/* Seconds for each connection of a host's other ranks, which share its kernel and its ports. */
+#define CONNECTION_COST 2e-6
+
+double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
+                                   double segments)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const int32_t ranks = network->most_ranks;
+    const int32_t members = by_host ? placement->host_count : placement->size;
+    const size_t partners = by_host ? torus_divide_up((size_t) members - 1, (size_t) ranks)
+                                    : (size_t) (members - ranks);
+    const double connections = (double) partners * (ranks - 1);
+    double wire = 0;
+
+    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
+        const torus_node_t *node = &placement->nodes[i];
+        double below = by_host ? node->hosts.count : node->ranks.count;
+        double load = bytes * node->ranks.count * (placement->size - node->ranks.count)
+                      + below * (members - below) * segments * TORUS_MESSAGE_BYTES;
+
+        wire = TORUS_MAX(wire, load / node->rate);
+    }
+    return network->latency + network->distance + wire
+           + (double) partners * segments * TORUS_TCP_OVERHEAD + connections * CONNECTION_COST;
+}
+
+/* On average. Every segment beyond a link's first window needs one. */
+static double releases_of_a_rank(const torus_network_t *network, bool by_host, size_t segment,
+                                 double segments)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const int32_t members = by_host ? placement->host_count : placement->size;
+    double releases = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        if (torus_link_queues(placement, link)) {
+            const torus_node_t *node = torus_link_node(placement, link);
+            const double below = by_host ? node->hosts.count : node->ranks.count;
+            const double slots =
+                (double) torus_network_slots(network, torus_network_window(network, link), segment);
+
+            releases += torus_identical_count(placement, link / 2)
+                        * TORUS_MAX(below * (members - below) * segments - slots, 0);
+        }
+    }
+    return releases / placement->size;
+}
+
+double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes)
+{
+    const size_t ranks = by_host ? (size_t) network->most_ranks : 1;
+    const size_t largest = TORUS_MAX((size_t) bytes * ranks * ranks, 1);
+    const size_t segments = torus_divide_up(largest, torus_network_exchange_segment(network));
+    const double releases =
+        releases_of_a_rank(network, by_host, torus_divide_up(largest, segments), (double) segments);
+
+    return torus_exchange_traffic_cost(network, by_host, bytes, (double) segments)
+           + releases * TORUS_TCP_OVERHEAD;
+}

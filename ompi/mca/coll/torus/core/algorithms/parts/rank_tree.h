@@ -1,0 +1,67 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* One rank's parent and children in a tree of ranks, and the ways of moving data along it. */
+
+#ifndef TORUS_RANK_TREE_H
+#define TORUS_RANK_TREE_H
+
+#include "algorithms/parts/partial_result.h"
+
+/* Any two halvings either halve a range or step down the tree. */
+#define TORUS_MAX_CHILDREN (2 * (32 + TORUS_MAX_DEPTH + 2))
+
+typedef struct {
+    int32_t rank;
+    torus_range_t span; /* in a halving tree: the range that it answers for */
+} torus_tree_child_t;
+
+typedef struct {
+    int32_t parent; /* TORUS_NONE at the root */
+    torus_range_t span;
+    bool by_rank; /* spans are of ranks, not of positions */
+    int32_t child_count;
+    torus_tree_child_t children[TORUS_MAX_CHILDREN]; /* the farthest first */
+} torus_rank_tree_t;
+
+/*
+ * A binomial tree that follows the wiring: a range is halved between its largest subtrees, so data
+ * enters each switch and each host once. With by_rank it is the tree of an ordered reduction
+ * instead.
+ */
+void torus_rank_tree_halving(const torus_builder_t *builder, int32_t root, bool by_rank,
+                             torus_rank_tree_t *family);
+
+/* The same within this rank's host, below `leader`. It adds to what the family has. */
+void torus_rank_tree_add_host(const torus_builder_t *builder, int32_t leader,
+                              torus_rank_tree_t *family);
+
+/* The tree of this rank's host alone, below its first rank. */
+void torus_rank_tree_of_host(const torus_builder_t *builder, torus_rank_tree_t *family);
+
+/* Passes a message down; the root waits for root_writer. Returns the step that wrote it here. */
+int32_t torus_rank_tree_bcast(torus_builder_t *builder, const torus_rank_tree_t *family,
+                              torus_place_t place, size_t length, size_t segment,
+                              int32_t root_writer);
+
+/* Folds in the children, and sends the result to the parent, if any. */
+void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *family,
+                            torus_partial_t *fold);
+
+/* The spec's whole reduce. */
+void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_tree_t *family,
+                                    size_t segment);
+
+/* The seconds of one trip over the tree that suits the spec. */
+double torus_rank_tree_cost(const torus_network_t *network, double bytes);
+
+/* The most scratch memory that a rank takes to reduce the spec's data over any of these trees. */
+size_t torus_rank_tree_reduce_scratch(const torus_coll_spec_t *spec);
+
+/* Takes the final result from the parent, or stores its own, and forwards it. */
+void torus_rank_tree_share_result(torus_builder_t *builder, const torus_rank_tree_t *family,
+                                  torus_partial_t *fold);
+
+#endif

@@ -1,0 +1,251 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "base/lexer.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/ascii.h"
+
+#define DOS_END_OF_FILE '\x1a'
+
+static bool is_utf16(const char *bytes, size_t length)
+{
+    return length >= 2 && (0 == memcmp(bytes, "\xff\xfe", 2) || 0 == memcmp(bytes, "\xfe\xff", 2));
+}
+
+static bool convert_utf16(const char *bytes, size_t length, char **out, size_t room)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((iconv_t) -1 == converter) {
+        return false;
+    }
+    char *in = (char *) bytes;
+    bool converted = (size_t) -1 != iconv(converter, &in, &length, out, &room);
+    iconv_close(converter);
+    return converted;
+}
+
+torus_status_t torus_lexer_open(torus_lexer_t *lexer, const char *bytes, size_t length,
+                                torus_error_t *error)
+{
+    size_t room = is_utf16(bytes, length) ? 2 * length : length;
+    char *text = malloc(room + 1);
+    *lexer = (torus_lexer_t){.text = text, .at = text, .end = text};
+    if (NULL == text) {
+        return torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
+    }
+    if (is_utf16(bytes, length)) {
+        if (!convert_utf16(bytes, length, &lexer->end, room)) {
+            return torus_fail(error, TORUS_ERR_INPUT, "unreadable UTF-16; save the file as UTF-8");
+        }
+    } else if (length > 0) {
+        memcpy(text, bytes, length);
+        lexer->end += length;
+    }
+    if (lexer->end > text && DOS_END_OF_FILE == lexer->end[-1]) {
+        --lexer->end;
+    }
+    *lexer->end = '\0';
+    return TORUS_OK;
+}
+
+void torus_lexer_close(torus_lexer_t *lexer)
+{
+    free(lexer->text);
+    lexer->text = NULL;
+}
+
+/* Ends the next line with a NUL and returns it; NULL if it holds one already. */
+static char *take_line(torus_lexer_t *lexer)
+{
+    char *line = lexer->at;
+    char *stop = line + strcspn(line, "\r\n");
+    ++lexer->lines_read;
+    if (stop == lexer->end) {
+        lexer->at = stop;
+        return line;
+    }
+    if ('\0' == *stop) {
+        return NULL;
+    }
+    /* Converting a CRLF file a second time leaves CR CR LF. */
+    size_t returns = '\r' != stop[0] ? 0 : '\r' == stop[1] ? 2 : 1;
+    lexer->at = stop + 1 + ('\n' == stop[returns] ? returns : 0);
+    *stop = '\0';
+    return line;
+}
+
+/* Takes one character. What looks like a space is one, and what cannot be seen gives NUL. */
+static char take_character(const char **at)
+{
+    static const struct {
+        const char *bytes;
+        char meaning;
+    } invisible[] = {{u8"\ufeff", '\0'}, {u8"\u200b", '\0'}, {u8"\u00a0", ' '}, {u8"\u202f", ' '}};
+    char c = **at;
+    if ((unsigned char) c >= 0x80) {
+        for (size_t i = 0; i < sizeof(invisible) / sizeof(invisible[0]); ++i) {
+            if (torus_starts_with(*at, invisible[i].bytes)) {
+                *at += strlen(invisible[i].bytes);
+                return invisible[i].meaning;
+            }
+        }
+    }
+    ++*at;
+    if ('\t' == c || '\v' == c || '\f' == c) {
+        return ' ';
+    }
+    return c;
+}
+
+/* Whether only white space and a comment are left of a line. */
+static bool is_blank(const char *at)
+{
+    while ('\0' != *at && '#' != *at) {
+        char c = take_character(&at);
+        if (' ' != c && '\0' != c) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Appends a line to *out, which is never ahead of it. Returns whether the line is continued. */
+static bool append_line(const char *at, char **out)
+{
+    while ('\0' != *at && '#' != *at) {
+        if ('\\' == *at) {
+            ++at;
+            if ('#' != *at && is_blank(at)) {
+                return true;
+            }
+        }
+        char c = take_character(&at);
+        if ('\0' != c) {
+            *(*out)++ = c;
+        }
+    }
+    return false;
+}
+
+static char *skip_spaces(char *text)
+{
+    return text + strspn(text, " ");
+}
+
+static char *trim(char *start, char *end)
+{
+    while (end > start && ' ' == end[-1]) {
+        --end;
+    }
+    *end = '\0';
+    return skip_spaces(start);
+}
+
+torus_status_t torus_lexer_next(torus_lexer_t *lexer, char **statement, torus_error_t *error)
+{
+    *statement = NULL;
+    while (NULL == *statement && lexer->at < lexer->end) {
+        char *start = lexer->at;
+        char *out = start;
+        char *line = NULL;
+        lexer->line = lexer->lines_read + 1;
+        do {
+            line = take_line(lexer);
+        } while (NULL != line && append_line(line, &out) && lexer->at < lexer->end);
+        if (NULL == line) {
+            lexer->line = lexer->lines_read;
+            return torus_fail(error, TORUS_ERR_INPUT,
+                              "NUL byte: the file is binary or damaged, or is not UTF-8 text");
+        }
+        start = trim(start, out);
+        *statement = '\0' == *start ? NULL : start;
+    }
+    return TORUS_OK;
+}
+
+char *torus_include_path(char *statement)
+{
+    static const char keyword[] = "include";
+    if (!torus_starts_with(statement, keyword)) {
+        return NULL;
+    }
+    char *path = statement + strlen(keyword);
+    if (' ' != *path && '\0' != *path) {
+        return NULL;
+    }
+    path = skip_spaces(path);
+    size_t length = strlen(path);
+    if (length >= 2 && '"' == path[0] && '"' == path[length - 1]) {
+        path[length - 1] = '\0';
+        ++path;
+    }
+    return path;
+}
+
+static bool starts_pair(char *text)
+{
+    return '=' == *skip_spaces(text + strcspn(text, " ="));
+}
+
+/* A list goes on after a comma and spaces, as it does when a continued line is indented. */
+static char *unquoted_end(char *value)
+{
+    char *end = value + strcspn(value, " ");
+    while (' ' == *end && end > value && ',' == end[-1] && !starts_pair(skip_spaces(end))) {
+        end = skip_spaces(end);
+        end += strcspn(end, " ");
+    }
+    return end;
+}
+
+static bool starts_with_wrong_quote(const char *text)
+{
+    return '\'' == *text || torus_starts_with(text, u8"\u2018")
+           || torus_starts_with(text, u8"\u201c") || torus_starts_with(text, u8"\u201e");
+}
+
+/* Reads what follows an equals sign, and returns what is wrong, or NULL. */
+static const char *take_value(char **at, char **value)
+{
+    char *start = skip_spaces(*at);
+    char *end = NULL;
+    if (starts_with_wrong_quote(start)) {
+        return "only plain double quotes (\") may enclose a value";
+    }
+    if ('"' == *start) {
+        end = strchr(++start, '"');
+        if (NULL == end) {
+            return "a quote is never closed";
+        }
+        if (' ' != end[1] && '\0' != end[1]) {
+            return "a space must follow the closing quote";
+        }
+    } else if (start != *at && starts_pair(start)) {
+        start = end = *at; /* scontrol prints "Nodes= Switches=a" */
+    } else {
+        end = unquoted_end(start);
+    }
+    *at = '\0' == *end ? end : skip_spaces(end + 1);
+    *value = trim(start, end);
+    return NULL;
+}
+
+torus_status_t torus_take_pair(char **statement, char **key, char **value, torus_error_t *error)
+{
+    char *end = *statement + strcspn(*statement, " =");
+    if (end == *statement || !starts_pair(*statement)) {
+        return torus_fail(error, TORUS_ERR_INPUT, "expected KEY=VALUE, found \"%.80s\"",
+                          *statement);
+    }
+    *key = *statement;
+    *statement = skip_spaces(end) + 1;
+    *end = '\0';
+    const char *fault = take_value(statement, value);
+    return NULL == fault ? TORUS_OK : torus_fail(error, TORUS_ERR_INPUT, "%.80s: %s", *key, fault);
+}

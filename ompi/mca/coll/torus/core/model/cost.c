@@ -1,0 +1,218 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "model/cost.h"
+
+#define COPY_RATE 5e9
+#define TCP_TIMEOUT 0.2
+
+double torus_cost_copy(double bytes)
+{
+    return bytes / COPY_RATE;
+}
+
+double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
+{
+    if (1 == network->spec->placement->host_count) {
+        return TORUS_LOCAL_LATENCY + torus_cost_copy(bytes);
+    }
+    return network->latency + (bytes + TORUS_MESSAGE_BYTES) / rate;
+}
+
+double torus_cost_local_tree(const torus_network_t *network, double bytes)
+{
+    return torus_log2_up(network->most_ranks) * (TORUS_LOCAL_LATENCY + torus_cost_copy(bytes));
+}
+
+double torus_cost_burst(const torus_network_t *network, int32_t link, double bytes)
+{
+    double excess = bytes / (double) torus_network_window(network, link) - 1;
+
+    if (excess <= 0 || !torus_link_queues(network->spec->placement, link)) {
+        return 0;
+    }
+    return TCP_TIMEOUT * TORUS_MIN(excess, 1);
+}
+
+double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
+                               int32_t senders)
+{
+    const torus_node_t *node = torus_link_node(network->spec->placement, link);
+
+    if (senders <= 1 && node->rate >= network->fastest_host_rate * node->cables) {
+        return 0;
+    }
+    return torus_cost_burst(network, link, bytes);
+}
+
+double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t senders)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        const double burst = torus_cost_unpaced_link(network, link, bytes, senders);
+        risk = TORUS_MAX(risk, burst);
+    }
+    return risk;
+}
+
+double torus_cost_eager_shares(const torus_network_t *network, bool converge)
+{
+    const torus_coll_spec_t *spec = network->spec;
+    const torus_placement_t *placement = spec->placement;
+    const double share = (double) torus_spec_total(spec) / placement->size;
+    double risk = 0;
+
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_node_t *node = &placement->nodes[i];
+        const bool has_root = torus_range_has(node->ranks, placement->position_of[spec->root]);
+        const int32_t ranks = has_root ? placement->size - node->ranks.count : node->ranks.count;
+        const int32_t hosts =
+            has_root ? placement->host_count - node->hosts.count : node->hosts.count;
+        const int32_t link =
+            torus_link(i, has_root == (TORUS_GATHER == spec->pattern) ? TORUS_DOWN : TORUS_UP);
+        const double burst =
+            torus_cost_unpaced_link(network, link, ranks * share, converge ? hosts : 1);
+
+        risk = TORUS_MAX(risk, burst);
+    }
+    return risk;
+}
+
+static double round_cost(const torus_network_t *network, bool by_host, int32_t distance,
+                         double bytes)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const int32_t members = by_host ? placement->host_count : placement->size;
+    double slowest = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        int32_t below = by_host ? node->hosts.count : node->ranks.count;
+        int32_t fewer = TORUS_MIN(below, members - below);
+        int32_t flows = TORUS_MIN(distance, fewer);
+        /* Even a lone flow can meet the next round's, since nothing keeps the rounds apart. */
+        double time = flows * (bytes + TORUS_MESSAGE_BYTES) / node->rate
+                      + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
+
+        slowest = TORUS_MAX(slowest, time);
+    }
+    return network->latency + TORUS_TCP_OVERHEAD + network->distance + slowest
+           + torus_cost_copy(bytes);
+}
+
+double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const int32_t members = rounds.by_host ? placement->host_count : placement->size;
+    double time = 0;
+
+    for (int32_t distance = 1; distance < members; distance *= 2) {
+        int32_t shortest = TORUS_MIN(distance, members - distance);
+        double bytes = rounds.first_bytes * (rounds.doubles ? shortest : 1);
+        time += round_cost(network, rounds.by_host, shortest, bytes);
+    }
+    return time;
+}
+
+double torus_cost_halving(const torus_network_t *network, double bytes)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    double wire = rounds * (bytes + TORUS_MESSAGE_BYTES) / network->slowest_host_rate;
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        /* A subtree of more than half the hosts has its link crossed too. */
+        const int32_t parts = TORUS_MAX(placement->host_count / node->hosts.count, 2);
+        double load = node->hosts.count < placement->host_count ? bytes * torus_log2_up(parts) : 0;
+        double burst = torus_cost_burst(network, link, load);
+
+        wire = TORUS_MAX(wire, load / node->rate);
+        risk = TORUS_MAX(risk, burst);
+    }
+    /* No algorithm can pace one element, and here the messages cross a link one after another. */
+    if (torus_spec_is_uncut(network->spec) && TORUS_REDUCE_SCATTER != network->spec->pattern) {
+        risk = torus_cost_unpaced(network, bytes, 1);
+    }
+    return rounds * network->latency + network->distance + wire + risk
+           + torus_cost_local_tree(network, bytes);
+}
+
+double torus_cost_shares_on_wire(const torus_coll_spec_t *spec, double share)
+{
+    const torus_placement_t *placement = spec->placement;
+    const int32_t root = placement->position_of[spec->root];
+    double wire = 0;
+
+    for (int32_t i = 1; i < placement->node_count; ++i) {
+        const torus_range_t below = placement->nodes[i].ranks;
+        const int32_t beyond =
+            torus_range_has(below, root) ? placement->size - below.count : below.count;
+
+        wire = TORUS_MAX(wire, beyond * share / placement->nodes[i].rate);
+    }
+    return wire;
+}
+
+double torus_cost_halving_shares(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const double total = (double) torus_spec_total(network->spec);
+    const double remote = total * (1 - 1.0 / placement->host_count);
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        double burst = torus_cost_burst(network, link, remote);
+        risk = TORUS_MAX(risk, burst);
+    }
+    /* Where nothing may be paced, it counts that the bundles cross a link one after another. */
+    if (torus_spec_is_eager(network->spec, network->spec->bytes)) {
+        risk = torus_cost_eager_shares(network, false);
+    }
+    return rounds * network->latency + network->distance + risk
+           + torus_cost_shares_on_wire(network->spec, total / placement->size)
+           + rounds * TORUS_MESSAGE_BYTES / network->slowest_host_rate
+           + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
+}
+
+double torus_cost_transfers(const torus_network_t *network)
+{
+    const torus_coll_spec_t *spec = network->spec;
+    double bytes = 0;
+
+    for (size_t i = 0; i < spec->transfer_count; ++i) {
+        bytes += (double) spec->transfers[i].bytes + TORUS_MESSAGE_BYTES;
+    }
+    return torus_cost_hop(network, bytes / spec->placement->host_count, network->slowest_host_rate);
+}
+
+size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int32_t hops,
+                              size_t window)
+{
+    /* Every segment costs as much as these bytes, to receive, to pass on and to answer, and every
+     * hop delays the end by one segment. The sum is least at sqrt(bytes x overhead / hops). */
+    double overhead = 3 * (TORUS_MESSAGE_BYTES + TORUS_TCP_OVERHEAD * network->slowest_host_rate);
+    double square = (double) bytes * overhead;
+    size_t segment = TORUS_PACKET_BYTES;
+
+    while (segment < bytes && (double) segment * (double) segment * hops < square) {
+        segment += (segment / 8 / TORUS_PACKET_BYTES + 1) * TORUS_PACKET_BYTES;
+    }
+    return torus_network_segment(network, window, segment);
+}
+
+double torus_cost_stream(double bytes, size_t segment, double rate)
+{
+    double segments = bytes / (double) segment;
+    return (bytes + segments * TORUS_MESSAGE_BYTES) / rate + segments * TORUS_TCP_OVERHEAD;
+}

@@ -1,0 +1,323 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "model/network.h"
+
+#include <float.h>
+
+#include "base/arithmetic.h"
+#include "topology/identical_hosts.h"
+
+/* The rest of a buffer is for the packets' headers and acknowledgements. */
+#define BUFFER_SHARE 0.875
+
+/* What a segment takes besides, however short: its headers, a release, and an answer to each. */
+#define SEGMENT_CHARGE 320
+
+/* What Open MPI puts before a message at most. */
+#define ENVELOPE_BYTES 40
+
+/* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
+#define ROUND_TRIP (4 * TORUS_TCP_LATENCY)
+
+/* Past this, a deep buffer only makes releases wait behind data. */
+#define USEFUL_PRODUCTS 8
+#define USEFUL_BYTES (128.0 * 1024)
+
+/* Seconds. With no queue to protect, fast links get segments that arrive without a copy. */
+#define OPEN_WINDOW 16e-3
+
+/* Of the product, for the segments that are being sent, received and answered. */
+#define FAR_HEADROOM 0.5
+
+/* A host at the edge of a site is in the site's ring and in the one between the sites. */
+#define RINGS_AT_AN_EDGE 2
+
+#define SEGMENTS_A_WINDOW 4
+#define SEGMENTS_A_FAR_WINDOW 16
+#define SHORT_SEGMENT ((size_t) 4 * TORUS_PACKET_BYTES)
+#define SMALLEST_SLOT 1024
+
+/* The round trip of a message past the eager limit pays only once it is this large. */
+#define RENDEZVOUS_SEGMENT ((size_t) 4 * TORUS_EAGER_SEGMENT)
+
+static double whole_rate(const torus_node_t *node)
+{
+    return node->rate * (1 + node->siblings);
+}
+
+/* What is on its way to another site counts against every link that it crosses. */
+static double under_way(const torus_network_t *network, const torus_node_t *node, double rate,
+                        double queue)
+{
+    const double own = 2 * network->distance * rate;
+    const double product = TORUS_MIN(own, network->distant_product);
+
+    if (!torus_network_is_far(network)) {
+        return product;
+    }
+    /* Rings divide a link's window evenly, and the far one needs all of this. */
+    const double rings =
+        torus_runs_in_rings(network->spec) && node->latency <= 0 ? RINGS_AT_AN_EDGE : 1;
+    const double headroom = FAR_HEADROOM * TORUS_MIN(product, queue);
+
+    return TORUS_MIN(rings * (product + headroom), own + headroom);
+}
+
+/* The bandwidth-delay product. A sub-grid whose siblings are idle can keep one host's link busy. */
+static double least_useful(const torus_network_t *network, const torus_node_t *node, double queue)
+{
+    const double alone = TORUS_MIN(whole_rate(node), network->fastest_host_rate);
+    const double rate = TORUS_MAX(node->rate, alone);
+
+    return rate * ROUND_TRIP + under_way(network, node, rate, queue);
+}
+
+static double natural_window(const torus_network_t *network, int32_t link)
+{
+    const torus_node_t *node = torus_link_node(network->spec->placement, link);
+    double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
+    double least = least_useful(network, node, window);
+    double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
+
+    if (!network->has_queues && !network->has_siblings) {
+        least = TORUS_MAX(least, OPEN_WINDOW * node->rate);
+    }
+    if (network->cycle > 0) {
+        most = TORUS_MIN(most, network->cycle * node->rate);
+    }
+    window = TORUS_MIN(window, most);
+    return TORUS_MAX(window, least);
+}
+
+/*
+ * In an exchange, a segment that waits at one link holds its place in the windows of the others.
+ * So no link may queue for longer than the tightest window lasts at the pace that is asked of it.
+ * Nor may a host's link for longer than an uplink's window lasts, or it would hold that link up.
+ */
+static double exchange_cycle(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    double busiest = 0;
+    double tightest = 0;
+    double shortest = DBL_MAX;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        double pairs = torus_pairs_across(placement, node);
+
+        busiest = TORUS_MAX(busiest, pairs / node->rate);
+        if (torus_link_queues(placement, link)) {
+            double turns = pairs / natural_window(network, link);
+            tightest = TORUS_MAX(tightest, turns);
+            if (!node->is_host) {
+                double lasts = natural_window(network, link) / node->rate;
+                shortest = TORUS_MIN(shortest, lasts);
+            }
+        }
+    }
+    return tightest > 0 ? TORUS_MIN(busiest / tightest, shortest) : 0;
+}
+
+/* A switch takes in a whole packet before it sends it on, so each link but the first adds one. */
+typedef struct {
+    double climbs[TORUS_MAX_ROUTE]; /* seconds a byte, from the top down to each depth */
+    double longest;                 /* on one route */
+    double lap;                     /* on the depth-first trip round all hosts */
+} delays_t;
+
+static void add_delays(delays_t *delays, const torus_node_t *node, int32_t twins)
+{
+    const double above = delays->climbs[node->depth - 1];
+    const double own = 1 / node->rate;
+
+    delays->climbs[node->depth] = above + own;
+    delays->lap += node->is_host ? twins * own : 2 * own;
+    if (node->is_host) {
+        delays->longest = TORUS_MAX(delays->longest, 2 * above + own);
+    }
+}
+
+/* Seconds of cable, by depth on the way down to a node. */
+typedef struct {
+    double height[TORUS_MAX_ROUTE]; /* from the top */
+    double reach[TORUS_MAX_ROUTE];  /* to the farthest node that came before */
+} cables_t;
+
+/* Nodes come depth-first. Returns this one's reach. */
+static double add_cable(cables_t *cables, const torus_node_t *node)
+{
+    const int32_t depth = node->depth;
+
+    cables->height[depth] = cables->height[depth - 1] + node->latency;
+    cables->reach[depth] = cables->reach[depth - 1] + node->latency;
+    for (int32_t above = 0; node->latency > 0 && above < depth; ++above) {
+        cables->reach[above] =
+            TORUS_MAX(cables->reach[above], cables->height[depth] - cables->height[above]);
+    }
+    return cables->reach[depth];
+}
+
+static void measure_extremes(torus_network_t *network)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    cables_t cables = {0};
+    delays_t delays = {0};
+
+    network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
+    for (int32_t i = 1, twins = 0; i < placement->node_count; i += twins) {
+        const torus_node_t *node = &placement->nodes[i];
+
+        twins = torus_identical_count(placement, i);
+        add_delays(&delays, node, twins);
+        network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
+        network->has_queues |= node->queues[TORUS_UP] || node->queues[TORUS_DOWN];
+        network->has_siblings |= 0 != node->siblings;
+
+        network->depth = TORUS_MAX(network->depth, node->depth);
+        const double reach = add_cable(&cables, node);
+        network->distance = TORUS_MAX(network->distance, reach);
+        if (node->latency > 0) {
+            network->distant_product = TORUS_MAX(network->distant_product, whole_rate(node));
+        }
+        if (node->is_host) {
+            network->slowest_host_rate = TORUS_MIN(network->slowest_host_rate, node->rate);
+            network->fastest_host_rate = TORUS_MAX(network->fastest_host_rate, whole_rate(node));
+            network->most_ranks = TORUS_MAX(network->most_ranks, node->ranks.count);
+        }
+    }
+    network->distant_product *= 2 * network->distance;
+    network->latency = TORUS_TCP_LATENCY + TORUS_PACKET_BYTES * delays.longest;
+    network->next_host_latency =
+        TORUS_TCP_LATENCY + TORUS_PACKET_BYTES * delays.lap / placement->host_count;
+}
+
+torus_network_t torus_network_of(const torus_coll_spec_t *spec)
+{
+    torus_network_t network = {.spec = spec, .least_window = SIZE_MAX, .least_share = 1};
+
+    measure_extremes(&network);
+    if (TORUS_ALLTOALL == spec->pattern || TORUS_ALLTOALLV == spec->pattern) {
+        network.cycle = exchange_cycle(&network);
+    }
+    /* Neighbours cannot tell which other pairs are idle, so each may fill its rank's part of a
+     * host's link. */
+    if (TORUS_NEIGHBOURS == spec->pattern && 0 == spec->window && 0 != network.most_ranks) {
+        const double product = network.fastest_host_rate * ROUND_TRIP / network.most_ranks;
+        network.least_share = TORUS_MAX((size_t) product, SMALLEST_SLOT);
+    }
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement);
+         link = torus_next_unlike_link(spec->placement, link)) {
+        size_t window = torus_network_window(&network, link);
+        network.least_window = TORUS_MIN(network.least_window, window);
+    }
+    return network;
+}
+
+size_t torus_network_window(const torus_network_t *network, int32_t link)
+{
+    if (0 != network->spec->window) {
+        return network->spec->window;
+    }
+    return (size_t) natural_window(network, link) + 1;
+}
+
+bool torus_link_keeps_up(const torus_coll_spec_t *spec, int32_t link, int32_t sender)
+{
+    const torus_node_t *node = torus_link_node(spec->placement, link);
+    const torus_node_t *host = torus_host(spec->placement, torus_host_of(spec->placement, sender));
+
+    /* A flow stays on one of the parallel cables. */
+    return 0 == spec->window && node->rate >= whole_rate(host) * node->cables;
+}
+
+/* Not where the rate is a guess, or where siblings may leave more of it. */
+bool torus_link_is_metered(const torus_network_t *network, int32_t link)
+{
+    const torus_placement_t *placement = network->spec->placement;
+
+    return torus_network_is_far(network) && torus_link_node(placement, link)->latency > 0
+           && placement->has_rates && !network->has_siblings && 0 == network->spec->window;
+}
+
+/* A window that the spec sets counts data alone. */
+static size_t segment_charge(const torus_network_t *network)
+{
+    return 0 == network->spec->window ? SEGMENT_CHARGE : 0;
+}
+
+int64_t torus_network_slots(const torus_network_t *network, size_t window, size_t segment)
+{
+    size_t slots = window / (segment + segment_charge(network));
+    return (int64_t) TORUS_MIN(TORUS_MAX(slots, 1), (size_t) INT64_MAX / 2);
+}
+
+/* A last packet that is nearly empty costs the hosts and switches as much work as a full one. */
+static size_t whole_packets(size_t bytes)
+{
+    size_t packets = (bytes + ENVELOPE_BYTES) / TORUS_PACKET_BYTES;
+    return 0 == packets ? bytes : packets * TORUS_PACKET_BYTES - ENVELOPE_BYTES;
+}
+
+static size_t largest_segment(const torus_network_t *network, size_t window, size_t slots)
+{
+    size_t slot = window / slots;
+
+    /* A segment is idle for as long as it takes to send, and a rendezvous for a round trip more. */
+    if (torus_network_is_far(network)) {
+        const size_t shorter = TORUS_MAX(window / SEGMENTS_A_FAR_WINDOW, SHORT_SEGMENT);
+        slot = TORUS_MIN(slot, TORUS_MIN(shorter, TORUS_EAGER_SEGMENT));
+    }
+    return TORUS_MAX(slot, SMALLEST_SLOT) - segment_charge(network);
+}
+
+/* The spec's override, or else a segment of at most `bytes` that suits the transport. */
+static size_t settle_segment(const torus_coll_spec_t *spec, size_t window, size_t bytes)
+{
+    size_t segment = spec->segment;
+
+    if (0 == segment) {
+        segment = bytes < RENDEZVOUS_SEGMENT ? TORUS_MIN(bytes, TORUS_EAGER_SEGMENT) : bytes;
+    }
+    segment = TORUS_MIN(segment, window);
+    return segment < spec->element ? spec->element : segment - segment % spec->element;
+}
+
+/* Others keep a shared link busy while a release travels, so a small share has fewer segments. */
+static size_t shared_slots(size_t share, int64_t fewest)
+{
+    return (size_t) torus_clamp((int64_t) (share / SHORT_SEGMENT), fewest, SEGMENTS_A_WINDOW);
+}
+
+size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
+{
+    /* Enough for when the siblings are idle. Where data goes both ways, releases wait behind it. */
+    const torus_pattern_t pattern = network->spec->pattern;
+    const int64_t fewest = TORUS_BCAST == pattern || TORUS_REDUCE == pattern ? 2 : 3;
+    const size_t slots = network->has_siblings ? shared_slots(window, fewest) : SEGMENTS_A_WINDOW;
+    size_t largest = largest_segment(network, window, slots);
+    return settle_segment(network->spec, window,
+                          wanted <= largest ? whole_packets(wanted) : largest);
+}
+
+size_t torus_network_shared_segment(const torus_network_t *network, size_t share)
+{
+    return settle_segment(network->spec, share,
+                          largest_segment(network, share, shared_slots(share, 1)));
+}
+
+/* Here a segment can cost a release for each of its links, so short ones give up a slot to grow. */
+size_t torus_network_exchange_segment(const torus_network_t *network)
+{
+    const size_t window = network->least_window;
+    size_t bytes = largest_segment(network, window, SEGMENTS_A_WINDOW);
+
+    if (bytes < SHORT_SEGMENT) {
+        size_t longer = whole_packets(largest_segment(network, window, SEGMENTS_A_WINDOW - 1));
+        bytes = TORUS_MAX(bytes, longer);
+    }
+    return settle_segment(network->spec, window, bytes);
+}

@@ -1,0 +1,102 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What planning assumes about a spec's network: its extremes, its windows and its segments. */
+
+#ifndef TORUS_NETWORK_H
+#define TORUS_NETWORK_H
+
+#include "model/spec.h"
+
+/* Links 0 and 1 belong to the root, which has no cable. */
+#define TORUS_FIRST_LINK 2
+
+/* What TCP carries in an Ethernet frame. */
+#define TORUS_PACKET_BYTES 1448
+
+/* The most bytes that ob1 sends over TCP without waiting for the receiver. */
+#define TORUS_EAGER_LIMIT 65480
+
+/* The same within a host. */
+#define TORUS_LOCAL_EAGER_LIMIT 4040
+
+/* Just below the limit over TCP. */
+#define TORUS_EAGER_SEGMENT 65472
+
+/* Seconds from one process to another through the kernels' TCP and a few fast switches. */
+#define TORUS_TCP_LATENCY 25e-6
+
+/* From this many seconds on, a cable leads to another site. */
+#define TORUS_SITE_LATENCY 1e-3
+
+typedef struct {
+    const torus_coll_spec_t *spec;
+    double slowest_rate;
+    double slowest_host_rate;
+    double fastest_host_rate; /* with no sibling on its link */
+    double latency;           /* seconds from one process to another, but for distance and size */
+    double next_host_latency; /* the same, on average, from a host to the next one depth-first */
+    double distance;          /* the most seconds that cables add to one route */
+    double distant_product;   /* the largest bandwidth-delay product of such a cable */
+    double cycle;             /* the most seconds of a link's rate that a window holds; 0 is any */
+    size_t least_window;
+    size_t least_share; /* of a window: what a pair of ranks gets, however many share the link */
+    int32_t most_ranks; /* on one host */
+    int32_t depth;
+    bool has_siblings;
+    bool has_queues; /* some port can be fed faster than it drains */
+} torus_network_t;
+
+/* How many pairs of ranks talk over a node's link in one direction. */
+static inline double torus_pairs_across(const torus_placement_t *placement,
+                                        const torus_node_t *node)
+{
+    return (double) node->ranks.count * (placement->size - node->ranks.count);
+}
+
+/* O(nodes). It depends on the spec's placement, pattern and overrides, but not on its sizes. */
+torus_network_t torus_network_of(const torus_coll_spec_t *spec);
+
+/* Whether cables, and not queues, hold most of a window. */
+static inline bool torus_network_is_far(const torus_network_t *network)
+{
+    return network->distance >= TORUS_SITE_LATENCY;
+}
+
+static inline bool torus_runs_in_rings(const torus_coll_spec_t *spec)
+{
+    return TORUS_ALLGATHER == spec->pattern || TORUS_ALLREDUCE == spec->pattern
+           || TORUS_REDUCE_SCATTER == spec->pattern;
+}
+
+/* The most bytes that a paced schedule has under way over a link. */
+size_t torus_network_window(const torus_network_t *network, int32_t link);
+
+/*
+ * Whether a link that carries one host's data alone needs no window, because that host's own link
+ * cannot feed it faster than it drains. A window that the spec sets holds everywhere.
+ */
+bool torus_link_keeps_up(const torus_coll_spec_t *spec, int32_t link, int32_t sender);
+
+/*
+ * Whether sends over this link are fed at its rate. A window that is sent at once queues before a
+ * distant link, and the releases of the opposite direction wait behind it. They then come at once
+ * too, and the link idles between such bursts.
+ */
+bool torus_link_is_metered(const torus_network_t *network, int32_t link);
+
+/* How many segments of this size a window, or a part of one, holds. At least 1. */
+int64_t torus_network_slots(const torus_network_t *network, size_t window, size_t segment);
+
+/* A segment that keeps this window moving: at most `wanted` bytes, and whole elements. */
+size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted);
+
+/* The same for one of many pairs on a link, which keep it busy with few segments each. */
+size_t torus_network_shared_segment(const torus_network_t *network, size_t share);
+
+/* The same for an exchange among all ranks, which every window must suit. */
+size_t torus_network_exchange_segment(const torus_network_t *network);
+
+#endif

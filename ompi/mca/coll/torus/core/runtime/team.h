@@ -1,0 +1,97 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The state that outlives a call. A team is what all communicators of one group share; a comm is
+ * what each keeps to itself, because it depends on the order of its own calls.
+ */
+
+#ifndef TORUS_TEAM_H
+#define TORUS_TEAM_H
+
+#include "host.h"
+#include "runtime/plans.h"
+#include "runtime/traffic.h"
+#include "select/table.h"
+
+/* But for the table's config, it is guarded by the host's lock. */
+typedef struct {
+    torus_table_t table;
+    torus_plans_t plans;
+    torus_matrices_t matrices;
+} torus_team_t;
+
+/* All zero but for the first four at first. torus_comm_destroy() frees what it gathers. */
+typedef struct {
+    torus_team_t *team;
+    const torus_host_ops_t *host;
+    void *context;
+    int verbosity; /* as coll_torus_verbose, on the one rank that reports */
+
+    uint64_t blocking_calls; /* that torus has run */
+    uint64_t failed_at;      /* the first of them that failed, or 0 */
+    struct torus_backlog *backlog;
+    struct torus_tuning *tunings;
+    struct torus_multicast *multicast;
+} torus_comm_t;
+
+/* The team borrows what the config points to. */
+static inline void torus_team_init(torus_team_t *team, const torus_team_config_t *config,
+                                   int32_t rank)
+{
+    torus_table_init(&team->table, config);
+    team->plans = (torus_plans_t){
+        .rank = rank, .scratch_cap = config->settings->scratch, .max_bytes = TORUS_MAX_PLAN_BYTES};
+    team->matrices = (torus_matrices_t){0};
+}
+
+static inline void torus_team_clear(torus_team_t *team)
+{
+    torus_table_clear(&team->table);
+    torus_plans_clear(&team->plans);
+    torus_matrices_clear(&team->matrices);
+}
+
+static inline int32_t torus_comm_rank(const torus_comm_t *comm)
+{
+    return comm->team->plans.rank;
+}
+
+static inline const torus_placement_t *torus_comm_placement(const torus_comm_t *comm)
+{
+    return comm->team->table.config.placement;
+}
+
+static inline int32_t torus_comm_size(const torus_comm_t *comm)
+{
+    return torus_comm_placement(comm)->size;
+}
+
+static inline const torus_settings_t *torus_comm_settings(const torus_comm_t *comm)
+{
+    return comm->team->table.config.settings;
+}
+
+static inline void torus_comm_lock(const torus_comm_t *comm)
+{
+    comm->host->lock(comm->context);
+}
+
+static inline void torus_comm_unlock(const torus_comm_t *comm)
+{
+    comm->host->unlock(comm->context);
+}
+
+/* The longest message to this peer whose send ends without its receiver. */
+static inline size_t torus_comm_eager_limit(const torus_comm_t *comm, int32_t peer)
+{
+    const torus_placement_t *placement = torus_comm_placement(comm);
+
+    return torus_host_of(placement, peer) == torus_host_of(placement, torus_comm_rank(comm))
+               ? TORUS_LOCAL_EAGER_LIMIT
+               : TORUS_EAGER_LIMIT;
+}
+
+#endif

@@ -1,0 +1,329 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "schedule/builder.h"
+
+#include <stdlib.h>
+
+#include "base/arithmetic.h"
+#include "schedule/edges.h"
+#include "schedule/streams.h"
+
+/* Enough posted receives for a window's segments to find theirs waiting. */
+#define STEP_DEPTH 8
+
+/* What an MPI_Op may expect of its operands. */
+#define SCRATCH_ALIGNMENT 64
+
+/* A guess is not worth risking a failure for lack of address space. */
+#define MAX_RESERVED (1 << 22)
+
+struct torus_loan {
+    struct torus_loan *next;
+    max_align_t memory[];
+};
+
+void torus_builder_init(torus_builder_t *builder, const torus_coll_spec_t *spec, int32_t rank)
+{
+    *builder = (torus_builder_t){.spec = spec,
+                                 .placement = spec->placement,
+                                 .network = torus_network_of(spec),
+                                 .rank = rank,
+                                 .position = spec->placement->position_of[rank]};
+}
+
+void *torus_borrow(torus_builder_t *builder, size_t count, size_t size)
+{
+    if (TORUS_OK != builder->status) {
+        return NULL;
+    }
+    struct torus_loan *loan = calloc(1, sizeof(*loan) + count * size);
+    if (NULL == loan) {
+        builder->status = TORUS_ERR_MEMORY;
+        return NULL;
+    }
+    loan->next = builder->loans;
+    builder->loans = loan;
+    return loan->memory;
+}
+
+torus_place_t torus_scratch(torus_builder_t *builder, size_t length)
+{
+    size_t offset = torus_divide_up(builder->scratch, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+
+    builder->scratch = offset + length;
+    return (torus_place_t){TORUS_SCRATCH, 0, offset};
+}
+
+static int32_t doubled(torus_builder_t *builder, int32_t capacity)
+{
+    if (capacity > INT32_MAX / 4) {
+        builder->status = TORUS_OK == builder->status ? TORUS_ERR_MEMORY : builder->status;
+        return capacity;
+    }
+    return 2 * capacity + 16;
+}
+
+/* Returns the array, of this capacity unless the builder has failed. */
+static void *resize(torus_builder_t *builder, void *array, int32_t capacity, size_t size)
+{
+    if (TORUS_OK != builder->status) {
+        return array;
+    }
+    void *resized = realloc(array, (size_t) capacity * size);
+    if (NULL == resized) {
+        builder->status = TORUS_ERR_MEMORY;
+        return array;
+    }
+    return resized;
+}
+
+static void resize_steps(torus_builder_t *builder, int32_t capacity)
+{
+    builder->step_capacity = capacity;
+    builder->steps = resize(builder, builder->steps, capacity, sizeof(torus_step_t));
+}
+
+static void resize_edges(torus_builder_t *builder, int32_t capacity)
+{
+    builder->edge_capacity = capacity;
+    builder->edges = resize(builder, builder->edges, capacity, sizeof(*builder->edges));
+    builder->owners = resize(builder, builder->owners, capacity, sizeof(*builder->owners));
+}
+
+static void resize_data(torus_builder_t *builder, int32_t capacity)
+{
+    const uintptr_t before = (uintptr_t) builder->data;
+
+    builder->data_capacity = capacity;
+    builder->data = resize(builder, builder->data, capacity, sizeof(torus_data_t));
+    if (before == (uintptr_t) builder->data) {
+        return;
+    }
+    for (int32_t i = 0, next = 0; next < builder->data_count; ++i) {
+        if (torus_has_data(builder->steps[i].kind)) {
+            builder->steps[i].data = &builder->data[next++];
+        }
+    }
+}
+
+void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, int64_t edges)
+{
+    if (steps > builder->step_capacity && steps <= MAX_RESERVED) {
+        resize_steps(builder, (int32_t) steps);
+    }
+    if (with_data > builder->data_capacity && with_data <= MAX_RESERVED) {
+        resize_data(builder, (int32_t) with_data);
+    }
+    if (edges > builder->edge_capacity && edges <= MAX_RESERVED) {
+        resize_edges(builder, (int32_t) edges);
+    }
+}
+
+/* Returns the step, for the caller to give it its data or label, or NULL. */
+static inline torus_step_t *new_step(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
+                                     uint32_t segments, uint32_t depth)
+{
+    if (builder->step_count == builder->step_capacity) {
+        resize_steps(builder, doubled(builder, builder->step_count));
+    }
+    if (0 == segments || TORUS_OK != builder->status) {
+        return NULL;
+    }
+    torus_step_t *step = &builder->steps[builder->step_count++];
+
+    builder->release_count += TORUS_CREDIT_SEND == kind;
+    *step = (torus_step_t){
+        .kind = kind, .peer = peer, .segments = segments, .depth = TORUS_MIN(depth, segments)};
+    return step;
+}
+
+int32_t torus_add(torus_builder_t *builder, const torus_step_t *step)
+{
+    if (builder->data_count == builder->data_capacity) {
+        resize_data(builder, doubled(builder, builder->data_count));
+    }
+    torus_step_t *added = new_step(builder, step->kind, step->peer, step->segments,
+                                   0 == step->depth ? STEP_DEPTH : step->depth);
+    if (NULL == added) {
+        return TORUS_NONE;
+    }
+    if (torus_has_data(step->kind)) {
+        added->data = &builder->data[builder->data_count++];
+        *added->data = *step->data;
+    } else {
+        added->label = step->label;
+        added->waiters = step->waiters;
+    }
+    return builder->step_count - 1;
+}
+
+static inline int32_t add_labelled(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
+                                   uint64_t label, uint32_t times)
+{
+    torus_step_t *added = new_step(builder, kind, peer, times, STEP_DEPTH);
+
+    if (NULL == added) {
+        return TORUS_NONE;
+    }
+    added->label = label;
+    return builder->step_count - 1;
+}
+
+static int32_t add_cut(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
+                       torus_data_t *data)
+{
+    if (0 == data->length) {
+        return TORUS_NONE;
+    }
+    data->segment = TORUS_MIN(data->segment, data->length);
+    const size_t segments = torus_divide_up(data->length, data->segment);
+    const torus_step_t step = {
+        .kind = kind, .peer = peer, .segments = (uint32_t) segments, .data = data};
+
+    if (segments > UINT32_MAX) {
+        builder->status = TORUS_ERR_INPUT;
+    }
+    return torus_add(builder, &step);
+}
+
+int32_t torus_send(torus_builder_t *builder, int32_t peer, torus_place_t from, size_t length,
+                   size_t segment)
+{
+    torus_data_t data = {
+        .from = from, .length = length, .segment = segment, .phase = TORUS_NO_PHASE};
+    return add_cut(builder, TORUS_SEND, peer, &data);
+}
+
+int32_t torus_recv(torus_builder_t *builder, int32_t peer, torus_place_t to, size_t length,
+                   size_t segment)
+{
+    torus_data_t data = {.to = to, .length = length, .segment = segment};
+    return add_cut(builder, TORUS_RECV, peer, &data);
+}
+
+int32_t torus_copy(torus_builder_t *builder, torus_place_t from, torus_place_t to, size_t length,
+                   size_t segment)
+{
+    torus_data_t data = {.from = from, .to = to, .length = length, .segment = segment};
+    return add_cut(builder, TORUS_COPY, TORUS_NONE, &data);
+}
+
+int32_t torus_combine(torus_builder_t *builder, torus_place_t from, torus_place_t to, size_t length,
+                      size_t segment)
+{
+    torus_data_t data = {.from = from, .to = to, .length = length, .segment = segment};
+    return add_cut(builder, TORUS_COMBINE, TORUS_NONE, &data);
+}
+
+int32_t torus_credit_send(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
+{
+    return add_labelled(builder, TORUS_CREDIT_SEND, peer, label, times);
+}
+
+int32_t torus_credit_wait(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
+{
+    return add_labelled(builder, TORUS_CREDIT_WAIT, peer, label, times);
+}
+
+void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase)
+{
+    if (TORUS_NONE != send) {
+        builder->steps[send].data->phase = phase;
+    }
+}
+
+void torus_number_phases(torus_builder_t *builder, int64_t stride)
+{
+    for (int32_t i = 0, sends = 0; i < builder->step_count; ++i) {
+        if (TORUS_SEND == builder->steps[i].kind) {
+            builder->steps[i].data->phase = stride * sends++;
+        }
+    }
+}
+
+void torus_grow_edges(torus_builder_t *builder)
+{
+    resize_edges(builder, doubled(builder, builder->edge_count));
+}
+
+void torus_after(torus_builder_t *builder, int32_t step, int32_t earlier)
+{
+    uint32_t all = torus_segments(builder, earlier);
+    torus_depend(builder, step, (torus_edge_t){earlier, 0, all, all, false});
+}
+
+void torus_behind(torus_builder_t *builder, int32_t step, int32_t earlier)
+{
+    uint32_t all = torus_segments(builder, earlier);
+    torus_depend(builder, step, (torus_edge_t){earlier, 0, all, all, true});
+}
+
+void torus_follow(torus_builder_t *builder, int32_t step, int32_t earlier)
+{
+    uint32_t all = torus_segments(builder, earlier);
+    torus_depend(builder, step, (torus_edge_t){earlier, 0, 1, all, false});
+}
+
+void torus_append(torus_builder_t *builder, int32_t *last, int32_t step)
+{
+    if (TORUS_NONE != step) {
+        torus_after(builder, step, *last);
+        *last = step;
+    }
+}
+
+/* The schedule takes over the builder's arrays, so that they are never held twice. */
+static torus_schedule_t *assemble(torus_builder_t *builder)
+{
+    torus_schedule_t *schedule = malloc(sizeof(*schedule));
+    int32_t await_count = 0;
+    int32_t *waiters = torus_add_credit_recvs(builder, &await_count);
+
+    resize_steps(builder, builder->step_count + 1);
+    builder->edges = resize(builder, builder->edges, builder->edge_count + 1, sizeof(torus_edge_t));
+    resize_data(builder, builder->data_count + 1);
+    if (NULL == schedule || NULL == waiters || TORUS_OK != builder->status
+        || !torus_index_edges(builder, waiters, await_count)) {
+        free(schedule);
+        free(waiters);
+        return NULL;
+    }
+    *schedule = (torus_schedule_t){.steps = builder->steps,
+                                   .step_count = builder->step_count,
+                                   .data = builder->data,
+                                   .data_count = builder->data_count,
+                                   .edges = builder->edges,
+                                   .edge_count = builder->edge_count,
+                                   .waiters = waiters,
+                                   .scratch = builder->scratch,
+                                   .paced = builder->paced};
+    builder->steps = NULL;
+    builder->data = NULL;
+    builder->edges = NULL;
+    return schedule;
+}
+
+torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule)
+{
+    while (NULL != builder->loans) {
+        struct torus_loan *loan = builder->loans;
+        builder->loans = loan->next;
+        free(loan);
+    }
+    *schedule = NULL;
+    if (TORUS_OK == builder->status) {
+        torus_keep_order(builder);
+    }
+    if (TORUS_OK == builder->status) {
+        *schedule = assemble(builder);
+        builder->status = NULL == *schedule ? TORUS_ERR_MEMORY : TORUS_OK;
+    }
+    free(builder->steps);
+    free(builder->data);
+    free(builder->edges);
+    free(builder->owners);
+    return builder->status;
+}

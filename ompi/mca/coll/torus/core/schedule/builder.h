@@ -1,0 +1,167 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * How an algorithm writes down one rank's schedule.
+ *
+ * A step with no bytes is not added: its number is TORUS_NONE, and an edge from or to it is
+ * ignored. The same holds for every step once memory has run out, which only finishing reports.
+ * Data steps with one peer, and releases with one label, start in the order of their adding.
+ */
+
+#ifndef TORUS_BUILDER_H
+#define TORUS_BUILDER_H
+
+#include "base/arithmetic.h"
+#include "model/network.h"
+#include "schedule/schedule.h"
+
+/* As a segment size: do not cut. */
+#define TORUS_WHOLE SIZE_MAX
+
+typedef struct torus_builder {
+    const torus_coll_spec_t *spec;
+    const torus_placement_t *placement;
+    torus_network_t network;
+    int32_t rank;
+    int32_t position;
+    bool paced;
+    int32_t pacings;       /* calls of torus_pace_pairs() so far */
+    int32_t first_unpaced; /* the first step added since the last of them */
+
+    torus_status_t status;
+    torus_step_t *steps; /* their ranges are counted, but have no place yet */
+    int32_t step_count;
+    int32_t step_capacity;
+    int32_t release_count;
+    torus_data_t *data; /* in the order of the steps */
+    int32_t data_count;
+    int32_t data_capacity;
+    torus_edge_t *edges;
+    int32_t *owners; /* by edge */
+    int32_t edge_count;
+    int32_t edge_capacity;
+    size_t scratch;
+    struct torus_loan *loans;
+} torus_builder_t;
+
+void torus_builder_init(torus_builder_t *builder, const torus_coll_spec_t *spec, int32_t rank);
+
+/* Frees all that the builder holds, whatever it returns. The caller frees *schedule. */
+torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule);
+
+static inline int32_t torus_own_host_number(const torus_builder_t *builder)
+{
+    return builder->placement->host_at[builder->position];
+}
+
+static inline const torus_node_t *torus_own_host(const torus_builder_t *builder)
+{
+    return torus_host(builder->placement, torus_own_host_number(builder));
+}
+
+/* The rank that is this many places on in depth-first order, or back, going round. */
+static inline int32_t torus_rank_ahead(const torus_builder_t *builder, int32_t places)
+{
+    const torus_placement_t *placement = builder->placement;
+    return placement->rank_at[torus_mod(builder->position + places, placement->size)];
+}
+
+/* The rank that speaks for a host, unless the root is on it. */
+static inline int32_t torus_leader(const torus_placement_t *placement, int32_t host)
+{
+    return placement->rank_at[torus_host(placement, host)->ranks.first];
+}
+
+/* Zeroed working memory that lasts until the builder is finished, or NULL. */
+void *torus_borrow(torus_builder_t *builder, size_t count, size_t size);
+
+/* Sets aside a piece of the schedule's scratch memory. */
+torus_place_t torus_scratch(torus_builder_t *builder, size_t length);
+
+static inline torus_place_t torus_input(int32_t block)
+{
+    return (torus_place_t){TORUS_INPUT, block, 0};
+}
+
+static inline torus_place_t torus_output(int32_t block)
+{
+    return (torus_place_t){TORUS_OUTPUT, block, 0};
+}
+
+static inline torus_place_t torus_offset(torus_place_t place, size_t bytes)
+{
+    place.offset += bytes;
+    return place;
+}
+
+/* A guess at the totals, which spares a large schedule from being copied as it grows. */
+void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, int64_t edges);
+
+/* Adds a step as given, with a copy of any data, unless it has no segments. */
+int32_t torus_add(torus_builder_t *builder, const torus_step_t *step);
+
+int32_t torus_send(torus_builder_t *builder, int32_t peer, torus_place_t from, size_t length,
+                   size_t segment);
+int32_t torus_recv(torus_builder_t *builder, int32_t peer, torus_place_t to, size_t length,
+                   size_t segment);
+int32_t torus_copy(torus_builder_t *builder, torus_place_t from, torus_place_t to, size_t length,
+                   size_t segment);
+int32_t torus_combine(torus_builder_t *builder, torus_place_t from, torus_place_t to, size_t length,
+                      size_t segment);
+int32_t torus_credit_send(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times);
+int32_t torus_credit_wait(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times);
+
+static inline uint32_t torus_segments(const torus_builder_t *builder, int32_t step)
+{
+    return TORUS_NONE == step ? 0 : builder->steps[step].segments;
+}
+
+void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase);
+
+/* Puts the sends added so far in phases 0, stride, 2 x stride... */
+void torus_number_phases(torus_builder_t *builder, int64_t stride);
+
+/* For torus_depend() alone, which is inline because a large schedule has so many edges. */
+void torus_grow_edges(torus_builder_t *builder);
+
+static inline void torus_depend(torus_builder_t *builder, int32_t step, torus_edge_t edge)
+{
+    if (TORUS_NONE == edge.step || edge.first >= torus_segments(builder, step)) {
+        return;
+    }
+    if (builder->edge_count == builder->edge_capacity) {
+        torus_grow_edges(builder);
+    }
+    if (TORUS_OK == builder->status) {
+        torus_range_t *edges = &builder->steps[step].edges;
+        torus_range_t *waiters = &builder->steps[edge.step].waiters;
+
+        *edges = (torus_range_t){TORUS_NONE, edges->count + 1};
+        *waiters = (torus_range_t){TORUS_NONE, waiters->count + 1};
+        builder->owners[builder->edge_count] = step;
+        builder->edges[builder->edge_count++] = edge;
+    }
+}
+
+/* The step starts once all of `earlier` is done. */
+void torus_after(torus_builder_t *builder, int32_t step, int32_t earlier);
+
+/* The step starts once all of `earlier` has started. */
+void torus_behind(torus_builder_t *builder, int32_t step, int32_t earlier);
+
+/* Each segment of the step starts once the same segment of `earlier` is done. */
+void torus_follow(torus_builder_t *builder, int32_t step, int32_t earlier);
+
+/* Puts the step after *last and makes it the last, so that one edge can stand for a whole run. */
+void torus_append(torus_builder_t *builder, int32_t *last, int32_t step);
+
+/*
+ * The steps of one kind, sorted by peer, then by label if they have one, then by number.
+ * Borrowed; the list ends with TORUS_NONE, and is NULL when memory has run out.
+ */
+const int32_t *torus_steps_by_peer(torus_builder_t *builder, torus_step_kind_t kind);
+
+#endif

@@ -1,0 +1,486 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "select/table.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "algorithms/multicast/terms.h"
+#include "base/arithmetic.h"
+#include "select/thresholds.h"
+
+/* Sizes that agree in this many leading bits form a class. */
+#define CLASS_BITS 4
+
+/* Printing fills in a row up to this size, and takes the last entry to hold from there on. */
+#define MAX_PRINTED ((size_t) 1 << 30)
+
+static int32_t class_shift(size_t bytes)
+{
+    return TORUS_MAX(64 - __builtin_clzll(bytes | 1) - CLASS_BITS, 0);
+}
+
+size_t torus_size_class(size_t bytes)
+{
+    return bytes >> class_shift(bytes) << class_shift(bytes);
+}
+
+static size_t class_last(size_t bytes)
+{
+    return bytes | (((size_t) 1 << class_shift(bytes)) - 1);
+}
+
+/* Rules go by the largest block, as does a root that alone knows the sizes. Estimates need the
+ * mean. */
+size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec)
+{
+    const bool all_know_sizes =
+        TORUS_ALLGATHER == spec->pattern || TORUS_REDUCE_SCATTER == spec->pattern;
+
+    return NULL == spec->sizes || row->has_rules || !all_know_sizes
+               ? spec->bytes
+               : torus_divide_up(torus_spec_total(spec), (size_t) spec->placement->size);
+}
+
+static bool is_variant(const torus_row_t *row, unsigned flags)
+{
+    return 0 != (row->variant & flags);
+}
+
+static torus_pattern_t pattern_of(const torus_row_t *row)
+{
+    return torus_collectives[row->collective].pattern;
+}
+
+torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t pattern,
+                                   size_t bytes)
+{
+    const torus_settings_t *settings = table->config.settings;
+
+    return (torus_coll_spec_t){.placement = table->config.placement,
+                               .pattern = pattern,
+                               .bytes = bytes,
+                               .grid = table->config.grid,
+                               .element = 1,
+                               .eager_limit = 0 == settings->window ? TORUS_EAGER_LIMIT : 0,
+                               .window = settings->window,
+                               .segment = settings->segment};
+}
+
+static torus_coll_spec_t spec_of(const torus_table_t *table, const torus_row_t *row, size_t bytes)
+{
+    torus_coll_spec_t spec = torus_table_spec(table, pattern_of(row), bytes);
+
+    spec.bytes = TORUS_BARRIER == spec.pattern ? 0 : TORUS_MAX(bytes, 1);
+    spec.ordered = is_variant(row, TORUS_VARIANT_ORDERED);
+    spec.element = is_variant(row, TORUS_VARIANT_UNCUT) ? spec.bytes : 1;
+    return spec;
+}
+
+static bool may_multicast(const torus_table_t *table, const torus_row_t *row)
+{
+    return table->config.settings->multicast && table->config.placement->host_count > 1
+           && !is_variant(row, TORUS_VARIANT_REQUEST | TORUS_VARIANT_INTERNAL);
+}
+
+typedef struct {
+    const torus_algorithm_t *algorithm;
+    double seconds;
+} estimate_t;
+
+static void consider(estimate_t *best, const torus_algorithm_t *algorithm, double seconds)
+{
+    if (NULL == best->algorithm || seconds < best->seconds) {
+        *best = (estimate_t){algorithm, seconds};
+    }
+}
+
+/* After a first round, a rank knows only its own sizes. */
+static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, size_t bytes)
+{
+    const torus_coll_spec_t spec = spec_of(table, row, bytes);
+    estimate_t best = {NULL, 0};
+
+    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
+        const torus_algorithm_t *algorithm = torus_algorithms[i];
+
+        if (torus_algorithm_applies(algorithm, &spec) && !algorithm->needs_all_sizes) {
+            consider(&best, algorithm, algorithm->estimate(&spec));
+        }
+    }
+    /* For a Scatter it saves no bytes, and has measured slower, so there it must be forced. */
+    if (TORUS_COLL_bcast == row->collective && may_multicast(table, row)) {
+        consider(&best, torus_multicast_algorithm(row->collective),
+                 torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, table->config.siblings));
+    }
+    return best;
+}
+
+static bool falls_back_always(const torus_team_config_t *config, torus_collective_t collective,
+                              bool is_blocking)
+{
+    const torus_settings_t *settings = config->settings;
+    const torus_pattern_t pattern = torus_collectives[collective].pattern;
+    const int choice = settings->choices[collective];
+
+    if (TORUS_CHOICE_FALLBACK == choice) {
+        return true;
+    }
+    if (TORUS_NEIGHBOURS == pattern) {
+        return NULL == config->grid;
+    }
+    if (settings->reproducible && torus_pattern_reduces(pattern)) {
+        return false;
+    }
+    return config->has_no_benefit
+           || (is_blocking && settings->fallback_is_forced[collective] && !settings->force
+               && TORUS_CHOICE_AUTO == choice);
+}
+
+void torus_table_init(torus_table_t *table, const torus_team_config_t *config)
+{
+    *table = (torus_table_t){.config = *config};
+    for (int form = 0; form < TORUS_FORM_COUNT; ++form) {
+        for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+            const bool always = falls_back_always(config, collective, TORUS_BLOCKING == form);
+            atomic_init(&table->fallback.max_bytes[form][collective], always ? SIZE_MAX : 0);
+        }
+    }
+}
+
+static void free_row(torus_row_t *row)
+{
+    free(row->ranges.items);
+    free(row);
+}
+
+void torus_table_clear(torus_table_t *table)
+{
+    for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT; ++collective) {
+        while (NULL != table->rows[collective]) {
+            torus_row_t *row = table->rows[collective];
+
+            table->rows[collective] = row->next;
+            free_row(row);
+        }
+    }
+}
+
+/* NULL unless the user has forced an algorithm that can run the row's calls. */
+static const torus_algorithm_t *forced_algorithm(const torus_table_t *table, const torus_row_t *row)
+{
+    const int choice = table->config.settings->choices[row->collective];
+    const torus_algorithm_t *algorithm = torus_choice_algorithm(row->collective, choice);
+    const torus_coll_spec_t spec = spec_of(table, row, 1);
+
+    if (TORUS_CHOICE_MULTICAST == choice) {
+        return may_multicast(table, row) ? algorithm : NULL;
+    }
+    return NULL != algorithm && torus_algorithm_applies(algorithm, &spec) ? algorithm : NULL;
+}
+
+/* A rule that cannot be followed leaves the algorithm to the estimates. */
+static bool write_rules(const torus_table_t *table, torus_row_t *row)
+{
+    const torus_coll_spec_t spec = spec_of(table, row, 1);
+    int32_t count = 0;
+    const torus_rule_t *rules =
+        NULL == table->config.rules
+            ? NULL
+            : torus_rules_for(table->config.rules, table->config.placement,
+                              torus_collectives[row->collective].name, &count);
+
+    row->has_rules = NULL != rules;
+    for (int32_t i = 0; row->has_rules && i < count; ++i) {
+        torus_action_t action = {.recipe = rules[i].recipe};
+
+        action.is_open = NULL == action.recipe.algorithm
+                             ? !row->may_fall_back
+                             : !torus_algorithm_applies(action.recipe.algorithm, &spec);
+        action.recipe.algorithm = action.is_open ? NULL : action.recipe.algorithm;
+        if (!torus_ranges_write(&row->ranges, rules[i].from, SIZE_MAX, action)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * The fallback gets some derived types wrong, and only in a reduction does a rank know its peers'.
+ * It also needs buffers that do not overlap, which the host can see to only for a blocking call.
+ */
+static bool compare_with_fallback(const torus_table_t *table, torus_row_t *row)
+{
+    const torus_team_config_t *config = &table->config;
+    const bool is_blocking = !is_variant(row, TORUS_VARIANT_REQUEST);
+
+    if (config->settings->force || torus_collectives[row->collective].varies
+        || !torus_fallback_is_safe(pattern_of(row)) || is_variant(row, TORUS_VARIANT_KEPT)
+        || (is_blocking ? 0 != (config->linear_fallbacks >> row->collective & 1)
+                        : TORUS_BARRIER != pattern_of(row))) {
+        return true;
+    }
+    row->may_fall_back = is_blocking;
+    row->fallback_next = 1;
+    return TORUS_OK
+           == torus_fallback_of(config->placement, pattern_of(row), is_blocking, &row->fallback);
+}
+
+static bool write_choices(const torus_table_t *table, torus_row_t *row)
+{
+    const torus_team_config_t *config = &table->config;
+
+    if (config->has_no_benefit && torus_pattern_reduces(pattern_of(row))
+        && !is_variant(row, TORUS_VARIANT_ORDERED)) {
+        return torus_ranges_write(&row->ranges, 0, SIZE_MAX, (torus_action_t){0});
+    }
+    if (TORUS_CHOICE_AUTO != config->settings->choices[row->collective]) {
+        row->forced = forced_algorithm(table, row);
+        return torus_ranges_write(
+            &row->ranges, 0, SIZE_MAX,
+            (torus_action_t){.recipe.algorithm = row->forced, .is_open = NULL == row->forced});
+    }
+    if (!compare_with_fallback(table, row) || !write_rules(table, row)) {
+        return false;
+    }
+    if (row->has_rules) {
+        row->fallback_next = row->may_fall_back ? 0 : row->fallback_next;
+        return true;
+    }
+    const size_t learns_from =
+        torus_learning_threshold(config->settings, row->collective, config->placement);
+    return SIZE_MAX == learns_from
+           || torus_ranges_write(&row->ranges, learns_from, SIZE_MAX,
+                                 (torus_action_t){.is_open = true, .learns = true});
+}
+
+/* Whether a block is better carried by the first round than sent after it. */
+static bool is_better_inline(const torus_table_t *table, const torus_row_t *row,
+                             const torus_algorithm_t *tree, size_t bytes)
+{
+    const torus_coll_spec_t sizes = spec_of(table, row, 1);
+    const torus_coll_spec_t spec = spec_of(table, row, bytes);
+    /* A root's data follows right behind the sizes, but an allgather has to wait for them. */
+    const int32_t overlap =
+        TORUS_ALLGATHER == spec.pattern ? 1 : torus_log2_up(spec.placement->host_count + 1);
+
+    return tree->estimate(&spec)
+           <= quickest(table, row, bytes).seconds + tree->estimate(&sizes) / overlap;
+}
+
+static size_t estimate_inline_limit(const torus_table_t *table, const torus_row_t *row,
+                                    size_t capacity)
+{
+    size_t limit = 0;
+
+    while (limit < capacity
+           && is_better_inline(table, row, row->first_round.algorithm,
+                               TORUS_MIN(TORUS_MAX(2 * limit, 8), capacity))) {
+        limit = TORUS_MIN(TORUS_MAX(2 * limit, 8), capacity);
+    }
+    return limit;
+}
+
+static void choose_first_round(const torus_table_t *table, torus_row_t *row)
+{
+    const torus_routes_t routes = torus_first_round_routes(row->collective);
+    const torus_action_t smallest = row->ranges.items[0].action;
+    const torus_coll_spec_t spec = spec_of(table, row, 1);
+    torus_first_round_t *round = &row->first_round;
+
+    round->is_tree =
+        NULL == routes.direct
+        || (NULL != routes.tree
+            && (smallest.is_open ? routes.tree->estimate(&spec) < routes.direct->estimate(&spec)
+                                 : routes.tree == smallest.recipe.algorithm));
+    round->algorithm = round->is_tree ? routes.tree : routes.direct;
+
+    const size_t capacity = torus_inline_capacity(&spec, table->config.settings, round->is_tree);
+    if (!smallest.is_open) {
+        const size_t last = torus_range_last(&row->ranges, row->ranges.items);
+        round->inline_limit =
+            round->algorithm == smallest.recipe.algorithm ? TORUS_MIN(capacity, last) : 0;
+    } else if (TORUS_ALLTOALLV == spec.pattern) {
+        round->inline_limit =
+            TORUS_MIN(capacity, torus_unpaced_limit(&spec, table->config.settings));
+    } else {
+        round->inline_limit =
+            round->is_tree ? estimate_inline_limit(table, row, capacity) : capacity;
+    }
+}
+
+static bool write_row(const torus_table_t *table, torus_row_t *row)
+{
+    if (!torus_ranges_write(&row->ranges, 0, SIZE_MAX, (torus_action_t){.is_open = true})) {
+        return false;
+    }
+    if (is_variant(row, TORUS_VARIANT_INTERNAL)) {
+        return true;
+    }
+    if (!write_choices(table, row)) {
+        return false;
+    }
+    const torus_routes_t routes = torus_first_round_routes(row->collective);
+    if (NULL == routes.tree && NULL == routes.direct) {
+        return true;
+    }
+    choose_first_round(table, row);
+    return 0 == row->first_round.inline_limit
+           || torus_ranges_write(&row->ranges, 0, row->first_round.inline_limit,
+                                 (torus_action_t){.recipe.algorithm = row->first_round.algorithm});
+}
+
+/* With reproducible sums, a size alone does not say whether a reduction falls back. */
+static void publish_fallback_limit(torus_table_t *table, const torus_row_t *row)
+{
+    const torus_action_t *smallest = &row->ranges.items[0].action;
+
+    if (0 != (row->variant & ~(unsigned) TORUS_VARIANT_REQUEST) || smallest->is_open
+        || smallest->learns || NULL != smallest->recipe.algorithm
+        || (table->config.settings->reproducible && torus_pattern_reduces(pattern_of(row)))) {
+        return;
+    }
+    const size_t last = TORUS_MIN(torus_range_last(&row->ranges, row->ranges.items), INT_MAX);
+
+    for (int form = 0; form < TORUS_FORM_COUNT; ++form) {
+        if ((TORUS_BLOCKING != form) == is_variant(row, TORUS_VARIANT_REQUEST)) {
+            atomic_store_explicit(&table->fallback.max_bytes[form][row->collective], last,
+                                  memory_order_relaxed);
+        }
+    }
+}
+
+torus_row_t *torus_table_row(torus_table_t *table, torus_collective_t collective, unsigned variant,
+                             bool *is_new)
+{
+    torus_row_t *row = table->rows[collective];
+
+    while (NULL != row && variant != row->variant) {
+        row = row->next;
+    }
+    *is_new = NULL == row;
+    if (NULL != row || NULL == (row = calloc(1, sizeof(*row)))) {
+        return row;
+    }
+    row->collective = collective;
+    row->variant = variant;
+    if (!write_row(table, row)) {
+        free_row(row);
+        return NULL;
+    }
+    publish_fallback_limit(table, row);
+    row->next = table->rows[collective];
+    table->rows[collective] = row;
+    return row;
+}
+
+/* Sets the algorithm of the sizes from `first` to `last`, and keeps the rest of their actions. */
+static bool write_algorithm(torus_row_t *row, size_t first, size_t last,
+                            const torus_algorithm_t *algorithm)
+{
+    for (size_t from = first;;) {
+        const torus_size_range_t *range = torus_ranges_find(&row->ranges, from);
+        const size_t to = TORUS_MIN(torus_range_last(&row->ranges, range), last);
+        torus_action_t action = range->action;
+
+        action.recipe.algorithm = algorithm;
+        action.is_open = false;
+        if (!torus_ranges_write(&row->ranges, from, to, action)) {
+            return false;
+        }
+        if (to == last) {
+            return true;
+        }
+        from = to + 1;
+    }
+}
+
+/* The fallback takes the sizes up to the last power of two at which, and below which, it wins. */
+static bool estimate_fallback(torus_table_t *table, torus_row_t *row, size_t bytes)
+{
+    while (0 != row->fallback_next && row->fallback_next / 2 < TORUS_MAX(bytes, 1)) {
+        const size_t size = row->fallback_next;
+        torus_coll_spec_t spec = spec_of(table, row, size);
+
+        spec.bytes = size;
+        if (size > INT_MAX || !torus_fallback_wins(&row->fallback, &spec)) {
+            row->fallback_next = 0;
+        } else if (write_algorithm(row, 1 == size ? 0 : size / 2 + 1, size, NULL)) {
+            row->fallback_next = TORUS_BARRIER == spec.pattern ? 0 : 2 * size;
+            publish_fallback_limit(table, row);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
+                        torus_action_t *action)
+{
+    if (0 != row->fallback_next && !estimate_fallback(table, row, bytes)) {
+        return false;
+    }
+    const torus_size_range_t *range = torus_ranges_find(&row->ranges, bytes);
+
+    if (range->action.is_open) {
+        const size_t first = TORUS_MAX(torus_size_class(bytes), range->from);
+        const size_t last = TORUS_MIN(class_last(bytes), torus_range_last(&row->ranges, range));
+        const torus_algorithm_t *algorithm =
+            TORUS_ALLTOALLV == pattern_of(row)
+                ? torus_alltoallv_algorithm(false)
+                : quickest(table, row, torus_size_class(bytes)).algorithm;
+
+        if (!write_algorithm(row, first, last, algorithm)) {
+            return false;
+        }
+        range = torus_ranges_find(&row->ranges, bytes);
+    }
+    *action = range->action;
+    return true;
+}
+
+static void format_range(const torus_row_t *row, const torus_size_range_t *range, char *line,
+                         size_t size)
+{
+    const torus_recipe_t *recipe = &range->action.recipe;
+    const bool is_inline = NULL != row->first_round.algorithm && range == row->ranges.items
+                           && 0 != row->first_round.inline_limit;
+    const bool is_listed = TORUS_ALLTOALLV == pattern_of(row) && NULL == row->forced && !is_inline;
+
+    snprintf(line, size, "%s%s%s%s%s from %zu bytes: %s%s, window %zu, segment %zu%s",
+             is_variant(row, TORUS_VARIANT_REQUEST) ? "i" : "",
+             torus_collectives[row->collective].name,
+             is_variant(row, TORUS_VARIANT_ORDERED) ? " (ordered)" : "",
+             is_variant(row, TORUS_VARIANT_UNCUT) ? " (uncut)" : "",
+             is_variant(row, TORUS_VARIANT_KEPT) ? " (no fallback)" : "", range->from,
+             NULL == recipe->algorithm ? "fallback" : recipe->algorithm->name,
+             is_listed ? " or phases" : "", recipe->window, recipe->segment,
+             range->action.learns ? ", learns" : "");
+}
+
+bool torus_table_print(torus_table_t *table, torus_row_t *row,
+                       void (*print)(void *context, const char *line), void *context)
+{
+    const size_t largest = TORUS_BARRIER == pattern_of(row) ? 1 : MAX_PRINTED;
+    torus_action_t action;
+    char line[160];
+
+    for (size_t bytes = 0; bytes <= largest;) {
+        if (!torus_table_action(table, row, bytes, &action)) {
+            return false;
+        }
+        const size_t last = torus_range_last(&row->ranges, torus_ranges_find(&row->ranges, bytes));
+        bytes = TORUS_MIN(last, largest) + 1;
+    }
+    for (const torus_size_range_t *range = row->ranges.items;
+         range < row->ranges.items + row->ranges.count && range->from <= largest; ++range) {
+        format_range(row, range, line, sizeof(line));
+        print(context, line);
+    }
+    return true;
+}

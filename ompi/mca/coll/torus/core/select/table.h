@@ -1,0 +1,106 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The table of choices. For each collective it has a row for each variant of the call, and a row
+ * gives each range of sizes one action. Nothing else picks an algorithm.
+ *
+ * Forced parameters and rules are written when a row is made. The estimates fill in the rest when
+ * a size is first looked up. An entry depends only on the config, never on the order of lookups,
+ * so all ranks find the same without a message. The caller serializes all calls on one table.
+ */
+
+#ifndef TORUS_TABLE_H
+#define TORUS_TABLE_H
+
+#include <stdatomic.h>
+
+#include "model/network.h"
+#include "select/fallback.h"
+#include "select/ranges.h"
+#include "select/rules.h"
+#include "select/settings.h"
+
+/* What the choices depend on. The table borrows everything that this points to. */
+typedef struct {
+    const torus_placement_t *placement;
+    const torus_grid_t *grid;   /* NULL unless neighbour collectives are served */
+    int32_t siblings;           /* the other sub-grids of the grid that this was cut from */
+    const torus_rules_t *rules; /* may be NULL */
+    const torus_settings_t *settings;
+    uint32_t linear_fallbacks; /* a bit for each collective whose blocking fallback is linear */
+    bool has_no_benefit;       /* only calls that the fallback would get wrong are served */
+} torus_team_config_t;
+
+/* A variant is a sum of these. */
+enum {
+    TORUS_VARIANT_REQUEST = 1,  /* non-blocking or persistent */
+    TORUS_VARIANT_ORDERED = 2,  /* a reduction over the canonical tree of ranks */
+    TORUS_VARIANT_UNCUT = 4,    /* a reduction whose blocks are indivisible */
+    TORUS_VARIANT_KEPT = 8,     /* a reduction that must not go to the fallback */
+    TORUS_VARIANT_INTERNAL = 16 /* torus's own data, for which only the estimates count */
+};
+
+/*
+ * Where a receiver may not know a block's size, a call starts with a round of messages that is the
+ * same at every size. Each carries the size, and a block of up to inline_limit bytes with it.
+ */
+typedef struct {
+    const torus_algorithm_t *algorithm; /* NULL if the collective has no such round */
+    bool is_tree;                       /* else each message goes straight to its receiver */
+    size_t inline_limit;
+} torus_first_round_t;
+
+typedef struct torus_row {
+    torus_collective_t collective;
+    unsigned variant;
+    torus_first_round_t first_round;
+    const torus_algorithm_t *forced; /* by the user, or NULL */
+    bool has_rules;
+    bool may_fall_back; /* where rules or learning say so */
+    torus_ranges_t ranges;
+
+    torus_fallback_t fallback;
+    size_t fallback_next; /* the power of two at which to compare with it next; 0 once it lost */
+    struct torus_row *next;
+} torus_row_t;
+
+/* By form, or SIZE_MAX for every call. It only ever grows, so it can be read without the lock. */
+typedef struct {
+    atomic_size_t max_bytes[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
+} torus_fallback_limits_t;
+
+typedef struct {
+    torus_team_config_t config;
+    torus_fallback_limits_t fallback; /* of calls of a variant with no flag but REQUEST */
+    torus_row_t *rows[TORUS_COLLECTIVE_COUNT];
+} torus_table_t;
+
+void torus_table_init(torus_table_t *table, const torus_team_config_t *config);
+void torus_table_clear(torus_table_t *table);
+
+/* Makes the row if need be, and then sets *is_new. Returns NULL if memory ran out. */
+torus_row_t *torus_table_row(torus_table_t *table, torus_collective_t collective, unsigned variant,
+                             bool *is_new);
+
+/* The action for calls of this size; a barrier counts as 1. Returns false if memory ran out. */
+bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
+                        torus_action_t *action);
+
+/* The size under which a row has a call whose blocks may differ. */
+size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec);
+
+/* The sizes for which the estimates, and learning, make one choice: an eighth of an octave. */
+size_t torus_size_class(size_t bytes);
+
+/* A spec on the table's placement, with the user's overrides. */
+torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t pattern,
+                                   size_t bytes);
+
+/* Fills in the row, and gives `print` a line for each range. Returns false if memory ran out. */
+bool torus_table_print(torus_table_t *table, torus_row_t *row,
+                       void (*print)(void *context, const char *line), void *context);
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * The sizes at which the table of choices changes its kind of action, and the algorithms that have
+ * a fixed part in it. All of it follows from what every rank knows.
+ */
+
+#ifndef TORUS_THRESHOLDS_H
+#define TORUS_THRESHOLDS_H
+
+#include "select/settings.h"
+
+/* The bytes before a block in a message of the first round. */
+#define TORUS_SLOT_HEADER sizeof(uint64_t)
+
+/* The algorithms that can carry a collective's first round. Either or both may be NULL. */
+typedef struct {
+    const torus_algorithm_t *tree;
+    const torus_algorithm_t *direct;
+} torus_routes_t;
+
+torus_routes_t torus_first_round_routes(torus_collective_t collective);
+
+/* The largest block that a first round could carry, within the eager limits and the memory. */
+size_t torus_inline_capacity(const torus_coll_spec_t *spec, const torus_settings_t *settings,
+                             bool is_tree);
+
+/* All pairs of an Alltoallv can send this much at once without filling any link's window. */
+size_t torus_unpaced_limit(const torus_coll_spec_t *spec, const torus_settings_t *settings);
+
+/* The size from which the collective's calls learn, or SIZE_MAX. */
+size_t torus_learning_threshold(const torus_settings_t *settings, torus_collective_t collective,
+                                const torus_placement_t *placement);
+
+/* Of the messages of an Alltoallv that are to be scheduled. */
+typedef struct {
+    uint64_t count;
+    uint64_t bytes;
+    uint64_t largest;
+} torus_traffic_t;
+
+/* Whether all ranks may hold a list of these messages. */
+bool torus_traffic_can_be_listed(const torus_traffic_t *traffic, int32_t ranks);
+
+/*
+ * Whether to gather that list and pack it into phases. The other way needs no list, but gives every
+ * pair the turns of the largest message. `runs` is how often the list is expected to serve.
+ */
+bool torus_listing_pays(const torus_coll_spec_t *spec, const torus_traffic_t *traffic, double runs);
+
+/* The algorithm for messages that are listed, or not. */
+const torus_algorithm_t *torus_alltoallv_algorithm(bool is_listed);
+
+#endif
