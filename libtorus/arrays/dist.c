@@ -62,7 +62,7 @@ static void take_pad(torus_dist_t *dist, const void *pad)
 }
 
 /* Sets the strides for these extents. Returns the buffer's bytes, or -1 past the limit. */
-static int64_t lay_out(const torus_outline_t *outline, const int64_t *extent, int64_t *stride)
+static int64_t lay_out(const torus_dist_outline_t *outline, const int64_t *extent, int64_t *stride)
 {
     const size_t element = outline->element_size;
     const size_t element_alignment = element & -element;
@@ -85,7 +85,7 @@ static int64_t lay_out(const torus_outline_t *outline, const int64_t *extent, in
 
 static torus_code_t measure(torus_dist_t *dist)
 {
-    const torus_outline_t *outline = &dist->outline;
+    const torus_dist_outline_t *outline = &dist->outline;
     int64_t stride[TORUS_MAX_DIMS];
 
     for (int i = 0; i < outline->ndims; ++i) {
@@ -162,7 +162,7 @@ torus_code_t torus_dist_part(const torus_dist_t *dist, int rank, torus_part_t *p
     if (NULL == dist || NULL == part) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_outline_t *outline = &dist->outline;
+    const torus_dist_outline_t *outline = &dist->outline;
     const torus_member_t *member =
         bsearch(&(torus_member_t){rank, 0}, dist->members, (size_t) outline->rank_count,
                 sizeof(*member), compare_members);

@@ -19,7 +19,7 @@ typedef struct {
     int rank_count;
     uint64_t ranks_digest;
     uint64_t pad_digest;
-} torus_outline_t;
+} torus_dist_outline_t;
 
 typedef struct {
     int rank;
@@ -27,7 +27,7 @@ typedef struct {
 } torus_member_t;
 
 struct torus_dist {
-    torus_outline_t outline;
+    torus_dist_outline_t outline;
     int64_t widest[TORUS_MAX_DIMS]; /* extent of any part */
     char *pad;
     int *ranks;              /* by cell */
@@ -35,10 +35,11 @@ struct torus_dist {
 };
 
 /* Checks a description, and fills in all but the digests. */
-torus_code_t torus_outline_from(const torus_dist_spec_t *spec, torus_outline_t *outline);
+torus_code_t torus_outline_from(const torus_dist_spec_t *spec, torus_dist_outline_t *outline);
 
 /* What differs, in words that follow "in", or NULL. *dim is then its dimension, or -1. */
-const char *torus_outline_difference(const torus_outline_t *a, const torus_outline_t *b, int *dim);
+const char *torus_outline_difference(const torus_dist_outline_t *a, const torus_dist_outline_t *b,
+                                     int *dim);
 
 int torus_dist_rank_at(const torus_dist_t *dist, const int *coords);
 

@@ -105,7 +105,7 @@ static double appetite(const torus_dim_t *dim, int factor)
 }
 
 /* Gives each prime factor of the spare ranks, the largest first, to the longest open dimension. */
-static torus_code_t shape_grid(torus_outline_t *outline)
+static torus_code_t shape_grid(torus_dist_outline_t *outline)
 {
     bool is_open[TORUS_MAX_DIMS];
     bool has_open = false;
@@ -184,7 +184,7 @@ static torus_code_t check_whole(const torus_dist_spec_t *spec)
     return TORUS_SUCCESS;
 }
 
-torus_code_t torus_outline_from(const torus_dist_spec_t *spec, torus_outline_t *outline)
+torus_code_t torus_outline_from(const torus_dist_spec_t *spec, torus_dist_outline_t *outline)
 {
     torus_code_t code = check_whole(spec);
 
@@ -219,7 +219,8 @@ static const char *dim_difference(const torus_dim_t *a, const torus_dim_t *b)
                : NULL;
 }
 
-const char *torus_outline_difference(const torus_outline_t *a, const torus_outline_t *b, int *dim)
+const char *torus_outline_difference(const torus_dist_outline_t *a, const torus_dist_outline_t *b,
+                                     int *dim)
 {
     for (*dim = 0; a->ndims == b->ndims && *dim < a->ndims; ++*dim) {
         const char *difference = dim_difference(&a->dims[*dim], &b->dims[*dim]);

@@ -105,7 +105,7 @@ torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int 
 {
     int32_t links[TORUS_MAX_ROUTE];
     const int32_t hops = torus_route(costs->layout->placement, from, to, links);
-    double latency = 0 == hops ? LOCAL_LATENCY : TORUS_TCP_LATENCY;
+    double latency = 0 == hops ? LOCAL_LATENCY : torus_tcp.latency;
     double rate = LOCAL_RATE * links_on_edge(team, 1);
 
     for (int32_t i = 0; i < hops; ++i) {

@@ -176,7 +176,7 @@ static char *locate(void *context, torus_buffer_t buffer, int32_t block)
     return NULL == parcel ? &nowhere : parcel->buffer;
 }
 
-static const torus_transport_t mpi_transport = {
+static const torus_step_ops_t mpi_transport = {
     .send = start_send, .recv = start_recv, .test = test, .cancel = cancel, .locate = locate};
 
 static torus_code_t equip(torus_delivery_t *delivery)

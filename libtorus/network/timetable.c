@@ -150,8 +150,8 @@ static void keep_segments_eager(torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
 
-    if (torus_network_exchange_segment(&network) > TORUS_EAGER_SEGMENT) {
-        spec->segment = TORUS_EAGER_SEGMENT;
+    if (torus_network_exchange_segment(&network) > torus_eager_segment(network.transport)) {
+        spec->segment = torus_eager_segment(network.transport);
     }
 }
 

@@ -23,12 +23,13 @@ static const char *const side_names[] = {[TORUS_SOURCE] = "source", [TORUS_TARGE
 
 /* What all ranks must give alike. */
 typedef struct {
-    torus_outline_t outlines[2];
+    torus_dist_outline_t outlines[2];
     size_t window;
     bool is_pool;
 } terms_t;
 
-static torus_code_t check_shapes(const torus_outline_t *source, const torus_outline_t *target)
+static torus_code_t check_shapes(const torus_dist_outline_t *source,
+                                 const torus_dist_outline_t *target)
 {
     if (source->ndims != target->ndims) {
         return TORUS_RAISE(TORUS_E_MISMATCH, "the source has %d dimensions, and the target %d",

@@ -28,7 +28,7 @@ struct torus_crew {
 };
 
 /* With the lock held. A helper that wakes late finds that the others have done its share. */
-static void take_shares(torus_crew_t *crew)
+static void take_shares(torus_worker_group_t *crew)
 {
     while (crew->next < crew->end) {
         const int64_t first = crew->next;
@@ -44,7 +44,7 @@ static void take_shares(torus_crew_t *crew)
 
 static void *help(void *argument)
 {
-    torus_crew_t *crew = argument;
+    torus_worker_group_t *crew = argument;
 
     pthread_mutex_lock(&crew->lock);
     while (!crew->must_stop) {
@@ -56,9 +56,9 @@ static void *help(void *argument)
     return NULL;
 }
 
-torus_crew_t *torus_crew_create(int threads)
+torus_worker_group_t *torus_crew_create(int threads)
 {
-    torus_crew_t *crew = calloc(1, sizeof(*crew) + (size_t) threads * sizeof(pthread_t));
+    torus_worker_group_t *crew = calloc(1, sizeof(*crew) + (size_t) threads * sizeof(pthread_t));
 
     if (NULL == crew) {
         return NULL;
@@ -75,7 +75,8 @@ torus_crew_t *torus_crew_create(int threads)
     return crew;
 }
 
-void torus_crew_move(torus_crew_t *crew, const torus_move_t *move, int64_t first, int64_t end)
+void torus_crew_move(torus_worker_group_t *crew, const torus_move_t *move, int64_t first,
+                     int64_t end)
 {
     const size_t even = torus_divide_up((size_t) (end - first), (size_t) crew->helper_count + 1);
     const size_t least = torus_divide_up(MIN_SHARE_BYTES, move->portion->slab_bytes);
@@ -101,7 +102,7 @@ void torus_crew_move(torus_crew_t *crew, const torus_move_t *move, int64_t first
     pthread_mutex_unlock(&crew->lock);
 }
 
-void torus_crew_free(torus_crew_t *crew)
+void torus_crew_free(torus_worker_group_t *crew)
 {
     if (NULL == crew) {
         return;

@@ -33,7 +33,7 @@ struct torus_reorg {
     torus_leg_t **leg_of_sent; /* by parcel */
     char *staging;
     torus_delivery_t *delivery;
-    torus_crew_t *crew;
+    torus_worker_group_t *crew;
     size_t slice_bytes; /* of local work between two looks at the network */
     bool holds_background;
     char *buffers[2];

@@ -99,7 +99,7 @@ static torus_status_t place(torus_cluster_t *cluster, const char *path, const ch
     return status;
 }
 
-bool torus_cluster_open(torus_cluster_t *cluster, const torus_team_t *team, const char *path,
+bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_group_t *team, const char *path,
                         torus_error_t *error)
 {
     *cluster = (torus_cluster_t){.placement = NULL};
@@ -178,7 +178,7 @@ static double bound_on_grid(const torus_cluster_t *cluster, const torus_bench_t 
 double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *bench,
                            const torus_workload_t *workload)
 {
-    const torus_collective_t *collective = workload->call.collective;
+    const torus_bench_collective_t *collective = workload->call.collective;
     torus_coll_spec_t spec = {.placement = cluster->placement,
                               .pattern = collective->pattern,
                               .root = workload->root,

@@ -44,7 +44,7 @@ typedef struct {
     torus_holders_t holders;
     int32_t from;
     int32_t to;
-} torus_layout_t;
+} torus_bench_layout_t;
 
 /* One buffer as MPI takes it. Counts and displacements are in elements, by block. */
 typedef struct {
@@ -66,51 +66,51 @@ typedef struct {
     bool is_root;
     MPI_Comm grid;  /* that the row was cut from */
     int column_dim; /* in a square grid */
-} torus_arguments_t;
+} torus_bench_arguments_t;
 
 typedef struct {
     const char *name;
     torus_pattern_t pattern;
     bool irregular; /* blocks differ in size */
-    torus_layout_t in;
-    torus_layout_t out;
+    torus_bench_layout_t in;
+    torus_bench_layout_t out;
     /* Starts the non-blocking form if there is a request to fill in. */
-    int (*call)(const torus_arguments_t *a, MPI_Comm comm, MPI_Request *request);
+    int (*call)(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request);
     torus_scope_t scope;
-} torus_collective_t;
+} torus_bench_collective_t;
 
 /* What the user asks to have timed. */
 typedef struct {
-    const torus_collective_t *collective;
+    const torus_bench_collective_t *collective;
     bool nonblocking;
     size_t bytes;
     char name[32]; /* "ialltoall" */
-} torus_call_t;
+} torus_bench_call_t;
 
-extern const torus_collective_t torus_collectives[];
+extern const torus_bench_collective_t torus_collectives[];
 extern const size_t torus_collective_count;
 
 /* Sets up a call of no bytes, and tells whether there is such a collective. */
-bool torus_call_init(torus_call_t *call, const char *name);
+bool torus_call_init(torus_bench_call_t *call, const char *name);
 
 /* The collective that the libraries see, whose variables apply: fox is made of broadcasts. */
-static inline const char *torus_collective_called(const torus_collective_t *collective)
+static inline const char *torus_collective_called(const torus_bench_collective_t *collective)
 {
     return TORUS_ON_SQUARE == collective->scope ? "bcast" : collective->name;
 }
 
-static inline bool torus_collective_rooted(const torus_collective_t *collective)
+static inline bool torus_collective_rooted(const torus_bench_collective_t *collective)
 {
     return TORUS_AT_ROOT == collective->in.holders || TORUS_AT_ROOT == collective->out.holders;
 }
 
-static inline bool torus_collective_sums(const torus_collective_t *collective)
+static inline bool torus_collective_sums(const torus_bench_collective_t *collective)
 {
     return TORUS_SUM == collective->out.from;
 }
 
 /* Reductions add 32-bit integers, whose sum is the same in any order. The rest move bytes. */
-static inline size_t torus_collective_element(const torus_collective_t *collective)
+static inline size_t torus_collective_element(const torus_bench_collective_t *collective)
 {
     return torus_collective_sums(collective) ? sizeof(uint32_t) : 1;
 }

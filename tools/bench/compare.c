@@ -10,7 +10,7 @@
 #include "forced.h"
 #include "report.h"
 
-static void show_progress(const torus_call_t *call, const torus_result_t *result)
+static void show_progress(const torus_bench_call_t *call, const torus_result_t *result)
 {
     torus_label_t algorithm = torus_algorithm_label(&result->contender);
     torus_label_t who =

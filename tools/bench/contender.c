@@ -61,18 +61,18 @@ MPI_Comm torus_fallback_world(void)
     return comm;
 }
 
-static const char *stock_component(const torus_call_t *call)
+static const char *stock_component(const torus_bench_call_t *call)
 {
     return call->nonblocking ? "libnbc" : "tuned";
 }
 
-torus_label_t torus_forced_variable(const torus_call_t *call)
+torus_label_t torus_forced_variable(const torus_bench_call_t *call)
 {
     return torus_label("coll_%s_%s%s_algorithm", stock_component(call),
                        call->nonblocking ? "i" : "", torus_collective_called(call->collective));
 }
 
-static torus_label_t plugin_variable(const torus_call_t *call)
+static torus_label_t plugin_variable(const torus_bench_call_t *call)
 {
     return torus_label("coll_torus_%s_algorithm", torus_collective_called(call->collective));
 }
@@ -82,7 +82,7 @@ static int priority_of(const char *component)
     return torus_cvar_int(torus_label("coll_%s_priority", component).text, -1);
 }
 
-static torus_status_t check_component(const char *component, const torus_call_t *call,
+static torus_status_t check_component(const char *component, const torus_bench_call_t *call,
                                       torus_error_t *error)
 {
     if (!torus_cvar_exists(torus_label("coll_%s_priority", component).text)) {
@@ -104,7 +104,7 @@ static torus_status_t check_component(const char *component, const torus_call_t 
     return TORUS_OK;
 }
 
-static torus_status_t check_forced(const torus_call_t *call, torus_error_t *error)
+static torus_status_t check_forced(const torus_bench_call_t *call, torus_error_t *error)
 {
     torus_label_t variable = torus_forced_variable(call);
     torus_status_t status = check_component(stock_component(call), call, error);
@@ -127,7 +127,7 @@ static torus_status_t check_forced(const torus_call_t *call, torus_error_t *erro
     return status;
 }
 
-static torus_status_t check_plugin(const torus_call_t *call, torus_error_t *error)
+static torus_status_t check_plugin(const torus_bench_call_t *call, torus_error_t *error)
 {
     torus_status_t status = check_component("torus", call, error);
     if (TORUS_OK == status && !torus_cvar_exists(plugin_variable(call).text)) {
@@ -136,7 +136,7 @@ static torus_status_t check_plugin(const torus_call_t *call, torus_error_t *erro
     return status;
 }
 
-bool torus_contender_available(const torus_contender_t *contender, const torus_call_t *call,
+bool torus_contender_available(const torus_contender_t *contender, const torus_bench_call_t *call,
                                torus_error_t *why_not)
 {
     int size = 0;
@@ -153,7 +153,7 @@ bool torus_contender_available(const torus_contender_t *contender, const torus_c
                                                : check_plugin(call, why_not));
 }
 
-static torus_label_t variable_named(const char *name, const torus_call_t *call)
+static torus_label_t variable_named(const char *name, const torus_bench_call_t *call)
 {
     if (0 == strcmp(name, "algorithm")) {
         return plugin_variable(call);
@@ -163,7 +163,7 @@ static torus_label_t variable_named(const char *name, const torus_call_t *call)
 }
 
 static torus_status_t apply_settings(torus_overrides_t *overrides, const char *settings,
-                                     const torus_call_t *call, torus_error_t *error)
+                                     const torus_bench_call_t *call, torus_error_t *error)
 {
     torus_status_t status = TORUS_OK;
     for (const char *rest = settings; NULL != rest && '\0' != *rest && TORUS_OK == status;) {
@@ -174,8 +174,9 @@ static torus_status_t apply_settings(torus_overrides_t *overrides, const char *s
     return status;
 }
 
-torus_status_t torus_variant_check(const torus_contender_t *variant, const torus_call_t *calls,
-                                   int32_t call_count, torus_error_t *error)
+torus_status_t torus_variant_check(const torus_contender_t *variant,
+                                   const torus_bench_call_t *calls, int32_t call_count,
+                                   torus_error_t *error)
 {
     if (!torus_cvar_exists(TORUS_PRIORITY)) {
         return TORUS_OK;
@@ -196,7 +197,7 @@ torus_status_t torus_variant_check(const torus_contender_t *variant, const torus
 
 /* Forces the contender's algorithm, or else clears one that the job was started with. */
 static torus_status_t choose_stock(torus_overrides_t *overrides, const torus_contender_t *contender,
-                                   const torus_call_t *call, torus_error_t *error)
+                                   const torus_bench_call_t *call, torus_error_t *error)
 {
     torus_label_t variable = torus_forced_variable(call);
     if (TORUS_FORCED != contender->kind) {
@@ -219,7 +220,8 @@ static bool is_plugin(const torus_contender_t *contender)
     return contender->kind >= TORUS_PLUGIN;
 }
 
-static torus_label_t chosen_algorithm(const torus_contender_t *contender, const torus_call_t *call)
+static torus_label_t chosen_algorithm(const torus_contender_t *contender,
+                                      const torus_bench_call_t *call)
 {
     torus_label_t variable =
         is_plugin(contender) ? plugin_variable(call) : torus_forced_variable(call);
@@ -227,7 +229,8 @@ static torus_label_t chosen_algorithm(const torus_contender_t *contender, const 
                                                  : torus_cvar_choice(variable.text);
 }
 
-static void make_grid(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid)
+static void make_grid(torus_entry_t *entry, const torus_bench_group_t *team,
+                      const torus_mesh_t *grid)
 {
     int periods[TORUS_MESH_MAX_DIMS];
     for (int i = 0; i < grid->ndims; ++i) {
@@ -239,8 +242,8 @@ static void make_grid(torus_entry_t *entry, const torus_team_t *team, const toru
     }
 }
 
-static void make_comm(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid,
-                      const torus_call_t *call)
+static void make_comm(torus_entry_t *entry, const torus_bench_group_t *team,
+                      const torus_mesh_t *grid, const torus_bench_call_t *call)
 {
     if (NULL == grid) {
         MPI_Comm_dup(team->comm, &entry->comm);
@@ -254,9 +257,9 @@ static void make_comm(torus_entry_t *entry, const torus_team_t *team, const toru
     }
 }
 
-bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid,
-                      const torus_contender_t *contender, const torus_call_t *call,
-                      torus_error_t *why_not)
+bool torus_entry_open(torus_entry_t *entry, const torus_bench_group_t *team,
+                      const torus_mesh_t *grid, const torus_contender_t *contender,
+                      const torus_bench_call_t *call, torus_error_t *why_not)
 {
     torus_overrides_t *overrides = &entry->overrides;
     *entry = (torus_entry_t){.comm = MPI_COMM_NULL, .grid = MPI_COMM_NULL, .seat = TORUS_OFF_GRID};

@@ -48,20 +48,21 @@ void torus_contenders_prepare(void);
 MPI_Comm torus_fallback_world(void);
 
 /* The enum that forces Open MPI's algorithm for a call. It may not exist. */
-torus_label_t torus_forced_variable(const torus_call_t *call);
+torus_label_t torus_forced_variable(const torus_bench_call_t *call);
 
 /* Whether a contender would be what its name says, for this call and on this rank. */
-bool torus_contender_available(const torus_contender_t *contender, const torus_call_t *call,
+bool torus_contender_available(const torus_contender_t *contender, const torus_bench_call_t *call,
                                torus_error_t *why_not);
 
 /* Refuses a variant whose settings suit none of the calls. */
-torus_status_t torus_variant_check(const torus_contender_t *variant, const torus_call_t *calls,
-                                   int32_t call_count, torus_error_t *error);
+torus_status_t torus_variant_check(const torus_contender_t *variant,
+                                   const torus_bench_call_t *calls, int32_t call_count,
+                                   torus_error_t *error);
 
 /* Collective; all ranks get the same answer. One entry can be open at a time. grid may be NULL. */
-bool torus_entry_open(torus_entry_t *entry, const torus_team_t *team, const torus_mesh_t *grid,
-                      const torus_contender_t *contender, const torus_call_t *call,
-                      torus_error_t *why_not);
+bool torus_entry_open(torus_entry_t *entry, const torus_bench_group_t *team,
+                      const torus_mesh_t *grid, const torus_contender_t *contender,
+                      const torus_bench_call_t *call, torus_error_t *why_not);
 
 void torus_entry_close(torus_entry_t *entry);
 

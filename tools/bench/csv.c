@@ -38,7 +38,7 @@ static void put_number(bool known, int decimals, double value, FILE *stream)
     fputc(',', stream);
 }
 
-static void put_line(const torus_report_t *report, const torus_call_t *call,
+static void put_line(const torus_report_t *report, const torus_bench_call_t *call,
                      const torus_result_t *result, FILE *stream)
 {
     static const char *const verdicts[] = {"unavailable", "ok", "wrong"};

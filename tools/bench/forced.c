@@ -42,7 +42,7 @@ torus_label_t torus_algorithm_label(const torus_contender_t *contender)
 }
 
 /* tuned passes its segment size to these alone. */
-static bool pipelines(const torus_call_t *call, const char *algorithm)
+static bool pipelines(const torus_bench_call_t *call, const char *algorithm)
 {
     static const char *const names[] = {
         "bcast chain",       "bcast pipeline",         "bcast split_binary_tree",

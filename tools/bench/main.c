@@ -14,7 +14,7 @@
 #define EXIT_USAGE 2
 
 /* Help needs no MPI, so the launcher's word decides which rank prints it. */
-static int print_text(torus_action_t action)
+static int print_text(torus_bench_mode_t action)
 {
     const char *rank = getenv("PMIX_RANK");
     if (NULL != rank && 0 != strcmp(rank, "0")) {
@@ -57,7 +57,7 @@ static bool compare(torus_bench_t *bench, torus_error_t *error)
 
 static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
 {
-    const torus_team_t *team = &bench->team;
+    const torus_bench_group_t *team = &bench->team;
     if (!torus_team_all(team, parsed && usable(bench->options, team->size, error), error)) {
         if (0 == team->rank) {
             torus_say("%s\nTry 'torus-bench --help'.", error->text);

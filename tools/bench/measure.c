@@ -38,7 +38,7 @@ typedef struct {
     double end;
 } span_t;
 
-torus_label_t torus_call_label(const torus_call_t *call)
+torus_label_t torus_call_label(const torus_bench_call_t *call)
 {
     return TORUS_BARRIER == call->collective->pattern
                ? torus_label("%s", call->name)
@@ -85,9 +85,9 @@ static int64_t count_drops(torus_bench_t *bench)
 }
 
 /* A topology that cannot be read is the plug-in's to report, and it then learns nothing. */
-static bool are_links_guessed(const torus_team_t *team)
+static bool are_links_guessed(const torus_bench_group_t *team)
 {
-    torus_site_t site;
+    torus_bench_site_t site;
     torus_error_t ignored = {""};
     if (0 == torus_team_largest(team, torus_cvar_exists(TORUS_LEARN))) {
         return false;
@@ -139,7 +139,7 @@ static void settle(torus_bench_t *bench)
     bench->disturbed = false;
 }
 
-bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
+bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call,
                       torus_workload_t *workload, torus_error_t *error)
 {
     const torus_mesh_t *grid = &bench->options->grid;
@@ -180,8 +180,9 @@ static void take_seat(torus_workload_t *workload, const torus_entry_t *entry)
  * All ranks start at one agreed moment, when the barrier's messages are gone; this one delay
  * seconds later. A rank that has finished sleeps, and says so only once the call should be over.
  */
-static span_t run_together(torus_team_t *team, const torus_workload_t *workload, MPI_Comm comm,
-                           double expected, double delay, double moments[MOMENT_COUNT])
+static span_t run_together(torus_bench_group_t *team, const torus_workload_t *workload,
+                           MPI_Comm comm, double expected, double delay,
+                           double moments[MOMENT_COUNT])
 {
     double nap = fmin(fmax(expected / 20, SHORTEST_NAP), LONGEST_NAP);
     torus_team_largest(team, 0);
@@ -203,7 +204,8 @@ static span_t run_together(torus_team_t *team, const torus_workload_t *workload,
 }
 
 /* Each row has a barrier of its own, and need not wait for another's. */
-static bool barrier_held(const torus_team_t *team, const torus_workload_t *workload, span_t own)
+static bool barrier_held(const torus_bench_group_t *team, const torus_workload_t *workload,
+                         span_t own)
 {
     int32_t rows = NULL == workload->grid ? 1 : torus_mesh_calling_rows(workload->grid);
     bool held = true;
@@ -215,8 +217,8 @@ static bool barrier_held(const torus_team_t *team, const torus_workload_t *workl
     return held;
 }
 
-static bool check_call(const torus_team_t *team, const torus_workload_t *workload, span_t own,
-                       torus_error_t *error)
+static bool check_call(const torus_bench_group_t *team, const torus_workload_t *workload,
+                       span_t own, torus_error_t *error)
 {
     if (TORUS_BARRIER == workload->call.collective->pattern) {
         torus_fail(error, TORUS_ERR_INPUT, "a rank left the barrier before the last one entered");
@@ -255,10 +257,10 @@ static double warm_up(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm
     return time_call(bench, workload, comm, 0, late ? BARRIER_DELAY : 0, result);
 }
 
-static void open_connections(torus_bench_t *bench, torus_call_t call, const torus_entry_t *entry,
-                             torus_result_t *result)
+static void open_connections(torus_bench_t *bench, torus_bench_call_t call,
+                             const torus_entry_t *entry, torus_result_t *result)
 {
-    const torus_collective_t *collective = call.collective;
+    const torus_bench_collective_t *collective = call.collective;
     bool vector = TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from;
     size_t tiny = (size_t) TINY_BYTES_PER_RANK * (size_t) (vector ? bench->team.size : 8);
     torus_workload_t workload;

@@ -15,7 +15,7 @@
 
 typedef struct {
     const torus_options_t *options;
-    torus_team_t team;
+    torus_bench_group_t team;
     bool links_guessed; /* so that torus learns, unless it is told otherwise */
     bool counts_drops;
     int64_t settled_drops; /* the count when the network was last known to be calm */
@@ -51,7 +51,7 @@ void torus_bench_stop(torus_bench_t *bench);
 void torus_bench_reset_seats(torus_bench_t *bench);
 
 /* Allocates a call's buffers. On failure there is nothing to release. */
-bool torus_bench_load(const torus_bench_t *bench, const torus_call_t *call,
+bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call,
                       torus_workload_t *workload, torus_error_t *error);
 
 /* Times one call, after a tiny one that opens connections. expected is a guess at its seconds. */
@@ -70,6 +70,6 @@ torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *cont
 double torus_median(double *values, int32_t count);
 
 /* "alltoall 32 KiB". Not collective. */
-torus_label_t torus_call_label(const torus_call_t *call);
+torus_label_t torus_call_label(const torus_bench_call_t *call);
 
 #endif

@@ -115,7 +115,7 @@ void torus_options_help(FILE *stream)
     fputc('\n', stream);
 }
 
-static torus_status_t add_call(torus_options_t *options, torus_call_t call, const char *size,
+static torus_status_t add_call(torus_options_t *options, torus_bench_call_t call, const char *size,
                                torus_error_t *error)
 {
     uint64_t bytes = 0;
@@ -141,7 +141,7 @@ static torus_status_t parse_calls(torus_options_t *options, const char *text, to
 {
     const char *sizes = text;
     torus_label_t name = torus_next_item(&sizes, ':');
-    torus_call_t call;
+    torus_bench_call_t call;
     if (!torus_call_init(&call, name.text)) {
         return torus_fail(error, TORUS_ERR_INPUT, "unknown collective '%s'", name.text);
     }
@@ -248,7 +248,7 @@ static torus_status_t refuse_option(int option, char **argv, torus_error_t *erro
 /* A word with a colon is taken for a call even if it is misspelt, unless it is a path. */
 static bool names_file(const char *word)
 {
-    torus_call_t call;
+    torus_bench_call_t call;
     return NULL != word && '-' != word[0]
            && (NULL != strchr(word, '/')
                || (NULL == strchr(word, ':') && !torus_call_init(&call, word)));
@@ -419,7 +419,7 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
                           error);
 }
 
-static torus_status_t check_scope(const torus_call_t *call, const torus_mesh_t *grid,
+static torus_status_t check_scope(const torus_bench_call_t *call, const torus_mesh_t *grid,
                                   torus_error_t *error)
 {
     torus_scope_t scope = call->collective->scope;
@@ -438,7 +438,7 @@ static torus_status_t check_scope(const torus_call_t *call, const torus_mesh_t *
     return TORUS_OK;
 }
 
-static int32_t count_blocks(const torus_collective_t *collective, const torus_mesh_t *grid,
+static int32_t count_blocks(const torus_bench_collective_t *collective, const torus_mesh_t *grid,
                             int32_t size)
 {
     if (TORUS_ON_NEIGHBOURS == collective->scope) {
@@ -462,7 +462,7 @@ torus_status_t torus_options_check(const torus_options_t *options, int32_t size,
                           options->grid.size, size);
     }
     for (int32_t i = 0; i < options->call_count; ++i) {
-        const torus_call_t *call = &options->calls[i];
+        const torus_bench_call_t *call = &options->calls[i];
         if (TORUS_OK != check_scope(call, &options->grid, error)) {
             return TORUS_ERR_INPUT;
         }

@@ -23,12 +23,12 @@ typedef enum {
     TORUS_COMPARE,
     TORUS_SHOW_HELP,
     TORUS_SHOW_VERSION
-} torus_action_t;
+} torus_bench_mode_t;
 
 /* Large, so keep it off the stack. It points into argv and the environment. */
 typedef struct {
-    torus_action_t action;
-    torus_call_t calls[TORUS_MAX_CALLS];
+    torus_bench_mode_t action;
+    torus_bench_call_t calls[TORUS_MAX_CALLS];
     int32_t call_count;
     torus_contender_t contenders[TORUS_MAX_CONTENDERS];
     int32_t contender_count;

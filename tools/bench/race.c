@@ -20,7 +20,7 @@ void torus_race_restart(torus_race_t *race, size_t bytes)
     race->runner_count = 0;
 }
 
-static torus_runner_t *runner_of(torus_race_t *race, const torus_recipe_t *recipe)
+static torus_race_entry_t *runner_of(torus_race_t *race, const torus_recipe_t *recipe)
 {
     for (int32_t i = 0; i < race->runner_count; ++i) {
         if (torus_recipes_match(recipe, &race->runners[i].recipe)) {
@@ -28,7 +28,7 @@ static torus_runner_t *runner_of(torus_race_t *race, const torus_recipe_t *recip
         }
     }
     race->runner_count = TORUS_MAX_RUNNERS == race->runner_count ? 0 : race->runner_count;
-    race->runners[race->runner_count] = (torus_runner_t){.recipe = *recipe};
+    race->runners[race->runner_count] = (torus_race_entry_t){.recipe = *recipe};
     return &race->runners[race->runner_count++];
 }
 
@@ -36,7 +36,7 @@ static torus_runner_t *runner_of(torus_race_t *race, const torus_recipe_t *recip
  * The mean of all laps but the worst. One slow lap may be anybody's fault, but a median would also
  * forgive a recipe that overflows a buffer, and waits for TCP's timer, in two calls of five.
  */
-static double score(const torus_runner_t *runner)
+static double score(const torus_race_entry_t *runner)
 {
     double worst = runner->laps[0];
     double sum = 0;
@@ -49,7 +49,7 @@ static double score(const torus_runner_t *runner)
 
 double torus_race_time(torus_race_t *race, const torus_recipe_t *recipe, int32_t laps)
 {
-    torus_runner_t *runner = runner_of(race, recipe);
+    torus_race_entry_t *runner = runner_of(race, recipe);
     while (!race->broken && runner->lap_count < laps) {
         double seconds = race->stopwatch.time(race->stopwatch.context, recipe, race->bytes);
         runner->laps[runner->lap_count++] = seconds;

@@ -23,13 +23,13 @@ typedef struct {
     torus_recipe_t recipe;
     double laps[TORUS_MAX_LAPS];
     int32_t lap_count;
-} torus_runner_t;
+} torus_race_entry_t;
 
 typedef struct {
     torus_stopwatch_t stopwatch;
     size_t bytes;
     bool broken; /* the stopwatch gave NAN, so it is not asked again and all times are infinite */
-    torus_runner_t runners[TORUS_MAX_RUNNERS];
+    torus_race_entry_t runners[TORUS_MAX_RUNNERS];
     int32_t runner_count;
 } torus_race_t;
 

@@ -35,7 +35,7 @@ static bool is_regular(const char *path)
     return 0 == stat(path, &about) && S_ISREG(about.st_mode);
 }
 
-torus_status_t torus_rules_file_load(const char *path, const torus_site_t *site,
+torus_status_t torus_rules_file_load(const char *path, const torus_bench_site_t *site,
                                      torus_rules_t **rules, torus_error_t *error)
 {
     torus_error_t cause;

@@ -15,7 +15,7 @@
  * The rules in the file, or empty ones if it is missing or empty or path is NULL. What is damaged
  * or for another topology is refused, and so never overwritten. The caller frees *rules.
  */
-torus_status_t torus_rules_file_load(const char *path, const torus_site_t *site,
+torus_status_t torus_rules_file_load(const char *path, const torus_bench_site_t *site,
                                      torus_rules_t **rules, torus_error_t *error);
 
 /* Fails where saving would, and changes nothing. */

@@ -29,7 +29,7 @@ static void find_source(const char *host, torus_source_t *source)
     free(neighbour);
 }
 
-static bool read_own(torus_site_t *site, whereabouts_t *own, torus_error_t *error)
+static bool read_own(torus_bench_site_t *site, whereabouts_t *own, torus_error_t *error)
 {
     struct utsname machine = {0};
     torus_source_t source;
@@ -45,7 +45,8 @@ static bool read_own(torus_site_t *site, whereabouts_t *own, torus_error_t *erro
 }
 
 /* names has room for two lists: the hosts, and their addresses. */
-static bool place(torus_site_t *site, const whereabouts_t *all, const char **names, int32_t size)
+static bool place(torus_bench_site_t *site, const whereabouts_t *all, const char **names,
+                  int32_t size)
 {
     torus_tree_t *tree = NULL;
     bool all_addressed = true;
@@ -66,13 +67,14 @@ static bool place(torus_site_t *site, const whereabouts_t *all, const char **nam
            && TORUS_OK == torus_placement_create(site->tree, names, size, &site->placement);
 }
 
-bool torus_site_find(torus_site_t *site, const torus_team_t *team, torus_error_t *error)
+bool torus_site_find(torus_bench_site_t *site, const torus_bench_group_t *team,
+                     torus_error_t *error)
 {
     whereabouts_t own = {"", ""};
     torus_error_t problem = {""};
     whereabouts_t *all = calloc((size_t) team->size, sizeof(*all));
     const char **names = calloc(2 * (size_t) team->size, sizeof(*names));
-    *site = (torus_site_t){.tree = NULL};
+    *site = (torus_bench_site_t){.tree = NULL};
     bool readable = read_own(site, &own, &problem);
     bool ok = NULL != all && NULL != names;
     torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
@@ -95,13 +97,13 @@ bool torus_site_find(torus_site_t *site, const torus_team_t *team, torus_error_t
     return torus_team_all(team, ok, error);
 }
 
-void torus_site_free(torus_site_t *site)
+void torus_site_free(torus_bench_site_t *site)
 {
     torus_placement_free(site->placement);
     torus_tree_free(site->tree);
 }
 
-bool torus_site_is_guessed(const torus_site_t *site)
+bool torus_site_is_guessed(const torus_bench_site_t *site)
 {
     const torus_placement_t *placement = site->placement;
     return placement->host_count > 1 && !(placement->has_rates && placement->has_buffers);

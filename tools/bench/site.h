@@ -16,14 +16,15 @@ typedef struct {
     torus_tree_t *tree; /* NULL where there is no topology */
     bool addressed;     /* the tree is from Slurm's addresses, and has only this job's hosts */
     torus_placement_t *placement;
-} torus_site_t;
+} torus_bench_site_t;
 
 /* Collective, and false on all ranks if one cannot read the file. Free the site either way. */
-bool torus_site_find(torus_site_t *site, const torus_team_t *team, torus_error_t *error);
+bool torus_site_find(torus_bench_site_t *site, const torus_bench_group_t *team,
+                     torus_error_t *error);
 
-void torus_site_free(torus_site_t *site);
+void torus_site_free(torus_bench_site_t *site);
 
 /* Whether the ranks have links between them, whose rates or buffers torus can only assume. */
-bool torus_site_is_guessed(const torus_site_t *site);
+bool torus_site_is_guessed(const torus_bench_site_t *site);
 
 #endif

@@ -32,7 +32,7 @@ typedef struct {
 
 static torus_label_t call_cell(const torus_report_t *report, field_t field, int32_t row)
 {
-    const torus_call_t *call = &report->options->calls[row];
+    const torus_bench_call_t *call = &report->options->calls[row];
     if (CALL == field) {
         return torus_label("%s", call->name);
     }

@@ -27,7 +27,7 @@ static double local_clock(void)
     return (double) now.tv_sec + 1e-9 * (double) now.tv_nsec;
 }
 
-double torus_team_now(const torus_team_t *team)
+double torus_team_now(const torus_bench_group_t *team)
 {
     return local_clock() + team->offset;
 }
@@ -39,13 +39,13 @@ static void doze(double seconds)
     }
 }
 
-static void poll_mpi(const torus_team_t *team)
+static void poll_mpi(const torus_bench_group_t *team)
 {
     int found = 0;
     MPI_Iprobe(team->rank, TAG_UNUSED, team->comm, &found, MPI_STATUS_IGNORE);
 }
 
-void torus_team_idle_until(const torus_team_t *team, double time, double nap)
+void torus_team_idle_until(const torus_bench_group_t *team, double time, double nap)
 {
     while (torus_team_now(team) < time) {
         poll_mpi(team);
@@ -53,7 +53,7 @@ void torus_team_idle_until(const torus_team_t *team, double time, double nap)
     }
 }
 
-void torus_team_spin_until(const torus_team_t *team, double time)
+void torus_team_spin_until(const torus_bench_group_t *team, double time)
 {
     while (torus_team_now(team) < time) {
         sched_yield();
@@ -61,7 +61,7 @@ void torus_team_spin_until(const torus_team_t *team, double time)
 }
 
 /* A rank's parent is rank - span, and its children are rank + 1, 2, 4 ... below span. */
-static int span_of(const torus_team_t *team)
+static int span_of(const torus_bench_group_t *team)
 {
     int span = 1;
     while (span < team->size && 0 == (team->rank & span)) {
@@ -70,7 +70,8 @@ static int span_of(const torus_team_t *team)
     return span;
 }
 
-static void receive(const torus_team_t *team, double *values, int count, int from, double nap)
+static void receive(const torus_bench_group_t *team, double *values, int count, int from,
+                    double nap)
 {
     int found = 0;
     while (nap > 0 && !found) {
@@ -80,7 +81,7 @@ static void receive(const torus_team_t *team, double *values, int count, int fro
     MPI_Recv(values, count, MPI_DOUBLE, from, TAG_MAX, team->comm, MPI_STATUS_IGNORE);
 }
 
-void torus_team_max(const torus_team_t *team, double *values, int count, double nap)
+void torus_team_max(const torus_bench_group_t *team, double *values, int count, double nap)
 {
     int span = span_of(team);
     for (int step = 1; step < span && team->rank + step < team->size; step *= 2) {
@@ -101,13 +102,13 @@ void torus_team_max(const torus_team_t *team, double *values, int count, double 
     }
 }
 
-double torus_team_largest(const torus_team_t *team, double value)
+double torus_team_largest(const torus_bench_group_t *team, double value)
 {
     torus_team_max(team, &value, 1, USUAL_NAP);
     return value;
 }
 
-bool torus_team_all(const torus_team_t *team, bool ok, torus_error_t *error)
+bool torus_team_all(const torus_bench_group_t *team, bool ok, torus_error_t *error)
 {
     int first = (int) -torus_team_largest(team, ok ? -team->size : -team->rank);
     if (first < team->size) {
@@ -116,7 +117,7 @@ bool torus_team_all(const torus_team_t *team, bool ok, torus_error_t *error)
     return ok && first == team->size;
 }
 
-static void tell_time(const torus_team_t *team, int child, double error)
+static void tell_time(const torus_bench_group_t *team, int child, double error)
 {
     for (int i = 0; i < CLOCK_PINGS; ++i) {
         MPI_Recv(NULL, 0, MPI_DOUBLE, child, TAG_CLOCK, team->comm, MPI_STATUS_IGNORE);
@@ -127,7 +128,7 @@ static void tell_time(const torus_team_t *team, int child, double error)
 
 /* The parent read its clock between question and answer, which brackets the offset. Returns how
  * far out the offset can be. */
-static double ask_time(torus_team_t *team, int parent)
+static double ask_time(torus_bench_group_t *team, int parent)
 {
     double low = -INFINITY;
     double high = INFINITY;
@@ -145,7 +146,7 @@ static double ask_time(torus_team_t *team, int parent)
     return shared ? 0 : answer[1] + fabs(high - low) / 2;
 }
 
-static void set_clocks(torus_team_t *team)
+static void set_clocks(torus_bench_group_t *team)
 {
     int span = span_of(team);
     double error = 0 == team->rank ? 0 : ask_time(team, team->rank - span);
@@ -157,14 +158,14 @@ static void set_clocks(torus_team_t *team)
     team->clock_error = torus_team_largest(team, error);
 }
 
-void torus_team_set_clocks(torus_team_t *team)
+void torus_team_set_clocks(torus_bench_group_t *team)
 {
     if (team->clock_error > 0) {
         set_clocks(team);
     }
 }
 
-static double measure_lead(const torus_team_t *team)
+static double measure_lead(const torus_bench_group_t *team)
 {
     double fastest = INFINITY;
     for (int i = 0; i < LEAD_SAMPLES; ++i) {
@@ -177,9 +178,9 @@ static double measure_lead(const torus_team_t *team)
     return 2 * fastest + 1e-3;
 }
 
-void torus_team_open(torus_team_t *team, MPI_Comm comm)
+void torus_team_open(torus_bench_group_t *team, MPI_Comm comm)
 {
-    *team = (torus_team_t){.comm = comm};
+    *team = (torus_bench_group_t){.comm = comm};
     MPI_Comm_rank(comm, &team->rank);
     MPI_Comm_size(comm, &team->size);
     /* The first agreement opens the tree's connections, which would spoil the pings. */
@@ -188,7 +189,7 @@ void torus_team_open(torus_team_t *team, MPI_Comm comm)
     team->lead = measure_lead(team);
 }
 
-void torus_team_close(torus_team_t *team)
+void torus_team_close(torus_bench_group_t *team)
 {
     MPI_Comm_free(&team->comm);
 }

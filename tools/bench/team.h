@@ -26,35 +26,35 @@ typedef struct {
     double offset;      /* rank 0's clock less this rank's */
     double clock_error; /* the most that any rank's offset can be out; 0 if all share a clock */
     double lead;        /* how long an agreement takes to reach everybody, with a margin */
-} torus_team_t;
+} torus_bench_group_t;
 
 /* Takes over comm. Collective, like everything here but the clock and the waits. */
-void torus_team_open(torus_team_t *team, MPI_Comm comm);
+void torus_team_open(torus_bench_group_t *team, MPI_Comm comm);
 
-void torus_team_close(torus_team_t *team);
+void torus_team_close(torus_bench_group_t *team);
 
 /* Seconds on rank 0's clock. */
-double torus_team_now(const torus_team_t *team);
+double torus_team_now(const torus_bench_group_t *team);
 
 /* Corrects for drift. It costs nothing where all ranks share a clock. */
-void torus_team_set_clocks(torus_team_t *team);
+void torus_team_set_clocks(torus_bench_group_t *team);
 
 /*
  * A barrier that replaces each value by the largest on any rank. A rank that waits sleeps for nap
  * seconds between looks; with 0 it spins.
  */
-void torus_team_max(const torus_team_t *team, double *values, int count, double nap);
+void torus_team_max(const torus_bench_group_t *team, double *values, int count, double nap);
 
 /* The same for one value, with a nap that suits a wait of unknown length. */
-double torus_team_largest(const torus_team_t *team, double value);
+double torus_team_largest(const torus_bench_group_t *team, double value);
 
 /* Whether every rank is ok. If not, *error becomes that of the first rank that is not. */
-bool torus_team_all(const torus_team_t *team, bool ok, torus_error_t *error);
+bool torus_team_all(const torus_bench_group_t *team, bool ok, torus_error_t *error);
 
 /* Sends nothing until then, but lets MPI finish sending what it has buffered. */
-void torus_team_idle_until(const torus_team_t *team, double time, double nap);
+void torus_team_idle_until(const torus_bench_group_t *team, double time, double nap);
 
 /* Returns as soon after that time as the scheduler allows. */
-void torus_team_spin_until(const torus_team_t *team, double time);
+void torus_team_spin_until(const torus_bench_group_t *team, double time);
 
 #endif

@@ -22,9 +22,9 @@
 
 typedef struct {
     torus_bench_t *bench;
-    torus_site_t site;
+    torus_bench_site_t site;
     torus_rules_t *rules; /* on rank 0 */
-    torus_call_t call;
+    torus_bench_call_t call;
     torus_workload_t workload;
     bool loaded;
     double fastest; /* seconds at the workload's size, or 0 */
@@ -128,7 +128,7 @@ static double time_recipe(void *context, const torus_recipe_t *recipe, size_t by
 static void show_progress(void *context, size_t bytes, const torus_recipe_t *winner, double seconds)
 {
     const tuner_t *tuner = context;
-    torus_call_t call = tuner->call;
+    torus_bench_call_t call = tuner->call;
     call.bytes = bytes;
     if (0 == tuner->bench->team.rank) {
         torus_say("%s: %s: %s", torus_call_label(&call).text, describe(winner).text,
@@ -137,7 +137,7 @@ static void show_progress(void *context, size_t bytes, const torus_recipe_t *win
 }
 
 /* Open MPI's own comes first, and so wins ties. No rule can hand on blocks that may differ. */
-static void list_candidates(torus_search_t *search, const torus_collective_t *collective)
+static void list_candidates(torus_search_t *search, const torus_bench_collective_t *collective)
 {
     const torus_pattern_t pattern = collective->pattern;
     if (torus_fallback_is_safe(pattern) && !collective->irregular) {
@@ -153,7 +153,7 @@ static void list_candidates(torus_search_t *search, const torus_collective_t *co
 
 /* One size is the top of the range, and several span it. */
 static void set_range(torus_search_t *search, const torus_options_t *options,
-                      const torus_collective_t *collective, size_t ranks)
+                      const torus_bench_collective_t *collective, size_t ranks)
 {
     bool is_vector = TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from;
     size_t blocks = is_vector ? 1 : ranks;
@@ -197,9 +197,9 @@ static torus_status_t record(tuner_t *tuner, const torus_rule_t *list, int32_t c
                : status;
 }
 
-static bool tune_collective(tuner_t *tuner, const torus_call_t *call)
+static bool tune_collective(tuner_t *tuner, const torus_bench_call_t *call)
 {
-    const torus_team_t *team = &tuner->bench->team;
+    const torus_bench_group_t *team = &tuner->bench->team;
     const double start = torus_team_now(team);
     torus_rule_t list[TORUS_MAX_RULES];
     torus_search_t search = {.stopwatch = {time_recipe, tuner},
@@ -261,7 +261,7 @@ static bool is_first_of_its_kind(const torus_options_t *options, int32_t index)
 bool torus_tune(torus_bench_t *bench, torus_error_t *error)
 {
     const torus_options_t *options = bench->options;
-    const torus_team_t *team = &bench->team;
+    const torus_bench_group_t *team = &bench->team;
     tuner_t tuner = {.bench = bench, .error = error};
     bool ok =
         torus_site_find(&tuner.site, team, error) && torus_team_all(team, is_ready(&tuner), error);

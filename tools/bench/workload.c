@@ -78,7 +78,7 @@ static int32_t party(const torus_workload_t *workload, int32_t who, int32_t bloc
     }
 }
 
-static int32_t most_blocks(const torus_workload_t *workload, const torus_layout_t *layout)
+static int32_t most_blocks(const torus_workload_t *workload, const torus_bench_layout_t *layout)
 {
     if (TORUS_NEIGHBOUR == layout->from || TORUS_SIDE == layout->to) {
         return 2 * workload->grid->ndims;
@@ -86,7 +86,7 @@ static int32_t most_blocks(const torus_workload_t *workload, const torus_layout_
     return TORUS_EACH == layout->from || TORUS_EACH == layout->to ? workload->size : 1;
 }
 
-static int32_t count_blocks(const torus_workload_t *workload, const torus_layout_t *layout)
+static int32_t count_blocks(const torus_workload_t *workload, const torus_bench_layout_t *layout)
 {
     torus_holders_t mine = workload->rank == workload->root ? TORUS_AT_ROOT : TORUS_AT_OTHERS;
     bool holds = TORUS_AT_ALL == layout->holders || mine == layout->holders;
@@ -95,7 +95,7 @@ static int32_t count_blocks(const torus_workload_t *workload, const torus_layout
 
 size_t torus_workload_block(const torus_workload_t *workload, int32_t from, int32_t to)
 {
-    const torus_collective_t *collective = workload->call.collective;
+    const torus_bench_collective_t *collective = workload->call.collective;
     const int32_t owner = torus_collective_sums(collective) ? to : from;
     if (!collective->irregular || (workload->has_full_block && 0 == owner)) {
         return workload->call.bytes;
@@ -113,7 +113,7 @@ size_t torus_workload_share(const torus_workload_t *workload, int32_t rank)
     return torus_workload_block(workload, scatters ? workload->root : rank, rank);
 }
 
-static void lay_out(const torus_workload_t *workload, const torus_layout_t *layout,
+static void lay_out(const torus_workload_t *workload, const torus_bench_layout_t *layout,
                     torus_operand_t *operand)
 {
     size_t element = torus_collective_element(workload->call.collective);
@@ -129,7 +129,7 @@ static void lay_out(const torus_workload_t *workload, const torus_layout_t *layo
     }
 }
 
-static bool allocate_operand(const torus_workload_t *workload, const torus_layout_t *layout,
+static bool allocate_operand(const torus_workload_t *workload, const torus_bench_layout_t *layout,
                              torus_operand_t *operand)
 {
     size_t blocks = (size_t) most_blocks(workload, layout);
@@ -148,10 +148,10 @@ static bool allocate_operand(const torus_workload_t *workload, const torus_layou
 
 bool torus_workload_allocate(torus_workload_t *workload)
 {
-    const torus_collective_t *collective = workload->call.collective;
-    torus_arguments_t *arguments = &workload->arguments;
+    const torus_bench_collective_t *collective = workload->call.collective;
+    torus_bench_arguments_t *arguments = &workload->arguments;
     int32_t blocks = most_blocks(workload, &collective->out);
-    *arguments = (torus_arguments_t){
+    *arguments = (torus_bench_arguments_t){
         .count = (int) (workload->call.bytes / torus_collective_element(collective)),
         .type = torus_collective_sums(collective) ? MPI_UINT32_T : MPI_BYTE,
         .types = calloc((size_t) blocks, sizeof(MPI_Datatype)),
@@ -193,7 +193,7 @@ static uint32_t weight_of(const torus_workload_t *workload, int32_t from)
     return weight;
 }
 
-static block_t block_at(const torus_workload_t *workload, const torus_layout_t *layout,
+static block_t block_at(const torus_workload_t *workload, const torus_bench_layout_t *layout,
                         const torus_operand_t *operand, int32_t index)
 {
     size_t element = torus_collective_element(workload->call.collective);
@@ -243,14 +243,15 @@ static size_t first_wrong_byte(const block_t *block)
 }
 
 /* Whether the call has to leave a block of its output as it is. */
-static bool stays(const torus_workload_t *workload, const torus_layout_t *layout, int32_t block)
+static bool stays(const torus_workload_t *workload, const torus_bench_layout_t *layout,
+                  int32_t block)
 {
     int32_t from = party(workload, layout->from, block);
     return TORUS_NOBODY == from
            || (TORUS_ON_SQUARE == workload->call.collective->scope && from == workload->rank);
 }
 
-static void fill_operand(const torus_workload_t *workload, const torus_layout_t *layout,
+static void fill_operand(const torus_workload_t *workload, const torus_bench_layout_t *layout,
                          torus_operand_t *operand, uint32_t flip)
 {
     lay_out(workload, layout, operand);
@@ -263,7 +264,7 @@ static void fill_operand(const torus_workload_t *workload, const torus_layout_t 
 
 void torus_workload_fill(torus_workload_t *workload)
 {
-    const torus_collective_t *collective = workload->call.collective;
+    const torus_bench_collective_t *collective = workload->call.collective;
     ++workload->round;
     workload->arguments.root = workload->root;
     workload->arguments.is_root = workload->rank == workload->root;
@@ -273,7 +274,7 @@ void torus_workload_fill(torus_workload_t *workload)
 
 void torus_workload_run(const torus_workload_t *workload, MPI_Comm comm)
 {
-    const torus_call_t *call = &workload->call;
+    const torus_bench_call_t *call = &workload->call;
     MPI_Request request = MPI_REQUEST_NULL;
     if (workload->idle) {
         return;
@@ -285,7 +286,7 @@ void torus_workload_run(const torus_workload_t *workload, MPI_Comm comm)
     }
 }
 
-static bool check_operand(const torus_workload_t *workload, const torus_layout_t *layout,
+static bool check_operand(const torus_workload_t *workload, const torus_bench_layout_t *layout,
                           const torus_operand_t *operand, const char *name, torus_error_t *error)
 {
     for (int32_t i = 0; i < operand->blocks; ++i) {
@@ -308,7 +309,7 @@ static bool check_operand(const torus_workload_t *workload, const torus_layout_t
 
 bool torus_workload_check(const torus_workload_t *workload, torus_error_t *error)
 {
-    const torus_collective_t *collective = workload->call.collective;
+    const torus_bench_collective_t *collective = workload->call.collective;
     return check_operand(workload, &collective->out, &workload->arguments.out, "receive", error)
            && check_operand(workload, &collective->in, &workload->arguments.in, "send", error);
 }

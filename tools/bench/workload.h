@@ -14,7 +14,7 @@
 
 /* The caller sets the fields down to grid. Nothing here communicates. */
 typedef struct {
-    torus_call_t call;
+    torus_bench_call_t call;
     int32_t rank; /* in the communicator of the call; on a grid, torus_workload_seat sets it */
     int32_t size;
     int32_t root;        /* on a grid, torus_workload_turn sets it */
@@ -24,7 +24,7 @@ typedef struct {
     int32_t row;
     bool idle;      /* this rank is outside the grid, or in a row that does not call */
     uint64_t round; /* fills so far, which makes each call's data its own */
-    torus_arguments_t arguments;
+    torus_bench_arguments_t arguments;
 } torus_workload_t;
 
 /* Becomes a rank of the grid, or TORUS_OFF_GRID. Like the next, it takes effect at a fill. */

@@ -44,7 +44,7 @@ static torus_status_t set_speed(const char *name, size_t length, void *context)
     return TORUS_OK;
 }
 
-static torus_code_t take_speeds(const torus_request_t *request, const torus_tree_t *tree,
+static torus_code_t take_speeds(const torus_partition_request_t *request, const torus_tree_t *tree,
                                 const torus_placement_t *placement, double *by_rank)
 {
     speeds_t speeds = {tree, calloc((size_t) tree->host_count, sizeof(double)), 1};
@@ -111,7 +111,7 @@ static torus_code_t write_picture(const char *path, const torus_costs_t *costs,
                       : TORUS_RAISE(TORUS_E_FILE, "%.700s: %s", path, strerror(errno));
 }
 
-static torus_code_t search(const torus_request_t *request, const torus_costs_t *costs)
+static torus_code_t search(const torus_partition_request_t *request, const torus_costs_t *costs)
 {
     torus_partition_t *smart = torus_partition_best(costs);
     torus_partition_t *even = torus_partition_by_strips(costs);
@@ -154,7 +154,7 @@ static bool is_same_file(const char *a, const char *b)
                    && about[0].st_dev == about[1].st_dev && about[0].st_ino == about[1].st_ino));
 }
 
-static torus_code_t protect_inputs(const torus_request_t *request)
+static torus_code_t protect_inputs(const torus_partition_request_t *request)
 {
     const char *files[] = {request->output, request->svg, request->mask, request->roster.topology};
 
@@ -169,7 +169,7 @@ static torus_code_t protect_inputs(const torus_request_t *request)
     return TORUS_SUCCESS;
 }
 
-static torus_code_t serve(const torus_request_t *request, const torus_layout_t *layout,
+static torus_code_t serve(const torus_partition_request_t *request, const torus_layout_t *layout,
                           const double *speeds)
 {
     const torus_partition_options_t options = {speeds, request->cell_seconds, request->cell_bytes,
@@ -193,7 +193,7 @@ static torus_code_t serve(const torus_request_t *request, const torus_layout_t *
     return code;
 }
 
-static torus_code_t serve_described(const torus_request_t *request)
+static torus_code_t serve_described(const torus_partition_request_t *request)
 {
     torus_tree_t *tree = NULL;
     torus_placement_t *placement = NULL;
@@ -216,7 +216,7 @@ static torus_code_t serve_described(const torus_request_t *request)
 }
 
 /* All ranks get the same errors, and only rank 0 reports them. */
-static torus_code_t serve_running(const torus_request_t *request)
+static torus_code_t serve_running(const torus_partition_request_t *request)
 {
     torus_context_t *context = NULL;
     double *speeds = NULL;
@@ -240,7 +240,7 @@ static torus_code_t serve_running(const torus_request_t *request)
 
 int main(int argc, char **argv)
 {
-    static torus_request_t request;
+    static torus_partition_request_t request;
     torus_code_t code = TORUS_SUCCESS;
 
     if (TORUS_OK != torus_request_parse(argc, argv, &request, torus_cause())) {

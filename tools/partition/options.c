@@ -36,7 +36,7 @@ void torus_request_help(FILE *out)
         out);
 }
 
-static bool parse_speed(char *text, torus_request_t *request)
+static bool parse_speed(char *text, torus_partition_request_t *request)
 {
     char *sign = strrchr(text, '=');
     char *end = NULL;
@@ -54,7 +54,7 @@ static bool parse_speed(char *text, torus_request_t *request)
 }
 
 /* Returns what the value should have been, or NULL. */
-static const char *take(int option, char *value, torus_request_t *request)
+static const char *take(int option, char *value, torus_partition_request_t *request)
 {
     const char *const letters = "tHosc";
     const char **const texts[] = {&request->roster.topology, &request->roster.hosts,
@@ -91,7 +91,8 @@ static const char *take(int option, char *value, torus_request_t *request)
     }
 }
 
-static torus_status_t check_whole(const torus_request_t *request, int words, torus_error_t *error)
+static torus_status_t check_whole(const torus_partition_request_t *request, int words,
+                                  torus_error_t *error)
 {
     const torus_roster_t *roster = &request->roster;
     const bool describes_job = NULL != roster->topology || NULL != roster->hosts
@@ -110,7 +111,7 @@ static torus_status_t check_whole(const torus_request_t *request, int words, tor
                : torus_fail(error, TORUS_ERR_INPUT, "%s", problem);
 }
 
-torus_status_t torus_request_parse(int argc, char **argv, torus_request_t *request,
+torus_status_t torus_request_parse(int argc, char **argv, torus_partition_request_t *request,
                                    torus_error_t *error)
 {
     static const struct option known[] = {
@@ -131,7 +132,7 @@ torus_status_t torus_request_parse(int argc, char **argv, torus_request_t *reque
     };
     int words = 0;
 
-    *request = (torus_request_t){.roster.ranks_per_host = 1};
+    *request = (torus_partition_request_t){.roster.ranks_per_host = 1};
     for (int index = 0, at = 1, option;
          - 1 != (option = getopt_long(argc, argv, "-:", known, &index)); at = optind) {
         if ('?' == option || ':' == option) {

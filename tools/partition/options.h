@@ -31,10 +31,10 @@ typedef struct {
     const char *check;
     bool help;
     bool version;
-} torus_request_t;
+} torus_partition_request_t;
 
 /* An error is one of usage. */
-torus_status_t torus_request_parse(int argc, char **argv, torus_request_t *request,
+torus_status_t torus_request_parse(int argc, char **argv, torus_partition_request_t *request,
                                    torus_error_t *error);
 
 void torus_request_help(FILE *out);

@@ -98,7 +98,7 @@ static void print_rank(const torus_placement_t *placement, int32_t rank)
 }
 
 /* Stores the sends between hosts, and returns their number. A barrier has only releases. */
-static size_t collect(const torus_coll_spec_t *spec, const torus_plans_t *plans,
+static size_t collect(const torus_coll_spec_t *spec, const torus_rank_plans_t *plans,
                       message_t *messages, bool *has_phases)
 {
     const torus_placement_t *placement = spec->placement;
@@ -148,7 +148,7 @@ static void print_phases(const torus_placement_t *placement, const message_t *me
     putchar('\n');
 }
 
-torus_status_t torus_list_phases(const torus_problem_t *problem, const torus_plans_t *plans)
+torus_status_t torus_list_phases(const torus_problem_t *problem, const torus_rank_plans_t *plans)
 {
     size_t steps = 0;
     bool has_phases = false;

@@ -19,7 +19,7 @@ enum {
     EXIT_USAGE = 2
 };
 
-static torus_status_t prove(const torus_problem_t *problem, const torus_plans_t *plans,
+static torus_status_t prove(const torus_problem_t *problem, const torus_rank_plans_t *plans,
                             torus_error_t *error)
 {
     torus_proof_t proof;
@@ -57,7 +57,7 @@ static torus_status_t write_picture(const torus_problem_t *problem, const torus_
     return torus_fail(error, TORUS_ERR_INPUT, "%s: %s", path, strerror(errno));
 }
 
-static torus_status_t simulate(const torus_problem_t *problem, const torus_plans_t *plans,
+static torus_status_t simulate(const torus_problem_t *problem, const torus_rank_plans_t *plans,
                                torus_error_t *error)
 {
     torus_history_t history;
@@ -77,7 +77,7 @@ static torus_status_t simulate(const torus_problem_t *problem, const torus_plans
 static torus_status_t examine_schedules(const torus_problem_t *problem, torus_error_t *error)
 {
     const torus_plan_options_t *options = problem->options;
-    torus_plans_t plans;
+    torus_rank_plans_t plans;
     torus_status_t status = torus_plans_build(&plans, problem, error);
 
     if (TORUS_OK == status && TORUS_NONE != options->rank) {

@@ -54,7 +54,7 @@ static torus_status_t check_limits(const torus_plan_options_t *options, int32_t 
                                                 : TORUS_OK;
 }
 
-torus_status_t torus_plans_build(torus_plans_t *plans, const torus_problem_t *problem,
+torus_status_t torus_plans_build(torus_rank_plans_t *plans, const torus_problem_t *problem,
                                  torus_error_t *error)
 {
     const torus_plan_options_t *options = problem->options;
@@ -64,7 +64,8 @@ torus_status_t torus_plans_build(torus_plans_t *plans, const torus_problem_t *pr
     const double start = torus_cpu_seconds();
     tally_t tally = {0, 0};
 
-    *plans = (torus_plans_t){ranks, calloc((size_t) ranks.count, sizeof(torus_schedule_t *)), 0};
+    *plans =
+        (torus_rank_plans_t){ranks, calloc((size_t) ranks.count, sizeof(torus_schedule_t *)), 0};
     if (NULL == plans->schedules) {
         return TORUS_ERR_MEMORY;
     }
@@ -83,7 +84,7 @@ torus_status_t torus_plans_build(torus_plans_t *plans, const torus_problem_t *pr
     return status;
 }
 
-void torus_plans_destroy(torus_plans_t *plans)
+void torus_plans_destroy(torus_rank_plans_t *plans)
 {
     for (int32_t i = 0; NULL != plans->schedules && i < plans->ranks.count; ++i) {
         torus_schedule_free(plans->schedules[i]);

@@ -14,15 +14,15 @@ typedef struct {
     torus_range_t ranks;
     torus_schedule_t **schedules; /* from the first of those ranks on */
     double seconds;               /* of CPU time */
-} torus_plans_t;
+} torus_rank_plans_t;
 
 /*
  * Builds what the options need, and refuses as soon as that passes their limits. The caller
  * destroys the plans, even after an error.
  */
-torus_status_t torus_plans_build(torus_plans_t *plans, const torus_problem_t *problem,
+torus_status_t torus_plans_build(torus_rank_plans_t *plans, const torus_problem_t *problem,
                                  torus_error_t *error);
 
-void torus_plans_destroy(torus_plans_t *plans);
+void torus_plans_destroy(torus_rank_plans_t *plans);
 
 #endif

@@ -56,7 +56,7 @@ static torus_coll_spec_t spec_of(const torus_plan_options_t *options,
                               .element =
                                   torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
                               .ordered = options->ordered,
-                              .eager_limit = 0 == options->window ? TORUS_EAGER_LIMIT : 0,
+                              .eager_limit = 0 == options->window ? torus_tcp.eager_limit : 0,
                               .window = options->window,
                               .segment = options->segment};
 

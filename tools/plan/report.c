@@ -151,7 +151,7 @@ static double peak_memory(void)
     return peak;
 }
 
-void torus_report_rank(const torus_problem_t *problem, const torus_plans_t *plans)
+void torus_report_rank(const torus_problem_t *problem, const torus_rank_plans_t *plans)
 {
     const torus_schedule_t *schedule = plans->schedules[0];
     const int32_t rank = plans->ranks.first;

@@ -19,9 +19,9 @@ void torus_report_choice(const torus_problem_t *problem);
 void torus_report_csv(const torus_problem_t *problem);
 
 /* The size of the only schedule, and what it took to build. */
-void torus_report_rank(const torus_problem_t *problem, const torus_plans_t *plans);
+void torus_report_rank(const torus_problem_t *problem, const torus_rank_plans_t *plans);
 
 void torus_list_steps(const torus_schedule_t *schedule);
-torus_status_t torus_list_phases(const torus_problem_t *problem, const torus_plans_t *plans);
+torus_status_t torus_list_phases(const torus_problem_t *problem, const torus_rank_plans_t *plans);
 
 #endif

@@ -112,13 +112,13 @@ void torus_wires_send(torus_wires_t *wires, int32_t from, int32_t to, size_t byt
         double *free_at = &wires->free_at[torus_link_count(wires->placement) + from];
 
         *free_at = TORUS_MAX(*free_at, wires->now) + torus_cost_copy((double) bytes);
-        packet.time = *free_at + TORUS_LOCAL_LATENCY;
+        packet.time = *free_at + torus_tcp.local_latency;
         packet.hop = TORUS_NONE;
         push(wires, packet);
         return;
     }
     const int64_t packets = 1 + (int64_t) ((double) bytes / wires->packet_bytes);
-    packet.bytes = ((double) bytes + TORUS_MESSAGE_BYTES) / (double) packets;
+    packet.bytes = ((double) bytes + torus_tcp.header_bytes) / (double) packets;
     for (int64_t i = 1; i <= packets; ++i) {
         packet.tag = i == packets ? tag : TORUS_NONE;
         forward(wires, packet);

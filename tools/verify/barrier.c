@@ -19,7 +19,7 @@ static int32_t rank_of(const torus_verifier_t *verifier, int32_t event)
 static bool follows_entry(const torus_verifier_t *verifier, int32_t event, int32_t rank,
                           const bool *follows)
 {
-    const torus_graph_t *graph = &verifier->graph;
+    const torus_order_graph_t *graph = &verifier->graph;
     for (int32_t arc = graph->first_in[event]; TORUS_NONE != arc; arc = graph->arcs[arc].next_in) {
         if (TORUS_ARC_UNBUFFERED != graph->arcs[arc].kind && follows[graph->arcs[arc].before]) {
             return true;

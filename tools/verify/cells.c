@@ -16,38 +16,40 @@ typedef struct torus_cut {
     size_t offset;
 } cut_t;
 
-static torus_span_t span_of(const torus_verifier_t *verifier, int32_t segment, torus_place_t place)
+static torus_cell_span_t span_of(const torus_verifier_t *verifier, int32_t segment,
+                                 torus_place_t place)
 {
     const torus_stream_t *stream = torus_stream_of(verifier, segment);
     place.offset += torus_segment_offset(stream->step, torus_index_of(verifier, segment));
-    return (torus_span_t){stream->rank, place, torus_length_of(verifier, segment)};
+    return (torus_cell_span_t){stream->rank, place, torus_length_of(verifier, segment)};
 }
 
-torus_span_t torus_span_read(const torus_verifier_t *verifier, int32_t segment)
+torus_cell_span_t torus_span_read(const torus_verifier_t *verifier, int32_t segment)
 {
     const torus_step_t *step = torus_stream_of(verifier, segment)->step;
     return torus_step_reads(step) ? span_of(verifier, segment, step->data->from)
-                                  : (torus_span_t){0};
+                                  : (torus_cell_span_t){0};
 }
 
-torus_span_t torus_span_written(const torus_verifier_t *verifier, int32_t segment)
+torus_cell_span_t torus_span_written(const torus_verifier_t *verifier, int32_t segment)
 {
     const torus_step_t *step = torus_stream_of(verifier, segment)->step;
-    return torus_step_writes(step) ? span_of(verifier, segment, step->data->to) : (torus_span_t){0};
+    return torus_step_writes(step) ? span_of(verifier, segment, step->data->to)
+                                   : (torus_cell_span_t){0};
 }
 
-torus_span_t torus_span_output(const torus_verifier_t *verifier, int32_t rank, int32_t block)
+torus_cell_span_t torus_span_output(const torus_verifier_t *verifier, int32_t rank, int32_t block)
 {
     size_t size = torus_contract_size(verifier->spec, rank, TORUS_OUTPUT, block);
-    return (torus_span_t){rank, {TORUS_OUTPUT, block, 0}, size};
+    return (torus_cell_span_t){rank, {TORUS_OUTPUT, block, 0}, size};
 }
 
-static bool has_cells(torus_span_t span)
+static bool has_cells(torus_cell_span_t span)
 {
     return span.length > 0 && TORUS_INPUT != span.place.buffer;
 }
 
-static cut_t cut_at(torus_span_t span, size_t offset)
+static cut_t cut_at(torus_cell_span_t span, size_t offset)
 {
     int32_t block = TORUS_SCRATCH == span.place.buffer ? SCRATCH_BLOCK : span.place.block;
     return (cut_t){span.rank, block, span.place.offset + offset};
@@ -65,7 +67,7 @@ static int compare_cuts(const void *left, const void *right)
 }
 
 /* Only counts, as long as there is no array. */
-static size_t cut_around(cut_t *cuts, size_t count, torus_span_t span)
+static size_t cut_around(cut_t *cuts, size_t count, torus_cell_span_t span)
 {
     if (!has_cells(span)) {
         return count;
@@ -111,7 +113,7 @@ torus_status_t torus_cells_init(torus_cells_t *cells, const torus_verifier_t *ve
     return TORUS_OK;
 }
 
-torus_range_t torus_cells_of(const torus_cells_t *cells, torus_span_t span)
+torus_range_t torus_cells_of(const torus_cells_t *cells, torus_cell_span_t span)
 {
     if (!has_cells(span)) {
         return (torus_range_t){0, 0};

@@ -18,7 +18,7 @@
 #define EXHAUSTED INT64_MAX
 
 typedef struct {
-    const torus_graph_t *graph;
+    const torus_order_graph_t *graph;
     int64_t *weights;
     int64_t *flow;    /* by arc, from `after` to `before` */
     int64_t *seen_by; /* by event: the last search that reached it */
@@ -39,7 +39,7 @@ static void reach(network_t *network, int32_t event, int32_t arc)
 
 static void reach_neighbours(network_t *network, int32_t event)
 {
-    const torus_graph_t *graph = network->graph;
+    const torus_order_graph_t *graph = network->graph;
     for (int32_t arc = graph->first_in[event]; TORUS_NONE != arc; arc = graph->arcs[arc].next_in) {
         if (TORUS_ARC_UNBUFFERED != graph->arcs[arc].kind) {
             reach(network, graph->arcs[arc].before, arc);
@@ -80,7 +80,7 @@ static int64_t path_capacity(const network_t *network, int32_t source, int32_t s
 {
     int64_t capacity = least(network->weights[source], -network->weights[sink]);
     for (int32_t event = sink; event != source;) {
-        const torus_arc_t *arc = &network->graph->arcs[network->via[event]];
+        const torus_order_arc_t *arc = &network->graph->arcs[network->via[event]];
         if (event == arc->after) {
             capacity = least(capacity, network->flow[network->via[event]]);
         }
@@ -95,7 +95,7 @@ static void push(network_t *network, int32_t source, int32_t sink)
     network->weights[source] -= amount;
     network->weights[sink] += amount;
     for (int32_t event = sink; event != source;) {
-        const torus_arc_t *arc = &network->graph->arcs[network->via[event]];
+        const torus_order_arc_t *arc = &network->graph->arcs[network->via[event]];
         network->flow[network->via[event]] += event == arc->after ? -amount : amount;
         event = event == arc->after ? arc->before : arc->after;
     }
@@ -114,7 +114,7 @@ static int64_t drain(network_t *network, int32_t source)
     return 0;
 }
 
-torus_status_t torus_graph_heaviest_closure(const torus_graph_t *graph, int64_t *weights,
+torus_status_t torus_graph_heaviest_closure(const torus_order_graph_t *graph, int64_t *weights,
                                             int64_t *heaviest)
 {
     network_t network = {

@@ -70,7 +70,7 @@ static size_t transfer_size(const torus_coll_spec_t *spec, int32_t from, int32_t
 }
 
 /* A block from the lower neighbour was sent from its higher side, and the reverse. */
-static torus_origin_t origin_across(const torus_coll_spec_t *spec, int32_t rank, int32_t side)
+static torus_data_origin_t origin_across(const torus_coll_spec_t *spec, int32_t rank, int32_t side)
 {
     const torus_dimension_t *dimension = &spec->grid->dimensions[side / 2];
     const int32_t lap = dimension->size * dimension->stride;
@@ -78,7 +78,7 @@ static torus_origin_t origin_across(const torus_coll_spec_t *spec, int32_t rank,
     const int32_t moved = rank % lap + step;
     const bool wraps = moved < 0 || moved >= lap;
 
-    return (torus_origin_t){
+    return (torus_data_origin_t){
         wraps && !dimension->is_periodic ? TORUS_NONE : rank - rank % lap + (moved + lap) % lap,
         0 == side % 2 ? side + 1 : side - 1};
 }
@@ -91,8 +91,9 @@ size_t torus_contract_size(const torus_coll_spec_t *spec, int32_t rank, torus_bu
                                      : transfer_size(spec, block, rank);
     }
     if (TORUS_NEIGHBOURS == spec->pattern) {
-        const torus_origin_t origin = TORUS_INPUT == buffer ? (torus_origin_t){rank, block}
-                                                            : origin_across(spec, rank, block);
+        const torus_data_origin_t origin = TORUS_INPUT == buffer
+                                               ? (torus_data_origin_t){rank, block}
+                                               : origin_across(spec, rank, block);
         return transfer_size(spec, origin.rank, origin.block);
     }
     if (NULL == spec->sizes) {
@@ -101,24 +102,25 @@ size_t torus_contract_size(const torus_coll_spec_t *spec, int32_t rank, torus_bu
     return spec->sizes[ONE_BLOCK == shapes[spec->pattern][buffer] ? rank : block];
 }
 
-torus_origin_t torus_contract_origin(const torus_coll_spec_t *spec, int32_t rank, int32_t block)
+torus_data_origin_t torus_contract_origin(const torus_coll_spec_t *spec, int32_t rank,
+                                          int32_t block)
 {
     switch (spec->pattern) {
     case TORUS_ALLTOALL:
     case TORUS_ALLTOALLV:
-        return (torus_origin_t){block, rank};
+        return (torus_data_origin_t){block, rank};
     case TORUS_NEIGHBOURS:
         return origin_across(spec, rank, block);
     case TORUS_ALLGATHER:
     case TORUS_GATHER:
-        return (torus_origin_t){block, 0};
+        return (torus_data_origin_t){block, 0};
     case TORUS_BCAST:
-        return (torus_origin_t){spec->root, 0};
+        return (torus_data_origin_t){spec->root, 0};
     case TORUS_SCATTER:
-        return (torus_origin_t){spec->root, rank};
+        return (torus_data_origin_t){spec->root, rank};
     case TORUS_REDUCE_SCATTER:
-        return (torus_origin_t){TORUS_NONE, rank};
+        return (torus_data_origin_t){TORUS_NONE, rank};
     default:
-        return (torus_origin_t){TORUS_NONE, 0};
+        return (torus_data_origin_t){TORUS_NONE, 0};
     }
 }

@@ -17,7 +17,7 @@
 typedef struct {
     int32_t rank;
     int32_t block;
-} torus_origin_t;
+} torus_data_origin_t;
 
 bool torus_contract_reduces(const torus_coll_spec_t *spec);
 
@@ -26,6 +26,7 @@ int32_t torus_contract_blocks(const torus_coll_spec_t *spec, int32_t rank, torus
 size_t torus_contract_size(const torus_coll_spec_t *spec, int32_t rank, torus_buffer_t buffer,
                            int32_t block);
 
-torus_origin_t torus_contract_origin(const torus_coll_spec_t *spec, int32_t rank, int32_t block);
+torus_data_origin_t torus_contract_origin(const torus_coll_spec_t *spec, int32_t rank,
+                                          int32_t block);
 
 #endif

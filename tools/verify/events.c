@@ -118,7 +118,7 @@ torus_status_t torus_verify_events(torus_verifier_t *verifier)
 
 torus_status_t torus_verify_progress(torus_verifier_t *verifier)
 {
-    torus_arc_t cycle = {0};
+    torus_order_arc_t cycle = {0};
     torus_status_t status = torus_graph_sort(&verifier->graph, &cycle);
     if (TORUS_ERR_SCHEDULE != status) {
         return status;
@@ -148,7 +148,7 @@ static bool is_reached(const torus_verifier_t *verifier, int32_t event)
  */
 bool torus_verify_precedes(torus_verifier_t *verifier, int32_t before, int32_t after)
 {
-    const torus_graph_t *graph = &verifier->graph;
+    const torus_order_graph_t *graph = &verifier->graph;
     int32_t queued = 0;
     *mark_of(verifier, after) = (struct torus_mark){++verifier->search, after};
     verifier->queue[queued++] = after;

@@ -18,9 +18,9 @@ typedef struct {
     int32_t arc; /* the next one to follow */
 } frame_t;
 
-torus_status_t torus_graph_init(torus_graph_t *graph, int32_t event_count)
+torus_status_t torus_graph_init(torus_order_graph_t *graph, int32_t event_count)
 {
-    *graph = (torus_graph_t){
+    *graph = (torus_order_graph_t){
         .event_count = event_count,
         .first_in = torus_array_create(event_count, sizeof(int32_t)),
         .first_out = torus_array_create(event_count, sizeof(int32_t)),
@@ -38,7 +38,7 @@ torus_status_t torus_graph_init(torus_graph_t *graph, int32_t event_count)
     return TORUS_OK;
 }
 
-void torus_graph_destroy(torus_graph_t *graph)
+void torus_graph_destroy(torus_order_graph_t *graph)
 {
     free(graph->first_in);
     free(graph->first_out);
@@ -47,9 +47,10 @@ void torus_graph_destroy(torus_graph_t *graph)
     free(graph->position);
 }
 
-void torus_graph_add(torus_graph_t *graph, int32_t before, int32_t after, torus_arc_kind_t kind)
+void torus_graph_add(torus_order_graph_t *graph, int32_t before, int32_t after,
+                     torus_arc_kind_t kind)
 {
-    torus_arc_t *arcs =
+    torus_order_arc_t *arcs =
         torus_array_grow(graph->arcs, graph->arc_count, &graph->arc_capacity, sizeof(*arcs));
     if (NULL == arcs) {
         graph->incomplete = true;
@@ -57,14 +58,14 @@ void torus_graph_add(torus_graph_t *graph, int32_t before, int32_t after, torus_
     }
     graph->arcs = arcs;
     arcs[graph->arc_count] =
-        (torus_arc_t){before, after, graph->first_in[after], graph->first_out[before], kind};
+        (torus_order_arc_t){before, after, graph->first_in[after], graph->first_out[before], kind};
     graph->first_in[after] = graph->arc_count;
     graph->first_out[before] = graph->arc_count++;
 }
 
 /* Places an event after all that it waits for. Paths are too long for recursion. */
-static torus_status_t place(torus_graph_t *graph, int32_t event, frame_t *path, int32_t *placed,
-                            torus_arc_t *cycle)
+static torus_status_t place(torus_order_graph_t *graph, int32_t event, frame_t *path,
+                            int32_t *placed, torus_order_arc_t *cycle)
 {
     int32_t depth = 0;
     path[depth++] = (frame_t){event, graph->first_in[event]};
@@ -77,7 +78,7 @@ static torus_status_t place(torus_graph_t *graph, int32_t event, frame_t *path, 
             --depth;
             continue;
         }
-        const torus_arc_t *arc = &graph->arcs[top->arc];
+        const torus_order_arc_t *arc = &graph->arcs[top->arc];
         top->arc = arc->next_in;
         if (ON_PATH == graph->position[arc->before]) {
             *cycle = *arc;
@@ -91,7 +92,7 @@ static torus_status_t place(torus_graph_t *graph, int32_t event, frame_t *path, 
     return TORUS_OK;
 }
 
-torus_status_t torus_graph_sort(torus_graph_t *graph, torus_arc_t *cycle)
+torus_status_t torus_graph_sort(torus_order_graph_t *graph, torus_order_arc_t *cycle)
 {
     frame_t *path =
         graph->incomplete ? NULL : torus_array_create(graph->event_count, sizeof(*path));

@@ -68,7 +68,7 @@ torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cu
     return piece;
 }
 
-torus_value_t torus_memory_load(torus_memory_t *memory, torus_span_t span)
+torus_value_t torus_memory_load(torus_memory_t *memory, torus_cell_span_t span)
 {
     torus_value_t value = {0};
     if (TORUS_INPUT == span.place.buffer && span.length > 0) {
@@ -89,7 +89,7 @@ torus_value_t torus_memory_load(torus_memory_t *memory, torus_span_t span)
     return value;
 }
 
-bool torus_memory_store(torus_memory_t *memory, torus_span_t span, torus_value_t value)
+bool torus_memory_store(torus_memory_t *memory, torus_cell_span_t span, torus_value_t value)
 {
     bool overwritten = false;
     torus_cursor_t cursor = {value.first, 0};

@@ -50,9 +50,9 @@ torus_piece_t torus_cursor_peek(const torus_memory_t *memory, torus_cursor_t cur
 /* Takes up to `most` bytes of it. */
 torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor, size_t most);
 
-torus_value_t torus_memory_load(torus_memory_t *memory, torus_span_t span);
+torus_value_t torus_memory_load(torus_memory_t *memory, torus_cell_span_t span);
 
 /* The value is as long as the span. Returns whether any of the span had been written before. */
-bool torus_memory_store(torus_memory_t *memory, torus_span_t span, torus_value_t value);
+bool torus_memory_store(torus_memory_t *memory, torus_cell_span_t span, torus_value_t value);
 
 #endif

@@ -89,7 +89,7 @@ static torus_status_t start_segment(history_t *history, int32_t segment)
 
 static torus_status_t replay(history_t *history)
 {
-    const torus_graph_t *graph = &history->verifier->graph;
+    const torus_order_graph_t *graph = &history->verifier->graph;
     for (int32_t cell = 0; cell < history->cells.count; ++cell) {
         history->writer[cell] = TORUS_NONE;
         history->latest[cell] = TORUS_NONE;

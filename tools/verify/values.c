@@ -19,7 +19,7 @@ typedef struct {
     int32_t canonical;   /* the expression of an ordered reduction */
 } machine_t;
 
-static torus_status_t load(machine_t *machine, int32_t segment, torus_span_t span,
+static torus_status_t load(machine_t *machine, int32_t segment, torus_cell_span_t span,
                            torus_value_t *value)
 {
     *value = torus_memory_load(&machine->memory, span);
@@ -41,7 +41,7 @@ static torus_status_t load(machine_t *machine, int32_t segment, torus_span_t spa
 static torus_status_t store(machine_t *machine, int32_t segment, torus_value_t value)
 {
     torus_verifier_t *verifier = machine->verifier;
-    torus_span_t span = torus_span_written(verifier, segment);
+    torus_cell_span_t span = torus_span_written(verifier, segment);
     if (torus_memory_store(&machine->memory, span, value) && TORUS_OUTPUT == span.place.buffer
         && !torus_contract_reduces(verifier->spec)) {
         return torus_verify_fault(verifier, TORUS_FAULT_WRITTEN_TWICE,
@@ -115,7 +115,7 @@ static torus_status_t happen(machine_t *machine, int32_t event)
 }
 
 /* `at` is the part of the output that holds the piece. */
-static torus_status_t output_fault(machine_t *machine, torus_fault_t fault, torus_span_t at,
+static torus_status_t output_fault(machine_t *machine, torus_fault_t fault, torus_cell_span_t at,
                                    const char *cause)
 {
     return torus_verify_fault(machine->verifier, fault,
@@ -123,10 +123,10 @@ static torus_status_t output_fault(machine_t *machine, torus_fault_t fault, toru
                               at.place.block, at.place.offset, cause);
 }
 
-static torus_status_t check_piece(machine_t *machine, torus_span_t at, torus_piece_t piece)
+static torus_status_t check_piece(machine_t *machine, torus_cell_span_t at, torus_piece_t piece)
 {
     const torus_coll_spec_t *spec = machine->verifier->spec;
-    torus_origin_t origin = torus_contract_origin(spec, at.rank, at.place.block);
+    torus_data_origin_t origin = torus_contract_origin(spec, at.rank, at.place.block);
     bool reduces = torus_contract_reduces(spec);
     if (TORUS_NONE == piece.expression) {
         return output_fault(machine, TORUS_FAULT_WRONG_OUTPUT, at, "never written");
@@ -160,7 +160,7 @@ static torus_status_t check_piece(machine_t *machine, torus_span_t at, torus_pie
 
 static torus_status_t check_block(machine_t *machine, int32_t rank, int32_t block)
 {
-    torus_span_t at = torus_span_output(machine->verifier, rank, block);
+    torus_cell_span_t at = torus_span_output(machine->verifier, rank, block);
     torus_value_t value = torus_memory_load(&machine->memory, at);
     torus_status_t status = machine->memory.incomplete ? TORUS_ERR_MEMORY : TORUS_OK;
     for (int32_t i = 0; TORUS_OK == status && i < value.count; ++i) {
@@ -175,7 +175,7 @@ static torus_status_t check_block(machine_t *machine, int32_t rank, int32_t bloc
 static torus_status_t check_same_bits(machine_t *machine, int32_t rank)
 {
     torus_memory_t *memory = &machine->memory;
-    torus_span_t at = torus_span_output(machine->verifier, rank, 0);
+    torus_cell_span_t at = torus_span_output(machine->verifier, rank, 0);
     torus_value_t model = torus_memory_load(memory, torus_span_output(machine->verifier, 0, 0));
     torus_value_t value = torus_memory_load(memory, at);
     if (memory->incomplete) {

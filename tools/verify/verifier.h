@@ -36,7 +36,7 @@ typedef struct {
     int32_t stream_count;
     torus_segment_t *segments; /* by stream */
     int32_t segment_count;
-    torus_graph_t graph;
+    torus_order_graph_t graph;
     /* For torus_verify_precedes(). */
     struct torus_mark *marks;
     int32_t *queue;
@@ -100,11 +100,11 @@ static inline uint32_t torus_edge_demand(const torus_edge_t *edge, uint32_t segm
 /* Such as "rank 2 step 5 (send to 3) segment 1". */
 typedef struct {
     char text[96];
-} torus_name_t;
+} torus_step_name_t;
 
-torus_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
-                             const torus_step_t *step);
-torus_name_t torus_name_segment(const torus_verifier_t *verifier, int32_t segment);
+torus_step_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
+                                  const torus_step_t *step);
+torus_step_name_t torus_name_segment(const torus_verifier_t *verifier, int32_t segment);
 
 /* Records a fault and returns TORUS_ERR_SCHEDULE. */
 torus_status_t torus_verify_fault(torus_verifier_t *verifier, torus_fault_t fault,

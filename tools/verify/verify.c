@@ -37,8 +37,8 @@ const char *torus_fault_name(torus_fault_t fault)
     return names[fault];
 }
 
-torus_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
-                             const torus_step_t *step)
+torus_step_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
+                                  const torus_step_t *step)
 {
     static const char *const kinds[] = {
         [TORUS_SEND] = "send to",
@@ -53,17 +53,17 @@ torus_name_t torus_name_step(const torus_verifier_t *verifier, int32_t rank,
     if (TORUS_COPY != step->kind && TORUS_COMBINE != step->kind) {
         snprintf(peer, sizeof(peer), " %" PRId32, step->peer);
     }
-    torus_name_t name;
+    torus_step_name_t name;
     snprintf(name.text, sizeof(name.text), "rank %" PRId32 " step %td (%s%s)", rank,
              step - verifier->schedules[rank]->steps,
              (unsigned) step->kind <= TORUS_CREDIT_RECV ? kinds[step->kind] : "unknown", peer);
     return name;
 }
 
-torus_name_t torus_name_segment(const torus_verifier_t *verifier, int32_t segment)
+torus_step_name_t torus_name_segment(const torus_verifier_t *verifier, int32_t segment)
 {
     const torus_stream_t *stream = torus_stream_of(verifier, segment);
-    torus_name_t name;
+    torus_step_name_t name;
     snprintf(name.text, sizeof(name.text), "%.72s segment %" PRIu32,
              torus_name_step(verifier, stream->rank, stream->step).text,
              torus_index_of(verifier, segment));

@@ -9,7 +9,7 @@
 #include "discover/levels.h"
 
 typedef struct {
-    torus_network_t *network;
+    torus_lldp_network_t *network;
     torus_wiring_t *wiring;
     torus_vertex_t *vertices;
     int32_t count;
@@ -26,10 +26,10 @@ static const char *name_of(const plan_t *plan, int32_t vertex)
 /* A group's leader is its first node, so it has its vertex before the others ask. */
 static void add_vertices(plan_t *plan)
 {
-    const torus_network_t *network = plan->network;
+    const torus_lldp_network_t *network = plan->network;
 
     for (int32_t i = 0; i < network->node_count; ++i) {
-        const torus_node_t *node = &network->nodes[i];
+        const torus_lldp_node_t *node = &network->nodes[i];
         const int32_t leader = torus_network_group(network, i);
 
         plan->vertex_of[i] = TORUS_NONE;
@@ -108,7 +108,7 @@ static void mark_needed(plan_t *plan, int32_t index)
 }
 
 /* A host that runs containers or forwards packets announces itself as a bridge or a router. */
-static const char *host_hint(const torus_node_t *node)
+static const char *host_hint(const torus_lldp_node_t *node)
 {
     return node->may_be_host && 0 == node->host_count
                ? "; it may be a host, which then needs a record from collect"
@@ -132,7 +132,7 @@ static void note_switches(const plan_t *plan)
     torus_survey_t *survey = plan->network->survey;
 
     for (int32_t i = 0; i < plan->network->node_count; ++i) {
-        const torus_node_t *node = &plan->network->nodes[i];
+        const torus_lldp_node_t *node = &plan->network->nodes[i];
         const int32_t vertex = plan->vertex_of[i];
 
         if (TORUS_NONE == vertex) {
@@ -172,7 +172,7 @@ static void add_switches(plan_t *plan)
         *user = TORUS_NONE == *user ? i : TORUS_SEVERAL;
     }
     for (int32_t i = 0; i < plan->count; ++i) {
-        const torus_node_t *node = &plan->network->nodes[plan->vertices[i].node];
+        const torus_lldp_node_t *node = &plan->network->nodes[plan->vertices[i].node];
         const bool is_shared =
             TORUS_SEVERAL == torus_survey_lookup(&uses, node->name) && NULL != node->chassis;
         char *name = is_shared ? torus_format("%s-%s", node->name, node->chassis)
@@ -217,7 +217,7 @@ static void add_uplinks(plan_t *plan, int32_t index)
     }
 }
 
-static torus_status_t add_host(plan_t *plan, const torus_node_t *host, torus_error_t *error)
+static torus_status_t add_host(plan_t *plan, const torus_lldp_node_t *host, torus_error_t *error)
 {
     const int32_t vertex = plan->vertex_of[host->leaf];
     double *rate = &plan->wiring->switches[plan->numbers[vertex]].figures.host_rate;
@@ -233,7 +233,7 @@ static torus_status_t add_host(plan_t *plan, const torus_node_t *host, torus_err
 
 static torus_status_t fill_wiring(plan_t *plan, torus_error_t *error)
 {
-    const torus_network_t *network = plan->network;
+    const torus_lldp_network_t *network = plan->network;
     torus_status_t status = TORUS_OK;
 
     for (int32_t i = 0; i < network->node_count; ++i) {
@@ -269,7 +269,7 @@ static torus_status_t fill_wiring(plan_t *plan, torus_error_t *error)
     return 0 == parts ? torus_fail(error, TORUS_ERR_INPUT, "no host could be placed") : status;
 }
 
-torus_status_t torus_network_arrange(torus_network_t *network, torus_wiring_t *wiring,
+torus_status_t torus_network_arrange(torus_lldp_network_t *network, torus_wiring_t *wiring,
                                      torus_error_t *error)
 {
     const size_t most = (size_t) network->node_count;

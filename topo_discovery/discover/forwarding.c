@@ -19,7 +19,7 @@ typedef struct {
     bool is_beyond_edge;
 } trace_t;
 
-static bool shows_another(const torus_network_t *network, const torus_surveyed_port_t *port,
+static bool shows_another(const torus_lldp_network_t *network, const torus_surveyed_port_t *port,
                           int32_t host)
 {
     for (int32_t i = 0; i < port->sighting_count; ++i) {
@@ -39,8 +39,9 @@ static bool shows_another(const torus_network_t *network, const torus_surveyed_p
     return false;
 }
 
-static bool leads_only_to(const torus_network_t *network, const torus_device_t *device,
-                          const torus_surveyed_port_t *port, int32_t host)
+static bool leads_only_to(const torus_lldp_network_t *network,
+                          const torus_surveyed_device_t *device, const torus_surveyed_port_t *port,
+                          int32_t host)
 {
     for (int32_t i = 0; i < device->port_count; ++i) {
         const torus_surveyed_port_t *member = &device->ports[i];
@@ -54,7 +55,7 @@ static bool leads_only_to(const torus_network_t *network, const torus_device_t *
 }
 
 /* NULL for an address that is no one host's. */
-static trace_t *trace_of(const torus_network_t *network, trace_t *traces, const char *mac)
+static trace_t *trace_of(const torus_lldp_network_t *network, trace_t *traces, const char *mac)
 {
     const int32_t node = torus_survey_lookup(&network->macs, mac);
 
@@ -64,7 +65,7 @@ static trace_t *trace_of(const torus_network_t *network, trace_t *traces, const 
     return &traces[torus_names_find(&network->macs, mac, strlen(mac))];
 }
 
-static void trace_port(const torus_network_t *network, const torus_device_t *device,
+static void trace_port(const torus_lldp_network_t *network, const torus_surveyed_device_t *device,
                        const torus_surveyed_port_t *port, trace_t *traces)
 {
     bool is_judged = false;
@@ -94,7 +95,8 @@ static void trace_port(const torus_network_t *network, const torus_device_t *dev
     }
 }
 
-static bool is_attached(const torus_node_t *host, int32_t count, const torus_surveyed_port_t *port)
+static bool is_attached(const torus_lldp_node_t *host, int32_t count,
+                        const torus_surveyed_port_t *port)
 {
     for (int32_t i = 0; i < count; ++i) {
         if (torus_ports_are_one(host->attachments[i].port, port)) {
@@ -104,7 +106,8 @@ static bool is_attached(const torus_node_t *host, int32_t count, const torus_sur
     return false;
 }
 
-static void attach_host(const torus_network_t *network, torus_node_t *host, trace_t *traces)
+static void attach_host(const torus_lldp_network_t *network, torus_lldp_node_t *host,
+                        trace_t *traces)
 {
     const int32_t by_lldp = host->attachment_count;
 
@@ -128,12 +131,12 @@ static void attach_host(const torus_network_t *network, torus_node_t *host, trac
     }
 }
 
-void torus_network_trace(torus_network_t *network)
+void torus_network_trace(torus_lldp_network_t *network)
 {
     trace_t *traces = torus_allocate((size_t) network->macs.count, sizeof(*traces));
 
     for (int32_t i = 0; i < network->survey->device_count; ++i) {
-        const torus_device_t *device = &network->survey->devices[i];
+        const torus_surveyed_device_t *device = &network->survey->devices[i];
         const bool counts = torus_node_is_active(&network->nodes[device->node], TORUS_NODE_SWITCH);
 
         for (int32_t k = 0; counts && k < device->port_count; ++k) {
@@ -141,7 +144,7 @@ void torus_network_trace(torus_network_t *network)
         }
     }
     for (int32_t i = 0; i < network->node_count; ++i) {
-        torus_node_t *node = &network->nodes[i];
+        torus_lldp_node_t *node = &network->nodes[i];
 
         if (torus_node_is_active(node, TORUS_NODE_HOST) && NULL != node->device) {
             attach_host(network, node, traces);

@@ -7,7 +7,7 @@
 
 #include "discover/network.h"
 
-static bool is_wanted(const torus_network_t *network, const torus_surveyed_port_t *port)
+static bool is_wanted(const torus_lldp_network_t *network, const torus_surveyed_port_t *port)
 {
     const torus_subnet_t *subnet = &network->hints->subnet;
 
@@ -27,7 +27,7 @@ static bool work_together(const torus_attachment_t *a, const torus_attachment_t 
     return a == b || (torus_ports_are_one(a->port, b->port) && a->port->shares_load);
 }
 
-static double rate_of(const torus_node_t *host, const torus_attachment_t *attachment)
+static double rate_of(const torus_lldp_node_t *host, const torus_attachment_t *attachment)
 {
     double rate = 0;
 
@@ -38,7 +38,7 @@ static double rate_of(const torus_node_t *host, const torus_attachment_t *attach
 }
 
 /* The faster is better; then the one away from management ports; then the larger MTU. */
-static bool is_better(const torus_network_t *network, const torus_node_t *host,
+static bool is_better(const torus_lldp_network_t *network, const torus_lldp_node_t *host,
                       const torus_attachment_t *a, const torus_attachment_t *b)
 {
     const bool manages = network->nodes[b->leaf].reaches_management_port;
@@ -55,13 +55,14 @@ static bool is_better(const torus_network_t *network, const torus_node_t *host,
     return NULL != a->port && NULL != b->port && a->port->mtu > b->port->mtu;
 }
 
-static bool is_usable(const torus_network_t *network, const torus_attachment_t *attachment)
+static bool is_usable(const torus_lldp_network_t *network, const torus_attachment_t *attachment)
 {
     return !network->nodes[attachment->leaf].is_left_out && is_wanted(network, attachment->port);
 }
 
 /* Of equals, the switch whose name comes first, so that the hosts of a pair stay together. */
-static const torus_attachment_t *best_of(const torus_network_t *network, const torus_node_t *host)
+static const torus_attachment_t *best_of(const torus_lldp_network_t *network,
+                                         const torus_lldp_node_t *host)
 {
     const torus_attachment_t *best = NULL;
 
@@ -78,7 +79,7 @@ static const torus_attachment_t *best_of(const torus_network_t *network, const t
 }
 
 /* Each cable votes for its switch, or against it if the host has a better one elsewhere. */
-static void vote(const torus_network_t *network, const torus_node_t *host, int32_t *votes)
+static void vote(const torus_lldp_network_t *network, const torus_lldp_node_t *host, int32_t *votes)
 {
     const torus_attachment_t *best = best_of(network, host);
 
@@ -93,7 +94,7 @@ static void vote(const torus_network_t *network, const torus_node_t *host, int32
     }
 }
 
-static void leave_out_management(torus_network_t *network)
+static void leave_out_management(torus_lldp_network_t *network)
 {
     int32_t *votes = torus_allocate((size_t) network->node_count, sizeof(*votes));
 
@@ -113,8 +114,8 @@ static void leave_out_management(torus_network_t *network)
 }
 
 /* A port in use that is faster than the best, and whose switch is unknown. */
-static const torus_surveyed_port_t *lost_port(const torus_network_t *network,
-                                              const torus_node_t *host, double rate)
+static const torus_surveyed_port_t *lost_port(const torus_lldp_network_t *network,
+                                              const torus_lldp_node_t *host, double rate)
 {
     for (int32_t i = 0; NULL != host->device && 0 != rate && i < host->device->port_count; ++i) {
         const torus_surveyed_port_t *port = &host->device->ports[i];
@@ -133,7 +134,8 @@ static const torus_surveyed_port_t *lost_port(const torus_network_t *network,
 }
 
 /* Another switch that claims the same port, as one does for a while after a cable has moved. */
-static const torus_attachment_t *rival_of(const torus_node_t *host, const torus_attachment_t *best)
+static const torus_attachment_t *rival_of(const torus_lldp_node_t *host,
+                                          const torus_attachment_t *best)
 {
     for (int32_t i = 0; NULL != best->port && i < host->attachment_count; ++i) {
         if (best != &host->attachments[i] && best->port == host->attachments[i].port) {
@@ -143,7 +145,7 @@ static const torus_attachment_t *rival_of(const torus_node_t *host, const torus_
     return NULL;
 }
 
-static bool lacks_addresses(const torus_device_t *device)
+static bool lacks_addresses(const torus_surveyed_device_t *device)
 {
     for (int32_t i = 0; i < device->port_count; ++i) {
         if (0 != device->ports[i].addresses.count) {
@@ -153,7 +155,7 @@ static bool lacks_addresses(const torus_device_t *device)
     return true;
 }
 
-static void explain_absence(const torus_network_t *network, const torus_node_t *host)
+static void explain_absence(const torus_lldp_network_t *network, const torus_lldp_node_t *host)
 {
     if (0 != host->attachment_count && 0 != network->hints->subnet.family && NULL != host->device
         && lacks_addresses(host->device)) {
@@ -172,7 +174,7 @@ static void explain_absence(const torus_network_t *network, const torus_node_t *
     }
 }
 
-static void join(torus_network_t *network, int32_t a, int32_t b)
+static void join(torus_lldp_network_t *network, int32_t a, int32_t b)
 {
     a = torus_network_group(network, a);
     b = torus_network_group(network, b);
@@ -180,7 +182,7 @@ static void join(torus_network_t *network, int32_t a, int32_t b)
 }
 
 /* Without a speed, only a bond shows that two switches are a pair and not two networks. */
-static void note_blind_choice(const torus_network_t *network, const torus_attachment_t *best,
+static void note_blind_choice(const torus_lldp_network_t *network, const torus_attachment_t *best,
                               const torus_attachment_t *other)
 {
     if (best->leaf != other->leaf && (0 == best->speed || 0 == other->speed)
@@ -192,7 +194,8 @@ static void note_blind_choice(const torus_network_t *network, const torus_attach
     }
 }
 
-static void settle(torus_network_t *network, torus_node_t *host, const torus_attachment_t *best)
+static void settle(torus_lldp_network_t *network, torus_lldp_node_t *host,
+                   const torus_attachment_t *best)
 {
     host->leaf = best->leaf;
     host->rate = rate_of(host, best);
@@ -214,7 +217,7 @@ static void settle(torus_network_t *network, torus_node_t *host, const torus_att
     }
 }
 
-static void place_host(torus_network_t *network, torus_node_t *host)
+static void place_host(torus_lldp_network_t *network, torus_lldp_node_t *host)
 {
     const torus_attachment_t *best = best_of(network, host);
 
@@ -238,7 +241,7 @@ static void place_host(torus_network_t *network, torus_node_t *host)
     }
 }
 
-void torus_network_place(torus_network_t *network)
+void torus_network_place(torus_lldp_network_t *network)
 {
     leave_out_management(network);
     for (int32_t i = 0; i < network->node_count; ++i) {

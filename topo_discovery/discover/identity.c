@@ -28,7 +28,7 @@ typedef struct {
 } directory_t;
 
 typedef struct {
-    torus_network_t *network;
+    torus_lldp_network_t *network;
     torus_names_t switches; /* by chassis ID, or by name for want of one */
     directory_t switch_names;
     directory_t hosts;
@@ -89,19 +89,19 @@ static void clear_directory(directory_t *directory)
     torus_names_clear(&directory->stems);
 }
 
-static bool may_have_chassis(const torus_node_t *node, const char *chassis)
+static bool may_have_chassis(const torus_lldp_node_t *node, const char *chassis)
 {
     return NULL == chassis || NULL == node->chassis || node->chassis == chassis;
 }
 
-static int32_t add_node(torus_network_t *network, torus_node_kind_t kind, const char *name,
+static int32_t add_node(torus_lldp_network_t *network, torus_node_kind_t kind, const char *name,
                         const char *chassis)
 {
     *TORUS_APPEND(network->nodes, network->node_count) =
-        (torus_node_t){.kind = kind,
-                       .name = NULL == name ? chassis : name,
-                       .chassis = chassis,
-                       .leaf = TORUS_NONE};
+        (torus_lldp_node_t){.kind = kind,
+                            .name = NULL == name ? chassis : name,
+                            .chassis = chassis,
+                            .leaf = TORUS_NONE};
     return network->node_count - 1;
 }
 
@@ -139,7 +139,7 @@ static const char *key_of(const torus_sighting_t *sighting)
     return NULL == sighting->chassis ? sighting->name : sighting->chassis;
 }
 
-static void list_neighbours(const torus_device_t *device, torus_names_t *keys)
+static void list_neighbours(const torus_surveyed_device_t *device, torus_names_t *keys)
 {
     for (int32_t i = 0; i < device->port_count; ++i) {
         for (int32_t k = 0; k < device->ports[i].sighting_count; ++k) {
@@ -148,7 +148,7 @@ static void list_neighbours(const torus_device_t *device, torus_names_t *keys)
     }
 }
 
-static bool have_same_neighbours(const torus_device_t *a, const torus_device_t *b)
+static bool have_same_neighbours(const torus_surveyed_device_t *a, const torus_surveyed_device_t *b)
 {
     torus_names_t of_both = {0};
     torus_names_t of_b = {0};
@@ -163,7 +163,7 @@ static bool have_same_neighbours(const torus_device_t *a, const torus_device_t *
     return are_same;
 }
 
-static int32_t node_of(census_t *census, const torus_device_t *device)
+static int32_t node_of(census_t *census, const torus_surveyed_device_t *device)
 {
     if (device->is_switch) {
         return find_or_add(census, TORUS_NODE_SWITCH, device->name, device->chassis);
@@ -180,7 +180,7 @@ static void add_qualified_hosts(census_t *census)
     const torus_survey_t *survey = census->network->survey;
 
     for (int32_t i = 0; i < survey->device_count; ++i) {
-        const torus_device_t *device = &survey->devices[i];
+        const torus_surveyed_device_t *device = &survey->devices[i];
 
         if (!device->is_switch && is_qualified(device->name)) {
             find_or_add(census, TORUS_NODE_HOST, device->name, device->chassis);
@@ -188,12 +188,12 @@ static void add_qualified_hosts(census_t *census)
     }
 }
 
-static void add_device(census_t *census, torus_device_t *device)
+static void add_device(census_t *census, torus_surveyed_device_t *device)
 {
-    torus_network_t *network = census->network;
+    torus_lldp_network_t *network = census->network;
 
     device->node = node_of(census, device);
-    torus_node_t *node = &network->nodes[device->node];
+    torus_lldp_node_t *node = &network->nodes[device->node];
     if (!may_have_chassis(node, device->chassis)) {
         torus_survey_note(network->survey, "host %s is not placed: several machines have this name",
                           node->name);
@@ -222,7 +222,7 @@ static void add_device(census_t *census, torus_device_t *device)
 
 static int32_t find_recorded(const census_t *census, const torus_sighting_t *sighting)
 {
-    const torus_network_t *network = census->network;
+    const torus_lldp_network_t *network = census->network;
     const int32_t by_id[] = {torus_survey_lookup(&census->switches, sighting->chassis),
                              torus_survey_lookup(&census->host_chassis, sighting->chassis),
                              torus_survey_lookup(&network->macs, sighting->port_id),
@@ -244,7 +244,8 @@ static int32_t find_recorded(const census_t *census, const torus_sighting_t *sig
     return TORUS_NONE;
 }
 
-static void recognise(census_t *census, const torus_device_t *witness, torus_sighting_t *sighting)
+static void recognise(census_t *census, const torus_surveyed_device_t *witness,
+                      torus_sighting_t *sighting)
 {
     sighting->node = find_recorded(census, sighting);
     if (TORUS_NONE != sighting->node || NULL == key_of(sighting)) {
@@ -299,7 +300,8 @@ static int32_t add_stranger(census_t *census, const stranger_t *stranger)
     return host >= 0 ? host : find_or_add(census, kind, stranger->name, stranger->chassis);
 }
 
-static void resolve(census_t *census, const torus_device_t *witness, torus_sighting_t *sighting)
+static void resolve(census_t *census, const torus_surveyed_device_t *witness,
+                    torus_sighting_t *sighting)
 {
     (void) witness;
     if (TORUS_NONE == sighting->node) {
@@ -308,12 +310,13 @@ static void resolve(census_t *census, const torus_device_t *witness, torus_sight
 }
 
 static void visit_sightings(census_t *census,
-                            void (*visit)(census_t *, const torus_device_t *, torus_sighting_t *))
+                            void (*visit)(census_t *, const torus_surveyed_device_t *,
+                                          torus_sighting_t *))
 {
     const torus_survey_t *survey = census->network->survey;
 
     for (int32_t i = 0; i < survey->device_count; ++i) {
-        const torus_device_t *device = &survey->devices[i];
+        const torus_surveyed_device_t *device = &survey->devices[i];
 
         for (int32_t k = 0; k < device->port_count; ++k) {
             for (int32_t n = 0; n < device->ports[k].sighting_count; ++n) {
@@ -342,8 +345,8 @@ static int compare_names(const char *a, const char *b)
 
 static int compare_nodes(const void *left, const void *right)
 {
-    const torus_node_t *a = left;
-    const torus_node_t *b = right;
+    const torus_lldp_node_t *a = left;
+    const torus_lldp_node_t *b = right;
     const int order = compare_names(a->name, b->name);
 
     return 0 != order
@@ -356,7 +359,7 @@ static void renumber(int32_t *node, const int32_t *numbers)
     *node = *node < 0 ? *node : numbers[*node];
 }
 
-static void renumber_device(torus_device_t *device, const int32_t *numbers)
+static void renumber_device(torus_surveyed_device_t *device, const int32_t *numbers)
 {
     renumber(&device->node, numbers);
     for (int32_t i = 0; i < device->port_count; ++i) {
@@ -367,7 +370,7 @@ static void renumber_device(torus_device_t *device, const int32_t *numbers)
 }
 
 /* The result must not depend on the order of the records. */
-static void sort_nodes(torus_network_t *network)
+static void sort_nodes(torus_lldp_network_t *network)
 {
     int32_t *numbers = torus_allocate((size_t) network->node_count, sizeof(*numbers));
 
@@ -375,7 +378,8 @@ static void sort_nodes(torus_network_t *network)
         network->nodes[i].leader = i;
     }
     if (0 != network->node_count) {
-        qsort(network->nodes, (size_t) network->node_count, sizeof(torus_node_t), compare_nodes);
+        qsort(network->nodes, (size_t) network->node_count, sizeof(torus_lldp_node_t),
+              compare_nodes);
     }
     for (int32_t i = 0; i < network->node_count; ++i) {
         numbers[network->nodes[i].leader] = i;
@@ -390,7 +394,7 @@ static void sort_nodes(torus_network_t *network)
     free(numbers);
 }
 
-void torus_network_identify(torus_network_t *network)
+void torus_network_identify(torus_lldp_network_t *network)
 {
     census_t census = {
         .network = network, .hosts.whole.ignore_case = true, .hosts.stems.ignore_case = true};

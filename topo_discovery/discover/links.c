@@ -11,7 +11,7 @@
 #define KEY_SIZE 48
 
 typedef struct {
-    torus_network_t *network;
+    torus_lldp_network_t *network;
     torus_names_t pairs;   /* numbered as the trunks are */
     torus_names_t ports;   /* those that have been counted */
     torus_names_t tallies; /* for each trunk and device, its ports in that trunk */
@@ -30,7 +30,8 @@ static bool has_management_name(const char *name)
 }
 
 /* A switch that runs Linux is managed through eth0, beside the ports that it switches. */
-static bool is_management_port(const torus_device_t *device, const torus_surveyed_port_t *port)
+static bool is_management_port(const torus_surveyed_device_t *device,
+                               const torus_surveyed_port_t *port)
 {
     if (port->is_bridged) {
         return false;
@@ -47,7 +48,8 @@ static bool is_management_port(const torus_device_t *device, const torus_surveye
 }
 
 /* The port at the far end, or NULL. Several ports may share a MAC address. */
-static torus_surveyed_port_t *far_port(const torus_device_t *far, const torus_sighting_t *sighting)
+static torus_surveyed_port_t *far_port(const torus_surveyed_device_t *far,
+                                       const torus_sighting_t *sighting)
 {
     torus_surveyed_port_t *by_mac = NULL;
     torus_surveyed_port_t *by_description = NULL;
@@ -74,7 +76,7 @@ static torus_surveyed_port_t *far_port(const torus_device_t *far, const torus_si
 
 static int32_t find_trunk(linker_t *linker, int32_t a, int32_t b)
 {
-    torus_network_t *network = linker->network;
+    torus_lldp_network_t *network = linker->network;
     const torus_trunk_t trunk = {.ends = {a < b ? a : b, a < b ? b : a}};
     char key[KEY_SIZE];
 
@@ -87,7 +89,7 @@ static int32_t find_trunk(linker_t *linker, int32_t a, int32_t b)
 }
 
 /* A trunk has as many cables as the device with the most ports in it. */
-static void count_port(linker_t *linker, int32_t number, const torus_device_t *device,
+static void count_port(linker_t *linker, int32_t number, const torus_surveyed_device_t *device,
                        const torus_surveyed_port_t *port)
 {
     torus_trunk_t *trunk = &linker->network->trunks[number];
@@ -107,7 +109,7 @@ static void count_port(linker_t *linker, int32_t number, const torus_device_t *d
 }
 
 /* The far port counts here only if it heard nothing itself, and is no aggregate. */
-static void count_cable(linker_t *linker, const torus_device_t *device,
+static void count_cable(linker_t *linker, const torus_surveyed_device_t *device,
                         const torus_surveyed_port_t *port, int32_t far,
                         const torus_surveyed_port_t *end)
 {
@@ -123,11 +125,11 @@ static void count_cable(linker_t *linker, const torus_device_t *device,
     trunk->rate = torus_slower(trunk->rate, speed);
 }
 
-static void link_switches(linker_t *linker, const torus_device_t *device,
+static void link_switches(linker_t *linker, const torus_surveyed_device_t *device,
                           const torus_surveyed_port_t *port, const torus_sighting_t *sighting)
 {
-    torus_node_t *near = &linker->network->nodes[device->node];
-    torus_node_t *far = &linker->network->nodes[sighting->node];
+    torus_lldp_node_t *near = &linker->network->nodes[device->node];
+    torus_lldp_node_t *far = &linker->network->nodes[sighting->node];
     const torus_surveyed_port_t *end = far_port(far->device, sighting);
 
     if (is_management_port(device, port)) {
@@ -140,11 +142,11 @@ static void link_switches(linker_t *linker, const torus_device_t *device,
     }
 }
 
-static void follow(linker_t *linker, const torus_device_t *device, torus_surveyed_port_t *port,
-                   const torus_sighting_t *sighting)
+static void follow(linker_t *linker, const torus_surveyed_device_t *device,
+                   torus_surveyed_port_t *port, const torus_sighting_t *sighting)
 {
-    torus_node_t *near = &linker->network->nodes[device->node];
-    torus_node_t *far = &linker->network->nodes[sighting->node];
+    torus_lldp_node_t *near = &linker->network->nodes[device->node];
+    torus_lldp_node_t *far = &linker->network->nodes[sighting->node];
     torus_surveyed_port_t *end = far_port(far->device, sighting);
     const double speed = torus_slower(port->speed, NULL == end ? 0 : end->speed);
 
@@ -183,7 +185,8 @@ static bool is_repeat(const torus_surveyed_port_t *port, int32_t index)
     return false;
 }
 
-static void follow_port(linker_t *linker, const torus_device_t *device, torus_surveyed_port_t *port)
+static void follow_port(linker_t *linker, const torus_surveyed_device_t *device,
+                        torus_surveyed_port_t *port)
 {
     int32_t neighbours = 0;
 
@@ -203,10 +206,10 @@ static void follow_port(linker_t *linker, const torus_device_t *device, torus_su
 /* Of a host's records the last counts; a switch's add up. */
 static void follow_devices(linker_t *linker, bool switches)
 {
-    const torus_network_t *network = linker->network;
+    const torus_lldp_network_t *network = linker->network;
 
     for (int32_t i = 0; i < network->survey->device_count; ++i) {
-        const torus_device_t *device = &network->survey->devices[i];
+        const torus_surveyed_device_t *device = &network->survey->devices[i];
         const bool counts = device->is_switch || device == network->nodes[device->node].device;
 
         for (int32_t k = 0; counts && switches == device->is_switch && k < device->port_count;
@@ -216,7 +219,7 @@ static void follow_devices(linker_t *linker, bool switches)
     }
 }
 
-void torus_network_link(torus_network_t *network)
+void torus_network_link(torus_lldp_network_t *network)
 {
     linker_t linker = {.network = network};
 

@@ -36,7 +36,7 @@ enum {
 typedef struct {
     torus_survey_t *survey;
     const torus_column_t *columns;
-    torus_device_t *device;
+    torus_surveyed_device_t *device;
     torus_names_t ports; /* "ifIndex" or "lldp PORT", numbered as the device's ports are */
     bool has_stray_port; /* an LLDP port that is no known interface */
 } reading_t;
@@ -120,7 +120,7 @@ static double speed_of(const reading_t *reading, uint32_t index)
 
 static torus_surveyed_port_t *add_port(reading_t *reading, const char *key, const char *name)
 {
-    torus_device_t *device = reading->device;
+    torus_surveyed_device_t *device = reading->device;
     const int32_t number = torus_survey_number(&reading->ports, key);
 
     if (number == device->port_count) {
@@ -357,7 +357,7 @@ static void add_forwarding(reading_t *reading, int ports_column, int states_colu
 
 static void name_device(reading_t *reading, const char *address)
 {
-    torus_device_t *device = reading->device;
+    torus_surveyed_device_t *device = reading->device;
 
     device->is_switch = true;
     device->name = text_of(reading, cell_at(reading, MIB_LOC_SYS_NAME, 0));

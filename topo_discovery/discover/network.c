@@ -7,18 +7,18 @@
 
 #include "base/ascii.h"
 
-bool torus_node_is_called(const torus_node_t *node, const char *name)
+bool torus_node_is_called(const torus_lldp_node_t *node, const char *name)
 {
     return torus_same_word(node->name, name)
            || (NULL != node->chassis && torus_same_word(node->chassis, name));
 }
 
-bool torus_node_is_active(const torus_node_t *node, torus_node_kind_t kind)
+bool torus_node_is_active(const torus_lldp_node_t *node, torus_node_kind_t kind)
 {
     return kind == node->kind && !node->is_left_out;
 }
 
-void torus_node_attach(torus_node_t *host, torus_attachment_t attachment)
+void torus_node_attach(torus_lldp_node_t *host, torus_attachment_t attachment)
 {
     for (int32_t i = 0; i < host->attachment_count; ++i) {
         torus_attachment_t *known = &host->attachments[i];
@@ -35,7 +35,7 @@ void torus_node_attach(torus_node_t *host, torus_attachment_t attachment)
     *TORUS_APPEND(host->attachments, host->attachment_count) = attachment;
 }
 
-int32_t torus_network_group(const torus_network_t *network, int32_t node)
+int32_t torus_network_group(const torus_lldp_network_t *network, int32_t node)
 {
     while (network->nodes[node].leader != node) {
         node = network->nodes[node].leader;
@@ -49,7 +49,7 @@ bool torus_ports_are_one(const torus_surveyed_port_t *a, const torus_surveyed_po
            && (NULL == a->bond ? a->name : a->bond) == (NULL == b->bond ? b->name : b->bond);
 }
 
-static torus_status_t leave_out_ignored(torus_network_t *network, torus_error_t *error)
+static torus_status_t leave_out_ignored(torus_lldp_network_t *network, torus_error_t *error)
 {
     const torus_texts_t *ignored = &network->hints->ignored;
 
@@ -73,7 +73,7 @@ static torus_status_t leave_out_ignored(torus_network_t *network, torus_error_t 
 torus_status_t torus_network_infer(torus_survey_t *survey, const torus_hints_t *hints,
                                    torus_wiring_t *wiring, torus_error_t *error)
 {
-    torus_network_t network = {.survey = survey, .hints = hints};
+    torus_lldp_network_t network = {.survey = survey, .hints = hints};
 
     torus_network_identify(&network);
     torus_status_t status = leave_out_ignored(&network, error);

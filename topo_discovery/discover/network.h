@@ -42,7 +42,7 @@ typedef struct {
     torus_node_kind_t kind;
     const char *name; /* failing all else, the chassis ID */
     const char *chassis;
-    const torus_device_t *device; /* NULL if only its neighbours speak of it */
+    const torus_surveyed_device_t *device; /* NULL if only its neighbours speak of it */
     bool is_left_out;
 
     /* Of a host. */
@@ -57,7 +57,7 @@ typedef struct {
     int32_t host_count; /* cabled to it, even if placed on another */
     bool reaches_management_port;
     bool may_be_host; /* it is silent, and only switches see it */
-} torus_node_t;
+} torus_lldp_node_t;
 
 /* All the cables between two switches. */
 typedef struct {
@@ -70,27 +70,27 @@ typedef struct {
 typedef struct {
     torus_survey_t *survey;
     const torus_hints_t *hints;
-    torus_node_t *nodes; /* in the order of their names */
+    torus_lldp_node_t *nodes; /* in the order of their names */
     int32_t node_count;
     torus_names_t macs; /* the node that has each */
     torus_trunk_t *trunks;
     int32_t trunk_count;
-} torus_network_t;
+} torus_lldp_network_t;
 
 /* Makes a node of each machine, however many records and neighbours speak of it. */
-void torus_network_identify(torus_network_t *network);
+void torus_network_identify(torus_lldp_network_t *network);
 
 /* Finds the trunks, and the attachments that LLDP shows. */
-void torus_network_link(torus_network_t *network);
+void torus_network_link(torus_lldp_network_t *network);
 
 /* Adds the attachments that only forwarding tables show. */
-void torus_network_trace(torus_network_t *network);
+void torus_network_trace(torus_lldp_network_t *network);
 
 /* Gives hosts their leaves, leaves out management switches and groups switches that act as one. */
-void torus_network_place(torus_network_t *network);
+void torus_network_place(torus_lldp_network_t *network);
 
 /* Decides which switch is above which, and fills in an empty wiring. */
-torus_status_t torus_network_arrange(torus_network_t *network, torus_wiring_t *wiring,
+torus_status_t torus_network_arrange(torus_lldp_network_t *network, torus_wiring_t *wiring,
                                      torus_error_t *error);
 
 /* All of the above. What could not be placed goes into the survey's notes. */
@@ -99,10 +99,10 @@ torus_status_t torus_network_infer(torus_survey_t *survey, const torus_hints_t *
 
 /* What the steps share. */
 
-bool torus_node_is_called(const torus_node_t *node, const char *name);
-bool torus_node_is_active(const torus_node_t *node, torus_node_kind_t kind);
-void torus_node_attach(torus_node_t *host, torus_attachment_t attachment);
-int32_t torus_network_group(const torus_network_t *network, int32_t node);
+bool torus_node_is_called(const torus_lldp_node_t *node, const char *name);
+bool torus_node_is_active(const torus_lldp_node_t *node, torus_node_kind_t kind);
+void torus_node_attach(torus_lldp_node_t *host, torus_attachment_t attachment);
+int32_t torus_network_group(const torus_lldp_network_t *network, int32_t node);
 
 /* Whether they are one port, or members of one bond, or a bond and its member. */
 bool torus_ports_are_one(const torus_surveyed_port_t *a, const torus_surveyed_port_t *b);

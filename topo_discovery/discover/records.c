@@ -177,7 +177,7 @@ static bool says(const json_t *object, const char *key, const char *text)
     return NULL != value && 0 == strcmp(value, text);
 }
 
-static void read_record(reader_t *reader, const json_t *record, torus_device_t *device)
+static void read_record(reader_t *reader, const json_t *record, torus_surveyed_device_t *device)
 {
     expect(reader, says(record, "format", "torus-record"), "format",
            "\"torus-record\", as torus-topo collect writes it");

@@ -79,7 +79,7 @@ void torus_survey_note(torus_survey_t *survey, const char *format, ...)
 void torus_survey_clear(torus_survey_t *survey)
 {
     for (int32_t i = 0; i < survey->device_count; ++i) {
-        const torus_device_t *device = &survey->devices[i];
+        const torus_surveyed_device_t *device = &survey->devices[i];
 
         for (int32_t k = 0; k < device->port_count; ++k) {
             free(device->ports[k].addresses.items);

@@ -70,11 +70,11 @@ typedef struct {
     torus_surveyed_port_t *ports;
     int32_t port_count;
     int32_t node; /* set by torus_network_identify */
-} torus_device_t;
+} torus_surveyed_device_t;
 
 /* All zero is empty. */
 typedef struct {
-    torus_device_t *devices;
+    torus_surveyed_device_t *devices;
     int32_t device_count;
     torus_names_t texts;
     torus_names_t notes;

@@ -76,9 +76,9 @@ static int by_name(const void *left, const void *right)
     return 0 == order ? a->rank - b->rank : order;
 }
 
-torus_crew_t torus_crew_gather(double seconds)
+torus_probe_group_t torus_crew_gather(double seconds)
 {
-    torus_crew_t crew = {.seconds = seconds};
+    torus_probe_group_t crew = {.seconds = seconds};
 
     MPI_Comm_size(MPI_COMM_WORLD, &crew.size);
     member_t *members = torus_allocate((size_t) crew.size, sizeof(*members));
@@ -106,12 +106,12 @@ torus_crew_t torus_crew_gather(double seconds)
 }
 
 /* Each host's flows, between ranks. */
-static torus_flows_t *deal(const torus_crew_t *crew, const torus_flows_t *flows)
+static torus_flows_t *deal(const torus_probe_group_t *crew, const torus_flows_t *flows)
 {
     torus_flows_t *parts = torus_allocate((size_t) crew->host_count, sizeof(*parts));
 
     for (int32_t i = 0; i < flows->count; ++i) {
-        torus_flow_t flow = flows->items[i];
+        torus_probe_flow_t flow = flows->items[i];
 
         flow.from = crew->speakers[flow.from];
         flow.to = crew->speakers[flow.to];
@@ -121,7 +121,7 @@ static torus_flows_t *deal(const torus_crew_t *crew, const torus_flows_t *flows)
     return parts;
 }
 
-static void run_parts(const torus_crew_t *crew, torus_flows_t *parts, double seconds)
+static void run_parts(const torus_probe_group_t *crew, torus_flows_t *parts, double seconds)
 {
     torus_flows_t *own = NULL;
 
@@ -146,16 +146,16 @@ static void run_parts(const torus_crew_t *crew, torus_flows_t *parts, double sec
     }
 }
 
-static void run_for(const torus_crew_t *crew, torus_flows_t *flows, double seconds)
+static void run_for(const torus_probe_group_t *crew, torus_flows_t *flows, double seconds)
 {
     torus_flows_t *parts = deal(crew, flows);
 
     run_parts(crew, parts, seconds);
     /* Backwards, a flow is the last that is left in both of its parts. */
     for (int32_t i = flows->count - 1; i >= 0; --i) {
-        torus_flow_t *flow = &flows->items[i];
-        const torus_flow_t *sent = &parts[flow->from].items[--parts[flow->from].count];
-        const torus_flow_t *received = &parts[flow->to].items[--parts[flow->to].count];
+        torus_probe_flow_t *flow = &flows->items[i];
+        const torus_probe_flow_t *sent = &parts[flow->from].items[--parts[flow->from].count];
+        const torus_probe_flow_t *received = &parts[flow->to].items[--parts[flow->to].count];
 
         flow->rate = received->rate;
         flow->busy = fmax(sent->busy, received->busy);
@@ -166,14 +166,14 @@ static void run_for(const torus_crew_t *crew, torus_flows_t *flows, double secon
     free(parts);
 }
 
-static double seconds_for(const torus_crew_t *crew, double rate)
+static double seconds_for(const torus_probe_group_t *crew, double rate)
 {
     return fmin(fmax(crew->seconds, MIN_BITS / rate), MAX_STRETCH * crew->seconds);
 }
 
 static void run_trial(void *context, torus_flows_t *flows)
 {
-    const torus_crew_t *crew = context;
+    const torus_probe_group_t *crew = context;
     const double planned = seconds_for(crew, torus_flows_demand(flows));
 
     run_for(crew, flows, planned);
@@ -183,12 +183,12 @@ static void run_trial(void *context, torus_flows_t *flows)
     }
 }
 
-torus_meter_t torus_crew_meter(torus_crew_t *crew)
+torus_meter_t torus_crew_meter(torus_probe_group_t *crew)
 {
     return (torus_meter_t){run_trial, crew};
 }
 
-void torus_crew_dismiss(torus_crew_t *crew)
+void torus_crew_dismiss(torus_probe_group_t *crew)
 {
     const heading_t heading = {0};
 
@@ -216,8 +216,9 @@ void torus_crew_serve(int rank)
         if (0 == heading.seconds) {
             return;
         }
-        torus_flows_t flows = {torus_allocate((size_t) heading.flow_count, sizeof(torus_flow_t)),
-                               (int32_t) heading.flow_count};
+        torus_flows_t flows = {
+            torus_allocate((size_t) heading.flow_count, sizeof(torus_probe_flow_t)),
+            (int32_t) heading.flow_count};
         receive(flows.items, size_of(&flows), 0, TORUS_TAG_ORDER, SPEAKER_NAP / 10);
         torus_streams_run(&flows, rank, heading.seconds);
         post(flows.items, size_of(&flows), 0, TORUS_TAG_RESULT);

@@ -19,12 +19,12 @@ typedef struct {
     char **names;   /* by host, sorted */
     int *speakers;  /* by host */
     double seconds; /* of a trial */
-} torus_crew_t;
+} torus_probe_group_t;
 
 /* Rank 0 calls these three. */
-torus_crew_t torus_crew_gather(double seconds);
-torus_meter_t torus_crew_meter(torus_crew_t *crew);
-void torus_crew_dismiss(torus_crew_t *crew);
+torus_probe_group_t torus_crew_gather(double seconds);
+torus_meter_t torus_crew_meter(torus_probe_group_t *crew);
+void torus_crew_dismiss(torus_probe_group_t *crew);
 
 /* Every other rank calls this, and mostly sleeps in it until it is dismissed. */
 void torus_crew_serve(int rank);

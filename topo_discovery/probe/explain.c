@@ -29,17 +29,17 @@
 #define MAX_VOTES 8
 
 typedef struct {
-    torus_survey_t *survey;
+    torus_probe_survey_t *survey;
     torus_flows_t *flows; /* all of which cross the link */
     double rate;          /* the link's */
-    torus_side_t *cut;
+    torus_probe_end_t *cut;
     bool dwarfs_a_host; /* whose flow would be lost in the jitter */
 } suspect_t;
 
 static int worst_served_first(const void *left, const void *right)
 {
-    const torus_flow_t *a = left;
-    const torus_flow_t *b = right;
+    const torus_probe_flow_t *a = left;
+    const torus_probe_flow_t *b = right;
     const double difference = a->rate / a->demand - b->rate / b->demand;
 
     return 0 == difference ? a->from - b->from : (difference > 0) - (difference < 0);
@@ -49,7 +49,7 @@ static int worst_served_first(const void *left, const void *right)
  * Takes the fewer flows in place of all if they are still clearly slowed, or no less so than all
  * were, and clears the other set. Without a bystander the rest are slowed more, not less.
  */
-static void adopt(torus_survey_t *survey, torus_flows_t *flows, torus_flows_t fewer,
+static void adopt(torus_probe_survey_t *survey, torus_flows_t *flows, torus_flows_t fewer,
                   double *slowing)
 {
     const double demand = torus_flows_demand(&fewer);
@@ -65,7 +65,7 @@ static void adopt(torus_survey_t *survey, torus_flows_t *flows, torus_flows_t fe
     *slowing = demand / rate;
 }
 
-static void drop_bystanders(torus_survey_t *survey, torus_flows_t *flows)
+static void drop_bystanders(torus_probe_survey_t *survey, torus_flows_t *flows)
 {
     double slowing = torus_flows_demand(flows) / torus_flows_rate(flows);
 
@@ -81,9 +81,9 @@ static void drop_bystanders(torus_survey_t *survey, torus_flows_t *flows)
     }
 }
 
-static torus_flow_t *widest(const torus_flows_t *flows)
+static torus_probe_flow_t *widest(const torus_flows_t *flows)
 {
-    torus_flow_t *found = flows->items;
+    torus_probe_flow_t *found = flows->items;
 
     for (int32_t i = 1; i < flows->count; ++i) {
         found = flows->items[i].demand > found->demand ? &flows->items[i] : found;
@@ -103,17 +103,18 @@ static double proof(const suspect_t *suspect, double bypass)
 static bool is_duplex(const suspect_t *suspect)
 {
     torus_flows_t flows = torus_flows_copy(suspect->flows, suspect->flows->count);
-    torus_flow_t *turned = widest(&flows);
+    torus_probe_flow_t *turned = widest(&flows);
     const double enough = proof(suspect, turned->demand);
 
-    *turned = (torus_flow_t){.from = turned->to, .to = turned->from, .demand = turned->demand};
+    *turned =
+        (torus_probe_flow_t){.from = turned->to, .to = turned->from, .demand = turned->demand};
     const double rate = torus_survey_best(suspect->survey, &flows, 4, enough);
     torus_flows_clear(&flows);
     return rate >= enough;
 }
 
 /* A large gain settles it. Otherwise two runs must agree, and one that was disturbed has no say. */
-static torus_side_t vote(const suspect_t *suspect, torus_flows_t *flows, double bypass)
+static torus_probe_end_t vote(const suspect_t *suspect, torus_flows_t *flows, double bypass)
 {
     int lead = 0;
 
@@ -132,9 +133,9 @@ static torus_side_t vote(const suspect_t *suspect, torus_flows_t *flows, double 
     return lead > 0 ? TORUS_FAR : TORUS_NEAR;
 }
 
-static torus_side_t measure_side(suspect_t *suspect, int32_t host)
+static torus_probe_end_t measure_side(suspect_t *suspect, int32_t host)
 {
-    torus_flow_t added = *widest(suspect->flows);
+    torus_probe_flow_t added = *widest(suspect->flows);
     const double path = torus_network_path_rate(&suspect->survey->network, host, added.to);
 
     added.from = host;
@@ -145,15 +146,15 @@ static torus_side_t measure_side(suspect_t *suspect, int32_t host)
     }
     torus_flows_t flows = torus_flows_copy(suspect->flows, suspect->flows->count);
     torus_flows_add(&flows, added);
-    const torus_side_t side = vote(suspect, &flows, added.demand);
+    const torus_probe_end_t side = vote(suspect, &flows, added.demand);
     torus_flows_clear(&flows);
     return side;
 }
 
 static bool place_hosts(suspect_t *suspect)
 {
-    const torus_network_t *network = &suspect->survey->network;
-    torus_side_t *cut = suspect->cut;
+    const torus_probe_network_t *network = &suspect->survey->network;
+    torus_probe_end_t *cut = suspect->cut;
 
     for (int32_t i = 0; i < suspect->flows->count; ++i) {
         cut[suspect->flows->items[i].from] = TORUS_NEAR;
@@ -175,7 +176,7 @@ static bool place_hosts(suspect_t *suspect)
 
 static int32_t locate(suspect_t *suspect)
 {
-    torus_survey_t *survey = suspect->survey;
+    torus_probe_survey_t *survey = suspect->survey;
     int32_t link = TORUS_NONE;
 
     torus_survey_say(survey, "flows meet a limit of %.0f Mbit/s; finding who is on which side",
@@ -189,7 +190,8 @@ static int32_t locate(suspect_t *suspect)
     return link;
 }
 
-torus_finding_t torus_survey_explain(torus_survey_t *survey, torus_flows_t *flows, int32_t *link)
+torus_finding_t torus_survey_explain(torus_probe_survey_t *survey, torus_flows_t *flows,
+                                     int32_t *link)
 {
     drop_bystanders(survey, flows);
 

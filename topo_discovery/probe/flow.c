@@ -9,7 +9,7 @@
 
 #include "common/memory.h"
 
-void torus_flows_add(torus_flows_t *flows, torus_flow_t flow)
+void torus_flows_add(torus_flows_t *flows, torus_probe_flow_t flow)
 {
     const size_t count = (size_t) flows->count;
 

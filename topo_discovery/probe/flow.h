@@ -22,11 +22,11 @@ typedef struct {
     double window; /* bytes in flight, at most */
     double rate;   /* measured */
     double busy;   /* measured: the share of a processor that the busier end used */
-} torus_flow_t;
+} torus_probe_flow_t;
 
 /* Flows that run together. No two have the same ends. All zero is empty. */
 typedef struct {
-    torus_flow_t *items;
+    torus_probe_flow_t *items;
     int32_t count;
 } torus_flows_t;
 
@@ -36,7 +36,7 @@ typedef struct {
     void *context;
 } torus_meter_t;
 
-void torus_flows_add(torus_flows_t *flows, torus_flow_t flow);
+void torus_flows_add(torus_flows_t *flows, torus_probe_flow_t flow);
 
 /* The first count flows. The caller clears the copy. */
 torus_flows_t torus_flows_copy(const torus_flows_t *flows, int32_t count);

@@ -22,13 +22,14 @@ typedef struct {
 
 static int fastest_first(const void *left, const void *right)
 {
-    const torus_flow_t *a = left;
-    const torus_flow_t *b = right;
+    const torus_probe_flow_t *a = left;
+    const torus_probe_flow_t *b = right;
 
     return a->rate == b->rate ? a->to - b->to : (a->rate < b->rate) - (a->rate > b->rate);
 }
 
-static double send_to(torus_survey_t *survey, torus_flows_t *peers, double bytes, rating_t *rating)
+static double send_to(torus_probe_survey_t *survey, torus_flows_t *peers, double bytes,
+                      rating_t *rating)
 {
     for (int32_t i = 0; i < peers->count; ++i) {
         peers->items[i].window = bytes / peers->count;
@@ -41,13 +42,13 @@ static double send_to(torus_survey_t *survey, torus_flows_t *peers, double bytes
     return rate;
 }
 
-static double ample_window(const torus_survey_t *survey)
+static double ample_window(const torus_probe_survey_t *survey)
 {
     return fmax(TORUS_PORT_BYTES, 2 * survey->window);
 }
 
 /* Widens the survey's window until the flows gain nothing from more. */
-static void fit_window(torus_survey_t *survey, torus_flows_t *peers, rating_t *rating)
+static void fit_window(torus_probe_survey_t *survey, torus_flows_t *peers, rating_t *rating)
 {
     double goal = rating->rate;
     int shortfalls = 0;
@@ -65,14 +66,15 @@ static void fit_window(torus_survey_t *survey, torus_flows_t *peers, rating_t *r
  * One peer may be slower than the host or behind a slow link, and many peers leave each flow a
  * small window. So the host sends to all, then to ever fewer of those that took the most.
  */
-static rating_t rate_host(torus_survey_t *survey, int32_t host)
+static rating_t rate_host(torus_probe_survey_t *survey, int32_t host)
 {
     torus_flows_t peers = {0};
     rating_t rating = {0};
 
     for (int32_t to = 0; to < survey->network.host_count; ++to) {
         if (host != to) {
-            torus_flows_add(&peers, (torus_flow_t){.from = host, .to = to, .demand = INFINITY});
+            torus_flows_add(&peers,
+                            (torus_probe_flow_t){.from = host, .to = to, .demand = INFINITY});
         }
     }
     int32_t fewest = peers.count;
@@ -90,9 +92,9 @@ static rating_t rate_host(torus_survey_t *survey, int32_t host)
     return rating;
 }
 
-void torus_survey_rate_hosts(torus_survey_t *survey)
+void torus_survey_rate_hosts(torus_probe_survey_t *survey)
 {
-    torus_network_t *network = &survey->network;
+    torus_probe_network_t *network = &survey->network;
 
     for (int32_t host = 0; host < network->host_count; ++host) {
         const double window = survey->window;

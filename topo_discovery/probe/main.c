@@ -88,7 +88,7 @@ static int parse(int argc, char **argv, options_t *options)
     return argc - optind > 1 ? refuse("there is a second file,", argv[optind + 1]) : CARRY_ON;
 }
 
-static torus_status_t print_topology(torus_survey_t *survey, const char *const *names,
+static torus_status_t print_topology(torus_probe_survey_t *survey, const char *const *names,
                                      torus_error_t *error)
 {
     puts("# Measured by torus-probe. A link shows only if it is a bottleneck;\n"
@@ -107,8 +107,8 @@ static torus_status_t judge(const options_t *options, int misfits, torus_error_t
     return TORUS_OK;
 }
 
-static torus_status_t probe(torus_crew_t *crew, const options_t *options, const torus_tree_t *file,
-                            torus_error_t *error)
+static torus_status_t probe(torus_probe_group_t *crew, const options_t *options,
+                            const torus_tree_t *file, torus_error_t *error)
 {
     const char *const *names = (const char *const *) crew->names;
     const int unlisted =
@@ -122,8 +122,8 @@ static torus_status_t probe(torus_crew_t *crew, const options_t *options, const 
                           crew->host_count, TORUS_PROBE_MAX_HOSTS);
     }
     const double start = torus_now();
-    torus_survey_t survey = torus_survey_open(torus_crew_meter(crew), crew->host_count,
-                                              options->is_quiet ? NULL : stderr);
+    torus_probe_survey_t survey = torus_survey_open(torus_crew_meter(crew), crew->host_count,
+                                                    options->is_quiet ? NULL : stderr);
     torus_status_t status = torus_survey_run(&survey, error);
 
     if (TORUS_OK == status) {
@@ -139,7 +139,7 @@ static torus_status_t probe(torus_crew_t *crew, const options_t *options, const 
 
 static int lead(const options_t *options)
 {
-    torus_crew_t crew = torus_crew_gather(1e-3 * (double) options->milliseconds);
+    torus_probe_group_t crew = torus_crew_gather(1e-3 * (double) options->milliseconds);
     torus_tree_t *file = NULL;
     torus_error_t error = {{0}};
     torus_status_t status =

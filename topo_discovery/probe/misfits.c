@@ -14,12 +14,12 @@
 #include "common/spelling.h"
 
 typedef struct {
-    torus_survey_t *survey;
+    torus_probe_survey_t *survey;
     const torus_tree_t *file;
     const char *const *names;
     FILE *stream;
-    torus_network_t stated; /* the part of the file that joins the surveyed hosts */
-    int32_t *vertex_of;     /* by the file's switch; 0 for one that is left out */
+    torus_probe_network_t stated; /* the part of the file that joins the surveyed hosts */
+    int32_t *vertex_of;           /* by the file's switch; 0 for one that is left out */
     int misfits;
 } audit_t;
 
@@ -53,7 +53,7 @@ static double stated_host_rate(const torus_tree_t *file, int32_t at)
 static void read_stated(audit_t *audit)
 {
     const torus_switch_t *switches = audit->file->switches;
-    torus_network_t *stated = &audit->stated;
+    torus_probe_network_t *stated = &audit->stated;
 
     for (int32_t host = 0; host < stated->host_count; ++host) {
         for (int32_t at = leaf_of(audit, host); TORUS_NONE != at; at = switches[at].parent) {
@@ -71,7 +71,7 @@ static void read_stated(audit_t *audit)
     for (int32_t host = 0; host < stated->host_count; ++host) {
         const int32_t leaf = leaf_of(audit, host);
         stated->vertices[host] =
-            (torus_vertex_t){audit->vertex_of[leaf], stated_host_rate(audit->file, leaf)};
+            (torus_probe_vertex_t){audit->vertex_of[leaf], stated_host_rate(audit->file, leaf)};
     }
 }
 
@@ -91,7 +91,7 @@ static bool is_below(double measured, double stated)
 }
 
 /* Writes the smaller side. */
-static void write_side(const audit_t *audit, const torus_side_t *cut)
+static void write_side(const audit_t *audit, const torus_probe_end_t *cut)
 {
     const int32_t host_count = audit->stated.host_count;
     const char **names = torus_allocate((size_t) host_count, sizeof(*names));
@@ -112,7 +112,7 @@ static void write_side(const audit_t *audit, const torus_side_t *cut)
 
 static void check_host(audit_t *audit, int32_t host)
 {
-    torus_side_t *cut = torus_network_cut(&audit->stated, host);
+    torus_probe_end_t *cut = torus_network_cut(&audit->stated, host);
     const double measured = audit->survey->network.vertices[host].rate;
     const double stated = torus_network_capacity(&audit->stated, cut);
     const bool can_be_slow =
@@ -128,7 +128,7 @@ static void check_host(audit_t *audit, int32_t host)
 }
 
 /* Of the network's links that make the cut, which are in series, the slowest; or TORUS_NONE. */
-static int32_t find_link(const torus_network_t *network, const torus_side_t *cut)
+static int32_t find_link(const torus_probe_network_t *network, const torus_probe_end_t *cut)
 {
     int32_t found = TORUS_NONE;
 
@@ -144,8 +144,8 @@ static int32_t find_link(const torus_network_t *network, const torus_side_t *cut
 
 static void check_measured_link(audit_t *audit, int32_t link)
 {
-    const torus_network_t *measured = &audit->survey->network;
-    torus_side_t *cut = torus_network_cut(measured, link);
+    const torus_probe_network_t *measured = &audit->survey->network;
+    torus_probe_end_t *cut = torus_network_cut(measured, link);
 
     if (TORUS_NONE == find_link(&audit->stated, cut)) {
         fputs("hosts ", audit->stream);
@@ -161,7 +161,7 @@ static void check_measured_link(audit_t *audit, int32_t link)
  * What the network carries across a cut where no link was found. Sets *is_limit if it could not
  * carry all that it was offered.
  */
-static double load_cut(torus_survey_t *survey, const torus_side_t *cut, double stated,
+static double load_cut(torus_probe_survey_t *survey, const torus_probe_end_t *cut, double stated,
                        bool *is_limit)
 {
     torus_flows_t flows = torus_network_fill(&survey->network, cut, NULL, TORUS_PACE);
@@ -178,9 +178,10 @@ static double load_cut(torus_survey_t *survey, const torus_side_t *cut, double s
     return fmax(carried, torus_survey_peak(survey, cut));
 }
 
-static void check_uplink(audit_t *audit, const char *name, int32_t link, const torus_side_t *cut)
+static void check_uplink(audit_t *audit, const char *name, int32_t link,
+                         const torus_probe_end_t *cut)
 {
-    const torus_network_t *measured = &audit->survey->network;
+    const torus_probe_network_t *measured = &audit->survey->network;
     const double stated = audit->stated.vertices[link].rate;
     const int32_t found = find_link(measured, cut);
     bool is_limit = true;
@@ -207,7 +208,7 @@ static void check_uplink(audit_t *audit, const char *name, int32_t link, const t
 static void check_switch(audit_t *audit, int32_t at)
 {
     const int32_t link = audit->vertex_of[at];
-    torus_side_t *cut = torus_network_cut(&audit->stated, link);
+    torus_probe_end_t *cut = torus_network_cut(&audit->stated, link);
     const bool is_above_all = torus_network_makes(&audit->stated, audit->stated.host_count, cut);
 
     if (!is_above_all && link == find_link(&audit->stated, cut)) {
@@ -216,8 +217,8 @@ static void check_switch(audit_t *audit, int32_t at)
     free(cut);
 }
 
-int torus_report_misfits(torus_survey_t *survey, const torus_tree_t *file, const char *const *names,
-                         FILE *stream)
+int torus_report_misfits(torus_probe_survey_t *survey, const torus_tree_t *file,
+                         const char *const *names, FILE *stream)
 {
     const int32_t host_count = survey->network.host_count;
     audit_t audit = {.survey = survey,

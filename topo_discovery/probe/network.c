@@ -18,33 +18,34 @@ typedef struct {
     int32_t on[3];
 } tally_t;
 
-torus_network_t torus_network_star(int32_t host_count)
+torus_probe_network_t torus_network_star(int32_t host_count)
 {
-    torus_network_t network = {.count = host_count + 1, .host_count = host_count};
+    torus_probe_network_t network = {.count = host_count + 1, .host_count = host_count};
 
     network.vertices = torus_allocate((size_t) network.count, sizeof(*network.vertices));
     for (int32_t i = 0; i < network.count; ++i) {
-        network.vertices[i] = (torus_vertex_t){i < host_count ? host_count : TORUS_NONE, INFINITY};
+        network.vertices[i] =
+            (torus_probe_vertex_t){i < host_count ? host_count : TORUS_NONE, INFINITY};
     }
     return network;
 }
 
-int32_t torus_network_add_switch(torus_network_t *network, int32_t parent, double rate)
+int32_t torus_network_add_switch(torus_probe_network_t *network, int32_t parent, double rate)
 {
     const size_t size = ((size_t) network->count + 1) * sizeof(*network->vertices);
 
     network->vertices = torus_need(realloc(network->vertices, size));
-    network->vertices[network->count] = (torus_vertex_t){parent, rate};
+    network->vertices[network->count] = (torus_probe_vertex_t){parent, rate};
     return network->count++;
 }
 
-void torus_network_clear(torus_network_t *network)
+void torus_network_clear(torus_probe_network_t *network)
 {
     free(network->vertices);
-    *network = (torus_network_t){0};
+    *network = (torus_probe_network_t){0};
 }
 
-bool torus_network_is_below(const torus_network_t *network, int32_t vertex, int32_t above)
+bool torus_network_is_below(const torus_probe_network_t *network, int32_t vertex, int32_t above)
 {
     while (TORUS_NONE != vertex && above != vertex) {
         vertex = network->vertices[vertex].parent;
@@ -52,9 +53,9 @@ bool torus_network_is_below(const torus_network_t *network, int32_t vertex, int3
     return above == vertex;
 }
 
-torus_side_t *torus_network_cut(const torus_network_t *network, int32_t vertex)
+torus_probe_end_t *torus_network_cut(const torus_probe_network_t *network, int32_t vertex)
 {
-    torus_side_t *cut = torus_allocate((size_t) network->host_count, sizeof(*cut));
+    torus_probe_end_t *cut = torus_allocate((size_t) network->host_count, sizeof(*cut));
 
     for (int32_t host = 0; host < network->host_count; ++host) {
         cut[host] = torus_network_is_below(network, host, vertex) ? TORUS_NEAR : TORUS_FAR;
@@ -62,7 +63,8 @@ torus_side_t *torus_network_cut(const torus_network_t *network, int32_t vertex)
     return cut;
 }
 
-bool torus_network_makes(const torus_network_t *network, int32_t vertex, const torus_side_t *cut)
+bool torus_network_makes(const torus_probe_network_t *network, int32_t vertex,
+                         const torus_probe_end_t *cut)
 {
     int32_t agreed = 0;
 
@@ -73,7 +75,7 @@ bool torus_network_makes(const torus_network_t *network, int32_t vertex, const t
 }
 
 /* The hosts below each vertex. The caller frees the tallies. */
-static tally_t *tally(const torus_network_t *network, const torus_side_t *cut)
+static tally_t *tally(const torus_probe_network_t *network, const torus_probe_end_t *cut)
 {
     tally_t *below = torus_allocate((size_t) network->count, sizeof(*below));
 
@@ -86,12 +88,12 @@ static tally_t *tally(const torus_network_t *network, const torus_side_t *cut)
 }
 
 /* A cut can divide the hosts at one end of a link only. */
-torus_side_t torus_network_deduce(const torus_network_t *network, const torus_side_t *cut,
-                                  int32_t host)
+torus_probe_end_t torus_network_deduce(const torus_probe_network_t *network,
+                                       const torus_probe_end_t *cut, int32_t host)
 {
     tally_t *below = tally(network, cut);
     const tally_t all = below[network->host_count];
-    torus_side_t side = TORUS_UNPLACED;
+    torus_probe_end_t side = TORUS_UNPLACED;
 
     for (int32_t at = network->host_count + 1; at < network->count; ++at) {
         const bool inside = torus_network_is_below(network, host, at);
@@ -107,13 +109,14 @@ torus_side_t torus_network_deduce(const torus_network_t *network, const torus_si
     return side;
 }
 
-static bool is_all(const tally_t *hosts, torus_side_t side)
+static bool is_all(const tally_t *hosts, torus_probe_end_t side)
 {
     return 0 == hosts->on[TORUS_NEAR == side ? TORUS_FAR : TORUS_NEAR];
 }
 
 /* If whole branches of the switch make up the side, moves them to a new switch and returns that. */
-static int32_t split(torus_network_t *network, int32_t at, const tally_t *below, torus_side_t side)
+static int32_t split(torus_probe_network_t *network, int32_t at, const tally_t *below,
+                     torus_probe_end_t side)
 {
     const int32_t count = network->count;
     int32_t missing = below[network->host_count].on[side];
@@ -135,7 +138,8 @@ static int32_t split(torus_network_t *network, int32_t at, const tally_t *below,
     return added;
 }
 
-int32_t torus_network_insert(torus_network_t *network, const torus_side_t *cut, double rate)
+int32_t torus_network_insert(torus_probe_network_t *network, const torus_probe_end_t *cut,
+                             double rate)
 {
     tally_t *below = tally(network, cut);
     int32_t link = TORUS_NONE;
@@ -155,8 +159,8 @@ int32_t torus_network_insert(torus_network_t *network, const torus_side_t *cut, 
 }
 
 /* The least of the rates on the way up from one host, until the other is below. */
-static double climb(const torus_network_t *network, const torus_vertex_t *links, int32_t from,
-                    int32_t to)
+static double climb(const torus_probe_network_t *network, const torus_probe_vertex_t *links,
+                    int32_t from, int32_t to)
 {
     double least = INFINITY;
 
@@ -166,23 +170,23 @@ static double climb(const torus_network_t *network, const torus_vertex_t *links,
     return least;
 }
 
-double torus_network_path_rate(const torus_network_t *network, int32_t from, int32_t to)
+double torus_network_path_rate(const torus_probe_network_t *network, int32_t from, int32_t to)
 {
     return fmin(climb(network, network->vertices, from, to),
                 climb(network, network->vertices, to, from));
 }
 
-static void spend(const torus_network_t *network, torus_vertex_t *links, int32_t from, int32_t to,
-                  double rate)
+static void spend(const torus_probe_network_t *network, torus_probe_vertex_t *links, int32_t from,
+                  int32_t to, double rate)
 {
     for (int32_t at = from; !torus_network_is_below(network, to, at); at = links[at].parent) {
         links[at].rate -= isinf(links[at].rate) ? 0 : rate;
     }
 }
 
-static torus_vertex_t *copy_links(const torus_network_t *network)
+static torus_probe_vertex_t *copy_links(const torus_probe_network_t *network)
 {
-    torus_vertex_t *links = torus_allocate((size_t) network->count, sizeof(*links));
+    torus_probe_vertex_t *links = torus_allocate((size_t) network->count, sizeof(*links));
 
     for (int32_t i = 0; i < network->count; ++i) {
         links[i] = network->vertices[i];
@@ -190,11 +194,11 @@ static torus_vertex_t *copy_links(const torus_network_t *network)
     return links;
 }
 
-torus_flows_t torus_network_fill(const torus_network_t *network, const torus_side_t *cut,
+torus_flows_t torus_network_fill(const torus_probe_network_t *network, const torus_probe_end_t *cut,
                                  const int32_t *order, double share)
 {
-    torus_vertex_t *up = copy_links(network);
-    torus_vertex_t *down = copy_links(network);
+    torus_probe_vertex_t *up = copy_links(network);
+    torus_probe_vertex_t *down = copy_links(network);
     torus_flows_t flows = {0};
 
     for (int32_t i = 0; i < network->host_count; ++i) {
@@ -209,8 +213,8 @@ torus_flows_t torus_network_fill(const torus_network_t *network, const torus_sid
             if (room >= CRUMB * torus_network_path_rate(network, from, to)) {
                 spend(network, up, from, to, room);
                 spend(network, down, to, from, room);
-                torus_flows_add(&flows,
-                                (torus_flow_t){.from = from, .to = to, .demand = share * room});
+                torus_flows_add(
+                    &flows, (torus_probe_flow_t){.from = from, .to = to, .demand = share * room});
             }
         }
     }
@@ -219,7 +223,7 @@ torus_flows_t torus_network_fill(const torus_network_t *network, const torus_sid
     return flows;
 }
 
-double torus_network_capacity(const torus_network_t *network, const torus_side_t *cut)
+double torus_network_capacity(const torus_probe_network_t *network, const torus_probe_end_t *cut)
 {
     torus_flows_t flows = torus_network_fill(network, cut, NULL, 1);
     const double capacity = torus_flows_demand(&flows);

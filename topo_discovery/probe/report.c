@@ -15,7 +15,7 @@
 #include "common/wiring.h"
 
 typedef struct {
-    const torus_network_t *network;
+    const torus_probe_network_t *network;
     torus_wiring_t wiring;
     int32_t *towards; /* by switch: its neighbour on the way to the centre, or TORUS_NONE */
     int32_t *wired;   /* by switch: its number in the wiring */
@@ -31,9 +31,9 @@ double torus_round_rate(double rate)
     return unit * round(rate / unit);
 }
 
-void torus_report_caveats(const torus_survey_t *survey, const char *prefix, FILE *stream)
+void torus_report_caveats(const torus_probe_survey_t *survey, const char *prefix, FILE *stream)
 {
-    const torus_network_t *network = &survey->network;
+    const torus_probe_network_t *network = &survey->network;
 
     if (network->host_count < 4) {
         fprintf(stream, "%scannot tell the switches: it takes 4 hosts to show a shared link\n",
@@ -59,12 +59,12 @@ void torus_report_caveats(const torus_survey_t *survey, const char *prefix, FILE
     }
 }
 
-static bool are_joined(const torus_network_t *network, int32_t a, int32_t b)
+static bool are_joined(const torus_probe_network_t *network, int32_t a, int32_t b)
 {
     return a == network->vertices[b].parent || b == network->vertices[a].parent;
 }
 
-static double rate_between(const torus_network_t *network, int32_t a, int32_t b)
+static double rate_between(const torus_probe_network_t *network, int32_t a, int32_t b)
 {
     return network->vertices[a == network->vertices[b].parent ? b : a].rate;
 }
@@ -90,7 +90,7 @@ static int32_t last_neighbour(const draft_t *draft, int32_t at)
  */
 static void find_centre(draft_t *draft)
 {
-    const torus_network_t *network = draft->network;
+    const torus_probe_network_t *network = draft->network;
     int32_t *layer = torus_allocate((size_t) network->count, sizeof(*layer));
 
     for (int32_t at = 0; at < network->count; ++at) {
@@ -120,9 +120,9 @@ static int32_t add_switch(draft_t *draft, bool is_leaf)
     return number;
 }
 
-static bool are_alike(const torus_network_t *network, int32_t a, int32_t b)
+static bool are_alike(const torus_probe_network_t *network, int32_t a, int32_t b)
 {
-    const torus_vertex_t *hosts = network->vertices;
+    const torus_probe_vertex_t *hosts = network->vertices;
 
     return hosts[a].parent == hosts[b].parent
            && fabs(hosts[a].rate - hosts[b].rate)
@@ -149,7 +149,7 @@ static bool is_plain_leaf(const draft_t *draft, int32_t at, int32_t host)
  */
 static void add_leaf(draft_t *draft, int32_t first)
 {
-    const torus_network_t *network = draft->network;
+    const torus_probe_network_t *network = draft->network;
     const int32_t at = network->vertices[first].parent;
     const int32_t leaf = add_switch(draft, true);
     double sum = 0;
@@ -173,7 +173,7 @@ static void add_leaf(draft_t *draft, int32_t first)
 
 static void add_switches(draft_t *draft)
 {
-    const torus_network_t *network = draft->network;
+    const torus_probe_network_t *network = draft->network;
 
     for (int32_t at = 0; at < network->count; ++at) {
         draft->wired[at] = draft->leaf_of[at] = TORUS_NONE;
@@ -194,7 +194,7 @@ static void add_switches(draft_t *draft)
 
 static void add_links(draft_t *draft)
 {
-    const torus_network_t *network = draft->network;
+    const torus_probe_network_t *network = draft->network;
     torus_wiring_t *wiring = &draft->wiring;
 
     for (int32_t host = 0; host < network->host_count; ++host) {
@@ -231,7 +231,7 @@ static void sort_members(torus_members_t *members)
     }
 }
 
-torus_status_t torus_report_topology(const torus_network_t *network, const char *const *names,
+torus_status_t torus_report_topology(const torus_probe_network_t *network, const char *const *names,
                                      FILE *stream, torus_error_t *error)
 {
     const size_t count = (size_t) network->count;

@@ -35,7 +35,7 @@ typedef struct {
 } slice_t;
 
 typedef struct {
-    torus_flow_t *flow;
+    torus_probe_flow_t *flow;
     int slots;
     int segment;
     char *buffer;
@@ -81,7 +81,7 @@ static void expect_segment(stream_t *stream, int slot)
               stream->flow->from, TORUS_TAG_DATA, MPI_COMM_WORLD, &stream->receives[slot]);
 }
 
-static void open_stream(stream_t *stream, torus_flow_t *flow, int rank)
+static void open_stream(stream_t *stream, torus_probe_flow_t *flow, int rank)
 {
     stream->flow = flow;
     stream->slots = (int) fmin(fmax(flow->window / USUAL_SEGMENT, MIN_SLOTS), MAX_SLOTS);

@@ -30,24 +30,24 @@
 #define MIN_CEILING 2.5
 
 typedef struct {
-    torus_survey_t *survey;
-    int32_t *passed;     /* by vertex: rounds */
-    int32_t *branch_of;  /* by host, at the switch in hand */
-    torus_side_t *roles; /* by branch */
-    torus_side_t *cut;   /* by host */
-    int32_t *order;      /* of hosts, for pairing them */
+    torus_probe_survey_t *survey;
+    int32_t *passed;          /* by vertex: rounds */
+    int32_t *branch_of;       /* by host, at the switch in hand */
+    torus_probe_end_t *roles; /* by branch */
+    torus_probe_end_t *cut;   /* by host */
+    int32_t *order;           /* of hosts, for pairing them */
     int32_t branch_count;
     int doubts;
 } search_t;
 
 /* A linear congruential generator's high bits: the same rounds on every platform. */
-static int32_t draw(torus_survey_t *survey, int32_t bound)
+static int32_t draw(torus_probe_survey_t *survey, int32_t bound)
 {
     survey->random = survey->random * 6364136223846793005U + 1442695040888963407U;
     return (int32_t) ((survey->random >> 33) % (uint64_t) bound);
 }
 
-static void shuffle(torus_survey_t *survey, int32_t *order, int32_t count)
+static void shuffle(torus_probe_survey_t *survey, int32_t *order, int32_t count)
 {
     for (int32_t i = 0; i < count; ++i) {
         const int32_t other = draw(survey, i + 1);
@@ -59,7 +59,7 @@ static void shuffle(torus_survey_t *survey, int32_t *order, int32_t count)
 
 static void find_branches(search_t *search, int32_t at)
 {
-    const torus_network_t *network = &search->survey->network;
+    const torus_probe_network_t *network = &search->survey->network;
 
     search->branch_count = TORUS_NONE != network->vertices[at].parent;
     for (int32_t host = 0; host < network->host_count; ++host) {
@@ -101,7 +101,7 @@ static bool divide_branches(search_t *search, int32_t round)
 
 static torus_flows_t plan_round(search_t *search, int32_t round)
 {
-    torus_survey_t *survey = search->survey;
+    torus_probe_survey_t *survey = search->survey;
     const int32_t host_count = survey->network.host_count;
 
     for (int32_t host = 0; host < host_count; ++host) {
@@ -124,7 +124,7 @@ static torus_flows_t plan_round(search_t *search, int32_t round)
 
 static void note_link(search_t *search, int32_t link)
 {
-    const torus_network_t *network = &search->survey->network;
+    const torus_probe_network_t *network = &search->survey->network;
     int32_t below = 0;
 
     for (int32_t host = 0; host < network->host_count; ++host) {
@@ -138,7 +138,7 @@ static void note_link(search_t *search, int32_t link)
 
 static void play_round(search_t *search, int32_t at)
 {
-    torus_survey_t *survey = search->survey;
+    torus_probe_survey_t *survey = search->survey;
     const int32_t vertex_count = survey->network.count;
     torus_finding_t finding = TORUS_FOUND_NOTHING;
     int32_t link = TORUS_NONE;
@@ -164,7 +164,7 @@ static void play_round(search_t *search, int32_t at)
 /* The first switch that has rounds left, with its branches found; or TORUS_NONE. */
 static int32_t next_switch(search_t *search)
 {
-    const torus_network_t *network = &search->survey->network;
+    const torus_probe_network_t *network = &search->survey->network;
 
     for (int32_t at = network->host_count; at < network->count; ++at) {
         if (INT32_MAX != search->passed[at]) {
@@ -178,20 +178,20 @@ static int32_t next_switch(search_t *search)
     return TORUS_NONE;
 }
 
-static bool is_starved(const torus_survey_t *survey)
+static bool is_starved(const torus_probe_survey_t *survey)
 {
     return survey->ceiling < MIN_CEILING * survey->fastest;
 }
 
 /* Returns whether every switch passed. */
-static bool search_links(torus_survey_t *survey)
+static bool search_links(torus_probe_survey_t *survey)
 {
     const size_t hosts = (size_t) survey->network.host_count;
     search_t search = {.survey = survey,
                        .passed = torus_allocate(2 * hosts, sizeof(int32_t)),
                        .branch_of = torus_allocate(hosts, sizeof(int32_t)),
-                       .roles = torus_allocate(hosts, sizeof(torus_side_t)),
-                       .cut = torus_allocate(hosts, sizeof(torus_side_t)),
+                       .roles = torus_allocate(hosts, sizeof(torus_probe_end_t)),
+                       .cut = torus_allocate(hosts, sizeof(torus_probe_end_t)),
                        .order = torus_allocate(hosts, sizeof(int32_t))};
     int32_t at = next_switch(&search);
 
@@ -210,10 +210,10 @@ static bool search_links(torus_survey_t *survey)
 }
 
 /* Offers a link more than its rate, from other hosts than before, to refute it if it is wrong. */
-static void overload(torus_survey_t *survey, int32_t link)
+static void overload(torus_probe_survey_t *survey, int32_t link)
 {
-    torus_network_t *network = &survey->network;
-    torus_side_t *cut = torus_network_cut(network, link);
+    torus_probe_network_t *network = &survey->network;
+    torus_probe_end_t *cut = torus_network_cut(network, link);
     int32_t *order = torus_allocate((size_t) network->host_count, sizeof(*order));
     const double rate = network->vertices[link].rate;
 
@@ -230,12 +230,12 @@ static void overload(torus_survey_t *survey, int32_t link)
 }
 
 /* Whether no trial, early or late, moved more over a link than its rate allows. */
-static bool fits_all_trials(const torus_survey_t *survey)
+static bool fits_all_trials(const torus_probe_survey_t *survey)
 {
     bool fits = true;
 
     for (int32_t at = 0; fits && at < survey->network.count; ++at) {
-        torus_side_t *cut = torus_network_cut(&survey->network, at);
+        torus_probe_end_t *cut = torus_network_cut(&survey->network, at);
 
         fits = torus_survey_peak(survey, cut) < TORUS_OVERLOAD * survey->network.vertices[at].rate;
         free(cut);
@@ -244,10 +244,10 @@ static bool fits_all_trials(const torus_survey_t *survey)
 }
 
 /* A host that was disturbed while it sent has usually shown its rate in receiving. */
-static void correct_hosts(torus_survey_t *survey)
+static void correct_hosts(torus_probe_survey_t *survey)
 {
     for (int32_t host = 0; host < survey->network.host_count; ++host) {
-        torus_side_t *cut = torus_network_cut(&survey->network, host);
+        torus_probe_end_t *cut = torus_network_cut(&survey->network, host);
         const double peak = torus_survey_peak(survey, cut);
         double *rate = &survey->network.vertices[host].rate;
 
@@ -256,7 +256,7 @@ static void correct_hosts(torus_survey_t *survey)
     }
 }
 
-torus_status_t torus_survey_run(torus_survey_t *survey, torus_error_t *error)
+torus_status_t torus_survey_run(torus_probe_survey_t *survey, torus_error_t *error)
 {
     if (survey->network.host_count < 2) {
         return torus_fail(error, TORUS_ERR_INPUT,

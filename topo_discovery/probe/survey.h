@@ -24,7 +24,7 @@
 typedef struct {
     torus_meter_t meter;
     FILE *progress; /* or NULL */
-    torus_network_t network;
+    torus_probe_network_t network;
     torus_flows_t *trials; /* all that have been run, with their rates */
     int32_t trial_count;
     int32_t upsets;     /* trials that a repeat showed to have been disturbed */
@@ -34,35 +34,36 @@ typedef struct {
     double unplaced;    /* the rate of a link that was met but is left out; else infinite */
     int32_t busy_hosts; /* those whose rate is their processor's, and so a lower bound */
     uint64_t random;
-} torus_survey_t;
+} torus_probe_survey_t;
 
-torus_survey_t torus_survey_open(torus_meter_t meter, int32_t host_count, FILE *progress);
-void torus_survey_close(torus_survey_t *survey);
+torus_probe_survey_t torus_survey_open(torus_meter_t meter, int32_t host_count, FILE *progress);
+void torus_survey_close(torus_probe_survey_t *survey);
 
 /* Fills in the network, or fails with the reason why it cannot tell. */
-torus_status_t torus_survey_run(torus_survey_t *survey, torus_error_t *error);
+torus_status_t torus_survey_run(torus_probe_survey_t *survey, torus_error_t *error);
 
 /* The rest are the survey's steps. */
 
-void torus_survey_say(const torus_survey_t *survey, const char *format, ...)
+void torus_survey_say(const torus_probe_survey_t *survey, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Runs flows with the windows that they have, and returns the sum of their rates. */
-double torus_survey_measure(torus_survey_t *survey, torus_flows_t *flows);
+double torus_survey_measure(torus_probe_survey_t *survey, torus_flows_t *flows);
 
 /* The same, with windows that suit their demands. */
-double torus_survey_try(torus_survey_t *survey, torus_flows_t *flows);
+double torus_survey_try(torus_probe_survey_t *survey, torus_flows_t *flows);
 
 /* Noise only ever slows flows. So this gives the best of the tries, and stops once it is enough. */
-double torus_survey_best(torus_survey_t *survey, torus_flows_t *flows, int tries, double enough);
+double torus_survey_best(torus_probe_survey_t *survey, torus_flows_t *flows, int tries,
+                         double enough);
 
 /* Whether some flow falls short of its demand, twice in a row. */
-bool torus_survey_is_slowed(torus_survey_t *survey, torus_flows_t *flows);
+bool torus_survey_is_slowed(torus_probe_survey_t *survey, torus_flows_t *flows);
 
 /* The most that any trial has moved across the cut in one direction. */
-double torus_survey_peak(const torus_survey_t *survey, const torus_side_t *cut);
+double torus_survey_peak(const torus_probe_survey_t *survey, const torus_probe_end_t *cut);
 
-void torus_survey_rate_hosts(torus_survey_t *survey);
+void torus_survey_rate_hosts(torus_probe_survey_t *survey);
 
 typedef enum {
     TORUS_FOUND_NOTHING, /* the effect is too small to tell where the link is */
@@ -75,6 +76,7 @@ typedef enum {
  * Finds one link that slows these flows, which have just been run, and puts
  * it in the network as *link. The flows are used up, but remain the caller's to clear.
  */
-torus_finding_t torus_survey_explain(torus_survey_t *survey, torus_flows_t *flows, int32_t *link);
+torus_finding_t torus_survey_explain(torus_probe_survey_t *survey, torus_flows_t *flows,
+                                     int32_t *link);
 
 #endif

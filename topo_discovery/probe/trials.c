@@ -13,17 +13,17 @@
 
 #include "common/memory.h"
 
-torus_survey_t torus_survey_open(torus_meter_t meter, int32_t host_count, FILE *progress)
+torus_probe_survey_t torus_survey_open(torus_meter_t meter, int32_t host_count, FILE *progress)
 {
-    return (torus_survey_t){.meter = meter,
-                            .progress = progress,
-                            .network = torus_network_star(host_count),
-                            .window = TORUS_PORT_BYTES / 4,
-                            .ceiling = INFINITY,
-                            .unplaced = INFINITY};
+    return (torus_probe_survey_t){.meter = meter,
+                                  .progress = progress,
+                                  .network = torus_network_star(host_count),
+                                  .window = TORUS_PORT_BYTES / 4,
+                                  .ceiling = INFINITY,
+                                  .unplaced = INFINITY};
 }
 
-void torus_survey_close(torus_survey_t *survey)
+void torus_survey_close(torus_probe_survey_t *survey)
 {
     for (int32_t i = 0; i < survey->trial_count; ++i) {
         torus_flows_clear(&survey->trials[i]);
@@ -32,7 +32,7 @@ void torus_survey_close(torus_survey_t *survey)
     torus_network_clear(&survey->network);
 }
 
-void torus_survey_say(const torus_survey_t *survey, const char *format, ...)
+void torus_survey_say(const torus_probe_survey_t *survey, const char *format, ...)
 {
     va_list arguments;
 
@@ -50,8 +50,8 @@ static bool is_repeat(const torus_flows_t *before, const torus_flows_t *after)
     bool same = before->count == after->count;
 
     for (int32_t i = 0; same && i < after->count; ++i) {
-        const torus_flow_t *a = &before->items[i];
-        const torus_flow_t *b = &after->items[i];
+        const torus_probe_flow_t *a = &before->items[i];
+        const torus_probe_flow_t *b = &after->items[i];
 
         same = a->from == b->from && a->to == b->to && a->window == b->window;
     }
@@ -66,7 +66,7 @@ static bool disagree(const torus_flows_t *before, const torus_flows_t *after)
     return is_repeat(before, after) && fmax(a, b) > TORUS_OVERLOAD * fmin(a, b);
 }
 
-double torus_survey_measure(torus_survey_t *survey, torus_flows_t *flows)
+double torus_survey_measure(torus_probe_survey_t *survey, torus_flows_t *flows)
 {
     const size_t size = ((size_t) survey->trial_count + 1) * sizeof(*survey->trials);
 
@@ -80,7 +80,7 @@ double torus_survey_measure(torus_survey_t *survey, torus_flows_t *flows)
 }
 
 /* The flows may all meet at one port, so they divide its buffer, unless that would starve them. */
-double torus_survey_try(torus_survey_t *survey, torus_flows_t *flows)
+double torus_survey_try(torus_probe_survey_t *survey, torus_flows_t *flows)
 {
     const double demand = torus_flows_demand(flows);
     const double bytes_per_rate = fmax(TORUS_PORT_BYTES / demand, survey->window / survey->fastest);
@@ -91,7 +91,8 @@ double torus_survey_try(torus_survey_t *survey, torus_flows_t *flows)
     return torus_survey_measure(survey, flows);
 }
 
-double torus_survey_best(torus_survey_t *survey, torus_flows_t *flows, int tries, double enough)
+double torus_survey_best(torus_probe_survey_t *survey, torus_flows_t *flows, int tries,
+                         double enough)
 {
     double best = 0;
 
@@ -101,7 +102,7 @@ double torus_survey_best(torus_survey_t *survey, torus_flows_t *flows, int tries
     return best;
 }
 
-static bool falls_short(torus_survey_t *survey, torus_flows_t *flows)
+static bool falls_short(torus_probe_survey_t *survey, torus_flows_t *flows)
 {
     torus_survey_try(survey, flows);
     for (int32_t i = 0; i < flows->count; ++i) {
@@ -112,14 +113,14 @@ static bool falls_short(torus_survey_t *survey, torus_flows_t *flows)
     return false;
 }
 
-bool torus_survey_is_slowed(torus_survey_t *survey, torus_flows_t *flows)
+bool torus_survey_is_slowed(torus_probe_survey_t *survey, torus_flows_t *flows)
 {
     const bool at_first = falls_short(survey, flows);
 
     return at_first && falls_short(survey, flows);
 }
 
-double torus_survey_peak(const torus_survey_t *survey, const torus_side_t *cut)
+double torus_survey_peak(const torus_probe_survey_t *survey, const torus_probe_end_t *cut)
 {
     double peak = 0;
 
@@ -127,7 +128,7 @@ double torus_survey_peak(const torus_survey_t *survey, const torus_side_t *cut)
         double leaving[3] = {0};
 
         for (int32_t k = 0; k < survey->trials[i].count; ++k) {
-            const torus_flow_t *flow = &survey->trials[i].items[k];
+            const torus_probe_flow_t *flow = &survey->trials[i].items[k];
             leaving[cut[flow->from]] += cut[flow->from] == cut[flow->to] ? 0 : flow->rate;
         }
         peak = fmax(peak, fmax(leaving[TORUS_NEAR], leaving[TORUS_FAR]));

@@ -37,7 +37,7 @@ static int32_t *no_twins(int32_t count)
     return twins;
 }
 
-static bool open_side(torus_side_t *side, const char *path)
+static bool open_side(torus_diff_side_t *side, const char *path)
 {
     if (!torus_site_open(&side->site, path)) {
         return false;
@@ -56,7 +56,7 @@ static bool open_side(torus_side_t *side, const char *path)
     return true;
 }
 
-static void close_side(torus_side_t *side)
+static void close_side(torus_diff_side_t *side)
 {
     torus_site_close(&side->site);
     free(side->members);
@@ -139,12 +139,12 @@ static void pair_by_members(torus_diff_t *diff)
     free(ballots);
 }
 
-static char *place(const torus_side_t *side, int32_t index)
+static char *place(const torus_diff_side_t *side, int32_t index)
 {
     return TORUS_NONE == index ? torus_format("the top") : torus_switch_path(side->tree, index);
 }
 
-static void report_presence(torus_diff_t *diff, const torus_side_t *side, const char *kind,
+static void report_presence(torus_diff_t *diff, const torus_diff_side_t *side, const char *kind,
                             const char *name, int32_t parent)
 {
     char *where = place(side, parent);

@@ -20,11 +20,11 @@ typedef struct {
     int32_t *switch_twin;
     int32_t *host_twin;
     int32_t *record_twin;
-} torus_side_t;
+} torus_diff_side_t;
 
 typedef struct {
-    torus_side_t old;
-    torus_side_t new;
+    torus_diff_side_t old;
+    torus_diff_side_t new;
     int32_t count; /* of differences */
 } torus_diff_t;
 

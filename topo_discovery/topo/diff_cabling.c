@@ -18,17 +18,17 @@
 #include "topo/sketch.h"
 #include "topo/text.h"
 
-static const char *name_of(const torus_side_t *side, int32_t record)
+static const char *name_of(const torus_diff_side_t *side, int32_t record)
 {
     return side->site.draft.records[record].figures.name;
 }
 
-static int32_t switch_of(const torus_side_t *side, int32_t record)
+static int32_t switch_of(const torus_diff_side_t *side, int32_t record)
 {
     return side->site.draft.records[record].switch_index;
 }
 
-static bool is_merged(const torus_side_t *side, int32_t record)
+static bool is_merged(const torus_diff_side_t *side, int32_t record)
 {
     return side->members[switch_of(side, record)] > 1;
 }
@@ -40,8 +40,8 @@ static void pair(torus_diff_t *diff, int32_t old, int32_t new)
 }
 
 /* A record's switch and perhaps its children, all by their numbers in the new file. */
-static torus_figure_t likeness(const torus_diff_t *diff, const torus_side_t *side, int32_t record,
-                               bool with_children)
+static torus_figure_t likeness(const torus_diff_t *diff, const torus_diff_side_t *side,
+                               int32_t record, bool with_children)
 {
     const torus_graph_t *graph = &side->site.graph;
     const bool is_old = side == &diff->old;
@@ -150,14 +150,14 @@ static bool are_twins(const torus_diff_t *diff, const torus_members_t *old,
     return same;
 }
 
-static bool tree_shows_parents(const torus_side_t *side, int32_t record,
+static bool tree_shows_parents(const torus_diff_side_t *side, int32_t record,
                                const torus_members_t *parents)
 {
     return !is_merged(side, record)
            && (0 == parents->count || (1 == parents->count && !is_merged(side, parents->items[0])));
 }
 
-static char *spell_parents(const torus_side_t *side, const torus_members_t *parents)
+static char *spell_parents(const torus_diff_side_t *side, const torus_members_t *parents)
 {
     const char **names = torus_allocate((size_t) parents->count, sizeof(*names));
 
@@ -203,8 +203,8 @@ static void compare_merged_names(torus_diff_t *diff, int32_t record, int32_t twi
 }
 
 /* The trees have told of the first member of a switch that came or went as a whole. */
-static void report_single(torus_diff_t *diff, const torus_side_t *side, const torus_side_t *other,
-                          const char *change)
+static void report_single(torus_diff_t *diff, const torus_diff_side_t *side,
+                          const torus_diff_side_t *other, const char *change)
 {
     for (int32_t i = 0; i < side->site.draft.record_count; ++i) {
         const int32_t own = switch_of(side, i);

@@ -45,7 +45,7 @@ static void add_device(dot_t *dot, Agraph_t *graph, Agnode_t *node)
     const char *name = dot->names.entries[number].text;
     const char *role = attribute(node, "role");
 
-    dot->plan.devices[number] = (torus_device_t){
+    dot->plan.devices[number] = (torus_planned_device_t){
         .name = name,
         .function = '\0' == *role ? attribute(node, "function") : role,
         .is_root = torus_same_word(attribute(node, "root"), "true")
@@ -114,7 +114,7 @@ static bool add_cable(dot_t *dot, Agedge_t *edge)
 
 static bool read_plan(dot_t *dot, Agraph_t *graph)
 {
-    dot->plan.devices = torus_allocate((size_t) agnnodes(graph), sizeof(torus_device_t));
+    dot->plan.devices = torus_allocate((size_t) agnnodes(graph), sizeof(torus_planned_device_t));
     dot->plan.cables = torus_allocate((size_t) agnedges(graph), sizeof(torus_cable_t));
     for (Agnode_t *node = agfstnode(graph); NULL != node; node = agnxtnode(graph, node)) {
         add_device(dot, graph, node);

@@ -32,15 +32,15 @@ typedef struct {
     attachment_t *attachments; /* by device: where a host is placed */
     bool *is_used;             /* by device: a switch with a host beneath it */
     int32_t *number;           /* by device: a used switch's, in the sketch */
-    torus_tally_t multihomed;
-    torus_tally_t uncabled;
-    torus_tally_t unused;
-    torus_tally_t peered;
-    torus_tally_t unrated;
-    torus_tally_t mixed;
+    torus_role_tally_t multihomed;
+    torus_role_tally_t uncabled;
+    torus_role_tally_t unused;
+    torus_role_tally_t peered;
+    torus_role_tally_t unrated;
+    torus_role_tally_t mixed;
 } printer_t;
 
-void torus_tally(torus_tally_t *tally, const char *name)
+void torus_tally(torus_role_tally_t *tally, const char *name)
 {
     const size_t length = strlen(tally->first);
 
@@ -51,7 +51,8 @@ void torus_tally(torus_tally_t *tally, const char *name)
     ++tally->count;
 }
 
-static void report_tally(const torus_plan_t *plan, const torus_tally_t *tally, const char *what)
+static void report_tally(const torus_plan_t *plan, const torus_role_tally_t *tally,
+                         const char *what)
 {
     if (tally->count > 0) {
         torus_warn(stderr, (torus_origin_t){.file = plan->conversion->inputs[0].name},
@@ -59,7 +60,7 @@ static void report_tally(const torus_plan_t *plan, const torus_tally_t *tally, c
     }
 }
 
-static torus_origin_t origin_of(const torus_plan_t *plan, const torus_device_t *device)
+static torus_origin_t origin_of(const torus_plan_t *plan, const torus_planned_device_t *device)
 {
     const torus_input_t *input = &plan->conversion->inputs[0];
 
@@ -70,7 +71,7 @@ static torus_origin_t origin_of(const torus_plan_t *plan, const torus_device_t *
 static void attach(printer_t *printer, int32_t host)
 {
     const torus_plan_t *plan = printer->plan;
-    const torus_device_t *device = &plan->devices[host];
+    const torus_planned_device_t *device = &plan->devices[host];
     attachment_t *best = &printer->attachments[host];
     bool has_others = false;
 
@@ -101,7 +102,7 @@ static bool mark_used(printer_t *printer)
 
     for (int32_t depth = TORUS_MAX_DEPTH - 1; depth > 0; --depth) {
         for (int32_t i = 0; i < plan->device_count; ++i) {
-            const torus_device_t *device = &plan->devices[i];
+            const torus_planned_device_t *device = &plan->devices[i];
 
             if (printer->is_used[i] && device->depth >= TORUS_MAX_DEPTH) {
                 return torus_refuse(origin_of(plan, device), "more than %d levels of switches",
@@ -123,7 +124,7 @@ static bool add_switches(printer_t *printer)
     const torus_plan_t *plan = printer->plan;
 
     for (int32_t i = 0; i < plan->device_count; ++i) {
-        const torus_device_t *device = &plan->devices[i];
+        const torus_planned_device_t *device = &plan->devices[i];
 
         if (printer->is_used[i]) {
             printer->number[i] = torus_sketch_switch(&printer->sketch, device->name);
@@ -141,7 +142,7 @@ static bool add_switches(printer_t *printer)
 static bool add_uplinks(printer_t *printer, int32_t child)
 {
     const torus_plan_t *plan = printer->plan;
-    const torus_device_t *device = &plan->devices[child];
+    const torus_planned_device_t *device = &plan->devices[child];
     torus_wiring_t *wiring = &printer->sketch.wiring;
     torus_switch_t *figures = &wiring->switches[printer->number[child]].figures;
     bool has_peer = false;
@@ -176,7 +177,7 @@ static bool add_uplinks(printer_t *printer, int32_t child)
 static bool add_host(printer_t *printer, int32_t host)
 {
     const torus_plan_t *plan = printer->plan;
-    const torus_device_t *device = &plan->devices[host];
+    const torus_planned_device_t *device = &plan->devices[host];
     const attachment_t *attachment = &printer->attachments[host];
     const int32_t leaf = printer->number[attachment->leaf];
     torus_switch_t *figures = &printer->sketch.wiring.switches[leaf].figures;

@@ -23,17 +23,17 @@ typedef enum {
     TORUS_ROLE_HOST,
     TORUS_ROLE_SWITCH,
     TORUS_ROLE_IGNORED
-} torus_role_t;
+} torus_device_role_t;
 
 /* The texts belong to whoever made the plan, and are empty where it has none. */
 typedef struct {
     const char *name;
     const char *function;
-    torus_role_t role;
+    torus_device_role_t role;
     bool is_root;
     int32_t depth;          /* of a switch: 0 at the top; TORUS_NONE if it leads to no host */
     torus_members_t cables; /* those still in use, once the roles are known */
-} torus_device_t;
+} torus_planned_device_t;
 
 typedef struct {
     int32_t ends[2];
@@ -46,21 +46,21 @@ typedef struct {
 typedef struct {
     int32_t count;
     char first[200];
-} torus_tally_t;
+} torus_role_tally_t;
 
 typedef struct {
     const torus_conversion_t *conversion;
-    torus_device_t *devices;
+    torus_planned_device_t *devices;
     int32_t device_count;
     torus_cable_t *cables;
     int32_t cable_count;
-    torus_tally_t guessed_hosts;
-    torus_tally_t guessed_switches;
-    torus_tally_t guessed_roots;
-    torus_tally_t management;
+    torus_role_tally_t guessed_hosts;
+    torus_role_tally_t guessed_switches;
+    torus_role_tally_t guessed_roots;
+    torus_role_tally_t management;
 } torus_plan_t;
 
-void torus_tally(torus_tally_t *tally, const char *name);
+void torus_tally(torus_role_tally_t *tally, const char *name);
 
 static inline int32_t torus_other_end(const torus_cable_t *cable, int32_t device)
 {

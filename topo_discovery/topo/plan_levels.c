@@ -233,7 +233,7 @@ static void choose_roots(levels_t *levels)
  */
 static bool is_fallen_spine(const levels_t *levels, int32_t device)
 {
-    const torus_device_t *devices = levels->plan->devices;
+    const torus_planned_device_t *devices = levels->plan->devices;
     int32_t above = 0;
     int32_t leaves_above = 0;
     bool has_children = false;

@@ -30,7 +30,7 @@ typedef struct {
     const torus_plan_t *plan;
     torus_names_t names; /* numbered as the devices are */
     const char *option;
-    void (*mark)(torus_device_t *device);
+    void (*mark)(torus_planned_device_t *device);
 } selection_t;
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -66,7 +66,7 @@ static torus_status_t select_name(const char *name, size_t length, void *context
 }
 
 static bool select_list(const torus_plan_t *plan, const char *option, const char *list,
-                        void (*mark)(torus_device_t *device))
+                        void (*mark)(torus_planned_device_t *device))
 {
     selection_t selection = {.plan = plan, .option = option, .mark = mark};
     torus_error_t error;
@@ -83,23 +83,23 @@ static bool select_list(const torus_plan_t *plan, const char *option, const char
     return TORUS_OK == status;
 }
 
-static void mark_host(torus_device_t *device)
+static void mark_host(torus_planned_device_t *device)
 {
     device->role = TORUS_ROLE_HOST;
 }
 
-static void mark_ignored(torus_device_t *device)
+static void mark_ignored(torus_planned_device_t *device)
 {
     device->role = TORUS_ROLE_IGNORED;
 }
 
-static void mark_root(torus_device_t *device)
+static void mark_root(torus_planned_device_t *device)
 {
     device->role = TORUS_ROLE_SWITCH;
     device->is_root = true;
 }
 
-static torus_role_t stated_role(const torus_device_t *device)
+static torus_device_role_t stated_role(const torus_planned_device_t *device)
 {
     return starts_with_any(device->function, ignored_words) ? TORUS_ROLE_IGNORED
            : starts_with_any(device->function, host_words)  ? TORUS_ROLE_HOST
@@ -114,7 +114,7 @@ static bool take_stated_roles(torus_plan_t *plan)
     const torus_conversion_t *options = plan->conversion;
 
     for (int32_t i = 0; i < plan->device_count; ++i) {
-        torus_device_t *device = &plan->devices[i];
+        torus_planned_device_t *device = &plan->devices[i];
 
         device->role = stated_role(device);
         device->is_root &= NULL == options->root;
@@ -136,8 +136,8 @@ static void list_cables(torus_plan_t *plan)
     }
     for (int32_t i = 0; i < plan->cable_count; ++i) {
         const torus_cable_t *cable = &plan->cables[i];
-        const torus_role_t a = plan->devices[cable->ends[0]].role;
-        const torus_role_t b = plan->devices[cable->ends[1]].role;
+        const torus_device_role_t a = plan->devices[cable->ends[0]].role;
+        const torus_device_role_t b = plan->devices[cable->ends[1]].role;
         const bool is_used = cable->count > 0 && cable->ends[0] != cable->ends[1]
                              && TORUS_ROLE_IGNORED != a && TORUS_ROLE_IGNORED != b
                              && (TORUS_ROLE_HOST != a || TORUS_ROLE_HOST != b);
@@ -195,7 +195,7 @@ static void guess_roles(torus_plan_t *plan, const bool *by_ports)
     const bool hosts_are_named = NULL != plan->conversion->hosts;
 
     for (int32_t i = 0; i < plan->device_count; ++i) {
-        torus_device_t *device = &plan->devices[i];
+        torus_planned_device_t *device = &plan->devices[i];
 
         if (TORUS_ROLE_UNKNOWN != device->role) {
             continue;
@@ -241,7 +241,7 @@ static bool is_management_switch(const torus_plan_t *plan, int32_t device, const
 static void drop_management(torus_plan_t *plan, const bool *by_ports)
 {
     for (int32_t i = 0; i < plan->device_count; ++i) {
-        torus_device_t *device = &plan->devices[i];
+        torus_planned_device_t *device = &plan->devices[i];
 
         if (TORUS_ROLE_SWITCH == device->role && !device->is_root
             && is_management_switch(plan, i, by_ports)) {

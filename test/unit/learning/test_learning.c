@@ -227,7 +227,8 @@ END_TEST
 static bool stock_wins(seating_t seating, torus_pattern_t pattern, size_t bytes, bool blocks)
 {
     torus_placement_t *placement = place("HostLink=10Gbps", seating);
-    const torus_coll_spec_t spec = {placement, pattern, .bytes = bytes, .element = 1};
+    const torus_coll_spec_t spec = {
+        .placement = placement, .pattern = pattern, .bytes = bytes, .element = 1};
     torus_fallback_t stock;
 
     ck_assert_int_eq(torus_fallback_of(placement, pattern, blocks, &stock), TORUS_OK);

@@ -160,7 +160,7 @@ void *__wrap_calloc(size_t count, size_t size)
 START_TEST(every_failed_allocation_is_reported)
 {
     problem_t problem = {.dims = {3, 2}, .weights = {1, 1}};
-    const torus_shape_t shape = problem_shape(&problem);
+    const torus_grid_shape_t shape = problem_shape(&problem);
     int failures = 0;
 
     place_on(&problem, (regular_t){2, 2, 2, 1});

@@ -29,9 +29,9 @@ void problem_place(problem_t *problem, const char *topology, const int32_t *host
     free(texts);
 }
 
-torus_shape_t problem_shape(const problem_t *problem)
+torus_grid_shape_t problem_shape(const problem_t *problem)
 {
-    torus_shape_t shape = {0, problem->dims, problem->periods, problem->weights};
+    torus_grid_shape_t shape = {0, problem->dims, problem->periods, problem->weights};
 
     while (shape.ndims < MAX_DIMS && 0 != problem->dims[shape.ndims]) {
         ++shape.ndims;
@@ -51,7 +51,7 @@ int32_t problem_cells(const problem_t *problem)
 
 void problem_solve(problem_t *problem)
 {
-    const torus_shape_t shape = problem_shape(problem);
+    const torus_grid_shape_t shape = problem_shape(problem);
     const int32_t cells = problem_cells(problem);
     bool *taken = allocate((size_t) problem->placement->size, sizeof(*taken));
 

@@ -24,7 +24,7 @@ typedef struct {
 /* Rank i is on the host "n" followed by hosts[i]. */
 void problem_place(problem_t *problem, const char *topology, const int32_t *hosts, int32_t ranks);
 
-torus_shape_t problem_shape(const problem_t *problem);
+torus_grid_shape_t problem_shape(const problem_t *problem);
 int32_t problem_cells(const problem_t *problem);
 
 /* Fills rank_of, and fails the test unless it names distinct ranks. */

@@ -336,7 +336,10 @@ END_TEST
 START_TEST(the_estimate_wins_only_where_the_data_would_be_relayed)
 {
     open_plain_world();
-    torus_coll_spec_t spec = {world.cluster.placement, TORUS_BCAST, .bytes = LENGTH, .element = 1};
+    torus_coll_spec_t spec = {.placement = world.cluster.placement,
+                              .pattern = TORUS_BCAST,
+                              .bytes = LENGTH,
+                              .element = 1};
     const double alone = torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, 0);
 
     ck_assert_double_lt(alone, torus_algorithm_choose(&spec)->estimate(&spec));
@@ -350,8 +353,11 @@ END_TEST
 START_TEST(the_estimate_counts_the_tags_on_a_fast_link)
 {
     open_world_of("100Gbps");
-    const torus_coll_spec_t spec = {world.cluster.placement, TORUS_BCAST, .bytes = 64 * LENGTH,
-                                    .element = 1, .window = 4 * LENGTH};
+    const torus_coll_spec_t spec = {.placement = world.cluster.placement,
+                                    .pattern = TORUS_BCAST,
+                                    .bytes = 64 * LENGTH,
+                                    .element = 1,
+                                    .window = 4 * LENGTH};
     const torus_capacity_t ample = {9000, 64 * LENGTH};
 
     /* No more than one core can tag. */

@@ -222,7 +222,7 @@ static uint8_t right_byte(int32_t transfer, size_t place)
 
 static void begin(world_t *world, member_t *member)
 {
-    static const torus_transport_t transport = {
+    static const torus_step_ops_t transport = {
         .send = start_send, .recv = start_recv, .test = test, .cancel = cancel};
     const int32_t root = world->roots[member->transfer];
     const size_t length = world->lengths[member->transfer];

@@ -90,7 +90,7 @@ static void expect_output(buffers_t *buffers, int32_t rank, int32_t index)
         break;
     case TORUS_NEIGHBOURS:
         if (0 != block->size) {
-            const torus_origin_t origin = torus_contract_origin(spec, rank, index);
+            const torus_data_origin_t origin = torus_contract_origin(spec, rank, index);
             expect_copy(block, &buffers->blocks[origin.rank][TORUS_INPUT][origin.block]);
         }
         break;

@@ -182,7 +182,7 @@ void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
     if (torus_contract_reduces(spec) && random_one_in(random, 5)) {
         torus_scenario_keep_uncut(scenario);
     }
-    spec->eager_limit = random_one_in(random, 3) ? TORUS_EAGER_LIMIT : 0;
+    spec->eager_limit = random_one_in(random, 3) ? torus_tcp.eager_limit : 0;
 }
 
 void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed)

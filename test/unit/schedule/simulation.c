@@ -316,7 +316,7 @@ static void check_exit(const world_t *world, const rank_t *rank)
 
 static void advance_rank(world_t *world, rank_t *rank)
 {
-    static const torus_transport_t transport = {
+    static const torus_step_ops_t transport = {
         .send = start_send,
         .recv = start_recv,
         .test = test_request,

@@ -10,10 +10,10 @@
 
 #define MAX_EVENTS 12
 
-static bool is_closed(const torus_graph_t *graph, uint32_t set)
+static bool is_closed(const torus_order_graph_t *graph, uint32_t set)
 {
     for (int32_t i = 0; i < graph->arc_count; ++i) {
-        const torus_arc_t *arc = &graph->arcs[i];
+        const torus_order_arc_t *arc = &graph->arcs[i];
         if (TORUS_ARC_UNBUFFERED != arc->kind && 0 != (set >> arc->after & 1U)
             && 0 == (set >> arc->before & 1U)) {
             return false;
@@ -22,7 +22,7 @@ static bool is_closed(const torus_graph_t *graph, uint32_t set)
     return true;
 }
 
-static int64_t brute_force(const torus_graph_t *graph, const int64_t *weights)
+static int64_t brute_force(const torus_order_graph_t *graph, const int64_t *weights)
 {
     int64_t heaviest = 0;
     for (uint32_t set = 0; set < 1U << graph->event_count; ++set) {
@@ -39,7 +39,7 @@ static int64_t brute_force(const torus_graph_t *graph, const int64_t *weights)
 
 static void check_graph(random_t *random)
 {
-    torus_graph_t graph;
+    torus_order_graph_t graph;
     int64_t weights[MAX_EVENTS] = {0};
     int32_t count = 1 + random_below(random, MAX_EVENTS);
     int32_t sparseness = 2 + random_below(random, 5);
@@ -52,7 +52,7 @@ static void check_graph(random_t *random)
             }
         }
     }
-    torus_arc_t cycle;
+    torus_order_arc_t cycle;
     REQUIRE(TORUS_OK == torus_graph_sort(&graph, &cycle), "a cycle where there is none");
     int64_t expected = brute_force(&graph, weights);
     int64_t found = 0;

@@ -187,7 +187,7 @@ static double keep_advancing(torus_run_t *run, wire_t *wire, int32_t ticks)
 
 START_TEST(a_metered_send_keeps_to_its_rate)
 {
-    static const torus_transport_t transport = {
+    static const torus_step_ops_t transport = {
         .send = take, .test = is_done, .locate = locate, .now = now};
     torus_data_t data = {.length = 100000, .segment = 1000, .rate = 1e6};
     torus_step_t step = {.kind = TORUS_SEND, .segments = 100, .depth = 1, .data = &data};

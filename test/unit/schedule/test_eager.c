@@ -99,7 +99,7 @@ START_TEST(an_eager_gather_avoids_the_incast)
     torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-15] HostLink=100Mbps Buffer=64KiB\n", 16,
                         16, (torus_coll_spec_t){.pattern = TORUS_GATHER, .bytes = 32768});
     ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "direct");
-    scenario.spec.eager_limit = TORUS_EAGER_LIMIT;
+    scenario.spec.eager_limit = torus_tcp.eager_limit;
     ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "binomial");
     torus_scenario_destroy(&scenario);
 }

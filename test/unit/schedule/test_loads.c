@@ -30,7 +30,7 @@ static double copied_bytes(const torus_coll_spec_t *spec, int32_t link)
     double bytes = 0;
     for (int32_t rank = 0; rank < spec->placement->size; ++rank) {
         for (int32_t block = 0; block < torus_contract_blocks(spec, rank, TORUS_OUTPUT); ++block) {
-            torus_origin_t origin = torus_contract_origin(spec, rank, block);
+            torus_data_origin_t origin = torus_contract_origin(spec, rank, block);
             if (TORUS_NONE != origin.rank && !counted[origin.rank][origin.block]
                 && crosses(spec, origin.rank, rank, link)) {
                 counted[origin.rank][origin.block] = true;

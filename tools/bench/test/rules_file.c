@@ -13,7 +13,7 @@
 
 #include "tuning.h"
 
-static const torus_site_t site;
+static const torus_bench_site_t site;
 static torus_error_t error;
 static char folder[32];
 

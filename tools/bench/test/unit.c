@@ -131,7 +131,7 @@ static torus_workload_t load(const char *name, size_t bytes, int32_t rank, uint6
 
 START_TEST(a_call_that_does_nothing_is_wrong)
 {
-    const torus_collective_t *collective = &torus_collectives[_i];
+    const torus_bench_collective_t *collective = &torus_collectives[_i];
     int32_t rank = TORUS_AT_ROOT == collective->out.holders ? 1 : 0;
     torus_workload_t workload = load(collective->name, 4000, rank, 1);
     ck_assert_int_eq(TORUS_BARRIER == collective->pattern, torus_workload_check(&workload, &error));

@@ -16,7 +16,8 @@ double torus_simulator_draw(torus_simulator_t *simulator)
 }
 
 /* Resource 2v is the way up from vertex v, and 2v + 1 the way down. The last is the ceiling. */
-static bool uses(const torus_network_t *network, const torus_flow_t *flow, int32_t resource)
+static bool uses(const torus_probe_network_t *network, const torus_probe_flow_t *flow,
+                 int32_t resource)
 {
     const bool from_below = torus_network_is_below(network, flow->from, resource / 2);
     const bool to_below = torus_network_is_below(network, flow->to, resource / 2);
@@ -28,7 +29,7 @@ static bool uses(const torus_network_t *network, const torus_flow_t *flow, int32
 static double fair_share(const torus_simulator_t *simulator, const torus_flows_t *flows,
                          int32_t resource)
 {
-    const torus_network_t *network = &simulator->network;
+    const torus_probe_network_t *network = &simulator->network;
     double left = simulator->ceiling > 0 ? simulator->ceiling : INFINITY;
     int unsettled = 0;
 
@@ -56,7 +57,7 @@ static void settle_one(const torus_simulator_t *simulator, torus_flows_t *flows)
         shares[resource] = fair_share(simulator, flows, resource);
     }
     for (int32_t i = 0; i < flows->count; ++i) {
-        const torus_flow_t *flow = &flows->items[i];
+        const torus_probe_flow_t *flow = &flows->items[i];
         double rate = fmin(flow->demand, 8 * flow->window / simulator->round_trip);
 
         for (int32_t resource = 0; 0 == flow->rate && resource < resources; ++resource) {

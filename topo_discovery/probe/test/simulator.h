@@ -11,7 +11,7 @@
 #include "probe/network.h"
 
 typedef struct {
-    torus_network_t network;
+    torus_probe_network_t network;
     unsigned seed;
     double round_trip; /* seconds; a flow moves one window in each */
     double jitter;     /* each rate is off by up to this share */

@@ -21,7 +21,7 @@ static const char *const names[HOSTS] = {"n0", "n1", "n2",  "n3",  "n4",  "n5", 
                                          "n8", "n9", "n10", "n11", "n12", "n13", "n14", "n15"};
 
 static torus_simulator_t simulator;
-static torus_survey_t survey;
+static torus_probe_survey_t survey;
 static torus_error_t error;
 static char *text;
 static size_t length;
@@ -64,7 +64,7 @@ static void grow_random_tree(int seed, double unit)
 {
     static const double host_rates[] = {1, 1, 1, 0.5, 2};
     static const double uplink_ratios[] = {0.25, 0.5, 1, 1, 1.5, 2, 2.5};
-    torus_network_t *network = &simulator.network;
+    torus_probe_network_t *network = &simulator.network;
     int32_t parents[] = {HOSTS, HOSTS, HOSTS};
 
     start(HOSTS, seed);
@@ -78,10 +78,10 @@ static void grow_random_tree(int seed, double unit)
         const int32_t leaf = torus_network_add_switch(network, parents[pick(3)], uplink);
 
         for (int size = 2 + pick(5); left > 0 && (size > 0 || 1 == left);) {
-            torus_vertex_t *host = &network->vertices[pick(HOSTS)];
+            torus_probe_vertex_t *host = &network->vertices[pick(HOSTS)];
 
             if (HOSTS == host->parent) {
-                *host = (torus_vertex_t){leaf, rate};
+                *host = (torus_probe_vertex_t){leaf, rate};
                 --size;
                 --left;
             }
@@ -97,12 +97,12 @@ static void grow_leaves(int leaves, int size, double uplink)
         const int32_t leaf = torus_network_add_switch(&simulator.network, leaves * size, uplink);
 
         for (int k = 0; k < size; ++k) {
-            simulator.network.vertices[i * size + k] = (torus_vertex_t){leaf, 100 * MBIT};
+            simulator.network.vertices[i * size + k] = (torus_probe_vertex_t){leaf, 100 * MBIT};
         }
     }
 }
 
-static double rate_of_cut(const torus_network_t *network, const torus_side_t *cut)
+static double rate_of_cut(const torus_probe_network_t *network, const torus_probe_end_t *cut)
 {
     double rate = INFINITY;
 
@@ -117,7 +117,7 @@ static double rate_of_cut(const torus_network_t *network, const torus_side_t *cu
 static void assert_all_found_is_true(void)
 {
     for (int32_t at = 0; at < survey.network.count; ++at) {
-        torus_side_t *cut = torus_network_cut(&survey.network, at);
+        torus_probe_end_t *cut = torus_network_cut(&survey.network, at);
         const double truth = torus_network_capacity(&simulator.network, cut);
 
         if (HOSTS != at) {
@@ -138,7 +138,7 @@ static bool assert_bottlenecks_are_found(void)
     bool all_showed = true;
 
     for (int32_t at = HOSTS + 1; at < simulator.network.count; ++at) {
-        torus_side_t *cut = torus_network_cut(&simulator.network, at);
+        torus_probe_end_t *cut = torus_network_cut(&simulator.network, at);
         const double rate = simulator.network.vertices[at].rate;
 
         simulator.network.vertices[at].rate = INFINITY;

@@ -18,7 +18,7 @@
 /* One call's grid, and where its ranks go. */
 typedef struct {
     ompi_communicator_t *comm;
-    torus_shape_t shape;
+    torus_grid_shape_t shape;
     int32_t cells;
     const mca_coll_torus_component_t *coll;
     torus_placement_t *placement; /* NULL if the ranks stay, which all of them then see */
@@ -52,7 +52,7 @@ static void warn_of_weights(ompi_communicator_t *comm)
 }
 
 /* 0 for dimensions that the base will refuse. */
-static int32_t count_cells(const torus_shape_t *shape, int32_t ranks)
+static int32_t count_cells(const torus_grid_shape_t *shape, int32_t ranks)
 {
     int32_t cells = 1;
 
@@ -99,7 +99,7 @@ static void reordering_end(reordering_t *self)
 
 static bool compute_ranks(reordering_t *self)
 {
-    torus_shape_t shape = self->shape;
+    torus_grid_shape_t shape = self->shape;
     double *weights = calloc((size_t) shape.ndims, sizeof(*weights));
 
     if (NULL == weights) {
@@ -130,7 +130,7 @@ static int agree_on_ranks(reordering_t *self)
 }
 
 /* The module owns the description, even an unfinished one. */
-static bool describe_grid(mca_topo_base_module_t *topo, const torus_shape_t *shape, int rank)
+static bool describe_grid(mca_topo_base_module_t *topo, const torus_grid_shape_t *shape, int rank)
 {
     const size_t bytes = (size_t) shape->ndims * sizeof(int);
     mca_topo_base_comm_cart_t *cart = OBJ_NEW(mca_topo_base_comm_cart_2_2_0_t);

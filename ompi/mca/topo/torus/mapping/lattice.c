@@ -8,7 +8,7 @@
 #define ROUNDING 1e-9
 
 void torus_lattice_init(torus_lattice_t *lattice, const torus_placement_t *placement,
-                        const torus_shape_t *shape)
+                        const torus_grid_shape_t *shape)
 {
     *lattice = (torus_lattice_t){.placement = placement, .cells = 1};
     for (int dim = shape->ndims - 1; dim >= 0; --dim) {

@@ -36,7 +36,7 @@ typedef struct {
 } torus_misfit_t;
 
 void torus_lattice_init(torus_lattice_t *lattice, const torus_placement_t *placement,
-                        const torus_shape_t *shape);
+                        const torus_grid_shape_t *shape);
 
 /* Better by more than rounding can explain. */
 bool torus_fits_better(torus_misfit_t first, torus_misfit_t second);

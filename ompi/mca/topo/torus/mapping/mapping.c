@@ -16,7 +16,7 @@
 
 typedef struct {
     torus_lattice_t lattice;
-    torus_traffic_t *traffic;
+    torus_grid_traffic_t *traffic;
     int32_t *quotas[TORUS_QUOTA_RULES];
     int32_t *trial;
     int32_t *best;
@@ -118,7 +118,7 @@ static bool find_layout(search_t *search)
     return true;
 }
 
-bool torus_map_grid(const torus_placement_t *placement, const torus_shape_t *shape,
+bool torus_map_grid(const torus_placement_t *placement, const torus_grid_shape_t *shape,
                     int32_t *rank_of)
 {
     search_t search = {.best = rank_of, .best_misfit = {DBL_MAX, DBL_MAX}};

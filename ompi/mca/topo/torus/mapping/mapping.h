@@ -25,13 +25,13 @@ typedef struct {
     const int *dims;
     const int *periods;
     const double *weights; /* none negative */
-} torus_shape_t;
+} torus_grid_shape_t;
 
 /*
  * Stores the placement's rank for each cell of the grid, in row-major order. Cell i keeps rank i
  * unless that costs more. Deterministic, in O(size log size); false if memory runs out.
  */
-bool torus_map_grid(const torus_placement_t *placement, const torus_shape_t *shape,
+bool torus_map_grid(const torus_placement_t *placement, const torus_grid_shape_t *shape,
                     int32_t *rank_of);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const torus_lattice_t *lattice;
-    torus_traffic_t *traffic;
+    torus_grid_traffic_t *traffic;
     int32_t *layout;
     int32_t *cell_at; /* by position, or TORUS_NONE */
     uint64_t random;
@@ -154,7 +154,7 @@ static void run_passes(swapper_t *swapper)
     run_pass(swapper, 0);
 }
 
-bool torus_improve(const torus_lattice_t *lattice, torus_traffic_t *traffic, int32_t *layout)
+bool torus_improve(const torus_lattice_t *lattice, torus_grid_traffic_t *traffic, int32_t *layout)
 {
     const int32_t most = MAX_WORK / lattice->axis_count;
     const int32_t trials =

@@ -11,6 +11,6 @@
 #include "mapping/traffic.h"
 
 /* Leaves the best layout that it met, perhaps the given one. False if memory runs out. */
-bool torus_improve(const torus_lattice_t *lattice, torus_traffic_t *traffic, int32_t *layout);
+bool torus_improve(const torus_lattice_t *lattice, torus_grid_traffic_t *traffic, int32_t *layout);
 
 #endif

@@ -30,10 +30,10 @@ struct torus_traffic {
     tally_t tallies[TORUS_MAX_AXES];
 };
 
-torus_traffic_t *torus_traffic_create(const torus_lattice_t *lattice)
+torus_grid_traffic_t *torus_traffic_create(const torus_lattice_t *lattice)
 {
     const size_t nodes = (size_t) lattice->placement->node_count;
-    torus_traffic_t *traffic = calloc(1, sizeof(*traffic));
+    torus_grid_traffic_t *traffic = calloc(1, sizeof(*traffic));
 
     if (NULL == traffic) {
         return NULL;
@@ -53,7 +53,7 @@ torus_traffic_t *torus_traffic_create(const torus_lattice_t *lattice)
     return traffic;
 }
 
-void torus_traffic_free(torus_traffic_t *traffic)
+void torus_traffic_free(torus_grid_traffic_t *traffic)
 {
     for (int axis = 0; NULL != traffic && axis < TORUS_MAX_AXES; ++axis) {
         free(traffic->tallies[axis].cables);
@@ -83,7 +83,7 @@ static void load_route(const torus_placement_t *placement, tally_t *tally, int32
 }
 
 /* Adds (1) or removes (-1) the traffic between a cell and the next along an axis. */
-static void load_pair(torus_traffic_t *traffic, const int32_t *layout, int axis, int32_t cell,
+static void load_pair(torus_grid_traffic_t *traffic, const int32_t *layout, int axis, int32_t cell,
                       int32_t sign)
 {
     const torus_axis_t *along = &traffic->lattice->axes[axis];
@@ -140,7 +140,7 @@ static void replay_stale(const torus_placement_t *placement, tally_t *tally)
     }
 }
 
-torus_misfit_t torus_traffic_misfit(torus_traffic_t *traffic)
+torus_misfit_t torus_traffic_misfit(torus_grid_traffic_t *traffic)
 {
     const torus_lattice_t *lattice = traffic->lattice;
     torus_misfit_t misfit = {0, 0};
@@ -155,7 +155,7 @@ torus_misfit_t torus_traffic_misfit(torus_traffic_t *traffic)
     return misfit;
 }
 
-torus_misfit_t torus_traffic_count(torus_traffic_t *traffic, const int32_t *layout)
+torus_misfit_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t *layout)
 {
     const torus_lattice_t *lattice = traffic->lattice;
 
@@ -171,7 +171,8 @@ torus_misfit_t torus_traffic_count(torus_traffic_t *traffic, const int32_t *layo
     return torus_traffic_misfit(traffic);
 }
 
-static void load_cell(torus_traffic_t *traffic, const int32_t *layout, int32_t cell, int32_t sign)
+static void load_cell(torus_grid_traffic_t *traffic, const int32_t *layout, int32_t cell,
+                      int32_t sign)
 {
     const torus_lattice_t *lattice = traffic->lattice;
 
@@ -181,14 +182,15 @@ static void load_cell(torus_traffic_t *traffic, const int32_t *layout, int32_t c
     }
 }
 
-void torus_traffic_move(torus_traffic_t *traffic, int32_t *layout, int32_t cell, int32_t position)
+void torus_traffic_move(torus_grid_traffic_t *traffic, int32_t *layout, int32_t cell,
+                        int32_t position)
 {
     load_cell(traffic, layout, cell, -1);
     layout[cell] = position;
     load_cell(traffic, layout, cell, 1);
 }
 
-int32_t torus_traffic_busiest(const torus_traffic_t *traffic, int axis)
+int32_t torus_traffic_busiest(const torus_grid_traffic_t *traffic, int axis)
 {
     const entry_t *tournament = traffic->tallies[axis].tournament;
     const size_t nodes = (size_t) traffic->lattice->placement->node_count;

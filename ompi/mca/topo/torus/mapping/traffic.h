@@ -10,22 +10,23 @@
 
 #include "mapping/lattice.h"
 
-typedef struct torus_traffic torus_traffic_t;
+typedef struct torus_traffic torus_grid_traffic_t;
 
 /* NULL if memory runs out. The lattice must outlive it. */
-torus_traffic_t *torus_traffic_create(const torus_lattice_t *lattice);
+torus_grid_traffic_t *torus_traffic_create(const torus_lattice_t *lattice);
 
-void torus_traffic_free(torus_traffic_t *traffic);
+void torus_traffic_free(torus_grid_traffic_t *traffic);
 
 /* Starts afresh from a layout, in O(cells x axes x depth). */
-torus_misfit_t torus_traffic_count(torus_traffic_t *traffic, const int32_t *layout);
+torus_misfit_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t *layout);
 
 /* Changes the counted layout. Another cell may be at that position for the moment. */
-void torus_traffic_move(torus_traffic_t *traffic, int32_t *layout, int32_t cell, int32_t position);
+void torus_traffic_move(torus_grid_traffic_t *traffic, int32_t *layout, int32_t cell,
+                        int32_t position);
 
-torus_misfit_t torus_traffic_misfit(torus_traffic_t *traffic);
+torus_misfit_t torus_traffic_misfit(torus_grid_traffic_t *traffic);
 
 /* The node under the busiest link, as of the last misfit. */
-int32_t torus_traffic_busiest(const torus_traffic_t *traffic, int axis);
+int32_t torus_traffic_busiest(const torus_grid_traffic_t *traffic, int axis);
 
 #endif

@@ -196,7 +196,8 @@ static double estimate(const torus_coll_spec_t *spec)
     const torus_network_t network = torus_network_of(spec);
 
     return torus_exchange_cost(&network, true, (double) spec->bytes)
-           + 2 * network.most_ranks * TORUS_LOCAL_LATENCY + torus_cost_copy((double) scratch(spec));
+           + 2 * network.most_ranks * network.transport->local_latency
+           + torus_cost_copy((double) scratch(spec));
 }
 
 const torus_algorithm_t torus_alltoall_by_host = {

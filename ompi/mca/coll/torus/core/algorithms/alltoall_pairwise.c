@@ -89,7 +89,7 @@ static stride_t pairwise_stride(const torus_network_t *network)
 static double overflow_risk(const torus_network_t *network, double lead)
 {
     const torus_placement_t *placement = network->spec->placement;
-    const double block = (double) network->spec->bytes + TORUS_MESSAGE_BYTES;
+    const double block = (double) network->spec->bytes + network->transport->header_bytes;
     const double pull = total_pull(placement);
     double risk = 0;
 
@@ -111,7 +111,7 @@ static double estimate_pairwise(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
     const stride_t stride = pairwise_stride(&network);
-    const double segment = (double) stride.segment + TORUS_MESSAGE_BYTES;
+    const double segment = (double) stride.segment + network.transport->header_bytes;
     const double turns = (double) (spec->placement->size - 1) * stride.segments;
     /* A lead is used once in the time that a segment takes to arrive. */
     const double clocked =
@@ -133,7 +133,8 @@ static double estimate_direct(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
     const double time = torus_exchange_traffic_cost(&network, false, (double) spec->bytes, 1);
-    const double all = (spec->placement->size - 1) * ((double) spec->bytes + TORUS_MESSAGE_BYTES);
+    const double all =
+        (spec->placement->size - 1) * ((double) spec->bytes + network.transport->header_bytes);
 
     return time + overflow_risk(&network, all) * (1 + time);
 }

@@ -143,8 +143,8 @@ static double estimate(const torus_coll_spec_t *spec)
     const bool is_eager = torus_spec_is_eager(spec, spec->bytes);
     const int32_t messages = spec->bytes > largest_unpaced(&network) && !is_eager ? 2 : 1;
 
-    return messages * (network.latency + network.distance + peers * TORUS_TCP_OVERHEAD)
-           + torus_cost_shares_on_wire(spec, share + TORUS_MESSAGE_BYTES)
+    return messages * (network.latency + network.distance + peers * network.transport->overhead)
+           + torus_cost_shares_on_wire(spec, share + network.transport->header_bytes)
            + (is_eager ? torus_cost_eager_shares(&network, TORUS_GATHER == spec->pattern) : 0);
 }
 

@@ -71,13 +71,15 @@ static double estimate(const torus_coll_spec_t *spec)
     double wire = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement); ++link) {
-        double time = spec->grid->pairs[link] * ((double) spec->bytes + TORUS_MESSAGE_BYTES)
+        double time = spec->grid->pairs[link]
+                          * ((double) spec->bytes + network.transport->header_bytes)
                           / torus_link_node(spec->placement, link)->rate
                       + torus_cost_unpaced_link(&network, link, spec->grid->pairs[link] * eager,
                                                 spec->grid->pairs[link]);
         wire = TORUS_MAX(wire, time);
     }
-    return network.latency + network.distance + wire + spec->grid->sides * TORUS_TCP_OVERHEAD;
+    return network.latency + network.distance + wire
+           + spec->grid->sides * network.transport->overhead;
 }
 
 const torus_algorithm_t torus_neighbours_direct = {

@@ -6,7 +6,6 @@
 #include "model/cost.h"
 
 #define COPY_RATE 5e9
-#define TCP_TIMEOUT 0.2
 
 double torus_cost_copy(double bytes)
 {
@@ -16,14 +15,15 @@ double torus_cost_copy(double bytes)
 double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
 {
     if (1 == network->spec->placement->host_count) {
-        return TORUS_LOCAL_LATENCY + torus_cost_copy(bytes);
+        return network->transport->local_latency + torus_cost_copy(bytes);
     }
-    return network->latency + (bytes + TORUS_MESSAGE_BYTES) / rate;
+    return network->latency + (bytes + network->transport->header_bytes) / rate;
 }
 
 double torus_cost_local_tree(const torus_network_t *network, double bytes)
 {
-    return torus_log2_up(network->most_ranks) * (TORUS_LOCAL_LATENCY + torus_cost_copy(bytes));
+    return torus_log2_up(network->most_ranks)
+           * (network->transport->local_latency + torus_cost_copy(bytes));
 }
 
 double torus_cost_burst(const torus_network_t *network, int32_t link, double bytes)
@@ -33,7 +33,7 @@ double torus_cost_burst(const torus_network_t *network, int32_t link, double byt
     if (excess <= 0 || !torus_link_queues(network->spec->placement, link)) {
         return 0;
     }
-    return TCP_TIMEOUT * TORUS_MIN(excess, 1);
+    return network->transport->loss_penalty * TORUS_MIN(excess, 1);
 }
 
 double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
@@ -97,12 +97,12 @@ static double round_cost(const torus_network_t *network, bool by_host, int32_t d
         int32_t fewer = TORUS_MIN(below, members - below);
         int32_t flows = TORUS_MIN(distance, fewer);
         /* Even a lone flow can meet the next round's, since nothing keeps the rounds apart. */
-        double time = flows * (bytes + TORUS_MESSAGE_BYTES) / node->rate
+        double time = flows * (bytes + network->transport->header_bytes) / node->rate
                       + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
 
         slowest = TORUS_MAX(slowest, time);
     }
-    return network->latency + TORUS_TCP_OVERHEAD + network->distance + slowest
+    return network->latency + network->transport->overhead + network->distance + slowest
            + torus_cost_copy(bytes);
 }
 
@@ -124,7 +124,7 @@ double torus_cost_halving(const torus_network_t *network, double bytes)
 {
     const torus_placement_t *placement = network->spec->placement;
     const int32_t rounds = torus_log2_up(placement->host_count);
-    double wire = rounds * (bytes + TORUS_MESSAGE_BYTES) / network->slowest_host_rate;
+    double wire = rounds * (bytes + network->transport->header_bytes) / network->slowest_host_rate;
     double risk = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
@@ -181,7 +181,7 @@ double torus_cost_halving_shares(const torus_network_t *network)
     }
     return rounds * network->latency + network->distance + risk
            + torus_cost_shares_on_wire(network->spec, total / placement->size)
-           + rounds * TORUS_MESSAGE_BYTES / network->slowest_host_rate
+           + rounds * network->transport->header_bytes / network->slowest_host_rate
            + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
 }
 
@@ -191,7 +191,7 @@ double torus_cost_transfers(const torus_network_t *network)
     double bytes = 0;
 
     for (size_t i = 0; i < spec->transfer_count; ++i) {
-        bytes += (double) spec->transfers[i].bytes + TORUS_MESSAGE_BYTES;
+        bytes += (double) spec->transfers[i].bytes + network->transport->header_bytes;
     }
     return torus_cost_hop(network, bytes / spec->placement->host_count, network->slowest_host_rate);
 }
@@ -201,18 +201,22 @@ size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int3
 {
     /* Every segment costs as much as these bytes, to receive, to pass on and to answer, and every
      * hop delays the end by one segment. The sum is least at sqrt(bytes x overhead / hops). */
-    double overhead = 3 * (TORUS_MESSAGE_BYTES + TORUS_TCP_OVERHEAD * network->slowest_host_rate);
+    double overhead = 3
+                      * (network->transport->header_bytes
+                         + network->transport->overhead * network->slowest_host_rate);
     double square = (double) bytes * overhead;
-    size_t segment = TORUS_PACKET_BYTES;
+    size_t segment = network->transport->packet_bytes;
 
     while (segment < bytes && (double) segment * (double) segment * hops < square) {
-        segment += (segment / 8 / TORUS_PACKET_BYTES + 1) * TORUS_PACKET_BYTES;
+        segment +=
+            (segment / 8 / network->transport->packet_bytes + 1) * network->transport->packet_bytes;
     }
     return torus_network_segment(network, window, segment);
 }
 
-double torus_cost_stream(double bytes, size_t segment, double rate)
+double torus_cost_stream(const torus_network_t *network, double bytes, size_t segment, double rate)
 {
     double segments = bytes / (double) segment;
-    return (bytes + segments * TORUS_MESSAGE_BYTES) / rate + segments * TORUS_TCP_OVERHEAD;
+    return (bytes + segments * network->transport->header_bytes) / rate
+           + segments * network->transport->overhead;
 }

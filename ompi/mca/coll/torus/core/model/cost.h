@@ -12,15 +12,6 @@
 #include "model/network.h"
 #include "topology/identical_hosts.h"
 
-/* The CPU time that one TCP message takes at each end. */
-#define TORUS_TCP_OVERHEAD 5e-6
-
-/* One message between the ranks of a host. */
-#define TORUS_LOCAL_LATENCY 0.5e-6
-
-/* What headers and an acknowledgement add to a message on the wire. */
-#define TORUS_MESSAGE_BYTES 100.0
-
 double torus_cost_copy(double bytes);
 
 /* From a send to the end of its receive, with a link of this rate to itself. */
@@ -68,6 +59,6 @@ size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int3
                               size_t window);
 
 /* What a stream of such segments takes at this rate, once its pipeline is full. */
-double torus_cost_stream(double bytes, size_t segment, double rate);
+double torus_cost_stream(const torus_network_t *network, double bytes, size_t segment, double rate);
 
 #endif

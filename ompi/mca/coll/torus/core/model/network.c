@@ -16,11 +16,8 @@
 /* What a segment takes besides, however short: its headers, a release, and an answer to each. */
 #define SEGMENT_CHARGE 320
 
-/* What Open MPI puts before a message at most. */
-#define ENVELOPE_BYTES 40
-
 /* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
-#define ROUND_TRIP (4 * TORUS_TCP_LATENCY)
+#define LATENCIES_A_ROUND_TRIP 4
 
 /* Past this, a deep buffer only makes releases wait behind data. */
 #define USEFUL_PRODUCTS 8
@@ -37,11 +34,11 @@
 
 #define SEGMENTS_A_WINDOW 4
 #define SEGMENTS_A_FAR_WINDOW 16
-#define SHORT_SEGMENT ((size_t) 4 * TORUS_PACKET_BYTES)
+#define SHORT_SEGMENT_PACKETS 4
 #define SMALLEST_SLOT 1024
 
-/* The round trip of a message past the eager limit pays only once it is this large. */
-#define RENDEZVOUS_SEGMENT ((size_t) 4 * TORUS_EAGER_SEGMENT)
+/* The round trip of a message past the eager limit pays only at this many times that limit. */
+#define RENDEZVOUS_FACTOR 4
 
 static double whole_rate(const torus_node_t *node)
 {
@@ -72,7 +69,8 @@ static double least_useful(const torus_network_t *network, const torus_node_t *n
     const double alone = TORUS_MIN(whole_rate(node), network->fastest_host_rate);
     const double rate = TORUS_MAX(node->rate, alone);
 
-    return rate * ROUND_TRIP + under_way(network, node, rate, queue);
+    return rate * (LATENCIES_A_ROUND_TRIP * network->transport->latency)
+           + under_way(network, node, rate, queue);
 }
 
 static double natural_window(const torus_network_t *network, int32_t link)
@@ -190,14 +188,19 @@ static void measure_extremes(torus_network_t *network)
         }
     }
     network->distant_product *= 2 * network->distance;
-    network->latency = TORUS_TCP_LATENCY + TORUS_PACKET_BYTES * delays.longest;
+    network->latency =
+        network->transport->latency + network->transport->packet_bytes * delays.longest;
     network->next_host_latency =
-        TORUS_TCP_LATENCY + TORUS_PACKET_BYTES * delays.lap / placement->host_count;
+        network->transport->latency
+        + network->transport->packet_bytes * delays.lap / placement->host_count;
 }
 
 torus_network_t torus_network_of(const torus_coll_spec_t *spec)
 {
-    torus_network_t network = {.spec = spec, .least_window = SIZE_MAX, .least_share = 1};
+    torus_network_t network = {.spec = spec,
+                               .transport = torus_spec_transport(spec),
+                               .least_window = SIZE_MAX,
+                               .least_share = 1};
 
     measure_extremes(&network);
     if (TORUS_ALLTOALL == spec->pattern || TORUS_ALLTOALLV == spec->pattern) {
@@ -206,7 +209,9 @@ torus_network_t torus_network_of(const torus_coll_spec_t *spec)
     /* Neighbours cannot tell which other pairs are idle, so each may fill its rank's part of a
      * host's link. */
     if (TORUS_NEIGHBOURS == spec->pattern && 0 == spec->window && 0 != network.most_ranks) {
-        const double product = network.fastest_host_rate * ROUND_TRIP / network.most_ranks;
+        const double product = network.fastest_host_rate
+                               * (LATENCIES_A_ROUND_TRIP * network.transport->latency)
+                               / network.most_ranks;
         network.least_share = TORUS_MAX((size_t) product, SMALLEST_SLOT);
     }
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement);
@@ -256,10 +261,10 @@ int64_t torus_network_slots(const torus_network_t *network, size_t window, size_
 }
 
 /* A last packet that is nearly empty costs the hosts and switches as much work as a full one. */
-static size_t whole_packets(size_t bytes)
+static size_t whole_packets(const torus_transport_t *transport, size_t bytes)
 {
-    size_t packets = (bytes + ENVELOPE_BYTES) / TORUS_PACKET_BYTES;
-    return 0 == packets ? bytes : packets * TORUS_PACKET_BYTES - ENVELOPE_BYTES;
+    size_t packets = (bytes + transport->envelope_bytes) / transport->packet_bytes;
+    return 0 == packets ? bytes : packets * transport->packet_bytes - transport->envelope_bytes;
 }
 
 static size_t largest_segment(const torus_network_t *network, size_t window, size_t slots)
@@ -268,8 +273,9 @@ static size_t largest_segment(const torus_network_t *network, size_t window, siz
 
     /* A segment is idle for as long as it takes to send, and a rendezvous for a round trip more. */
     if (torus_network_is_far(network)) {
-        const size_t shorter = TORUS_MAX(window / SEGMENTS_A_FAR_WINDOW, SHORT_SEGMENT);
-        slot = TORUS_MIN(slot, TORUS_MIN(shorter, TORUS_EAGER_SEGMENT));
+        const size_t shorter = TORUS_MAX(window / SEGMENTS_A_FAR_WINDOW,
+                                         SHORT_SEGMENT_PACKETS * network->transport->packet_bytes);
+        slot = TORUS_MIN(slot, TORUS_MIN(shorter, torus_eager_segment(network->transport)));
     }
     return TORUS_MAX(slot, SMALLEST_SLOT) - segment_charge(network);
 }
@@ -277,19 +283,22 @@ static size_t largest_segment(const torus_network_t *network, size_t window, siz
 /* The spec's override, or else a segment of at most `bytes` that suits the transport. */
 static size_t settle_segment(const torus_coll_spec_t *spec, size_t window, size_t bytes)
 {
+    const size_t eager = torus_eager_segment(torus_spec_transport(spec));
     size_t segment = spec->segment;
 
     if (0 == segment) {
-        segment = bytes < RENDEZVOUS_SEGMENT ? TORUS_MIN(bytes, TORUS_EAGER_SEGMENT) : bytes;
+        segment = bytes < RENDEZVOUS_FACTOR * eager ? TORUS_MIN(bytes, eager) : bytes;
     }
     segment = TORUS_MIN(segment, window);
     return segment < spec->element ? spec->element : segment - segment % spec->element;
 }
 
 /* Others keep a shared link busy while a release travels, so a small share has fewer segments. */
-static size_t shared_slots(size_t share, int64_t fewest)
+static size_t shared_slots(const torus_network_t *network, size_t share, int64_t fewest)
 {
-    return (size_t) torus_clamp((int64_t) (share / SHORT_SEGMENT), fewest, SEGMENTS_A_WINDOW);
+    const size_t short_segment = SHORT_SEGMENT_PACKETS * network->transport->packet_bytes;
+
+    return (size_t) torus_clamp((int64_t) (share / short_segment), fewest, SEGMENTS_A_WINDOW);
 }
 
 size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
@@ -297,16 +306,17 @@ size_t torus_network_segment(const torus_network_t *network, size_t window, size
     /* Enough for when the siblings are idle. Where data goes both ways, releases wait behind it. */
     const torus_pattern_t pattern = network->spec->pattern;
     const int64_t fewest = TORUS_BCAST == pattern || TORUS_REDUCE == pattern ? 2 : 3;
-    const size_t slots = network->has_siblings ? shared_slots(window, fewest) : SEGMENTS_A_WINDOW;
+    const size_t slots =
+        network->has_siblings ? shared_slots(network, window, fewest) : SEGMENTS_A_WINDOW;
     size_t largest = largest_segment(network, window, slots);
     return settle_segment(network->spec, window,
-                          wanted <= largest ? whole_packets(wanted) : largest);
+                          wanted <= largest ? whole_packets(network->transport, wanted) : largest);
 }
 
 size_t torus_network_shared_segment(const torus_network_t *network, size_t share)
 {
     return settle_segment(network->spec, share,
-                          largest_segment(network, share, shared_slots(share, 1)));
+                          largest_segment(network, share, shared_slots(network, share, 1)));
 }
 
 /* Here a segment can cost a release for each of its links, so short ones give up a slot to grow. */
@@ -315,8 +325,9 @@ size_t torus_network_exchange_segment(const torus_network_t *network)
     const size_t window = network->least_window;
     size_t bytes = largest_segment(network, window, SEGMENTS_A_WINDOW);
 
-    if (bytes < SHORT_SEGMENT) {
-        size_t longer = whole_packets(largest_segment(network, window, SEGMENTS_A_WINDOW - 1));
+    if (bytes < SHORT_SEGMENT_PACKETS * network->transport->packet_bytes) {
+        size_t longer = whole_packets(network->transport,
+                                      largest_segment(network, window, SEGMENTS_A_WINDOW - 1));
         bytes = TORUS_MAX(bytes, longer);
     }
     return settle_segment(network->spec, window, bytes);

@@ -13,26 +13,12 @@
 /* Links 0 and 1 belong to the root, which has no cable. */
 #define TORUS_FIRST_LINK 2
 
-/* What TCP carries in an Ethernet frame. */
-#define TORUS_PACKET_BYTES 1448
-
-/* The most bytes that ob1 sends over TCP without waiting for the receiver. */
-#define TORUS_EAGER_LIMIT 65480
-
-/* The same within a host. */
-#define TORUS_LOCAL_EAGER_LIMIT 4040
-
-/* Just below the limit over TCP. */
-#define TORUS_EAGER_SEGMENT 65472
-
-/* Seconds from one process to another through the kernels' TCP and a few fast switches. */
-#define TORUS_TCP_LATENCY 25e-6
-
 /* From this many seconds on, a cable leads to another site. */
 #define TORUS_SITE_LATENCY 1e-3
 
 typedef struct {
     const torus_coll_spec_t *spec;
+    const torus_transport_t *transport;
     double slowest_rate;
     double slowest_host_rate;
     double fastest_host_rate; /* with no sibling on its link */

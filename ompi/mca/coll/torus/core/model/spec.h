@@ -28,6 +28,7 @@
 #ifndef TORUS_SPEC_H
 #define TORUS_SPEC_H
 
+#include "model/transport.h"
 #include "topology/grid.h"
 
 typedef enum {
@@ -60,6 +61,7 @@ typedef struct {
 /* A spec borrows everything that it points to. */
 typedef struct {
     const torus_placement_t *placement;
+    const torus_transport_t *transport; /* NULL is torus_tcp */
     torus_pattern_t pattern;
     int32_t root;
     /* Of a block; where blocks differ, of the largest. */
@@ -90,6 +92,11 @@ typedef struct {
     size_t window;
     size_t segment;
 } torus_coll_spec_t;
+
+static inline const torus_transport_t *torus_spec_transport(const torus_coll_spec_t *spec)
+{
+    return NULL == spec->transport ? &torus_tcp : spec->transport;
+}
 
 bool torus_pattern_reduces(torus_pattern_t pattern);
 

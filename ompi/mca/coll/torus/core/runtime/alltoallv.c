@@ -56,7 +56,7 @@ static void send_eager_blocks(torus_operation_t *operation)
     torus_plan_key_t key = {.spec =
                                 torus_table_spec(&operation->comm->team->table, TORUS_ALLTOALLV, 0),
                             .algorithm = operation->row->first_round.algorithm,
-                            .chunk = TORUS_EAGER_LIMIT};
+                            .chunk = torus_comm_transport(operation->comm)->eager_limit};
 
     operation->while_waiting = NULL;
     if (NULL != state && NULL == state->early_sends) {
@@ -70,7 +70,7 @@ static void send_eager_blocks(torus_operation_t *operation)
     for (int32_t to = 0; to < size; ++to) {
         const size_t length = operation->blocks.of[TORUS_INPUT][to].length;
 
-        if (to != rank && length <= TORUS_EAGER_LIMIT) {
+        if (to != rank && length <= torus_comm_transport(operation->comm)->eager_limit) {
             torus_key_add_transfer(&key, state->early_sends, (torus_transfer_t){rank, to, length});
         }
     }
@@ -96,7 +96,7 @@ static void move_directly(torus_operation_t *operation)
     const size_t chunk = torus_fixed_chunk_size(torus_comm_settings(operation->comm)->scratch,
                                                 2 * (size_t) torus_comm_size(operation->comm));
 
-    operation->key.chunk = TORUS_MAX(chunk, TORUS_EAGER_LIMIT);
+    operation->key.chunk = TORUS_MAX(chunk, torus_comm_transport(operation->comm)->eager_limit);
     operation->action = (torus_action_t){.recipe.algorithm = operation->row->first_round.algorithm};
     torus_operation_move_data(operation);
 }

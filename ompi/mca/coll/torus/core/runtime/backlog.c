@@ -114,7 +114,8 @@ torus_status_t torus_backlog_send(const torus_comm_t *comm, int32_t peer, int ta
 {
     atomic_uint *unmarked = &comm->backlog[peer].unmarked;
 
-    if (length <= TORUS_LOCAL_EAGER_LIMIT || length <= torus_comm_eager_limit(comm, peer)) {
+    if (length <= torus_comm_transport(comm)->local_eager_limit
+        || length <= torus_comm_eager_limit(comm, peer)) {
         const size_t sum =
             atomic_load_explicit(unmarked, memory_order_relaxed) + MEMORY_FOR(length);
 

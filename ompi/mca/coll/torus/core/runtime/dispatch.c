@@ -66,7 +66,8 @@ static unsigned describe_reduction(torus_operation_t *operation)
     const torus_reduction_t *reduction = &operation->reduction;
     torus_coll_spec_t *spec = &operation->key.spec;
     const bool is_uncut = !reduction->is_builtin
-                          && (!reduction->is_compound || spec->bytes <= TORUS_EAGER_LIMIT
+                          && (!reduction->is_compound
+                              || spec->bytes <= torus_comm_transport(operation->comm)->eager_limit
                               || spec->bytes == reduction->element);
 
     spec->element = is_uncut ? spec->bytes : reduction->element;

@@ -42,7 +42,8 @@ bool torus_first_round_carries(const torus_operation_t *operation, int32_t block
     if (bytes > round_of(operation)->inline_limit) {
         return false;
     }
-    if (bytes + TORUS_SLOT_HEADER <= TORUS_LOCAL_EAGER_LIMIT || round_of(operation)->is_tree) {
+    if (bytes + TORUS_SLOT_HEADER <= torus_comm_transport(operation->comm)->local_eager_limit
+        || round_of(operation)->is_tree) {
         return true;
     }
     const int32_t peer = receiver_of(operation, block);
@@ -144,15 +145,18 @@ void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool 
                              torus_stage_t next)
 {
     const torus_first_round_t *round = round_of(operation);
-    torus_plan_key_t key = {.spec = {.placement = torus_comm_placement(operation->comm),
-                                     .pattern = torus_operation_pattern(operation),
-                                     .root = operation->root,
-                                     .bytes = stride_of(operation),
-                                     .grid = operation->key.spec.grid,
-                                     .element = 1,
-                                     .eager_limit = round->is_tree ? 0 : TORUS_EAGER_LIMIT},
-                            .algorithm = round->algorithm,
-                            .chunk = stride_of(operation)};
+    torus_plan_key_t key = {
+        .spec = {.placement = torus_comm_placement(operation->comm),
+                 .transport = torus_comm_transport(operation->comm),
+                 .pattern = torus_operation_pattern(operation),
+                 .root = operation->root,
+                 .bytes = stride_of(operation),
+                 .grid = operation->key.spec.grid,
+                 .element = 1,
+                 .eager_limit =
+                     round->is_tree ? 0 : torus_comm_transport(operation->comm)->eager_limit},
+        .algorithm = round->algorithm,
+        .chunk = stride_of(operation)};
     torus_port_t *port = &operation->main.port;
 
     if (NULL == operation->slots.of[TORUS_INPUT] && !create_slots(operation, sends_empty)) {

@@ -76,10 +76,10 @@ static void idle(torus_operation_t *operation)
 
 void torus_multicast_transfer(torus_operation_t *operation, void *bytes, size_t length)
 {
-    static const torus_transport_t transport = {.send = torus_port_send,
-                                                .recv = torus_port_recv,
-                                                .test = torus_port_test,
-                                                .cancel = torus_port_cancel};
+    static const torus_step_ops_t transport = {.send = torus_port_send,
+                                               .recv = torus_port_recv,
+                                               .test = torus_port_test,
+                                               .cancel = torus_port_cancel};
     const torus_comm_t *comm = operation->comm;
     torus_port_t *port = &operation->main.port;
     torus_relay_t relay = {

@@ -56,15 +56,16 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
 
     port->tag = operation->tag - TORUS_TAG_MAIN;
     /* The fallback lets the root of a small Reduce name more than the others. */
-    port->mode =
-        operation->has_short_blocks || (TORUS_REDUCE == pattern && spec->bytes <= TORUS_EAGER_LIMIT)
-            ? TORUS_PORT_SHORT
-            : TORUS_PORT_EXACT;
+    port->mode = operation->has_short_blocks
+                         || (TORUS_REDUCE == pattern
+                             && spec->bytes <= torus_comm_transport(operation->comm)->eager_limit)
+                     ? TORUS_PORT_SHORT
+                     : TORUS_PORT_EXACT;
     port->senders = senders_ahead(spec);
     /* The fallback's tree is not torus's, so its message may leave the host where this stays. */
     port->keeps_eager = TORUS_GATHER == pattern || TORUS_SCATTER == pattern
                         || ((TORUS_BCAST == pattern || TORUS_REDUCE == pattern)
-                            && spec->bytes <= TORUS_EAGER_LIMIT);
+                            && spec->bytes <= torus_comm_transport(operation->comm)->eager_limit);
     runner->has_short_blocks = operation->has_short_blocks;
 }
 

@@ -65,8 +65,10 @@ static message_t *new_message(torus_port_t *port)
 
 static size_t fragment_size(const torus_port_t *port, int32_t peer, size_t length)
 {
-    return port->keeps_eager && length > TORUS_LOCAL_EAGER_LIMIT
-                   && (length <= TORUS_EAGER_LIMIT || TORUS_PORT_MANY_SLOTS == port->mode)
+    return port->keeps_eager
+                   && length > torus_comm_transport(port->notices->comm)->local_eager_limit
+                   && (length <= torus_comm_transport(port->notices->comm)->eager_limit
+                       || TORUS_PORT_MANY_SLOTS == port->mode)
                    && length > torus_comm_eager_limit(port->notices->comm, peer)
                ? torus_comm_eager_limit(port->notices->comm, peer)
                : SIZE_MAX;

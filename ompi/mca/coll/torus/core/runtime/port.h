@@ -5,7 +5,7 @@
 
 /*
  * A port carries one schedule's messages over the host, on a pair of tags. Its four functions are
- * those of a torus_transport_t, with the port as their context.
+ * those of a torus_step_ops_t, with the port as their context.
  */
 
 #ifndef TORUS_PORT_H

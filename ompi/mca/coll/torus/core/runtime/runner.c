@@ -94,8 +94,8 @@ static double now(void *context)
         .trim = (trim_function), .now = now                                                        \
     }
 
-static const torus_transport_t block_transport = TRANSPORT(trim_to_blocks);
-static const torus_transport_t slot_transport = TRANSPORT(trim_to_slots);
+static const torus_step_ops_t block_transport = TRANSPORT(trim_to_blocks);
+static const torus_step_ops_t slot_transport = TRANSPORT(trim_to_slots);
 
 /* What the running plan has of a block. */
 static inline size_t planned_length(const torus_runner_t *runner, torus_buffer_t buffer,

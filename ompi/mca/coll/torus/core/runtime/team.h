@@ -74,6 +74,11 @@ static inline const torus_settings_t *torus_comm_settings(const torus_comm_t *co
     return comm->team->table.config.settings;
 }
 
+static inline const torus_transport_t *torus_comm_transport(const torus_comm_t *comm)
+{
+    return &torus_comm_settings(comm)->transport;
+}
+
 static inline void torus_comm_lock(const torus_comm_t *comm)
 {
     comm->host->lock(comm->context);
@@ -90,8 +95,8 @@ static inline size_t torus_comm_eager_limit(const torus_comm_t *comm, int32_t pe
     const torus_placement_t *placement = torus_comm_placement(comm);
 
     return torus_host_of(placement, peer) == torus_host_of(placement, torus_comm_rank(comm))
-               ? TORUS_LOCAL_EAGER_LIMIT
-               : TORUS_EAGER_LIMIT;
+               ? torus_comm_transport(comm)->local_eager_limit
+               : torus_comm_transport(comm)->eager_limit;
 }
 
 #endif

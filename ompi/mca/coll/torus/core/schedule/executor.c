@@ -34,7 +34,7 @@ typedef struct {
 
 struct torus_run {
     const torus_schedule_t *schedule;
-    const torus_transport_t *transport;
+    const torus_step_ops_t *transport;
     void *context;
     torus_status_t status;
     int32_t unfinished;
@@ -110,7 +110,7 @@ static inline void make_ready(torus_run_t *run, int32_t index)
     }
 }
 
-void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void *context)
+void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *context)
 {
     run->transport = transport;
     run->context = context;

@@ -34,7 +34,7 @@ typedef struct {
     size_t (*trim)(void *context, const torus_step_t *step, size_t offset, size_t length);
     /* In seconds. If it is NULL, sends ignore their rates, and only the transport moves a run. */
     double (*now)(void *context);
-} torus_transport_t;
+} torus_step_ops_t;
 
 typedef struct torus_run torus_run_t;
 
@@ -42,7 +42,7 @@ typedef struct torus_run torus_run_t;
 torus_run_t *torus_run_create(const torus_schedule_t *schedule);
 
 /* Readies a new or finished run; torus_run_advance() does the work. */
-void torus_run_start(torus_run_t *run, const torus_transport_t *transport, void *context);
+void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *context);
 
 /*
  * Does all that can be done now, and returns true once the run has finished. After an error it

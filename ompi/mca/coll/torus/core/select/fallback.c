@@ -73,9 +73,9 @@ static void add_rounds(const rounds_t *rounds, double sign, torus_fallback_t *st
             crowd = node->is_host ? TORUS_MAX(crowd, rounds->flows[link]) : crowd;
         }
         if (0 != crowd) {
-            stock->fixed +=
-                sign
-                * (network.latency + (crowd - 1) * CROWDING_COST + slowest * TORUS_MESSAGE_BYTES);
+            stock->fixed += sign
+                            * (network.latency + (crowd - 1) * CROWDING_COST
+                               + slowest * network.transport->header_bytes);
             stock->seconds_per_byte += sign * slowest * blocks;
         }
     }

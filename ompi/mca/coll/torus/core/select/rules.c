@@ -100,7 +100,7 @@ static uint64_t hash_node(const torus_node_t *node, uint64_t children)
 }
 
 /* Children's hashes are summed, so their order does not count. Files hold the result: keep it. */
-static torus_shape_t shape_of(const torus_placement_t *placement)
+static torus_rules_shape_t shape_of(const torus_placement_t *placement)
 {
     uint64_t sums[TORUS_MAX_DEPTH + 3] = {0}; /* by depth, of the nodes that await their parent */
     for (int32_t i = placement->node_count - 1; i > 0; --i) {
@@ -109,13 +109,13 @@ static torus_shape_t shape_of(const torus_placement_t *placement)
         level[0] += hash_node(node, level[1]);
         level[1] = 0;
     }
-    return (torus_shape_t){placement->size, placement->host_count, sums[1]};
+    return (torus_rules_shape_t){placement->size, placement->host_count, sums[1]};
 }
 
-torus_section_t *torus_section_find(const torus_rules_t *rules, torus_shape_t shape)
+torus_section_t *torus_section_find(const torus_rules_t *rules, torus_rules_shape_t shape)
 {
     for (int32_t i = 0; i < rules->section_count; ++i) {
-        const torus_shape_t *own = &rules->sections[i].shape;
+        const torus_rules_shape_t *own = &rules->sections[i].shape;
         if (shape.ranks == own->ranks && shape.hosts == own->hosts && shape.wiring == own->wiring) {
             return &rules->sections[i];
         }
@@ -123,7 +123,8 @@ torus_section_t *torus_section_find(const torus_rules_t *rules, torus_shape_t sh
     return NULL;
 }
 
-torus_status_t torus_section_add(torus_rules_t *rules, torus_shape_t shape, torus_error_t *error)
+torus_status_t torus_section_add(torus_rules_t *rules, torus_rules_shape_t shape,
+                                 torus_error_t *error)
 {
     if (TORUS_MAX_SHAPES == rules->section_count) {
         return torus_fail(error, TORUS_ERR_INPUT, "more than %d shapes", TORUS_MAX_SHAPES);
@@ -165,7 +166,7 @@ torus_status_t torus_rules_set(torus_rules_t *rules, const torus_placement_t *pl
                                const char *collective, const torus_rule_t *list, int32_t count,
                                torus_error_t *error)
 {
-    torus_shape_t shape = shape_of(placement);
+    torus_rules_shape_t shape = shape_of(placement);
     int32_t index = torus_ruled_find(collective);
     if (TORUS_NONE == index) {
         return torus_fail(error, TORUS_ERR_INPUT, "%s cannot have rules", collective);
@@ -196,7 +197,7 @@ const torus_rule_t *torus_rules_for(const torus_rules_t *rules, const torus_plac
     if (TORUS_NONE == index) {
         return NULL;
     }
-    torus_shape_t shape = shape_of(placement);
+    torus_rules_shape_t shape = shape_of(placement);
     const torus_section_t *section = torus_section_find(rules, shape);
     if (NULL == section || 0 == section->lists[index].count) {
         shape.wiring = TORUS_ANY_PRINT;
@@ -209,7 +210,7 @@ const torus_rule_t *torus_rules_for(const torus_rules_t *rules, const torus_plac
     return section->lists[index].rules;
 }
 
-static uint64_t hash_rule(torus_shape_t shape, int32_t collective, const torus_rule_t *rule)
+static uint64_t hash_rule(torus_rules_shape_t shape, int32_t collective, const torus_rule_t *rule)
 {
     const torus_recipe_t *recipe = &rule->recipe;
     const char *name = NULL == recipe->algorithm ? "" : recipe->algorithm->name;

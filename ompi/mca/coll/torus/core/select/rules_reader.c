@@ -238,7 +238,7 @@ static torus_status_t close_section(reader_t *reader)
 
 static torus_status_t read_shape(reader_t *reader)
 {
-    torus_shape_t shape = {0};
+    torus_rules_shape_t shape = {0};
     if (TORUS_OK != close_section(reader)
         || TORUS_OK != read_print(reader, KEY_SHAPE, &shape.wiring)
         || TORUS_OK != read_count(reader, KEY_RANKS, &shape.ranks)

@@ -27,7 +27,7 @@ typedef struct {
     int32_t ranks;
     int32_t hosts;
     uint64_t wiring; /* or TORUS_ANY_PRINT */
-} torus_shape_t;
+} torus_rules_shape_t;
 
 typedef struct {
     torus_rule_t *rules;
@@ -35,7 +35,7 @@ typedef struct {
 } torus_rule_list_t;
 
 typedef struct {
-    torus_shape_t shape;
+    torus_rules_shape_t shape;
     torus_rule_list_t lists[TORUS_RULED_COUNT];
 } torus_section_t;
 
@@ -49,10 +49,11 @@ struct torus_rules {
 int32_t torus_ruled_find(const char *collective);
 
 /* NULL if there is none. */
-torus_section_t *torus_section_find(const torus_rules_t *rules, torus_shape_t shape);
+torus_section_t *torus_section_find(const torus_rules_t *rules, torus_rules_shape_t shape);
 
 /* Appends an empty one, which may move the others. Errors here and below give the cause alone. */
-torus_status_t torus_section_add(torus_rules_t *rules, torus_shape_t shape, torus_error_t *error);
+torus_status_t torus_section_add(torus_rules_t *rules, torus_rules_shape_t shape,
+                                 torus_error_t *error);
 
 /* Keeps the list ascending. */
 torus_status_t torus_rule_insert(torus_rule_list_t *list, torus_rule_t rule, torus_error_t *error);

@@ -8,6 +8,7 @@
 #ifndef TORUS_SETTINGS_H
 #define TORUS_SETTINGS_H
 
+#include "model/transport.h"
 #include "select/collectives.h"
 
 #define TORUS_DEFAULT_SCRATCH ((size_t) 256 << 20)
@@ -20,6 +21,7 @@ enum {
 
 /* It has no padding, so memcmp() compares two of them. */
 typedef struct {
+    torus_transport_t transport;
     size_t window;
     size_t segment;
     size_t scratch;
@@ -35,7 +37,8 @@ typedef struct {
 
 static inline torus_settings_t torus_default_settings(void)
 {
-    return (torus_settings_t){.scratch = TORUS_DEFAULT_SCRATCH, .learn = TORUS_LEARN_AUTO};
+    return (torus_settings_t){
+        .transport = torus_tcp, .scratch = TORUS_DEFAULT_SCRATCH, .learn = TORUS_LEARN_AUTO};
 }
 
 #endif

@@ -64,9 +64,11 @@ torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t p
     return (torus_coll_spec_t){.placement = table->config.placement,
                                .pattern = pattern,
                                .bytes = bytes,
+                               .transport = &settings->transport,
                                .grid = table->config.grid,
                                .element = 1,
-                               .eager_limit = 0 == settings->window ? TORUS_EAGER_LIMIT : 0,
+                               .eager_limit =
+                                   0 == settings->window ? settings->transport.eager_limit : 0,
                                .window = settings->window,
                                .segment = settings->segment};
 }

@@ -62,8 +62,9 @@ size_t torus_inline_capacity(const torus_coll_spec_t *spec, const torus_settings
     const bool passes_within_hosts =
         TORUS_BCAST == spec->pattern && placement->host_count < placement->size;
     size_t slots = TORUS_BCAST == spec->pattern ? 1 : (size_t) placement->size;
-    size_t bytes =
-        (passes_within_hosts ? TORUS_LOCAL_EAGER_LIMIT : TORUS_EAGER_LIMIT) - TORUS_SLOT_HEADER;
+    size_t bytes = (passes_within_hosts ? settings->transport.local_eager_limit
+                                        : settings->transport.eager_limit)
+                   - TORUS_SLOT_HEADER;
 
     slots = TORUS_NEIGHBOURS == spec->pattern ? (size_t) TORUS_MAX(spec->grid->sides, 1) : slots;
     bytes = TORUS_MIN(bytes, settings->scratch / 4 / slots);
@@ -109,6 +110,7 @@ size_t torus_learning_threshold(const torus_settings_t *settings, torus_collecti
 {
     const torus_pattern_t pattern = torus_collectives[collective].pattern;
     const torus_coll_spec_t spec = {.placement = placement,
+                                    .transport = &settings->transport,
                                     .pattern =
                                         TORUS_ALLTOALLV == pattern ? TORUS_ALLTOALL : pattern,
                                     .bytes = 1,
@@ -120,7 +122,7 @@ size_t torus_learning_threshold(const torus_settings_t *settings, torus_collecti
         return SIZE_MAX;
     }
     if (TORUS_BCAST == pattern || TORUS_REDUCE == pattern || TORUS_SCATTER == pattern) {
-        return TORUS_EAGER_LIMIT + 1;
+        return settings->transport.eager_limit + 1;
     }
     torus_link_bound(&spec, &link);
     if (TORUS_NONE == link) {

@@ -57,7 +57,7 @@ typedef struct {
     /* Set by the owner, with the rest zero. */
     torus_group_t *group;
     torus_role_t role;
-    const torus_transport_t *transport; /* its send, recv, test and cancel */
+    const torus_step_ops_t *transport; /* its send, recv, test and cancel */
     void *context;
 
     torus_status_t status;

@@ -114,8 +114,8 @@ double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t str
 static double round_trip(const torus_network_t *network, const torus_terms_t *terms)
 {
     const int32_t hosts = network->spec->placement->host_count;
-    const double reports =
-        TORUS_MIN(hosts - 1, TORUS_FAN_IN) * (TORUS_TCP_OVERHEAD + REPORT_BYTES / terms->rate);
+    const double reports = TORUS_MIN(hosts - 1, TORUS_FAN_IN)
+                           * (network->transport->overhead + REPORT_BYTES / terms->rate);
 
     return network->latency + 2 * network->distance
            + torus_role_depth(hosts) * (network->latency + reports);

@@ -29,9 +29,9 @@ static double link_cost(const torus_network_t *network, int32_t link, int32_t fl
         under_way = TORUS_MIN(bytes, (double) TORUS_MAX(share, spec->element));
         messages += bytes / (double) torus_network_shared_segment(network, share);
     }
-    return flows * (bytes + messages * TORUS_MESSAGE_BYTES)
+    return flows * (bytes + messages * network->transport->header_bytes)
                / torus_link_node(spec->placement, link)->rate
-           + messages * TORUS_TCP_OVERHEAD
+           + messages * network->transport->overhead
            + torus_cost_unpaced_link(network, link, flows * under_way, flows);
 }
 
@@ -40,7 +40,7 @@ double torus_butterfly_cost(const torus_network_t *network, torus_round_t round,
 {
     const torus_coll_spec_t *spec = network->spec;
     const torus_placement_t *placement = spec->placement;
-    double slowest = TORUS_LOCAL_LATENCY;
+    double slowest = network->transport->local_latency;
     double distance = 0;
 
     if (0 == round.distance && 0 == torus_butterfly_of(spec).pairs) {

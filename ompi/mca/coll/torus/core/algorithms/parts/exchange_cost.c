@@ -27,12 +27,13 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
         const torus_node_t *node = &placement->nodes[i];
         double below = by_host ? node->hosts.count : node->ranks.count;
         double load = bytes * node->ranks.count * (placement->size - node->ranks.count)
-                      + below * (members - below) * segments * TORUS_MESSAGE_BYTES;
+                      + below * (members - below) * segments * network->transport->header_bytes;
 
         wire = TORUS_MAX(wire, load / node->rate);
     }
     return network->latency + network->distance + wire
-           + (double) partners * segments * TORUS_TCP_OVERHEAD + connections * CONNECTION_COST;
+           + (double) partners * segments * network->transport->overhead
+           + connections * CONNECTION_COST;
 }
 
 /* On average. Every segment beyond a link's first window needs one. */
@@ -67,5 +68,5 @@ double torus_exchange_cost(const torus_network_t *network, bool by_host, double 
         releases_of_a_rank(network, by_host, torus_divide_up(largest, segments), (double) segments);
 
     return torus_exchange_traffic_cost(network, by_host, bytes, (double) segments)
-           + releases * TORUS_TCP_OVERHEAD;
+           + releases * network->transport->overhead;
 }

@@ -47,7 +47,7 @@ static torus_place_t free_place(torus_builder_t *builder, const torus_partial_t 
 }
 
 void torus_partial_merge(torus_builder_t *builder, torus_partial_t *fold, int32_t peer,
-                         torus_side_t side)
+                         torus_operand_side_t side)
 {
     if (TORUS_ON_THE_LEFT == side && !is_writable(fold)) {
         move_to(builder, fold, free_place(builder, fold));

@@ -15,7 +15,7 @@ typedef enum {
     TORUS_EITHER_SIDE,
     TORUS_ON_THE_LEFT,
     TORUS_ON_THE_RIGHT
-} torus_side_t;
+} torus_operand_side_t;
 
 typedef struct {
     torus_place_t place; /* where the partial result is */
@@ -33,7 +33,7 @@ torus_partial_t torus_partial_of(torus_place_t own, const torus_place_t *home, s
 
 /* Takes up to `length` bytes of scratch memory, and the first time twice that. */
 void torus_partial_merge(torus_builder_t *builder, torus_partial_t *fold, int32_t peer,
-                         torus_side_t side);
+                         torus_operand_side_t side);
 
 void torus_partial_send(torus_builder_t *builder, torus_partial_t *fold, int32_t peer);
 

@@ -120,7 +120,7 @@ static void join_binary_tree(const line_t *line, torus_rank_tree_t *family)
 }
 
 /* Exact for the chain. The binary tree passes from switch to switch, then fans out in the last. */
-static int32_t longest_path(const torus_placement_t *placement, torus_shape_t shape)
+static int32_t longest_path(const torus_placement_t *placement, torus_pipeline_shape_t shape)
 {
     int32_t leaves = 0;
     int32_t widest = 1;
@@ -137,7 +137,7 @@ static int32_t longest_path(const torus_placement_t *placement, torus_shape_t sh
     return leaves - 1 + torus_log2_up(widest + 1) - 1;
 }
 
-static size_t segment_of(const torus_network_t *network, torus_shape_t shape)
+static size_t segment_of(const torus_network_t *network, torus_pipeline_shape_t shape)
 {
     const torus_coll_spec_t *spec = network->spec;
     size_t window = network->least_window / shape;
@@ -146,7 +146,7 @@ static size_t segment_of(const torus_network_t *network, torus_shape_t shape)
                                   TORUS_MAX(window, 1));
 }
 
-size_t torus_pipeline_cut(const torus_coll_spec_t *spec, torus_shape_t shape)
+size_t torus_pipeline_cut(const torus_coll_spec_t *spec, torus_pipeline_shape_t shape)
 {
     const torus_network_t network = torus_network_of(spec);
     return segment_of(&network, shape);
@@ -156,10 +156,10 @@ static int32_t sharers(const torus_builder_t *builder, const void *shape, int32_
 {
     (void) builder;
     (void) link;
-    return (int32_t) * (const torus_shape_t *) shape;
+    return (int32_t) * (const torus_pipeline_shape_t *) shape;
 }
 
-void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape)
+void torus_pipeline_build(torus_builder_t *builder, torus_pipeline_shape_t shape)
 {
     const torus_coll_spec_t *spec = builder->spec;
     const size_t segment = segment_of(&builder->network, shape);
@@ -183,7 +183,7 @@ void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape)
     torus_pace_pairs(builder, sharers, &shape);
 }
 
-double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_shape_t shape)
+double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_pipeline_shape_t shape)
 {
     const torus_network_t network = torus_network_of(spec);
     const size_t cut = segment_of(&network, shape);
@@ -201,6 +201,6 @@ double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_shape_t shape)
                                            TORUS_REDUCE == spec->pattern ? branches : 1);
 
     return longest_path(spec->placement, shape) * hop + network.distance
-           + torus_cost_stream((double) spec->bytes, cut, rate) - segment / host_rate
+           + torus_cost_stream(&network, (double) spec->bytes, cut, rate) - segment / host_rate
            + torus_cost_local_tree(&network, segment) + risk;
 }

@@ -17,14 +17,14 @@
 typedef enum {
     TORUS_CHAIN = 1,
     TORUS_BINARY_TREE = 2
-} torus_shape_t;
+} torus_pipeline_shape_t;
 
 /* The spec's whole bcast or reduce. */
-void torus_pipeline_build(torus_builder_t *builder, torus_shape_t shape);
+void torus_pipeline_build(torus_builder_t *builder, torus_pipeline_shape_t shape);
 
 /* The bytes of a segment. */
-size_t torus_pipeline_cut(const torus_coll_spec_t *spec, torus_shape_t shape);
+size_t torus_pipeline_cut(const torus_coll_spec_t *spec, torus_pipeline_shape_t shape);
 
-double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_shape_t shape);
+double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_pipeline_shape_t shape);
 
 #endif

@@ -113,7 +113,7 @@ void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *f
 {
     for (int32_t i = family->child_count - 1; i >= 0; --i) {
         int32_t child = family->children[i].rank;
-        torus_side_t side = child < builder->rank ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT;
+        torus_operand_side_t side = child < builder->rank ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT;
 
         torus_partial_merge(builder, fold, child, family->by_rank ? side : TORUS_EITHER_SIDE);
     }

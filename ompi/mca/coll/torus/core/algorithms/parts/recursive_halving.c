@@ -10,9 +10,6 @@
 #include "algorithms/parts/rings.h"
 #include "model/cost.h"
 
-/* However many flows share a link, each may have this much under way. */
-#define MIN_SHARE TORUS_PACKET_BYTES
-
 /* A step counts its segments in 32 bits. */
 #define MAX_SEGMENTS ((size_t) 1 << 31)
 
@@ -49,7 +46,7 @@ static torus_network_t network_of(const torus_coll_spec_t *spec)
 {
     torus_network_t network = torus_network_of(spec);
 
-    network.least_share = 0 == spec->window ? MIN_SHARE : 1;
+    network.least_share = 0 == spec->window ? network.transport->packet_bytes : 1;
     return network;
 }
 

@@ -371,15 +371,16 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
 
     for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
-        double time = torus_cost_stream(bytes * crossing_part(spec, closing, node, members),
-                                        (size_t) message, node->rate);
+        double time =
+            torus_cost_stream(&network, bytes * crossing_part(spec, closing, node, members),
+                              (size_t) message, node->rate);
         wire = TORUS_MAX(wire, time);
     }
     /* While a share's first segment is on its way, its others keep the link busy. */
     const double cover = (share - message) / network.slowest_rate;
     const double stall = TORUS_MAX(network.next_host_latency - cover, 0);
     double trip = wire + network.latency + (placement->host_count - 2) * stall + network.distance
-                  + (placement->size - placement->host_count) * TORUS_LOCAL_LATENCY
+                  + (placement->size - placement->host_count) * network.transport->local_latency
                   + torus_cost_unpaced(&network, element, 1);
     return TORUS_ALLREDUCE == spec->pattern ? 2 * trip : trip;
 }

@@ -1,0 +1,34 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/* What planning knows of the protocol that carries its messages. */
+
+#ifndef TORUS_TRANSPORT_H
+#define TORUS_TRANSPORT_H
+
+#include <stddef.h>
+
+typedef struct {
+    size_t packet_bytes;      /* the payload of one frame */
+    size_t envelope_bytes;    /* the most that the MPI library puts before a message */
+    size_t eager_limit;       /* the longest message that leaves without waiting for its receiver */
+    size_t local_eager_limit; /* the same within a host */
+    double header_bytes;      /* what headers and an acknowledgement add to a message on the wire */
+    double latency;           /* seconds from process to process, through a few fast switches */
+    double local_latency;     /* the same within a host */
+    double overhead;          /* seconds of CPU time that a message takes at each end */
+    double loss_penalty;      /* seconds that an overflowing port costs; 0 on a lossless fabric */
+} torus_transport_t;
+
+/* Linux's TCP under Open MPI's ob1, at their default settings. */
+extern const torus_transport_t torus_tcp;
+
+/* The longest eager message that holds whole elements of any built-in type. */
+static inline size_t torus_eager_segment(const torus_transport_t *transport)
+{
+    return transport->eager_limit / 64 * 64;
+}
+
+#endif
