@@ -6,7 +6,7 @@ SUBDIRS = ompi/mca/coll/torus ompi/mca/topo/torus libtorus \
           test/site test/multicast test/discovery test/library test/release examples \
           tools/peers
 
-dist_doc_DATA = README.md LICENSE
+dist_doc_DATA = README.md CHANGELOG.md LICENSE
 EXTRA_DIST = .clang-format .clang-tidy AUTHORS config examples/topologies quickstart \
              test/commands.sh test/runner.h debian/changelog debian/control debian/copyright \
              debian/divert.sh debian/rules debian/source/format

@@ -7,6 +7,6 @@
 #define MCA_COLL_TORUS_VERSION_H
 
 /* Hosts with different releases fall back, since their schedules need not fit each other. */
-#define TORUS_VERSION "0.1.0"
+#define TORUS_VERSION "0.2.0"
 
 #endif
