@@ -10,7 +10,9 @@ if HAVE_CHECK
 include $(srcdir)/topology/Makefile.include
 include $(srcdir)/schedule/Makefile.include
 include $(srcdir)/mapping/Makefile.include
+include $(srcdir)/compose/Makefile.include
 include $(srcdir)/learning/Makefile.include
+include $(srcdir)/runtime/Makefile.include
 include $(srcdir)/multicast/Makefile.include
 else
 check-local:
