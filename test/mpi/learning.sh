@@ -26,10 +26,11 @@ learnt() {
 }
 
 learn learning --mca coll_torus_topology "$work/plain.conf"
-for op in alltoall alltoallv allgather allgatherv bcast gather scatter; do
+for op in alltoall alltoallv allgather allgatherv bcast scatter; do
     learnt $op
     counted "$op [a-z_]+"
 done
+[ -z "$(tried gather)" ] || fail "the senders of a Gather were made to wait for a trial"
 [ "$(tried alltoall | wc -l)" -gt 1 ] || fail "alltoall tried only: $(tried alltoall)"
 [ "$(grep -c ': bcast of .* is kept' "$work/err")" = 1 ] || fail "each root was learnt apart"
 
@@ -37,13 +38,15 @@ learn learning_large --mca coll_torus_topology "$work/plain.conf" --mca coll_han
 tried allreduce | grep -qx fallback || fail "handing on was not tried"
 
 learn learning_floats --mca coll_torus_topology "$work/plain.conf"
-learnt allreduce
 for op in allreduce reduce reduce_scatter reduce_scatter_block; do
-    [ "$(tried $op | wc -l)" -le 1 ] || fail "a floating-point $op tried: $(tried $op)"
+    learnt $op
+    [ "$(tried $op | wc -l)" = 1 ] || fail "a floating-point $op tried: $(tried $op)"
 done
 
 learn learning_many --mca coll_torus_learn on
-[ -n "$(tried bcast)" ] || fail "coll_torus_learn=on did not learn"
+learnt bcast
+searches=$(grep -c ': bcast of .* is kept' "$work/err")
+[ "$searches" -le 6 ] || fail "135 sizes within half an octave took $searches searches"
 
 learn learning_many
 [ -z "$(tried bcast)" ] || fail "it learnt though the file gives rates and buffers"

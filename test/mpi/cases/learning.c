@@ -10,6 +10,9 @@
 #define REPEATS 22
 #define BYTES 20000
 
+/* A rooted call learns only where its sender would wait anyway. */
+#define PAST_EAGER 70000
+
 /* The root moves and the types change, and requests come in between. */
 static void repeat(call_plan_t plan, MPI_Comm comm)
 {
@@ -35,7 +38,7 @@ void case_learning(void)
     MPI_Comm comm = fresh_world();
 
     for (int collective = 0; collective < COLLECTIVE_COUNT; ++collective) {
-        call_plan_t plan = plan_of(collective, BYTES);
+        call_plan_t plan = plan_of(collective, PAST_EAGER);
 
         plan.reduction = REDUCE_SUM;
         repeat(plan, comm);
@@ -73,11 +76,11 @@ void case_learning_floats(void)
     }
 }
 
-/* More sizes than a communicator remembers, each of them begun, and then the first again. */
+/* Many sizes in turn, none of them more than six times. Similar ones share their trials. */
 void case_learning_many(void)
 {
     for (int i = 0; i < 3 * 140; ++i) {
-        call_plan_t plan = plan_of(BCAST, 4000 + 8 * (i / 3 % 135));
+        call_plan_t plan = plan_of(BCAST, PAST_EAGER + 200 * (i / 3 % 135));
 
         plan.seed = 1;
         plan.variety = TYPES_ALIKE;

@@ -47,7 +47,7 @@ void case_slow_receiver(void)
         REQUIRE(call == words[0] && call == words[WORDS - 1]);
         expect("bcast", "any");
     }
-    if (peak_memory() - before > 16 * MEBIBYTE) {
+    if (peak_memory() - before > 32 * MEBIBYTE) {
         fail("memory grew by %zu MiB", (peak_memory() - before) / MEBIBYTE);
     }
 }

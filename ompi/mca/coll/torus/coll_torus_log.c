@@ -26,10 +26,11 @@ static int stream = -1;
 
 void torus_log_open(void)
 {
+    static char prefix[] = "torus: ";
     opal_output_stream_t description;
 
     OBJ_CONSTRUCT(&description, opal_output_stream_t);
-    description.lds_prefix = strdup("torus: ");
+    description.lds_prefix = prefix;
     description.lds_want_stderr = true;
     stream = opal_output_open(&description);
     OBJ_DESTRUCT(&description);
