@@ -44,9 +44,11 @@ size_t torus_operation_volume(const torus_operation_t *operation)
 static bool is_empty(const torus_operation_t *operation)
 {
     const torus_pattern_t pattern = torus_operation_pattern(operation);
-    const bool knows_only_own_sizes = torus_collectives[operation->collective].varies
-                                      && TORUS_ALLGATHER != pattern
-                                      && TORUS_REDUCE_SCATTER != pattern;
+    const torus_collective_t collective = operation->collective;
+    const bool knows_only_own_sizes =
+        torus_collectives[collective].varies && TORUS_ALLGATHER != pattern
+        && TORUS_REDUCE_SCATTER != pattern && TORUS_COLL_neighbor_allgather != collective
+        && TORUS_COLL_neighbor_alltoall != collective;
 
     for (int32_t i = 0; i < torus_block_count(&operation->blocks); ++i) {
         if (0 != operation->blocks.of[TORUS_INPUT][i].bytes) {
