@@ -27,7 +27,12 @@ compare() {
             fail "no cell ran on stock"
     fi
     on_torus "$1" "$bent"
-    (warnings=any on_torus "$1" "$faulty")
+    (warnings=any on_torus "$1" "$(wanted cramped)")
+    (
+        # When a reduction's counts differ, ob1's remote writes overrun the shorter receive.
+        export OMPI_MCA_btl_tcp_flags=send,inplace
+        warnings=any on_torus "$1" "$(wanted errors)"
+    )
 }
 
 # Calls then run in pieces, and one piece's output is the next one's input.

@@ -133,6 +133,15 @@ class Plugin(Case):
         self.assert_ran(self.mpirun(*on_demand, *mca(coll_torus_stats=1), *app()))
         self.assert_falls_back([*on_demand, *self.lacking("beta0")], "beta0", "plug-in")
 
+    def test_records_that_one_rank_reads_for_all(self) -> None:
+        lab = "--ranks-per-host 3"
+        self.assert_ran(self.mpirun(*STATS, *app(), lab=lab))
+        for name in ("alpha0", "beta0"):
+            with self.subTest(name):
+                job = self.mpirun(*self.lacking(name), *app(*COMMUNICATORS), lab=lab)
+                self.assert_right(job)
+                self.assert_warning(job, name, "plug-in")
+
     def test_the_host_of_rank_0_lacks_it(self) -> None:
         """The stats are rank 0's to print, so there are none."""
         for names in (HOSTS[:1], HOSTS[:3]):

@@ -54,13 +54,12 @@ class NoHarm(jobs.Case):
         self.assert_ran(job, [])
         self.assert_silent(job)
 
-    def test_a_small_alltoall_fits_in_fewer_ports_than_open_mpis_own(self) -> None:
+    def test_a_small_alltoall_does_not_connect_every_pair(self) -> None:
         """Connecting every pair of ranks takes 54 ports a host, besides one for each to listen on."""
         lab = "--ranks-per-host 6 --ports 40000-40031"
         words = app(calls=["alltoall"], block=512)
-        stock = self.mpirun(*mca(coll="^torus"), *words, lab=f"{lab} --timeout 10")
-        self.assertNotEqual(stock.status, 0, stock)
-        self.assertIn("Address already in use", stock.stderr)
+        direct = mca(coll_torus_alltoall_algorithm="shift")
+        self.assertNotEqual(self.mpirun(*direct, *words, lab=f"{lab} --timeout 10").status, 0)
         job = self.mpirun(*STATS, *words, lab=lab)
         self.assert_ran(job, ["alltoall"])
         self.assert_silent(job)
