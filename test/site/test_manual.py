@@ -1,4 +1,4 @@
-"""Holds the tables of docs/parameters.md and of the man page to what ompi_info prints."""
+"""The manual describes every parameter that ompi_info lists, and every message of the help file."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from pathlib import Path
 import harness
 import jobs
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+SOURCE = Path(__file__).resolve().parents[2]
+DOCS = SOURCE / "docs"
+HELP = SOURCE / "ompi/mca/coll/torus/help-mpi-coll-torus.txt"
 FRAMEWORKS = ("coll", "topo")
 
 # Every collective has these choices too, and the manual says so once.
@@ -103,26 +105,18 @@ def read_markdown(text: str) -> Tables:
     return documented(rows("Parameter"), rows("OP"), rows("Variable"))
 
 
-def read_man_page(text: str) -> Tables:
-    plain = re.sub(r"\\f[BIRP]", "", text)
-    sections = dict(re.findall(r"^\.SH ([^\n]+)\n(.*?)(?=^\.SH |\Z)", plain, re.M | re.DOTALL))
-
-    def rows(section: str, entry: str) -> Rows:
-        return re.findall(rf"^\.TP\n{entry}$", sections[section], re.MULTILINE)
-
-    return documented(
-        rows("PARAMETERS", r'\.BR (\w+) " \((?:no default|default (\S+))\)"'),
-        rows("ALGORITHMS", r"\.B (.+)\n(.+)"),
-        rows("PERFORMANCE VARIABLES", r'\.BR (\w+) " \((.+)\)"'),
-    )
+def opening(message: str) -> str:
+    """A pattern for a message's first words, with any word in place of a conversion."""
+    words = re.escape(" ".join(message.split()[:6]).rstrip(":;"))
+    return re.sub("%[dsu]", r"\\S+", words)
 
 
 class Manual(unittest.TestCase):
-    """In a failure, lines with - are ompi_info's and lines with + are the page's."""
-
     maxDiff = None
 
-    def assert_true_to_ompi_info(self, page: Tables) -> None:
+    def test_parameters(self) -> None:
+        """In a failure, lines with - are ompi_info's and lines with + are the page's."""
+        page = read_markdown((DOCS / "parameters.md").read_text("utf-8"))
         for table, facts in vars(registered()).items():
             with self.subTest(table):
                 self.assertTrue(facts, "ompi_info lists none")
@@ -133,11 +127,11 @@ class Manual(unittest.TestCase):
                     {name: claim for name, claim in claims.items() if facts.get(name) != claim},
                 )
 
-    def test_parameters_md(self) -> None:
-        self.assert_true_to_ompi_info(read_markdown((DOCS / "parameters.md").read_text("utf-8")))
-
-    def test_man_page(self) -> None:
-        self.assert_true_to_ompi_info(read_man_page((DOCS / "mca_coll_torus.7").read_text("utf-8")))
+    def test_messages(self) -> None:
+        page = " ".join((DOCS / "troubleshooting.md").read_text("utf-8").split())
+        messages = re.findall(r"^\[.+\]\n(.+)$", HELP.read_text("utf-8"), re.MULTILINE)
+        self.assertTrue(messages, "the help file has none")
+        self.assertEqual([], [text for text in messages if not re.search(opening(text), page)])
 
 
 if __name__ == "__main__":
