@@ -6,16 +6,13 @@ dist_manual_DATA = \
     adding-an-algorithm.md \
     algorithms.md \
     architecture.md \
-    costs.md \
     discovery.md \
+    glossary.md \
     grids.md \
     installing.md \
     lab.md \
     libtorus.md \
     limits.md \
-    matrix.csv \
-    matrix.md \
-    matrix.svg \
     multicast.md \
     parameters.md \
     partition.svg \
