@@ -54,7 +54,7 @@ static const parameter_t parameters[] = {
      MCA_BASE_VAR_SCOPE_ALL_EQ, "Bytes that messages are cut into; 0 follows the window"},
     {"scratch", MCA_BASE_VAR_TYPE_SIZE_T, &torus_parameters.shared.scratch, OPAL_INFO_LVL_5,
      MCA_BASE_VAR_SCOPE_ALL_EQ,
-     "Most bytes of scratch memory that a call takes on one rank; larger calls run in pieces"},
+     "Most bytes of scratch memory that a call takes on one rank; larger calls run in chunks"},
     {"reproducible", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.reproducible, OPAL_INFO_LVL_3,
      MCA_BASE_VAR_SCOPE_ALL_EQ,
      "Make a reduction's bits depend on the number of ranks and the data alone"},

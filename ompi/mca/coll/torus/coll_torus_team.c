@@ -341,7 +341,7 @@ void torus_team_describe(ompi_communicator_t *comm, const torus_settings_t *sett
         return;
     }
     const char *reason = unsupported_reason(&agreement);
-    if (NULL == reason && !settings->force) {
+    if (NULL == reason && !settings->force && !settings->reproducible) {
         reason = no_benefit(comm, &agreement);
     }
     if (NULL != reason) {

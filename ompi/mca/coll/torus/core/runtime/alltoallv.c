@@ -53,8 +53,7 @@ static void send_eager_blocks(torus_operation_t *operation)
     const int32_t rank = torus_comm_rank(operation->comm);
     const int32_t size = torus_comm_size(operation->comm);
     state_t *state = state_of(operation);
-    torus_plan_key_t key = {.spec =
-                                torus_table_spec(&operation->comm->team->table, TORUS_ALLTOALLV, 0),
+    torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_ALLTOALLV, 0),
                             .algorithm = operation->row->first_round.algorithm,
                             .chunk = torus_comm_transport(operation->comm)->eager_limit};
 
@@ -125,7 +124,7 @@ static void keep_matrix(torus_operation_t *operation)
     const state_t *state = operation->state;
 
     torus_comm_lock(operation->comm);
-    torus_matrices_put(&operation->comm->team->matrices, state->matrix);
+    torus_matrices_put(torus_comm_matrices(operation->comm), state->matrix);
     torus_comm_unlock(operation->comm);
     move_scheduled(operation, state->matrix);
 }
@@ -135,8 +134,7 @@ static void gather_parts(torus_operation_t *operation, torus_block_t part, void 
                          const size_t *sizes, torus_stage_t next)
 {
     torus_blocks_t *blocks = &((state_t *) operation->state)->gathered;
-    torus_plan_key_t key = {
-        .spec = torus_table_spec(&operation->comm->team->table, TORUS_ALLGATHER, part.bytes)};
+    torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_ALLGATHER, part.bytes)};
     char *place = whole;
 
     if (NULL != sizes) {
@@ -183,8 +181,7 @@ static void gather_part_sizes(torus_operation_t *operation)
 static void act_on_summary(torus_operation_t *operation)
 {
     const torus_algorithm_t *forced = operation->row->forced;
-    const torus_coll_spec_t spec =
-        torus_table_spec(&operation->comm->team->table, TORUS_ALLTOALLV, 0);
+    const torus_coll_spec_t spec = torus_comm_spec(operation->comm, TORUS_ALLTOALLV, 0);
     const state_t *state = operation->state;
     const summary_t *all = &state->all;
     const size_t slot = all->digest % TORUS_MATRIX_SLOTS;
@@ -245,7 +242,7 @@ static void agree(torus_operation_t *operation)
     summarize(state, &operation->key.spec, torus_comm_rank(operation->comm));
     torus_comm_lock(operation->comm);
     for (int slot = 0; slot < TORUS_MATRIX_SLOTS; ++slot) {
-        torus_matrix_t *matrix = operation->comm->team->matrices.slots[slot];
+        torus_matrix_t *matrix = torus_comm_matrices(operation->comm)->slots[slot];
 
         state->held.slots[slot] = torus_matrix_retain(matrix);
         state->own.cached[slot] = NULL == matrix ? 0 : matrix->digest;

@@ -128,7 +128,7 @@ bool torus_operation_prepare(torus_operation_t *operation)
     if (is_empty(operation)) {
         return true;
     }
-    *spec = torus_table_spec(&comm->team->table, torus_operation_pattern(operation), 0);
+    *spec = torus_comm_spec(comm, torus_operation_pattern(operation), 0);
     spec->root = operation->root;
     operation->key.max_blocks = (size_t) torus_spec_blocks(spec, spec->root, TORUS_INPUT)
                                 + (size_t) torus_spec_blocks(spec, spec->root, TORUS_OUTPUT);

@@ -232,7 +232,7 @@ static bool join(torus_operation_t *operation, vote_t *all)
         return false;
     }
     const torus_coll_spec_t vote =
-        torus_table_spec(&operation->comm->team->table, TORUS_ALLREDUCE, sizeof(vote_t));
+        torus_comm_spec(operation->comm, TORUS_ALLREDUCE, sizeof(vote_t));
     const torus_terms_t terms = torus_terms_of(&operation->key.spec, all->capacity);
 
     multicast->state = JOINED;

@@ -105,8 +105,7 @@ void torus_operation_run_control(torus_operation_t *operation, torus_collective_
 void torus_operation_agree(torus_operation_t *operation, void *own, void *all, size_t length,
                            torus_merge_t merge, torus_stage_t next)
 {
-    torus_plan_key_t key = {
-        .spec = torus_table_spec(&operation->comm->team->table, TORUS_ALLREDUCE, length)};
+    torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_ALLREDUCE, length)};
     torus_block_t *blocks = operation->control_blocks;
 
     key.spec.element = length;

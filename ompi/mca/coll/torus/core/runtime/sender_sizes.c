@@ -29,8 +29,7 @@ static void move_with_shared_sizes(torus_operation_t *operation)
 static void share_sizes(torus_operation_t *operation)
 {
     const size_t bytes = (size_t) torus_comm_size(operation->comm) * sizeof(size_t);
-    torus_plan_key_t key = {
-        .spec = torus_table_spec(&operation->comm->team->table, TORUS_BCAST, bytes)};
+    torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_BCAST, bytes)};
     torus_block_t *block = operation->control_blocks;
 
     if (NULL == operation->sizes

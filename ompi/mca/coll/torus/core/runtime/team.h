@@ -79,6 +79,17 @@ static inline const torus_transport_t *torus_comm_transport(const torus_comm_t *
     return &torus_comm_settings(comm)->transport;
 }
 
+static inline torus_coll_spec_t torus_comm_spec(const torus_comm_t *comm, torus_pattern_t pattern,
+                                                size_t bytes)
+{
+    return torus_table_spec(&comm->team->table, pattern, bytes);
+}
+
+static inline torus_matrices_t *torus_comm_matrices(const torus_comm_t *comm)
+{
+    return &comm->team->matrices;
+}
+
 static inline void torus_comm_lock(const torus_comm_t *comm)
 {
     comm->host->lock(comm->context);

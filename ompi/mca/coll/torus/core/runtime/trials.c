@@ -168,9 +168,9 @@ static torus_status_t report_trial(const torus_operation_t *operation, torus_tun
 {
     const torus_coll_spec_t *real = &operation->key.spec;
     const bool is_exchange = TORUS_ALLTOALLV == real->pattern;
-    torus_coll_spec_t even = torus_table_spec(&operation->comm->team->table,
-                                              is_exchange ? TORUS_ALLTOALL : real->pattern,
-                                              is_exchange ? real->bytes : tuning->bytes);
+    torus_coll_spec_t even =
+        torus_comm_spec(operation->comm, is_exchange ? TORUS_ALLTOALL : real->pattern,
+                        is_exchange ? real->bytes : tuning->bytes);
 
     even.ordered = real->ordered;
     even.element = TORUS_MIN(real->element, even.bytes);
@@ -205,14 +205,14 @@ static void run_next_trial(torus_operation_t *operation)
 static bool begin_search(torus_operation_t *operation, torus_tuning_t *tuning)
 {
     const torus_placement_t *placement = torus_comm_placement(operation->comm);
-    const torus_tuning_limits_t leeway = {tuning->keeps_algorithm, operation->row->may_fall_back,
+    const torus_tuning_limits_t limits = {tuning->keeps_algorithm, operation->row->may_fall_back,
                                           placement->has_rates, placement->has_buffers};
 
     tuning->search = calloc(1, sizeof(*tuning->search));
     if (NULL == tuning->search) {
         return torus_operation_check(operation, TORUS_ERR_MEMORY);
     }
-    torus_learner_begin(&tuning->search->learner, leeway, operation->action.recipe);
+    torus_learner_begin(&tuning->search->learner, limits, operation->action.recipe);
     return true;
 }
 
