@@ -22,7 +22,7 @@ TORUS_CFLAGS="$TORUS_CFLAGS -ffp-contract=off"
 AS_IF([test "$enable_werror" = yes], [TORUS_CFLAGS="$TORUS_CFLAGS -Werror"])
 AC_SUBST([TORUS_CFLAGS])
 
-# What the tools and tests need to use topology/, schedule/ and algorithms/.
+# What the tools and tests need to include the headers of core/.
 AC_SUBST([CORE_CPPFLAGS], ['-I$(top_srcdir)/ompi/mca/coll/torus/core'])
 
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
@@ -33,7 +33,7 @@ AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 TORUS_DISCOVERY
 TORUS_BLAS
 
-# Only tools/peers uses these.
+# Only benchmarks/peers uses these.
 AC_CHECK_LIB([fftw3_mpi], [fftw_mpi_init], [have_fftw=yes], [], [-lfftw3 $MPI_LIBS])
 AM_CONDITIONAL([HAVE_FFTW], [test "$have_fftw" = yes])
 AC_CHECK_LIB([scalapack-openmpi], [Cpdgemr2d], [have_scalapack=yes], [], [$MPI_LIBS])
@@ -48,6 +48,10 @@ AS_IF([test -z "$TC"], [AC_MSG_WARN([torus-lab needs ip and tc: install the pack
 
 AC_CONFIG_FILES([
     Makefile
+    benchmarks/Makefile
+    benchmarks/matrix/Makefile
+    benchmarks/overhead/Makefile
+    benchmarks/peers/Makefile
     docs/Makefile
     examples/Makefile
     libtorus/Makefile
@@ -55,10 +59,7 @@ AC_CONFIG_FILES([
     ompi/mca/topo/torus/Makefile
     tools/bench/Makefile
     tools/lab/Makefile
-    tools/matrix/Makefile
-    tools/overhead/Makefile
     tools/partition/Makefile
-    tools/peers/Makefile
     tools/plan/Makefile
     tools/verify/Makefile
     topo_discovery/Makefile

@@ -34,7 +34,7 @@ test_faulty_bench_SOURCES = main.c test/faults.c
 
 dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/grids.sh test/plugin.sh test/stock.sh \
     test/tune.sh
-EXTRA_DIST = figures.sh test/common.sh
+EXTRA_DIST = test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
     export $(MPI_TEST_ENV) PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \

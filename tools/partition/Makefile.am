@@ -8,5 +8,5 @@ dist_man_MANS = torus-partition.1
 
 dist_check_SCRIPTS = test/partition.sh
 TESTS = $(dist_check_SCRIPTS)
-EXTRA_DIST = figures.sh test/version-1.partition
+EXTRA_DIST = test/version-1.partition
 AM_TESTS_ENVIRONMENT = export $(MPI_TEST_ENV) LAB='$(abs_top_builddir)/tools/lab/torus-lab';

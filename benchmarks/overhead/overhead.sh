@@ -1,10 +1,9 @@
 #!/bin/sh
-# What torus costs a job that it does not help. Run it in the build folder, inside a lab:
-#   tools/lab/torus-lab run SOURCE/examples/topologies/reference.conf --unshaped --quiet -- \
-#       SOURCE/tools/overhead/overhead.sh
+# What torus costs a job that it does not help. `benchmarks/run BUILD overhead` starts this in the
+# build folder, inside a lab.
 set -eu
 
-program=$PWD/tools/overhead/overhead
+program=$PWD/benchmarks/overhead/overhead
 export OMPI_MCA_mca_base_component_path="$PWD/ompi/mca/coll/torus/.libs:SYSTEM_DEFAULT"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -8,7 +8,7 @@ set -eu
 
 all_sets="reference family one-switch uneven lopsided two-by-two fast-uplinks slow-uplinks middle"
 all_sets="$all_sets grids crowded multicast"
-topologies=$(dirname "$0")/../../examples/topologies
+topologies=$(dirname "$0")/../examples/topologies
 
 usage() {
     echo "usage: figures.sh BUILD_FOLDER [SET]..."

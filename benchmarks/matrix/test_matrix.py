@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from torus_matrix import SOURCE, TOOL, cells
+from torus_matrix import TOOL, cells
 
 HEADER = (
     "cluster,order,congestion,op,bytes,contender,status,algorithm,"
@@ -43,7 +43,7 @@ class Matrix(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.csv, self.page = Path(folder.name, "m.csv"), Path(folder.name, "m.md")
         self.csv.write_text(HEADER + MADE_UP)
-        shutil.copyfile(SOURCE / "docs/matrix.md", self.page)
+        shutil.copyfile(TOOL / "results.md", self.page)
 
     def matrix(self, *words: str | Path) -> subprocess.CompletedProcess[str]:
         command = [sys.executable, TOOL / "matrix.py", *words, "--csv", self.csv]

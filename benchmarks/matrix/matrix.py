@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures and reports the matrix of docs/matrix.md. Run it with --help."""
+"""Measures and reports the matrix of benchmarks/matrix/results.md. Run it with --help."""
 
 import sys
 

@@ -11,7 +11,7 @@ from . import summary, tables
 from .cells import Cell
 from .lab import Build
 
-_BEGIN = "<!-- From here to the next comment, tools/matrix/matrix.py report writes the text. -->"
+_BEGIN = "<!-- From here to the next comment, `matrix.py report` writes the text. -->"
 _END = "<!-- End of the written text. -->"
 
 
@@ -53,7 +53,7 @@ def _parse() -> argparse.Namespace:
         action.add_argument("build", type=Path, metavar="BUILD", help="the build folder")
         action.add_argument("--work", type=Path, metavar="DIR", help="for logs (BUILD/matrix)")
     for action, suffix in ((run, "csv"), (report, "csv"), (report, "md"), (report, "svg")):
-        name = f"docs/matrix.{suffix}"
+        name = f"benchmarks/matrix/results.{suffix}"
         action.add_argument(f"--{suffix}", type=Path, default=SOURCE / name, help=f"({name})")
     _add_run_options(run)
     report.add_argument("--no-plot", action="store_true", help="do without matplotlib")

@@ -1,4 +1,4 @@
-"""The tables of docs/matrix.md."""
+"""The tables of benchmarks/matrix/results.md."""
 
 from __future__ import annotations
 

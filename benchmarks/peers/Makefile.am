@@ -1,4 +1,4 @@
-# libtorus beside other libraries. docs/libtorus.md has the figures and the commands.
+# libtorus beside other libraries. `benchmarks/run BUILD peers` times them.
 AM_CPPFLAGS = -I$(top_srcdir)/libtorus -I$(top_srcdir)/examples $(MPI_CPPFLAGS)
 AM_CFLAGS = $(TORUS_CFLAGS)
 AM_LDFLAGS = -no-install

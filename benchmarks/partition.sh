@@ -2,15 +2,15 @@
 # Copyright (c) 2026 The torus developers.
 # SPDX-License-Identifier: BSD-3-Clause
 
-# Measures jacobi in the lab, and prints the rows of its tables in docs/sites.md.
+# Measures jacobi in the lab, and prints the rows of its tables in the docs.
 
 set -eu
 if [ $# != 1 ] || [ ! -x "$1/examples/jacobi/jacobi" ]; then
-    echo "usage: figures.sh BUILD_FOLDER" >&2
+    echo "usage: partition.sh BUILD_FOLDER" >&2
     exit 2
 fi
 build=$1
-topologies=$(dirname "$0")/../../examples/topologies
+topologies=$(dirname "$0")/../examples/topologies
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -43,7 +43,7 @@ solve() {
     done >"$work/runs"
     cut -d '|' -f 4 "$work/runs" >>"$work/checksums"
     if [ "$(sort -u "$work/checksums" | wc -l)" != 1 ]; then
-        echo "figures.sh: the checksums differ" >&2
+        echo "partition.sh: the checksums differ" >&2
         exit 1
     fi
     printf ' %s|' "$(sort -n "$work/runs" | sed -n '2s/|[^|]*$//p')"

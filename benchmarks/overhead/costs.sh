@@ -1,6 +1,6 @@
 #!/bin/sh
 # What a call costs the CPU with torus and with Open MPI alone, on unshaped hosts and a plain file.
-#   tools/overhead/costs.sh BUILD [small|large|messages|times]...
+#   benchmarks/overhead/costs.sh BUILD [small|large|messages|times]...
 # It prints the tables of docs/performance.md, by default all four. It needs valgrind.
 set -eu
 
@@ -36,7 +36,7 @@ measure() {
     shift 5
     # shellcheck disable=SC2046,SC2086 # lists of words
     in_lab "$hosts" $(options_of "$who") --mca opal_event_include poll --mca mpi_yield_when_idle $((hosts > 2)) \
-        "$@" "$build/tools/overhead/costs" $cases >"$work/$who"
+        "$@" "$build/benchmarks/overhead/costs" $cases >"$work/$who"
 }
 
 # profile WHO BYTES ROUNDS CALLS: on two hosts, with the instructions as one more column.

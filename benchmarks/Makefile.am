@@ -1,0 +1,2 @@
+SUBDIRS = matrix overhead peers
+EXTRA_DIST = README.md figures.sh partition.sh run
