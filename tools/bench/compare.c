@@ -18,13 +18,14 @@ static void show_progress(const torus_bench_call_t *call, const torus_result_t *
                     '\0' == algorithm.text[0] ? "" : " ", algorithm.text);
     torus_label_t time = torus_format_seconds(result->median);
     if (TORUS_RIGHT != result->verdict) {
-        torus_say("%s: %s: %s", who.text,
-                  TORUS_WRONG == result->verdict ? "WRONG RESULT" : "not measured",
-                  result->why.text);
+        TORUS_BENCH_SAY("%s: %s: %s", who.text,
+                        TORUS_WRONG == result->verdict ? "WRONG RESULT" : "not measured",
+                        result->why.text);
     } else if (result->bound > 0) {
-        torus_say("%s: %s, %.2f of the bound", who.text, time.text, result->bound / result->median);
+        TORUS_BENCH_SAY("%s: %s, %.2f of the bound", who.text, time.text,
+                        result->bound / result->median);
     } else {
-        torus_say("%s: %s", who.text, time.text);
+        TORUS_BENCH_SAY("%s: %s", who.text, time.text);
     }
 }
 
@@ -71,7 +72,7 @@ static bool open_report(torus_report_t *report, const torus_options_t *options,
         .results = calloc(rows * (size_t) options->contender_count, sizeof(torus_result_t)),
     };
     if (NULL != report->no_bound) {
-        torus_say("the link bound is unknown: %s", report->no_bound);
+        TORUS_BENCH_SAY("the link bound is unknown: %s", report->no_bound);
     }
     if (options->csv) {
         torus_report_csv_header(stdout);

@@ -90,9 +90,9 @@ static void run_trial(race_t *race, candidate_t *candidate)
         candidate->score = INFINITY;
         race->failure = result;
         if (TORUS_WRONG == result.verdict && 0 == race->bench->team.rank) {
-            torus_say("%s: forced %s: WRONG RESULT: %s",
-                      torus_call_label(&race->workload->call).text,
-                      torus_algorithm_label(&candidate->contender).text, result.why.text);
+            TORUS_BENCH_SAY("%s: forced %s: WRONG RESULT: %s",
+                            torus_call_label(&race->workload->call).text,
+                            torus_algorithm_label(&candidate->contender).text, result.why.text);
         }
         return;
     }
@@ -177,9 +177,9 @@ static void show_standings(const race_t *race)
     for (int32_t i = 0; 0 == race->bench->team.rank && i < race->count; ++i) {
         const candidate_t *candidate = &race->candidates[i];
         if (isfinite(candidate->score)) {
-            torus_say("%s:   tried %s: %s", torus_call_label(&race->workload->call).text,
-                      torus_algorithm_label(&candidate->contender).text,
-                      torus_format_seconds(candidate->score).text);
+            TORUS_BENCH_SAY("%s:   tried %s: %s", torus_call_label(&race->workload->call).text,
+                            torus_algorithm_label(&candidate->contender).text,
+                            torus_format_seconds(candidate->score).text);
         }
     }
 }

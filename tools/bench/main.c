@@ -60,7 +60,8 @@ static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
     const torus_bench_group_t *team = &bench->team;
     if (!torus_team_all(team, parsed && usable(bench->options, team->size, error), error)) {
         if (0 == team->rank) {
-            torus_say("%s\nTry 'torus-bench --help'.", error->text);
+            TORUS_BENCH_SAY("%s", error->text);
+            fputs("Try 'torus-bench --help'.\n", stderr);
         }
         return EXIT_USAGE;
     }
@@ -68,7 +69,7 @@ static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
               && (bench->options->tune ? torus_tune(bench, error) : compare(bench, error))
               && torus_team_all(team, written(error), error);
     if (!ok && 0 == team->rank) {
-        torus_say("%s", error->text);
+        TORUS_BENCH_SAY("%s", error->text);
     }
     torus_bench_stop(bench);
     return ok && !bench->failed ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -92,14 +93,15 @@ int main(int argc, char **argv)
     torus_contenders_prepare();
     MPI_Init(NULL, NULL);
     if (MPI_SUCCESS != MPI_T_init_thread(MPI_THREAD_SINGLE, &provided)) {
-        torus_say("cannot start MPI's tool interface");
+        TORUS_BENCH_SAY("cannot start MPI's tool interface");
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
     torus_bench_t bench = {.options = &options};
     torus_team_open(&bench.team, torus_fallback_world());
     if (misled_mpirun && 0 == bench.team.rank) {
-        torus_say("mpirun took --tune for its own option, so ignore what it says of a variable "
-                  "file; put --tune last to avoid that");
+        TORUS_BENCH_SAY(
+            "mpirun took --tune for its own option, so ignore what it says of a variable "
+            "file; put --tune last to avoid that");
     }
     int status = run(&bench, parsed, &error);
     /* mpirun ends the job when one rank fails, so rank 0 alone does, once it has said why. */

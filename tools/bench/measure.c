@@ -75,7 +75,7 @@ static int64_t count_drops(torus_bench_t *bench)
     torus_error_t error;
     if (bench->counts_drops && !read_drops(bench, &drops, &error)) {
         if (0 == bench->team.rank) {
-            torus_say("%s", error.text);
+            TORUS_BENCH_SAY("%s", error.text);
         }
         bench->counts_drops = false;
         bench->failed = true;

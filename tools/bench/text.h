@@ -8,9 +8,8 @@
 #ifndef TORUS_BENCH_TEXT_H
 #define TORUS_BENCH_TEXT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/unicode.h"
+#include "base/units.h"
 
 /* Returned by value, so that it can be formatted inside another call's arguments. */
 typedef struct {
@@ -22,16 +21,10 @@ torus_label_t torus_label(const char *format, ...) __attribute__((format(printf,
 /* Cuts the next item off *list, which becomes NULL after the last. */
 torus_label_t torus_next_item(const char **list, char separator);
 
-/* Decimal digits and nothing else. */
-bool torus_parse_count(const char *text, uint64_t limit, uint64_t *value);
-
-/* The same with an optional B, K, M or G, in powers of 1024; KiB and KB mean K. */
-bool torus_parse_bytes(const char *text, uint64_t limit, uint64_t *value);
-
 torus_label_t torus_format_bytes(size_t bytes);
 torus_label_t torus_format_seconds(double seconds);
 
 /* Prints one line to stderr, after the program's name. */
-void torus_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define TORUS_BENCH_SAY(...) torus_say(stderr, "torus-bench: " __VA_ARGS__)
 
 #endif

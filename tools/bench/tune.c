@@ -131,8 +131,8 @@ static void show_progress(void *context, size_t bytes, const torus_recipe_t *win
     torus_bench_call_t call = tuner->call;
     call.bytes = bytes;
     if (0 == tuner->bench->team.rank) {
-        torus_say("%s: %s: %s", torus_call_label(&call).text, describe(winner).text,
-                  torus_format_seconds(seconds).text);
+        TORUS_BENCH_SAY("%s: %s: %s", torus_call_label(&call).text, describe(winner).text,
+                        torus_format_seconds(seconds).text);
     }
 }
 
@@ -213,8 +213,9 @@ static bool tune_collective(tuner_t *tuner, const torus_bench_call_t *call)
     unload(tuner);
     bool ok = count > 0 && (0 != team->rank || TORUS_OK == record(tuner, list, count));
     if (ok && 0 == team->rank) {
-        torus_say("%s: %d rule%s, from %d timings in %s", call->name, count, 1 == count ? "" : "s",
-                  tuner->timings, torus_format_seconds(torus_team_now(team) - start).text);
+        TORUS_BENCH_SAY("%s: %d rule%s, from %d timings in %s", call->name, count,
+                        1 == count ? "" : "s", tuner->timings,
+                        torus_format_seconds(torus_team_now(team) - start).text);
     }
     return torus_team_all(team, ok, tuner->error);
 }
@@ -242,10 +243,10 @@ static void announce(const tuner_t *tuner)
 {
     const char *output = tuner->bench->options->output;
     const int32_t hosts = tuner->site.placement->host_count;
-    torus_say("tuning %d ranks on %d host%s; the rules go to %s", tuner->bench->team.size, hosts,
-              1 == hosts ? "" : "s", NULL == output ? "stdout" : output);
+    TORUS_BENCH_SAY("tuning %d ranks on %d host%s; the rules go to %s", tuner->bench->team.size,
+                    hosts, 1 == hosts ? "" : "s", NULL == output ? "stdout" : output);
     if (1 == hosts) {
-        torus_say("on one host, only a job with coll_torus_force will follow these rules");
+        TORUS_BENCH_SAY("on one host, only a job with coll_torus_force will follow these rules");
     }
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/ascii.h"
 #include "base/bounds.h"
+#include "base/units.h"
 #include "common/memory.h"
 
 /* Slurm's limit on a switch's name is 64, and a suffix may follow. */
@@ -163,13 +164,9 @@ torus_figure_t torus_spell_time(double seconds)
 
 torus_figure_t torus_spell_size(size_t bytes)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", NULL};
-    const char *const *unit = units;
+    const char *unit = torus_size_unit(&bytes);
     torus_figure_t figure;
 
-    for (; 0 != bytes && 0 == bytes % 1024 && NULL != unit[1]; ++unit) {
-        bytes /= 1024;
-    }
-    snprintf(figure.text, sizeof(figure.text), "%zu%s", bytes, *unit);
+    snprintf(figure.text, sizeof(figure.text), "%zu%s", bytes, unit);
     return figure;
 }

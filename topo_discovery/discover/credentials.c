@@ -14,11 +14,11 @@
 #include <sys/stat.h>
 
 #include "base/ascii.h"
+#include "base/unicode.h"
 #include "common/memory.h"
 
 #define SPACE " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define LONGEST_LINE 1024
+#define MAX_LINE_BYTES 1024
 #define MAX_LINES 10000
 #define NO_VALUE "the value is empty, or lacks its closing quote"
 
@@ -78,7 +78,7 @@ static void forget(char *value)
 /* Returns what is wrong with the line, or NULL. */
 static const char *read_line(torus_credentials_t *credentials, char *line, int number)
 {
-    line += torus_starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    line += torus_starts_with(line, TORUS_BYTE_ORDER_MARK) ? strlen(TORUS_BYTE_ORDER_MARK) : 0;
     for (size_t end = strlen(line); end > 0 && NULL != strchr(SPACE, line[end - 1]); --end) {
         line[end - 1] = '\0';
     }
@@ -108,7 +108,7 @@ torus_status_t torus_credentials_read(const char *path, torus_credentials_t *cre
                                       torus_error_t *error)
 {
     FILE *stream = fopen(path, "r");
-    char line[LONGEST_LINE + 2];
+    char line[MAX_LINE_BYTES + 2];
     const char *fault = NULL;
     int number = 0;
     struct stat facts;

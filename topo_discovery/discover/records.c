@@ -14,7 +14,8 @@
 
 #include "base/ascii.h"
 #include "base/bounds.h"
-#include "base/lexer.h"
+#include "base/unicode.h"
+#include "common/reading.h"
 #include "common/spelling.h"
 
 #define MAX_MIB 1024
@@ -233,7 +234,7 @@ static bool find_record(source_t *source)
     unsigned char c = 0;
 
     while (1 == next_byte(&c, 1, source)) {
-        if ('\0' == c || NULL == strchr(" \t\r\n\xef\xbb\xbf", c)) {
+        if ('\0' == c || NULL == strchr(" \t\r\n" TORUS_BYTE_ORDER_MARK, c)) {
             ungetc(c, source->stream);
             return true;
         }
@@ -291,24 +292,19 @@ static bool starts_as_utf16(FILE *stream)
 static torus_status_t read_utf16(torus_survey_t *survey, FILE *stream, const char *path,
                                  torus_error_t *error)
 {
-    char *bytes = torus_need(malloc(TORUS_MAX_FILE_BYTES + 1));
-    const size_t length = fread(bytes, 1, TORUS_MAX_FILE_BYTES + 1, stream);
-    torus_lexer_t decoded = {0};
-    torus_status_t status =
-        length > TORUS_MAX_FILE_BYTES
-            ? torus_fail(error, TORUS_ERR_INPUT, "more than %d MiB of UTF-16", TORUS_MAX_FILE_MIB)
-            : torus_lexer_open(&decoded, bytes, length, error);
+    char *text = NULL;
+    int line = 0;
+    torus_status_t status = torus_read_text(stream, &text, &line, error);
 
-    free(bytes);
     if (TORUS_OK != status) {
         torus_fail(error, status, "%s: %s", path, error->text);
-    } else if (decoded.end != decoded.text) {
-        FILE *text = torus_need(fmemopen(decoded.text, (size_t) (decoded.end - decoded.text), "r"));
+    } else if ('\0' != *text) {
+        FILE *decoded = torus_need(fmemopen(text, strlen(text), "r"));
 
-        status = read_stream(survey, text, path, error);
-        fclose(text);
+        status = read_stream(survey, decoded, path, error);
+        fclose(decoded);
     }
-    torus_lexer_close(&decoded);
+    free(text);
     return status;
 }
 

@@ -17,10 +17,9 @@
 #include "base/file.h"
 #include "base/lexer.h"
 #include "common/memory.h"
+#include "common/reading.h"
 #include "topo/formats.h"
 #include "topo/text.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void report(FILE *stream, torus_origin_t origin, const char *kind, const char *format,
                    va_list arguments)
@@ -70,32 +69,8 @@ bool torus_refuse_without(const char *file, const char *format, const char *pack
                         format, package);
 }
 
-static torus_status_t drain(int descriptor, char **bytes, size_t *length, torus_error_t *error)
+static torus_status_t load_pipe(const char *path, char **text, int *line, torus_error_t *error)
 {
-    *bytes = torus_need(malloc(TORUS_MAX_FILE_BYTES + 1));
-    while (*length <= TORUS_MAX_FILE_BYTES) {
-        const ssize_t count =
-            read(descriptor, *bytes + *length, TORUS_MAX_FILE_BYTES + 1 - *length);
-
-        if (count <= 0) {
-            return 0 == count ? TORUS_OK
-                              : torus_fail(error, TORUS_ERR_INPUT, "%s", strerror(errno));
-        }
-        *length += (size_t) count;
-    }
-    return torus_fail(error, TORUS_ERR_INPUT, "is larger than %d MiB", TORUS_MAX_FILE_MIB);
-}
-
-static torus_status_t load(const char *path, char **bytes, size_t *length, torus_error_t *error)
-{
-    struct stat about;
-
-    if (0 == strcmp(path, "-")) {
-        return drain(STDIN_FILENO, bytes, length, error);
-    }
-    if (0 != stat(path, &about) || !S_ISFIFO(about.st_mode)) {
-        return torus_file_load(path, bytes, length, error);
-    }
     /* Opened like this, a pipe that nobody writes to is empty instead of endless. */
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK);
 
@@ -103,56 +78,44 @@ static torus_status_t load(const char *path, char **bytes, size_t *length, torus
         return torus_fail(error, TORUS_ERR_INPUT, "%s", strerror(errno));
     }
     fcntl(descriptor, F_SETFL, 0);
-    const torus_status_t status = drain(descriptor, bytes, length, error);
+    FILE *stream = torus_need(fdopen(descriptor, "r"));
+    const torus_status_t status = torus_read_text(stream, text, line, error);
 
-    close(descriptor);
+    fclose(stream);
     return status;
 }
 
-/* Files that were joined with cat have a mark at the start of each. */
-static void keep_text(torus_input_t *input, const char *at, const char *end)
+static torus_status_t load(const char *path, char **text, int *line, torus_error_t *error)
 {
-    char *out = input->text = torus_allocate((size_t) (end - at) + 1, 1);
+    struct stat about;
+    char *bytes = NULL;
+    size_t length = 0;
 
-    while (at < end) {
-        const bool starts_line = out == input->text || '\n' == out[-1];
-
-        if (starts_line && 0 == strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))) {
-            at += strlen(BYTE_ORDER_MARK);
-        } else if ('\r' == *at) {
-            at += 0 == strncmp(at, "\r\r\n", 3) ? 3 : '\n' == at[1] ? 2 : 1;
-            *out++ = '\n';
-        } else {
-            *out++ = *at++;
-        }
+    if (0 == strcmp(path, "-")) {
+        return torus_read_text(stdin, text, line, error);
     }
-    input->length = (size_t) (out - input->text);
+    if (0 == stat(path, &about) && S_ISFIFO(about.st_mode)) {
+        return load_pipe(path, text, line, error);
+    }
+    torus_status_t status = torus_file_load(path, &bytes, &length, error);
+
+    if (TORUS_OK == status) {
+        status = torus_take_text(bytes, length, text, line, error);
+    }
+    free(bytes);
+    return status;
 }
 
 bool torus_input_open(torus_input_t *input, const char *path)
 {
-    torus_lexer_t lexer = {0};
     torus_error_t error;
-    char *bytes = NULL;
-    size_t length = 0;
-    torus_status_t status = load(path, &bytes, &length, &error);
+    int line = 0;
 
     *input = (torus_input_t){.name = 0 == strcmp(path, "-") ? "stdin" : path};
-    if (TORUS_OK == status) {
-        status = torus_lexer_open(&lexer, bytes, length, &error);
-    }
-    free(bytes);
-    if (TORUS_OK != status) {
-        torus_lexer_close(&lexer);
-        torus_accept((torus_origin_t){.file = input->name}, status, &error);
-        return false;
-    }
-    keep_text(input, lexer.text, lexer.end);
-    torus_lexer_close(&lexer);
-    length = strlen(input->text);
-    return length == input->length
-           || torus_refuse(torus_input_origin(input, input->text + length),
-                           "NUL byte: the file is binary or damaged, or is not UTF-8 text");
+    const torus_status_t status = load(path, &input->text, &line, &error);
+
+    input->length = TORUS_OK == status ? strlen(input->text) : 0;
+    return torus_accept((torus_origin_t){input->name, line}, status, &error);
 }
 
 void torus_input_close(torus_input_t *input)

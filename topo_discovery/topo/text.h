@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Users' names on their way to a terminal. */
+/* Formats users' names for torus-topo's output, in a form that is safe for a terminal. */
 
 #ifndef TORUS_TOPO_TEXT_H
 #define TORUS_TOPO_TEXT_H
@@ -12,16 +12,15 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* The bytes of the UTF-8 character at text; 0 if it is malformed, a control, or reorders text. */
-size_t torus_printable_length(const char *text);
+#include "base/unicode.h"
 
-bool torus_is_printable(const char *text);
+static inline bool torus_is_printable(const char *text)
+{
+    return '\0' == text[torus_printable_span(text)];
+}
 
-/* A copy with every other byte as \xNN. The caller frees it. */
+/* A copy with \xNN for each byte that is not printable. The caller frees it. */
 char *torus_printable(const char *text);
-
-/* Prints the text in that way, and ends the line. */
-void torus_say(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The names as a list with ranges. The caller frees it. */
 char *torus_list_text(const char *const *names, int32_t count);

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The reader's only access to the file system. */
+/* Loads a whole file. It is the only access to the file system that the readers have. */
 
 #ifndef TORUS_FILE_H
 #define TORUS_FILE_H

@@ -5,53 +5,32 @@
 
 #include "base/lexer.h"
 
-#include <iconv.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/ascii.h"
+#include "base/unicode.h"
 
-#define DOS_END_OF_FILE '\x1a'
-
-static bool is_utf16(const char *bytes, size_t length)
+torus_status_t torus_decode_text(const char *bytes, size_t *length, char **text,
+                                 torus_error_t *error)
 {
-    return length >= 2 && (0 == memcmp(bytes, "\xff\xfe", 2) || 0 == memcmp(bytes, "\xfe\xff", 2));
-}
-
-static bool convert_utf16(const char *bytes, size_t length, char **out, size_t room)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((iconv_t) -1 == converter) {
-        return false;
+    *text = torus_to_utf8(bytes, length);
+    if (NULL != *text) {
+        return TORUS_OK;
     }
-    char *in = (char *) bytes;
-    bool converted = (size_t) -1 != iconv(converter, &in, &length, out, &room);
-    iconv_close(converter);
-    return converted;
+    return ENOMEM == errno
+               ? torus_fail(error, TORUS_ERR_MEMORY, "out of memory")
+               : torus_fail(error, TORUS_ERR_INPUT, "unreadable UTF-16; save the file as UTF-8");
 }
 
 torus_status_t torus_lexer_open(torus_lexer_t *lexer, const char *bytes, size_t length,
                                 torus_error_t *error)
 {
-    size_t room = is_utf16(bytes, length) ? 2 * length : length;
-    char *text = malloc(room + 1);
-    *lexer = (torus_lexer_t){.text = text, .at = text, .end = text};
-    if (NULL == text) {
-        return torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
-    }
-    if (is_utf16(bytes, length)) {
-        if (!convert_utf16(bytes, length, &lexer->end, room)) {
-            return torus_fail(error, TORUS_ERR_INPUT, "unreadable UTF-16; save the file as UTF-8");
-        }
-    } else if (length > 0) {
-        memcpy(text, bytes, length);
-        lexer->end += length;
-    }
-    if (lexer->end > text && DOS_END_OF_FILE == lexer->end[-1]) {
-        --lexer->end;
-    }
-    *lexer->end = '\0';
-    return TORUS_OK;
+    char *text = NULL;
+    const torus_status_t status = torus_decode_text(bytes, &length, &text, error);
+    *lexer = (torus_lexer_t){.text = text, .at = text, .end = NULL == text ? NULL : text + length};
+    return status;
 }
 
 void torus_lexer_close(torus_lexer_t *lexer)
@@ -64,18 +43,12 @@ void torus_lexer_close(torus_lexer_t *lexer)
 static char *take_line(torus_lexer_t *lexer)
 {
     char *line = lexer->at;
-    char *stop = line + strcspn(line, "\r\n");
+    char *stop = line + strcspn(line, "\n");
     ++lexer->lines_read;
-    if (stop == lexer->end) {
-        lexer->at = stop;
-        return line;
-    }
-    if ('\0' == *stop) {
+    if ('\0' == *stop && stop != lexer->end) {
         return NULL;
     }
-    /* Converting a CRLF file a second time leaves CR CR LF. */
-    size_t returns = '\r' != stop[0] ? 0 : '\r' == stop[1] ? 2 : 1;
-    lexer->at = stop + 1 + ('\n' == stop[returns] ? returns : 0);
+    lexer->at = stop + (stop != lexer->end);
     *stop = '\0';
     return line;
 }
@@ -86,7 +59,7 @@ static char take_character(const char **at)
     static const struct {
         const char *bytes;
         char meaning;
-    } invisible[] = {{u8"\ufeff", '\0'}, {u8"\u200b", '\0'}, {u8"\u00a0", ' '}, {u8"\u202f", ' '}};
+    } invisible[] = {{u8"\u200b", '\0'}, {u8"\u00a0", ' '}, {u8"\u202f", ' '}};
     char c = **at;
     if ((unsigned char) c >= 0x80) {
         for (size_t i = 0; i < sizeof(invisible) / sizeof(invisible[0]); ++i) {
@@ -160,8 +133,7 @@ torus_status_t torus_lexer_next(torus_lexer_t *lexer, char **statement, torus_er
         } while (NULL != line && append_line(line, &out) && lexer->at < lexer->end);
         if (NULL == line) {
             lexer->line = lexer->lines_read;
-            return torus_fail(error, TORUS_ERR_INPUT,
-                              "NUL byte: the file is binary or damaged, or is not UTF-8 text");
+            return torus_fail(error, TORUS_ERR_INPUT, TORUS_NUL_IN_TEXT);
         }
         start = trim(start, out);
         *statement = '\0' == *start ? NULL : start;

@@ -13,6 +13,12 @@
 
 #include "base/status.h"
 
+#define TORUS_NUL_IN_TEXT "NUL byte: the file is binary or damaged, or is not UTF-8 text"
+
+/* torus_to_utf8, with a cause if it fails. The caller frees *text. */
+torus_status_t torus_decode_text(const char *bytes, size_t *length, char **text,
+                                 torus_error_t *error);
+
 typedef struct {
     char *text; /* a copy in UTF-8, which statements overwrite as they are read */
     char *at;

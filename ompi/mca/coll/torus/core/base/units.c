@@ -5,6 +5,8 @@
 
 #include "base/units.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/ascii.h"
@@ -208,6 +210,34 @@ torus_status_t torus_parse_size(const char *text, size_t *bytes, torus_error_t *
     torus_status_t status = parse(&sizes, text, &value, error);
     *bytes = value < (double) SIZE_MAX ? (size_t) value : SIZE_MAX;
     return status;
+}
+
+bool torus_parse_count(const char *text, uint64_t limit, uint64_t *value)
+{
+    return '\0' == text[strspn(text, TORUS_DIGITS)] && torus_parse_bytes(text, limit, value);
+}
+
+bool torus_parse_bytes(const char *text, uint64_t limit, uint64_t *value)
+{
+    static const char *const endings[] = {"ib", "b", "", NULL};
+    const char *unit = text + strspn(text, TORUS_DIGITS);
+    const int exponent = take_prefix(&unit);
+    errno = 0;
+    const uint64_t count = strtoull(text, NULL, 10);
+    *value = count << 10 * exponent;
+    return torus_is_digit(*text) && 0 == errno && exponent <= 3
+           && is_one_of(unit, 0 == exponent ? endings + 1 : endings)
+           && count <= limit >> 10 * exponent;
+}
+
+const char *torus_size_unit(size_t *bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", NULL};
+    const char *const *unit = units;
+    for (; 0 != *bytes && 0 == *bytes % 1024 && NULL != unit[1]; ++unit) {
+        *bytes /= 1024;
+    }
+    return *unit;
 }
 
 torus_status_t torus_parse_time(const char *text, double *seconds, torus_error_t *error)
