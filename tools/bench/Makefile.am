@@ -15,9 +15,7 @@ libbench_la_SOURCES = \
     mesh.c mesh.h \
     mesh_bound.c mesh_bound.h \
     options.c options.h \
-    race.c race.h \
     rules_file.c rules_file.h \
-    search.c search.h \
     site.c site.h \
     team.c team.h \
     text.c text.h \
@@ -45,7 +43,7 @@ if HAVE_CHECK
 check_PROGRAMS += test/unit test/tuning
 test_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 test_unit_LDADD = $(LDADD) $(CHECK_LIBS)
-test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/rules_file.c test/search.c
+test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/rules_file.c
 test_tuning_CFLAGS = $(test_unit_CFLAGS)
 test_tuning_LDADD = $(test_unit_LDADD)
 TESTS += test/unit test/tuning

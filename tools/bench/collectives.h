@@ -99,6 +99,12 @@ static inline const char *torus_collective_called(const torus_bench_collective_t
     return TORUS_ON_SQUARE == collective->scope ? "bcast" : collective->name;
 }
 
+/* Whether a rank has one block, however many ranks there are. */
+static inline bool torus_collective_is_vector(const torus_bench_collective_t *collective)
+{
+    return TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from;
+}
+
 static inline bool torus_collective_rooted(const torus_bench_collective_t *collective)
 {
     return TORUS_AT_ROOT == collective->in.holders || TORUS_AT_ROOT == collective->out.holders;

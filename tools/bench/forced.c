@@ -85,7 +85,7 @@ static void run_trial(race_t *race, candidate_t *candidate)
 {
     const candidate_t *best = leader(race);
     torus_result_t result = torus_trial(race->bench, &candidate->contender, race->workload,
-                                        NULL == best ? 0 : best->score);
+                                        NULL == best ? 0 : best->score, false);
     if (TORUS_RIGHT != result.verdict) {
         candidate->score = INFINITY;
         race->failure = result;

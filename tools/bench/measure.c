@@ -260,8 +260,7 @@ static double warm_up(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm
 static void open_connections(torus_bench_t *bench, torus_bench_call_t call,
                              const torus_entry_t *entry, torus_result_t *result)
 {
-    const torus_bench_collective_t *collective = call.collective;
-    bool vector = TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from;
+    bool vector = torus_collective_is_vector(call.collective);
     size_t tiny = (size_t) TINY_BYTES_PER_RANK * (size_t) (vector ? bench->team.size : 8);
     torus_workload_t workload;
     torus_error_t ignored;
@@ -318,21 +317,7 @@ static bool begin(const torus_bench_t *bench, const torus_contender_t *contender
 }
 
 torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
-                           torus_workload_t *workload, double expected)
-{
-    torus_result_t result;
-    torus_entry_t entry;
-    if (begin(bench, contender, workload, &entry, &result)) {
-        open_connections(bench, workload->call, &entry, &result);
-        result.median = time_call(bench, workload, entry.comm, expected, 0, &result);
-        result.fastest = result.slowest = result.median;
-        torus_entry_close(&entry);
-    }
-    return result;
-}
-
-torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *contender,
-                            torus_workload_t *workload, double expected)
+                           torus_workload_t *workload, double expected, bool repeats)
 {
     torus_result_t result;
     torus_entry_t entry;
@@ -341,7 +326,7 @@ torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *conte
         return result;
     }
     /* Which of the two comes first must not depend on the contender, or it would favour some. */
-    if (expected < SHORT_CALL) {
+    if (repeats && expected < SHORT_CALL) {
         time_call(bench, workload, entry.comm, expected, 0, &result);
     } else {
         open_connections(bench, workload->call, &entry, &result);
@@ -349,11 +334,9 @@ torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *conte
     int32_t count = 0;
     do {
         times[count] = time_call(bench, workload, entry.comm, expected, 0, &result);
-    } while (++count < TINY_REPEATS && times[0] < TINY_CALL);
+    } while (++count < TINY_REPEATS && repeats && times[0] < TINY_CALL);
     torus_entry_close(&entry);
     result.median = torus_median(times, count);
-    result.fastest = times[0];
-    result.slowest = times[count - 1];
     return result;
 }
 

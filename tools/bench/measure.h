@@ -54,13 +54,12 @@ void torus_bench_reset_seats(torus_bench_t *bench);
 bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call,
                       torus_workload_t *workload, torus_error_t *error);
 
-/* Times one call, after a tiny one that opens connections. expected is a guess at its seconds. */
+/*
+ * Times one call, after a tiny one that opens connections, and gives only the median. expected is a
+ * guess at its seconds. With repeats, a short call first runs untimed, which builds its plan.
+ */
 torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
-                           torus_workload_t *workload, double expected);
-
-/* The same, but a short call is repeated: the first then builds the plan, and is not counted. */
-torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *contender,
-                            torus_workload_t *workload, double expected);
+                           torus_workload_t *workload, double expected, bool repeats);
 
 /* Lets the network settle, warms up, and times as many calls as the options say. */
 torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,

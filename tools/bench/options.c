@@ -444,7 +444,7 @@ static int32_t count_blocks(const torus_bench_collective_t *collective, const to
     if (TORUS_ON_NEIGHBOURS == collective->scope) {
         return 2 * grid->ndims;
     }
-    if (TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from) {
+    if (torus_collective_is_vector(collective)) {
         return 1;
     }
     return 0 == grid->ndims ? size : torus_mesh_row_length(grid);

@@ -3,6 +3,12 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/*
+ * The sizes rise in steps. At each, the learner picks a recipe; if that beats the last rule's,
+ * bisection finds the size at which a new rule starts. All ranks see the same times, and so take
+ * the same steps.
+ */
+
 #include "tune.h"
 
 #include <math.h>
@@ -11,14 +17,27 @@
 
 #include "base/arithmetic.h"
 #include "rules_file.h"
-#include "search.h"
 #include "select/fallback.h"
+#include "select/learner.h"
 
 /* Where the user gives no sizes. Past these, the links alone set the pace and the winner stays. */
-#define SMALLEST_BLOCK ((size_t) 16)
-#define LARGEST_BLOCK ((size_t) 16 << 20)
-#define LARGEST_BUFFER ((size_t) 64 << 20)
-#define LONGEST_CALL 0.1
+#define MIN_BLOCK ((size_t) 16)
+#define MAX_BLOCK ((size_t) 16 << 20)
+#define MAX_BUFFER ((size_t) 64 << 20)
+#define MAX_CALL_SECONDS 0.1
+
+#define SIZE_STEP 4
+#define BISECTIONS 3
+
+/* What a recipe must save over so many timings to replace another, so that noise adds no rules. */
+#define MARGIN 0.04
+#define TIMINGS 4
+
+typedef struct {
+    size_t min_bytes;
+    size_t max_bytes;
+    double max_seconds; /* no size is tried past the first whose winner takes this long */
+} range_t;
 
 typedef struct {
     torus_bench_t *bench;
@@ -27,6 +46,7 @@ typedef struct {
     torus_bench_call_t call;
     torus_workload_t workload;
     bool loaded;
+    bool failed;    /* on all ranks alike; nothing more is timed */
     double fastest; /* seconds at the workload's size, or 0 */
     int32_t timings;
     torus_error_t *error;
@@ -65,17 +85,13 @@ static torus_label_t describe(const torus_recipe_t *recipe)
                        0 == recipe->segment ? "" : segment.text);
 }
 
-/* An algorithm that does not apply gives way to another, whose time would pass for its own. */
-static bool applies(const tuner_t *tuner, const torus_recipe_t *recipe, size_t bytes)
+static torus_coll_spec_t spec_of(const tuner_t *tuner, size_t bytes)
 {
-    const torus_coll_spec_t spec = {.placement = tuner->site.placement,
-                                    .pattern = tuner->call.collective->pattern,
-                                    .root = tuner->bench->options->root,
-                                    .bytes = bytes,
-                                    .element = torus_collective_element(tuner->call.collective),
-                                    .window = recipe->window,
-                                    .segment = recipe->segment};
-    return NULL == recipe->algorithm || torus_algorithm_applies(recipe->algorithm, &spec);
+    return (torus_coll_spec_t){.placement = tuner->site.placement,
+                               .pattern = tuner->call.collective->pattern,
+                               .root = tuner->bench->options->root,
+                               .bytes = bytes,
+                               .element = torus_collective_element(tuner->call.collective)};
 }
 
 static void unload(tuner_t *tuner)
@@ -94,89 +110,167 @@ static bool load(tuner_t *tuner, size_t bytes)
         tuner->fastest = 0;
         tuner->loaded =
             torus_bench_load(tuner->bench, &tuner->call, &tuner->workload, tuner->error);
+        tuner->failed = !tuner->loaded;
     }
     return tuner->loaded;
 }
 
-static double time_recipe(void *context, const torus_recipe_t *recipe, size_t bytes)
+/* Seconds for one call: infinite if the recipe does not apply, or once the tuner has failed. */
+static double time_recipe(tuner_t *tuner, const torus_recipe_t *recipe, size_t bytes)
 {
-    tuner_t *tuner = context;
     const torus_contender_t contender = {
         .kind = TORUS_VARIANT,
         .settings = torus_label("force=1,algorithm=%s,window=%zu,segment=%zu",
                                 algorithm_name(recipe), recipe->window, recipe->segment)};
-    if (!applies(tuner, recipe, bytes)) {
+    torus_coll_spec_t spec = spec_of(tuner, bytes);
+    spec.window = recipe->window;
+    spec.segment = recipe->segment;
+    /* An algorithm that does not apply gives way to another, whose time would pass for its own. */
+    bool applies = NULL == recipe->algorithm || torus_algorithm_applies(recipe->algorithm, &spec);
+    if (tuner->failed || !applies || !load(tuner, bytes)) {
         return INFINITY;
     }
-    if (!load(tuner, bytes)) {
-        return NAN;
-    }
     torus_result_t result =
-        torus_sample(tuner->bench, &contender, &tuner->workload, tuner->fastest);
+        torus_trial(tuner->bench, &contender, &tuner->workload, tuner->fastest, true);
     if (TORUS_RIGHT != result.verdict) {
         torus_fail(tuner->error, TORUS_ERR_INPUT, "%s: %s: %s: %s",
                    torus_call_label(&tuner->call).text, describe(recipe).text,
                    TORUS_WRONG == result.verdict ? "WRONG RESULT" : "cannot be timed",
                    result.why.text);
-        return NAN;
+        tuner->failed = true;
+        return INFINITY;
     }
     tuner->fastest = 0 == tuner->fastest ? result.median : fmin(tuner->fastest, result.median);
     ++tuner->timings;
     return result.median;
 }
 
-static void show_progress(void *context, size_t bytes, const torus_recipe_t *winner, double seconds)
+/* Runs the learner's trials at one size, starting from the recipe that the estimates choose. */
+static torus_recipe_t learn(tuner_t *tuner, size_t bytes)
 {
-    const tuner_t *tuner = context;
-    torus_bench_call_t call = tuner->call;
-    call.bytes = bytes;
-    if (0 == tuner->bench->team.rank) {
-        TORUS_BENCH_SAY("%s: %s: %s", torus_call_label(&call).text, describe(winner).text,
-                        torus_format_seconds(seconds).text);
-    }
-}
-
-/* Open MPI's own comes first, and so wins ties. No rule can hand on blocks that may differ. */
-static void list_candidates(torus_search_t *search, const torus_bench_collective_t *collective)
-{
-    const torus_pattern_t pattern = collective->pattern;
-    if (torus_fallback_is_safe(pattern) && !collective->irregular) {
-        search->candidates[search->candidate_count++] = NULL;
-    }
-    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
-        if (pattern == torus_algorithms[i]->pattern
-            && search->candidate_count < TORUS_MAX_CANDIDATES) {
-            search->candidates[search->candidate_count++] = torus_algorithms[i];
+    const torus_coll_spec_t spec = spec_of(tuner, bytes);
+    /* No rule can fall back where blocks may differ. */
+    const bool may_fall_back =
+        torus_fallback_is_safe(spec.pattern) && !tuner->call.collective->irregular;
+    const torus_tuning_limits_t limits = {false, may_fall_back, spec.placement->has_rates,
+                                          spec.placement->has_buffers};
+    torus_learner_t learner;
+    torus_learner_begin(&learner, limits,
+                        (torus_recipe_t){.algorithm = torus_algorithm_choose(&spec)});
+    while (!learner.is_done && !tuner->failed) {
+        const torus_outcome_t outcome = {.seconds = time_recipe(tuner, &learner.recipe, bytes)};
+        if (!tuner->failed) {
+            bool ok = TORUS_OK == torus_learner_report(&learner, &spec, outcome);
+            torus_fail(tuner->error, TORUS_ERR_MEMORY, "out of memory");
+            tuner->failed = !torus_team_all(&tuner->bench->team, ok, tuner->error);
         }
     }
+    return learner.recipe;
+}
+
+/* A window larger than the buffers may lose packets only at some sizes, or on some days. */
+static bool is_safer(const tuner_t *tuner, const torus_recipe_t *a, const torus_recipe_t *b)
+{
+    return a->algorithm == b->algorithm && 0 != a->window
+           && (0 == b->window ? tuner->bench->links_guessed : a->window < b->window);
+}
+
+/*
+ * The two take turns, so that a slow spell falls on both. Each is forgiven its worst time only: a
+ * median would also forgive a recipe that often waits for TCP's timer. A smaller window wins a tie.
+ */
+static bool beats(tuner_t *tuner, const torus_recipe_t *next, const torus_recipe_t *last,
+                  size_t bytes, double margin)
+{
+    double sum[2] = {0, 0};
+    double worst[2] = {0, 0};
+    for (int i = 0; i < 2 * TIMINGS; ++i) {
+        const double seconds = time_recipe(tuner, 0 == i % 2 ? next : last, bytes);
+        sum[i % 2] += fmin(worst[i % 2], seconds);
+        worst[i % 2] = fmax(worst[i % 2], seconds);
+    }
+    margin = is_safer(tuner, next, last) ? -MARGIN : is_safer(tuner, last, next) ? MARGIN : margin;
+    return sum[0] < (1 - margin) * sum[1];
+}
+
+/* The geometric mean, to four binary digits so that the file is easy to read. */
+static size_t between(size_t low, size_t high, size_t element)
+{
+    size_t middle = (size_t) sqrt((double) low * (double) high);
+    size_t grain = 1;
+    while (middle / grain >= 16) {
+        grain *= 2;
+    }
+    middle = (middle + grain / 2) / grain * grain;
+    return middle - middle % element;
+}
+
+/* Returns a size in (low, high] from which `next` is the faster. */
+static size_t bisect(tuner_t *tuner, const torus_recipe_t *next, const torus_recipe_t *last,
+                     size_t low, size_t high)
+{
+    for (int i = 0; i < BISECTIONS; ++i) {
+        size_t middle = between(low, high, torus_collective_element(tuner->call.collective));
+        if (low < middle && middle < high) {
+            *(beats(tuner, next, last, middle, 0) ? &high : &low) = middle;
+        }
+    }
+    return high;
 }
 
 /* One size is the top of the range, and several span it. */
-static void set_range(torus_search_t *search, const torus_options_t *options,
-                      const torus_bench_collective_t *collective, size_t ranks)
+static range_t range_of(const torus_bench_t *bench, const torus_bench_collective_t *collective)
 {
-    bool is_vector = TORUS_EACH != collective->in.to && TORUS_EACH != collective->out.from;
-    size_t blocks = is_vector ? 1 : ranks;
-    size_t least = SIZE_MAX;
-    size_t most = 0;
+    const torus_options_t *options = bench->options;
+    size_t blocks = torus_collective_is_vector(collective) ? 1 : (size_t) bench->team.size;
+    size_t min = SIZE_MAX;
+    size_t max = 0;
     for (int32_t i = 0; i < options->call_count; ++i) {
         if (collective == options->calls[i].collective) {
-            least = TORUS_MIN(least, options->calls[i].bytes);
-            most = TORUS_MAX(most, options->calls[i].bytes);
+            min = TORUS_MIN(min, options->calls[i].bytes);
+            max = TORUS_MAX(max, options->calls[i].bytes);
         }
     }
-    search->element = torus_collective_element(collective);
-    search->blocks = TORUS_ALLTOALL == collective->pattern ? ranks * ranks / 4 + 1 : blocks;
-    search->longest = 0 == most ? LONGEST_CALL : INFINITY;
-    search->largest = most;
-    if (0 == most && TORUS_BARRIER != collective->pattern) {
-        search->largest = LARGEST_BLOCK;
-        while (search->largest > SMALLEST_BLOCK && search->largest * blocks > LARGEST_BUFFER) {
-            search->largest /= 2;
+    range_t range = {.max_bytes = max, .max_seconds = 0 == max ? MAX_CALL_SECONDS : INFINITY};
+    if (0 == max && TORUS_BARRIER != collective->pattern) {
+        range.max_bytes = MAX_BLOCK;
+        while (range.max_bytes > MIN_BLOCK && range.max_bytes * blocks > MAX_BUFFER) {
+            range.max_bytes /= 2;
         }
     }
-    search->smallest =
-        0 < least && least < most ? least : TORUS_MIN(SMALLEST_BLOCK, search->largest);
+    range.min_bytes = 0 < min && min < max ? min : TORUS_MIN(MIN_BLOCK, range.max_bytes);
+    return range;
+}
+
+/* Returns the number of rules, or 0 on failure. */
+static int32_t find_rules(tuner_t *tuner, torus_rule_t rules[TORUS_MAX_RULES])
+{
+    const range_t range = range_of(tuner->bench, tuner->call.collective);
+    int32_t count = 0;
+    for (size_t previous = 0, bytes = range.min_bytes; !tuner->failed;) {
+        const torus_recipe_t winner = learn(tuner, bytes);
+        const torus_recipe_t *last = 0 == count ? NULL : &rules[count - 1].recipe;
+        const double seconds = tuner->fastest;
+        if (NULL == last) {
+            rules[count++] = (torus_rule_t){0, winner};
+        } else if (!torus_recipes_match(&winner, last)
+                   && beats(tuner, &winner, last, bytes, MARGIN)) {
+            rules[count++] = (torus_rule_t){bisect(tuner, &winner, last, previous, bytes), winner};
+        }
+        if (!tuner->failed && 0 == tuner->bench->team.rank) {
+            torus_bench_call_t call = tuner->call;
+            call.bytes = bytes;
+            TORUS_BENCH_SAY("%s: %s: %s", torus_call_label(&call).text, describe(&winner).text,
+                            torus_format_seconds(seconds).text);
+        }
+        if (bytes >= range.max_bytes || seconds >= range.max_seconds) {
+            break;
+        }
+        /* A last step of less than two is not worth its time, so the one before it stretches. */
+        previous = bytes;
+        bytes = SIZE_STEP * bytes > range.max_bytes / 2 ? range.max_bytes : SIZE_STEP * bytes;
+    }
+    return tuner->failed ? 0 : count;
 }
 
 /* Reads the file afresh each time, in case a job of another shape has added to it meanwhile. */
@@ -202,14 +296,9 @@ static bool tune_collective(tuner_t *tuner, const torus_bench_call_t *call)
     const torus_bench_group_t *team = &tuner->bench->team;
     const double start = torus_team_now(team);
     torus_rule_t list[TORUS_MAX_RULES];
-    torus_search_t search = {.stopwatch = {time_recipe, tuner},
-                             .progress = show_progress,
-                             .links_guessed = tuner->bench->links_guessed};
-    list_candidates(&search, call->collective);
-    set_range(&search, tuner->bench->options, call->collective, (size_t) team->size);
     tuner->call = *call;
     tuner->timings = 0;
-    int32_t count = torus_search(&search, list);
+    int32_t count = find_rules(tuner, list);
     unload(tuner);
     bool ok = count > 0 && (0 != team->rank || TORUS_OK == record(tuner, list, count));
     if (ok && 0 == team->rank) {

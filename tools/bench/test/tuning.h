@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The test cases that tuning.c runs. */
+
 #ifndef TORUS_BENCH_TEST_TUNING_H
 #define TORUS_BENCH_TEST_TUNING_H
 
@@ -13,6 +15,5 @@
 
 TCase *torus_test_rules(void);
 TCase *torus_test_rules_file(void);
-TCase *torus_test_search(void);
 
 #endif
