@@ -1,4 +1,4 @@
-"""The picture of benchmarks/matrix/results.md: a panel for each setup, and a point for each cell."""
+"""The picture of results.md: a panel for each setup, and a point for each cell."""
 
 from __future__ import annotations
 
