@@ -88,7 +88,7 @@ static bool recognise(const torus_input_t *input, torus_format_t *format)
 {
     const torus_origin_t origin = {.file = input->name};
 
-    *format = torus_format_by_content(input);
+    *format = torus_format_by_content(input->text);
     if (TORUS_FORMAT_UNKNOWN == *format) {
         *format = torus_format_by_ending(input->name);
     }

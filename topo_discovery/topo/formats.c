@@ -6,6 +6,7 @@
 #include "topo/formats.h"
 
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,9 +66,9 @@ static const char *skip_comments(const char *at)
     }
 }
 
-torus_format_t torus_format_by_content(const torus_input_t *input)
+torus_format_t torus_format_by_content(const char *text)
 {
-    const char *at = skip_comments(input->text);
+    const char *at = skip_comments(text);
     char sample[SAMPLE_BYTES];
 
     snprintf(sample, sizeof(sample), "%.*s", SAMPLE_BYTES - 1, at);

@@ -8,8 +8,6 @@
 #ifndef TORUS_TOPO_FORMATS_H
 #define TORUS_TOPO_FORMATS_H
 
-#include "topo/input.h"
-
 typedef enum {
     TORUS_FORMAT_YAML,
     TORUS_FORMAT_PATHS,
@@ -27,7 +25,7 @@ typedef struct {
 
 extern const torus_format_names_t torus_formats[TORUS_FORMAT_CONF];
 
-torus_format_t torus_format_by_content(const torus_input_t *input);
+torus_format_t torus_format_by_content(const char *text);
 torus_format_t torus_format_by_ending(const char *path);
 torus_format_t torus_format_by_name(const char *name);
 

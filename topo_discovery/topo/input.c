@@ -200,7 +200,7 @@ static bool read_site(torus_site_t *site, const torus_input_t *input)
         torus_out_of_memory();
     }
     if (TORUS_OK != status) {
-        const torus_format_t format = torus_format_by_content(input);
+        const torus_format_t format = torus_format_by_content(input->text);
 
         torus_say(stderr, "%s", error.text);
         if (format < TORUS_FORMAT_CONF) {

@@ -8,13 +8,21 @@
 #ifndef TORUS_LATTICE_H
 #define TORUS_LATTICE_H
 
-#include "mapping/mapping.h"
+#include "topology/placement.h"
 
 /* Dimensions of size 1 are dropped, and no more than this many others fit in an int32_t. */
 #define TORUS_MAX_AXES 30
 
 /* What a link carries for two neighbours that it separates: a shift and a broadcast. */
 #define TORUS_PAIR_LOAD 2
+
+/* The product of dims is at least 1, and at most the placement's size. */
+typedef struct {
+    int ndims;
+    const int *dims;
+    const int *periods;
+    const double *weights; /* none negative */
+} torus_grid_shape_t;
 
 typedef struct {
     int32_t size;

@@ -17,15 +17,7 @@
 #ifndef TORUS_MAPPING_H
 #define TORUS_MAPPING_H
 
-#include "topology/placement.h"
-
-/* The product of dims is at least 1, and at most the placement's size. */
-typedef struct {
-    int ndims;
-    const int *dims;
-    const int *periods;
-    const double *weights; /* none negative */
-} torus_grid_shape_t;
+#include "mapping/lattice.h"
 
 /*
  * Stores the placement's rank for each cell of the grid, in row-major order. Cell i keeps rank i

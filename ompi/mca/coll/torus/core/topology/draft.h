@@ -10,7 +10,7 @@
  *     statement.c   one statement           -> a record, its lists counted but not expanded
  *     graph.c       records                 -> a graph without cycles
  *     fabric.c      the graph               -> the tree's switches
- *     tree.c        switches and host lists -> the tree
+ *     build_tree.c  switches and host lists -> the tree
  */
 
 #ifndef TORUS_DRAFT_H

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include "topology/tree.h"
+/* The reader's last stage, which gives the switches their hosts and makes the tree. */
 
 #include <stdlib.h>
 #include <string.h>
