@@ -122,46 +122,6 @@ void torus_cluster_close(torus_cluster_t *cluster)
     torus_placement_free(cluster->placement);
 }
 
-static double bound_of_pairs(torus_coll_spec_t spec, const torus_workload_t *workload)
-{
-    size_t size = (size_t) workload->size;
-    torus_transfer_t *transfers = calloc(size * size, sizeof(torus_transfer_t));
-    if (NULL == transfers) {
-        return 0;
-    }
-    spec.bytes = 0;
-    for (int32_t from = 0; from < workload->size; ++from) {
-        for (int32_t to = 0; to < workload->size; ++to) {
-            size_t bytes = torus_workload_block(workload, from, to);
-            if (bytes > 0) {
-                transfers[spec.transfer_count++] = (torus_transfer_t){from, to, bytes};
-                spec.bytes = bytes > spec.bytes ? bytes : spec.bytes;
-            }
-        }
-    }
-    spec.transfers = transfers;
-    double bound = torus_link_bound(&spec, NULL);
-    free(transfers);
-    return bound;
-}
-
-static double bound_of_shares(torus_coll_spec_t spec, const torus_workload_t *workload)
-{
-    size_t *sizes = calloc((size_t) workload->size, sizeof(size_t));
-    if (NULL == sizes) {
-        return 0;
-    }
-    spec.bytes = 0;
-    for (int32_t rank = 0; rank < workload->size; ++rank) {
-        sizes[rank] = torus_workload_share(workload, rank);
-        spec.bytes = sizes[rank] > spec.bytes ? sizes[rank] : spec.bytes;
-    }
-    spec.sizes = sizes;
-    double bound = torus_link_bound(&spec, NULL);
-    free(sizes);
-    return bound;
-}
-
 /* The bound moves with the root, and the median time cannot be below the median bound. */
 static double bound_on_grid(const torus_cluster_t *cluster, const torus_bench_t *bench,
                             const torus_workload_t *workload)
@@ -193,6 +153,9 @@ double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *
     if (!collective->irregular) {
         return torus_link_bound(&spec, NULL);
     }
-    return TORUS_ALLTOALLV == spec.pattern ? bound_of_pairs(spec, workload)
-                                           : bound_of_shares(spec, workload);
+    /* Where blocks differ, the job counts as a grid of one row, in which no rank has moved. */
+    const torus_mesh_t line = {.ndims = 1, .dims = {workload->size}, .size = workload->size};
+    torus_workload_t row = *workload;
+    row.grid = &line;
+    return torus_mesh_bound(cluster->placement, NULL, &row, workload->root);
 }

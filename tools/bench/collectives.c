@@ -8,128 +8,45 @@
 #include <stdio.h>
 #include <string.h>
 
-#define CALL(blocking, nonblocking, ...)                                                           \
-    (NULL == request ? blocking(__VA_ARGS__, comm) : nonblocking(__VA_ARGS__, comm, request))
+/* The ways in which MPI takes a buffer. */
+#define EQUAL(side) a->side.data, a->count, a->type
+#define OWN(side) a->side.data, a->side.counts[0], a->type
+#define VARIED(side) a->side.data, a->side.counts, a->side.displs, a->type
+#define TYPED(side, places) a->side.data, a->side.counts, a->side.places, a->types
+#define SUMMED(counts) a->in.data, a->out.data, counts, a->type, MPI_SUM
 
-static int alltoall(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Alltoall, MPI_Ialltoall, a->in.data, a->count, a->type, a->out.data, a->count,
-                a->type);
-}
+/* Defines a function that calls the blocking form, or the other if there is a request. */
+#define DEFINE(name, blocking, ...)                                                                \
+    static int name(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)         \
+    {                                                                                              \
+        return NULL == request ? blocking(__VA_ARGS__, comm)                                       \
+                               : MPI_I##name(__VA_ARGS__, comm, request);                          \
+    }
 
-static int alltoallv(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Alltoallv, MPI_Ialltoallv, a->in.data, a->in.counts, a->in.displs, a->type,
-                a->out.data, a->out.counts, a->out.displs, a->type);
-}
-
-static int alltoallw(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Alltoallw, MPI_Ialltoallw, a->in.data, a->in.counts, a->in.displs, a->types,
-                a->out.data, a->out.counts, a->out.displs, a->types);
-}
-
-static int allgather(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Allgather, MPI_Iallgather, a->in.data, a->count, a->type, a->out.data, a->count,
-                a->type);
-}
-
-static int allgatherv(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Allgatherv, MPI_Iallgatherv, a->in.data, a->in.counts[0], a->type, a->out.data,
-                a->out.counts, a->out.displs, a->type);
-}
-
-static int bcast(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    void *data = a->is_root ? a->in.data : a->out.data;
-    return CALL(MPI_Bcast, MPI_Ibcast, data, a->count, a->type, a->root);
-}
-
-static int allreduce(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Allreduce, MPI_Iallreduce, a->in.data, a->out.data, a->count, a->type, MPI_SUM);
-}
-
-static int reduce(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Reduce, MPI_Ireduce, a->in.data, a->out.data, a->count, a->type, MPI_SUM,
-                a->root);
-}
-
-static int reduce_scatter(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Reduce_scatter, MPI_Ireduce_scatter, a->in.data, a->out.data, a->in.counts,
-                a->type, MPI_SUM);
-}
-
-static int reduce_scatter_block(const torus_bench_arguments_t *a, MPI_Comm comm,
-                                MPI_Request *request)
-{
-    return CALL(MPI_Reduce_scatter_block, MPI_Ireduce_scatter_block, a->in.data, a->out.data,
-                a->count, a->type, MPI_SUM);
-}
-
-static int gather(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Gather, MPI_Igather, a->in.data, a->count, a->type, a->out.data, a->count,
-                a->type, a->root);
-}
-
-static int gatherv(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Gatherv, MPI_Igatherv, a->in.data, a->in.counts[0], a->type, a->out.data,
-                a->out.counts, a->out.displs, a->type, a->root);
-}
-
-static int scatter(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Scatter, MPI_Iscatter, a->in.data, a->count, a->type, a->out.data, a->count,
-                a->type, a->root);
-}
-
-static int scatterv(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Scatterv, MPI_Iscatterv, a->in.data, a->in.counts, a->in.displs, a->type,
-                a->out.data, a->out.counts[0], a->type, a->root);
-}
+DEFINE(alltoall, MPI_Alltoall, EQUAL(in), EQUAL(out))
+DEFINE(alltoallv, MPI_Alltoallv, VARIED(in), VARIED(out))
+DEFINE(alltoallw, MPI_Alltoallw, TYPED(in, displs), TYPED(out, displs))
+DEFINE(allgather, MPI_Allgather, EQUAL(in), EQUAL(out))
+DEFINE(allgatherv, MPI_Allgatherv, OWN(in), VARIED(out))
+DEFINE(bcast, MPI_Bcast, a->is_root ? a->in.data : a->out.data, a->count, a->type, a->root)
+DEFINE(allreduce, MPI_Allreduce, SUMMED(a->count))
+DEFINE(reduce, MPI_Reduce, SUMMED(a->count), a->root)
+DEFINE(reduce_scatter, MPI_Reduce_scatter, SUMMED(a->in.counts))
+DEFINE(reduce_scatter_block, MPI_Reduce_scatter_block, SUMMED(a->count))
+DEFINE(gather, MPI_Gather, EQUAL(in), EQUAL(out), a->root)
+DEFINE(gatherv, MPI_Gatherv, OWN(in), VARIED(out), a->root)
+DEFINE(scatter, MPI_Scatter, EQUAL(in), EQUAL(out), a->root)
+DEFINE(scatterv, MPI_Scatterv, VARIED(in), OWN(out), a->root)
+DEFINE(neighbor_allgather, MPI_Neighbor_allgather, EQUAL(in), EQUAL(out))
+DEFINE(neighbor_allgatherv, MPI_Neighbor_allgatherv, OWN(in), VARIED(out))
+DEFINE(neighbor_alltoall, MPI_Neighbor_alltoall, EQUAL(in), EQUAL(out))
+DEFINE(neighbor_alltoallv, MPI_Neighbor_alltoallv, VARIED(in), VARIED(out))
+DEFINE(neighbor_alltoallw, MPI_Neighbor_alltoallw, TYPED(in, offsets), TYPED(out, offsets))
 
 static int barrier(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
 {
     (void) a;
     return NULL == request ? MPI_Barrier(comm) : MPI_Ibarrier(comm, request);
-}
-
-static int neighbor_allgather(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Neighbor_allgather, MPI_Ineighbor_allgather, a->in.data, a->count, a->type,
-                a->out.data, a->count, a->type);
-}
-
-static int neighbor_allgatherv(const torus_bench_arguments_t *a, MPI_Comm comm,
-                               MPI_Request *request)
-{
-    return CALL(MPI_Neighbor_allgatherv, MPI_Ineighbor_allgatherv, a->in.data, a->in.counts[0],
-                a->type, a->out.data, a->out.counts, a->out.displs, a->type);
-}
-
-static int neighbor_alltoall(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, a->in.data, a->count, a->type,
-                a->out.data, a->count, a->type);
-}
-
-static int neighbor_alltoallv(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Neighbor_alltoallv, MPI_Ineighbor_alltoallv, a->in.data, a->in.counts,
-                a->in.displs, a->type, a->out.data, a->out.counts, a->out.displs, a->type);
-}
-
-static int neighbor_alltoallw(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw, a->in.data, a->in.counts,
-                a->in.offsets, a->types, a->out.data, a->out.counts, a->out.offsets, a->types);
 }
 
 /* The output keeps each step's block of A. The input is B, which goes once round its column. */

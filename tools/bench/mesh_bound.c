@@ -160,8 +160,9 @@ double torus_mesh_bound(const torus_placement_t *placement, const int32_t *seats
     double seconds = 0;
     if (NULL != tally.job_rank && NULL != tally.sizes && NULL != tally.loads) {
         for (int32_t rank = 0; rank < placement->size; ++rank) {
-            if (TORUS_OFF_GRID != seats[rank]) {
-                tally.job_rank[seats[rank]] = rank;
+            const int32_t seat = NULL == seats ? rank : seats[rank];
+            if (TORUS_OFF_GRID != seat) {
+                tally.job_rank[seat] = rank;
             }
         }
         seconds = bound_of(&tally, workload, turn);

@@ -9,6 +9,8 @@
 #include <sched.h>
 #include <time.h>
 
+#include "base/clock.h"
+
 #define USUAL_NAP 200e-6
 #define CLOCK_PINGS 8
 #define LEAD_SAMPLES 8
@@ -20,16 +22,9 @@ enum {
 };
 
 /* Not MPI_Wtime, which Open MPI counts from a different moment in each process. */
-static double local_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double) now.tv_sec + 1e-9 * (double) now.tv_nsec;
-}
-
 double torus_team_now(const torus_bench_group_t *team)
 {
-    return local_clock() + team->offset;
+    return torus_seconds_now() + team->offset;
 }
 
 static void doze(double seconds)
@@ -134,10 +129,10 @@ static double ask_time(torus_bench_group_t *team, int parent)
     double high = INFINITY;
     double answer[2];
     for (int i = 0; i < CLOCK_PINGS; ++i) {
-        double asked = local_clock();
+        double asked = torus_seconds_now();
         MPI_Sendrecv(NULL, 0, MPI_DOUBLE, parent, TAG_CLOCK, answer, 2, MPI_DOUBLE, parent,
                      TAG_CLOCK, team->comm, MPI_STATUS_IGNORE);
-        low = fmax(low, answer[0] - local_clock());
+        low = fmax(low, answer[0] - torus_seconds_now());
         high = fmin(high, answer[0] - asked);
     }
     /* Clocks that count from boot agree this closely only if they are one kernel's. */

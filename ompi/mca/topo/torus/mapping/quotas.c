@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
+
 /* How a switch deals its quota to its children, the largest first. */
 typedef enum {
     FILL_IN_TURN,
@@ -45,11 +47,6 @@ typedef struct {
     child_t *children; /* scratch, with space for every node */
 } dealer_t;
 
-static int32_t smaller(int32_t first, int32_t second)
-{
-    return first < second ? first : second;
-}
-
 /* Returns whether some subtree can hold the grid. */
 static bool measure_room(dealer_t *dealer)
 {
@@ -61,7 +58,7 @@ static bool measure_room(dealer_t *dealer)
         const torus_node_t *node = &placement->nodes[index];
 
         if (node->is_host) {
-            dealer->room[index] = smaller(node->ranks.count, dealer->most_per_host);
+            dealer->room[index] = TORUS_MIN(node->ranks.count, dealer->most_per_host);
         }
         if (index > 0 && node->rate >= dealer->least_rate) {
             dealer->room[node->parent] += dealer->room[index];
@@ -161,7 +158,7 @@ static int32_t fill_in_turn(const child_t *children, int32_t cells, int32_t *quo
     int32_t used = 0;
 
     for (; cells > 0; ++used) {
-        quota[children[used].node] = smaller(children[used].room, cells);
+        quota[children[used].node] = TORUS_MIN(children[used].room, cells);
         cells -= quota[children[used].node];
     }
     return used;
@@ -173,7 +170,7 @@ static void level(const child_t *children, int32_t count, int32_t cells, int32_t
     for (; count > 0; --count) {
         const child_t *child = &children[count - 1];
 
-        quota[child->node] = smaller(child->room, cells / count);
+        quota[child->node] = TORUS_MIN(child->room, cells / count);
         cells -= quota[child->node];
     }
 }

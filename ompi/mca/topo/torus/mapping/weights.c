@@ -7,10 +7,7 @@
 
 #include <string.h>
 
-static bool is_digit(char c)
-{
-    return '0' <= c && c <= '9';
-}
+#include "base/ascii.h"
 
 static const char *skip_blanks(const char *text)
 {
@@ -23,13 +20,13 @@ static const char *read_number(const char *text, double *number)
     int digits = 0;
 
     *number = 0;
-    for (text = skip_blanks(text); is_digit(*text); ++text, ++digits) {
+    for (text = skip_blanks(text); torus_is_digit(*text); ++text, ++digits) {
         *number = 10 * *number + (*text - '0');
     }
     if ('.' == *text) {
         double unit = 1;
 
-        for (++text; is_digit(*text); ++text, ++digits) {
+        for (++text; torus_is_digit(*text); ++text, ++digits) {
             unit /= 10;
             *number += unit * (*text - '0');
         }
