@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* What the topo component's files share: its parameters, and the calls that it takes over. */
+
 #ifndef MCA_TOPO_TORUS_H
 #define MCA_TOPO_TORUS_H
 
@@ -18,6 +20,9 @@ typedef struct {
 } torus_topo_parameters_t;
 
 extern torus_topo_parameters_t torus_topo_parameters;
+
+/* The opal_output stream for warnings, which starts each line with "torus: ". */
+extern int torus_topo_output;
 
 OMPI_DECLSPEC extern mca_topo_base_component_t mca_topo_torus_component;
 

@@ -8,9 +8,9 @@
 #include "topo_torus.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "ompi/mca/coll/base/base.h"
+#include "opal/util/output.h"
 
 #include "mapping/mapping.h"
 #include "mapping/weights.h"
@@ -25,30 +25,18 @@ typedef struct {
     int32_t *rank_of;             /* by rank in the grid: the rank in comm */
 } reordering_t;
 
-static bool is_first_to_warn(ompi_communicator_t *comm, atomic_flag *warned)
-{
-    return 0 == ompi_comm_rank(comm) && !atomic_flag_test_and_set(warned);
-}
+/* Each warning comes from rank 0, and only once. */
+#define WARN_ONCE(comm, ...)                                                                       \
+    do {                                                                                           \
+        static atomic_flag warned = ATOMIC_FLAG_INIT;                                              \
+        if (0 == ompi_comm_rank(comm) && !atomic_flag_test_and_set(&warned)) {                     \
+            opal_output(torus_topo_output, __VA_ARGS__);                                           \
+        }                                                                                          \
+    } while (0)
 
 static void warn_of_staying(ompi_communicator_t *comm, const char *reason)
 {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
-
-    if (is_first_to_warn(comm, &warned)) {
-        fprintf(stderr, "torus: a Cartesian grid is not reordered: %s\n", reason);
-    }
-}
-
-static void warn_of_weights(ompi_communicator_t *comm)
-{
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
-
-    if (is_first_to_warn(comm, &warned)) {
-        fprintf(stderr,
-                "torus: topo_torus_weights is not a list such as 4,1 of numbers from 0 to %d, "
-                "not all 0; every dimension weighs the same\n",
-                TORUS_MAX_WEIGHT);
-    }
+    WARN_ONCE(comm, "a Cartesian grid is not reordered: %s", reason);
 }
 
 /* 0 for dimensions that the base will refuse. */
@@ -106,7 +94,10 @@ static bool compute_ranks(reordering_t *self)
         return false;
     }
     if (!torus_weights_read(torus_topo_parameters.weights, shape.ndims, weights)) {
-        warn_of_weights(self->comm);
+        WARN_ONCE(self->comm,
+                  "topo_torus_weights is not a list such as 4,1 of numbers from 0 to %d, "
+                  "not all 0; every dimension weighs the same",
+                  TORUS_MAX_WEIGHT);
     }
     shape.weights = weights;
     const bool done = torus_map_grid(self->placement, &shape, self->rank_of);

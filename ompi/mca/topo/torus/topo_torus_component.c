@@ -5,6 +5,8 @@
 
 #include "topo_torus.h"
 
+#include "opal/util/output.h"
+
 #if TORUS_IN_TREE
 #define torus_fits_open_mpi() true
 #else
@@ -13,6 +15,8 @@
 
 #define DEFAULT_PRIORITY 45
 
+static int component_open(void);
+static int component_close(void);
 static int component_register(void);
 static int component_init_query(bool progress_threads, bool mpi_threads);
 static mca_topo_base_module_t *component_query(TORUS_TOPO_SUBJECT, int *priority, uint32_t type);
@@ -24,6 +28,8 @@ mca_topo_base_component_t mca_topo_torus_component = {
             .mca_component_name = "torus",
             MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
                                   OMPI_RELEASE_VERSION),
+            .mca_open_component = component_open,
+            .mca_close_component = component_close,
             .mca_register_component_params = component_register,
         },
     .topoc_init_query = component_init_query,
@@ -31,6 +37,7 @@ mca_topo_base_component_t mca_topo_torus_component = {
 };
 
 torus_topo_parameters_t torus_topo_parameters;
+int torus_topo_output = -1;
 
 static void module_construct(mca_topo_torus_module_t *module)
 {
@@ -55,6 +62,27 @@ static void module_destruct(mca_topo_torus_module_t *module)
 
 static OBJ_CLASS_INSTANCE(mca_topo_torus_module_t, mca_topo_base_module_t, module_construct,
                           module_destruct);
+
+static int component_open(void)
+{
+    opal_output_stream_t description;
+
+    if (torus_fits_open_mpi()) {
+        OBJ_CONSTRUCT(&description, opal_output_stream_t);
+        description.lds_prefix = strdup("torus: ");
+        description.lds_want_stderr = true;
+        torus_topo_output = opal_output_open(&description);
+        OBJ_DESTRUCT(&description);
+    }
+    return OMPI_SUCCESS;
+}
+
+static int component_close(void)
+{
+    opal_output_close(torus_topo_output);
+    torus_topo_output = -1;
+    return OMPI_SUCCESS;
+}
 
 static int component_register(void)
 {
