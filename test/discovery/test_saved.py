@@ -113,7 +113,7 @@ class Saved(cases.Case):
             self.assertRegex(result.stdout, r"\A[ -~]*\n\Z")
 
     def test_bad_input_is_named_with_its_line(self) -> None:
-        crowd = "".join(f"lldp.e.via=LLDP\nlldp.e.chassis.local={n}\n" for n in range(1025))
+        too_many = "".join(f"lldp.e.via=LLDP\nlldp.e.chassis.local={n}\n" for n in range(1025))
         for text, message in (
             ("", "1: empty"),
             ("\n-------\nLLDP neighbors:\n", "2: expected the output of lldpcli with -f json0"),
@@ -122,7 +122,7 @@ class Saved(cases.Case):
             (KEYVALUE + "lldp.eth1.chassis.name=x\n", '19: .*no "via"'),
             (KEYVALUE + "lldp.eth1", '19: no "="'),
             (KEYVALUE + "\0", "19: NUL byte"),
-            (crowd, "2049: e has more than 1024 neighbours"),
+            (too_many, "2049: e has more than 1024 neighbours"),
             (JSON[:-4], "9: .*end of file"),
             (JSON + "\n}", "11: "),
             (JSON.replace('"via": "LLDP",', "", 1), "2: .*show neighbors"),

@@ -61,13 +61,13 @@ static bool deliver(const uint8_t *bytes, size_t length)
     arrival_t arrival = {bytes, length};
     const torus_group_t group = {&medium, &arrival,         IDENTITY,
                                  key,     {.chunk = CHUNK}, .serial = SERIAL};
-    const torus_payload_t cargo = {data, LENGTH, CHUNK, CHUNKS};
+    const torus_payload_t payload = {data, LENGTH, CHUNK, CHUNKS};
     torus_receiver_t receiver = {.states = states};
     torus_datagram_t datagram = {0};
     const bool authentic = torus_datagram_parse(bytes, length, IDENTITY, key, &datagram);
     const bool fits = authentic && SERIAL == datagram.serial && datagram.index < CHUNKS
                       && datagram.length == (CHUNKS - 1 == datagram.index ? LENGTH % CHUNK : CHUNK);
-    const bool taken = torus_receiver_listen(&receiver, &group, &cargo);
+    const bool taken = torus_receiver_listen(&receiver, &group, &payload);
 
     if (authentic) {
         check_parser(bytes, &datagram, length);

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* What every fuzz target needs: assertions that are always on, and checks of error messages. */
+
 #ifndef TORUS_FUZZ_REQUIRE_H
 #define TORUS_FUZZ_REQUIRE_H
 

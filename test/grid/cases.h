@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The test cases that main.c runs by name, and the helpers that they share. */
+
 #ifndef TORUS_TEST_GRID_CASES_H
 #define TORUS_TEST_GRID_CASES_H
 

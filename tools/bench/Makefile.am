@@ -17,10 +17,10 @@ libbench_la_SOURCES = \
     options.c options.h \
     rules_file.c rules_file.h \
     site.c site.h \
-    team.c team.h \
     text.c text.h \
     tune.c tune.h \
-    workload.c workload.h
+    workload.c workload.h \
+    world.c world.h
 LDADD = libbench.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la $(MPI_LIBS) -lm
 
 bin_PROGRAMS = torus-bench

@@ -99,19 +99,19 @@ static torus_status_t place(torus_cluster_t *cluster, const char *path, const ch
     return status;
 }
 
-bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_group_t *team, const char *path,
-                        torus_error_t *error)
+bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_world_t *world,
+                        const char *path, torus_error_t *error)
 {
     *cluster = (torus_cluster_t){.placement = NULL};
     char name[NAME_BYTES] = "";
     gethostname(name, sizeof(name) - 1);
-    char *names = calloc(0 == team->rank ? (size_t) team->size : 1, NAME_BYTES);
+    char *names = calloc(0 == world->rank ? (size_t) world->size : 1, NAME_BYTES);
     torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
-    bool ok = torus_team_all(team, NULL != names, error);
+    bool ok = torus_world_all(world, NULL != names, error);
     if (ok) {
-        MPI_Gather(name, NAME_BYTES, MPI_CHAR, names, NAME_BYTES, MPI_CHAR, 0, team->comm);
-        ok = 0 != team->rank || TORUS_OK == place(cluster, path, names, team->size, error);
-        ok = torus_team_all(team, ok, error);
+        MPI_Gather(name, NAME_BYTES, MPI_CHAR, names, NAME_BYTES, MPI_CHAR, 0, world->comm);
+        ok = 0 != world->rank || TORUS_OK == place(cluster, path, names, world->size, error);
+        ok = torus_world_all(world, ok, error);
     }
     free(names);
     return ok;

@@ -21,8 +21,8 @@ typedef struct {
  * Reads path, or if that is NULL the file that the plug-in was given. Collective, and false on all
  * ranks if the file is bad. Close the cluster either way.
  */
-bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_group_t *team, const char *path,
-                        torus_error_t *error);
+bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_world_t *world,
+                        const char *path, torus_error_t *error);
 
 void torus_cluster_close(torus_cluster_t *cluster);
 

@@ -83,11 +83,11 @@ static bool open_report(torus_report_t *report, const torus_options_t *options,
 bool torus_compare(torus_bench_t *bench, const torus_cluster_t *cluster, torus_error_t *error)
 {
     const torus_options_t *options = bench->options;
-    bool reports = 0 == bench->team.rank;
+    bool reports = 0 == bench->world.rank;
     torus_report_t report = {.rows = 0};
     torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
     bool ok = !reports || open_report(&report, options, cluster);
-    ok = torus_team_all(&bench->team, ok, error) && ok;
+    ok = torus_world_all(&bench->world, ok, error) && ok;
     while (ok && report.rows < options->call_count) {
         ok = compare_call(bench, cluster, reports ? &report : NULL, report.rows, error);
         if (ok && reports && options->csv) {

@@ -50,7 +50,7 @@ static torus_status_t become_stock(torus_overrides_t *overrides, torus_kind_t ki
                : status;
 }
 
-MPI_Comm torus_fallback_world(void)
+MPI_Comm torus_comm_without_plugin(void)
 {
     torus_overrides_t overrides = {.count = 0};
     torus_error_t ignored;
@@ -229,24 +229,24 @@ static torus_label_t chosen_algorithm(const torus_contender_t *contender,
                                                  : torus_cvar_choice(variable.text);
 }
 
-static void make_grid(torus_entry_t *entry, const torus_bench_group_t *team,
+static void make_grid(torus_entry_t *entry, const torus_bench_world_t *world,
                       const torus_mesh_t *grid)
 {
     int periods[TORUS_MESH_MAX_DIMS];
     for (int i = 0; i < grid->ndims; ++i) {
         periods[i] = !grid->open;
     }
-    MPI_Cart_create(team->comm, grid->ndims, grid->dims, periods, 1, &entry->grid);
+    MPI_Cart_create(world->comm, grid->ndims, grid->dims, periods, 1, &entry->grid);
     if (MPI_COMM_NULL != entry->grid) {
         MPI_Comm_rank(entry->grid, &entry->seat);
     }
 }
 
-static void make_comm(torus_entry_t *entry, const torus_bench_group_t *team,
+static void make_comm(torus_entry_t *entry, const torus_bench_world_t *world,
                       const torus_mesh_t *grid, const torus_bench_call_t *call)
 {
     if (NULL == grid) {
-        MPI_Comm_dup(team->comm, &entry->comm);
+        MPI_Comm_dup(world->comm, &entry->comm);
     } else if (TORUS_ON_NEIGHBOURS == call->collective->scope) {
         entry->comm = entry->grid;
         entry->grid = MPI_COMM_NULL;
@@ -257,7 +257,7 @@ static void make_comm(torus_entry_t *entry, const torus_bench_group_t *team,
     }
 }
 
-bool torus_entry_open(torus_entry_t *entry, const torus_bench_group_t *team,
+bool torus_entry_open(torus_entry_t *entry, const torus_bench_world_t *world,
                       const torus_mesh_t *grid, const torus_contender_t *contender,
                       const torus_bench_call_t *call, torus_error_t *why_not)
 {
@@ -274,18 +274,18 @@ bool torus_entry_open(torus_entry_t *entry, const torus_bench_group_t *team,
     /* Cutting the rows calls the grid's allgather, which an algorithm forced for rows may not suit.
      */
     if (NULL != grid) {
-        make_grid(entry, team, grid);
+        make_grid(entry, world, grid);
     }
     /* tuned reads its variables when a communicator is made, but libnbc at each call, and making
      * a communicator calls libnbc. */
     if (ok && !call->nonblocking) {
         ok = TORUS_OK == choose_stock(overrides, contender, call, why_not);
     }
-    make_comm(entry, team, grid, call);
+    make_comm(entry, world, grid, call);
     if (ok && call->nonblocking) {
         ok = TORUS_OK == choose_stock(overrides, contender, call, why_not);
     }
-    if (!torus_team_all(team, ok, why_not)) {
+    if (!torus_world_all(world, ok, why_not)) {
         torus_entry_close(entry);
         return false;
     }

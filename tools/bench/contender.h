@@ -11,7 +11,7 @@
 #include "collectives.h"
 #include "cvars.h"
 #include "mesh.h"
-#include "team.h"
+#include "world.h"
 
 #define TORUS_LEARN "coll_torus_learn"
 
@@ -45,7 +45,7 @@ const char *torus_kind_name(torus_kind_t kind);
 void torus_contenders_prepare(void);
 
 /* A duplicate of MPI_COMM_WORLD that torus leaves alone. Collective. */
-MPI_Comm torus_fallback_world(void);
+MPI_Comm torus_comm_without_plugin(void);
 
 /* The enum that forces Open MPI's algorithm for a call. It may not exist. */
 torus_label_t torus_forced_variable(const torus_bench_call_t *call);
@@ -60,7 +60,7 @@ torus_status_t torus_variant_check(const torus_contender_t *variant,
                                    torus_error_t *error);
 
 /* Collective; all ranks get the same answer. One entry can be open at a time. grid may be NULL. */
-bool torus_entry_open(torus_entry_t *entry, const torus_bench_group_t *team,
+bool torus_entry_open(torus_entry_t *entry, const torus_bench_world_t *world,
                       const torus_mesh_t *grid, const torus_contender_t *contender,
                       const torus_bench_call_t *call, torus_error_t *why_not);
 

@@ -89,7 +89,7 @@ static void run_trial(race_t *race, candidate_t *candidate)
     if (TORUS_RIGHT != result.verdict) {
         candidate->score = INFINITY;
         race->failure = result;
-        if (TORUS_WRONG == result.verdict && 0 == race->bench->team.rank) {
+        if (TORUS_WRONG == result.verdict && 0 == race->bench->world.rank) {
             TORUS_BENCH_SAY("%s: forced %s: WRONG RESULT: %s",
                             torus_call_label(&race->workload->call).text,
                             torus_algorithm_label(&candidate->contender).text, result.why.text);
@@ -174,7 +174,7 @@ static void run_round(race_t *race)
 
 static void show_standings(const race_t *race)
 {
-    for (int32_t i = 0; 0 == race->bench->team.rank && i < race->count; ++i) {
+    for (int32_t i = 0; 0 == race->bench->world.rank && i < race->count; ++i) {
         const candidate_t *candidate = &race->candidates[i];
         if (isfinite(candidate->score)) {
             TORUS_BENCH_SAY("%s:   tried %s: %s", torus_call_label(&race->workload->call).text,
@@ -191,7 +191,7 @@ torus_result_t torus_measure_best_forced(torus_bench_t *bench, const torus_conte
                    .workload = workload,
                    .failure = {.contender = *forced, .drops = TORUS_UNKNOWN}};
     bool available = torus_contender_available(forced, &workload->call, &race.failure.why);
-    if (!torus_team_all(&bench->team, available, &race.failure.why)) {
+    if (!torus_world_all(&bench->world, available, &race.failure.why)) {
         return race.failure;
     }
     enter_algorithms(&race, *forced);

@@ -49,7 +49,7 @@ static bool written(torus_error_t *error)
 static bool compare(torus_bench_t *bench, torus_error_t *error)
 {
     torus_cluster_t cluster;
-    bool ok = torus_cluster_open(&cluster, &bench->team, bench->options->topology, error)
+    bool ok = torus_cluster_open(&cluster, &bench->world, bench->options->topology, error)
               && torus_compare(bench, &cluster, error);
     torus_cluster_close(&cluster);
     return ok;
@@ -57,9 +57,9 @@ static bool compare(torus_bench_t *bench, torus_error_t *error)
 
 static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
 {
-    const torus_bench_group_t *team = &bench->team;
-    if (!torus_team_all(team, parsed && usable(bench->options, team->size, error), error)) {
-        if (0 == team->rank) {
+    const torus_bench_world_t *world = &bench->world;
+    if (!torus_world_all(world, parsed && usable(bench->options, world->size, error), error)) {
+        if (0 == world->rank) {
             TORUS_BENCH_SAY("%s", error->text);
             fputs("Try 'torus-bench --help'.\n", stderr);
         }
@@ -67,8 +67,8 @@ static int run(torus_bench_t *bench, bool parsed, torus_error_t *error)
     }
     bool ok = torus_bench_start(bench, error)
               && (bench->options->tune ? torus_tune(bench, error) : compare(bench, error))
-              && torus_team_all(team, written(error), error);
-    if (!ok && 0 == team->rank) {
+              && torus_world_all(world, written(error), error);
+    if (!ok && 0 == world->rank) {
         TORUS_BENCH_SAY("%s", error->text);
     }
     torus_bench_stop(bench);
@@ -97,16 +97,16 @@ int main(int argc, char **argv)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
     torus_bench_t bench = {.options = &options};
-    torus_team_open(&bench.team, torus_fallback_world());
-    if (misled_mpirun && 0 == bench.team.rank) {
+    torus_world_open(&bench.world, torus_comm_without_plugin());
+    if (misled_mpirun && 0 == bench.world.rank) {
         TORUS_BENCH_SAY(
             "mpirun took --tune for its own option, so ignore what it says of a variable "
             "file; put --tune last to avoid that");
     }
     int status = run(&bench, parsed, &error);
     /* mpirun ends the job when one rank fails, so rank 0 alone does, once it has said why. */
-    status = 0 == bench.team.rank ? status : EXIT_SUCCESS;
-    torus_team_close(&bench.team);
+    status = 0 == bench.world.rank ? status : EXIT_SUCCESS;
+    torus_world_close(&bench.world);
     /* Open MPI 4.1 crashes if these two change places. */
     MPI_T_finalize();
     MPI_Finalize();

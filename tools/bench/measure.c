@@ -14,12 +14,12 @@
 
 /* Enough that no algorithm falls back to another for want of elements, and no more. */
 #define TINY_BYTES_PER_RANK 8
-#define LONGEST_NAP 2e-3
-#define SHORTEST_NAP 100e-6
+#define MAX_NAP 2e-3
+#define MIN_NAP 100e-6
 #define BARRIER_DELAY 5e-3
 #define LEARNING_CALLS 20
 
-/* Seconds. Planning is lost in a call longer than the first, and jitter in one past the second. */
+/* Seconds. Planning shows in the time of a short call, and jitter in that of a tiny one. */
 #define SHORT_CALL 20e-3
 #define TINY_CALL 1e-3
 #define TINY_REPEATS 5
@@ -61,12 +61,12 @@ double torus_median(double *values, int32_t count)
 static bool read_drops(const torus_bench_t *bench, int64_t *drops, torus_error_t *error)
 {
     *drops = 0;
-    bool ok = 0 != bench->team.rank
+    bool ok = 0 != bench->world.rank
               || TORUS_OK == torus_drops_read(bench->options->drops_command, drops, error);
     double values[] = {(double) *drops};
-    torus_team_max(&bench->team, values, 1, LONGEST_NAP);
+    torus_world_max(&bench->world, values, 1, MAX_NAP);
     *drops = (int64_t) values[0];
-    return torus_team_all(&bench->team, ok, error);
+    return torus_world_all(&bench->world, ok, error);
 }
 
 static int64_t count_drops(torus_bench_t *bench)
@@ -74,7 +74,7 @@ static int64_t count_drops(torus_bench_t *bench)
     int64_t drops = TORUS_UNKNOWN;
     torus_error_t error;
     if (bench->counts_drops && !read_drops(bench, &drops, &error)) {
-        if (0 == bench->team.rank) {
+        if (0 == bench->world.rank) {
             TORUS_BENCH_SAY("%s", error.text);
         }
         bench->counts_drops = false;
@@ -85,29 +85,29 @@ static int64_t count_drops(torus_bench_t *bench)
 }
 
 /* A topology that cannot be read is the plug-in's to report, and it then learns nothing. */
-static bool are_links_guessed(const torus_bench_group_t *team)
+static bool are_links_guessed(const torus_bench_world_t *world)
 {
     torus_bench_site_t site;
     torus_error_t ignored = {""};
-    if (0 == torus_team_largest(team, torus_cvar_exists(TORUS_LEARN))) {
+    if (0 == torus_world_largest(world, torus_cvar_exists(TORUS_LEARN))) {
         return false;
     }
-    bool guessed = torus_site_find(&site, team, &ignored) && torus_site_is_guessed(&site);
+    bool guessed = torus_site_find(&site, world, &ignored) && torus_site_is_guessed(&site);
     torus_site_free(&site);
-    return torus_team_largest(team, guessed) > 0;
+    return torus_world_largest(world, guessed) > 0;
 }
 
 bool torus_bench_start(torus_bench_t *bench, torus_error_t *error)
 {
-    bench->seats = calloc((size_t) bench->team.size, sizeof(int32_t));
+    bench->seats = calloc((size_t) bench->world.size, sizeof(int32_t));
     torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
-    if (!torus_team_all(&bench->team, NULL != bench->seats, error)) {
+    if (!torus_world_all(&bench->world, NULL != bench->seats, error)) {
         return false;
     }
-    bench->links_guessed = are_links_guessed(&bench->team);
+    bench->links_guessed = are_links_guessed(&bench->world);
     /* The command may come from the environment, of which only rank 0's counts. */
-    bool wanted = 0 == bench->team.rank && NULL != bench->options->drops_command;
-    bench->counts_drops = torus_team_largest(&bench->team, wanted) > 0;
+    bool wanted = 0 == bench->world.rank && NULL != bench->options->drops_command;
+    bench->counts_drops = torus_world_largest(&bench->world, wanted) > 0;
     return !bench->counts_drops || read_drops(bench, &bench->settled_drops, error);
 }
 
@@ -118,7 +118,7 @@ void torus_bench_stop(torus_bench_t *bench)
 
 void torus_bench_reset_seats(torus_bench_t *bench)
 {
-    for (int32_t rank = 0; rank < bench->team.size; ++rank) {
+    for (int32_t rank = 0; rank < bench->world.size; ++rank) {
         bench->seats[rank] = rank < bench->options->grid.size ? rank : TORUS_OFF_GRID;
     }
 }
@@ -132,8 +132,8 @@ static void settle(torus_bench_t *bench)
     }
     int64_t drops = count_drops(bench);
     if (TORUS_UNKNOWN == drops || drops != bench->settled_drops) {
-        double until = torus_team_now(&bench->team) + 1e-3 * bench->options->settle_ms;
-        torus_team_idle_until(&bench->team, until, LONGEST_NAP);
+        double until = torus_world_now(&bench->world) + 1e-3 * bench->options->settle_ms;
+        torus_world_idle_until(&bench->world, until, MAX_NAP);
     }
     bench->settled_drops = drops;
     bench->disturbed = false;
@@ -144,8 +144,8 @@ bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call
 {
     const torus_mesh_t *grid = &bench->options->grid;
     *workload = (torus_workload_t){.call = *call,
-                                   .rank = bench->team.rank,
-                                   .size = bench->team.size,
+                                   .rank = bench->world.rank,
+                                   .size = bench->world.size,
                                    .root = bench->options->root,
                                    .seed = (uint64_t) bench->options->seed,
                                    /* Rules go by the largest block. */
@@ -158,8 +158,8 @@ bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call
         torus_workload_seat(workload, TORUS_OFF_GRID);
     }
     torus_fail(error, TORUS_ERR_MEMORY, "%s: rank %d is out of memory", torus_call_label(call).text,
-               bench->team.rank);
-    if (!torus_team_all(&bench->team, torus_workload_allocate(workload), error)) {
+               bench->world.rank);
+    if (!torus_world_all(&bench->world, torus_workload_allocate(workload), error)) {
         torus_workload_release(workload);
         return false;
     }
@@ -180,54 +180,54 @@ static void take_seat(torus_workload_t *workload, const torus_entry_t *entry)
  * All ranks start at one agreed moment, when the barrier's messages are gone; this one delay
  * seconds later. A rank that has finished sleeps, and says so only once the call should be over.
  */
-static span_t run_together(torus_bench_group_t *team, const torus_workload_t *workload,
+static span_t run_together(torus_bench_world_t *world, const torus_workload_t *workload,
                            MPI_Comm comm, double expected, double delay,
                            double moments[MOMENT_COUNT])
 {
-    double nap = fmin(fmax(expected / 20, SHORTEST_NAP), LONGEST_NAP);
-    torus_team_largest(team, 0);
-    torus_team_set_clocks(team);
-    double due = torus_team_now(team) + team->lead;
-    torus_team_max(team, &due, 1, 0);
-    torus_team_spin_until(team, due + delay);
+    double nap = fmin(fmax(expected / 20, MIN_NAP), MAX_NAP);
+    torus_world_largest(world, 0);
+    torus_world_set_clocks(world);
+    double due = torus_world_now(world) + world->lead;
+    torus_world_max(world, &due, 1, 0);
+    torus_world_spin_until(world, due + delay);
 
-    double start = torus_team_now(team);
+    double start = torus_world_now(world);
     torus_workload_run(workload, comm);
-    double end = torus_team_now(team);
+    double end = torus_world_now(world);
 
-    torus_team_idle_until(team, due + 1.05 * expected, nap);
+    torus_world_idle_until(world, due + 1.05 * expected, nap);
     moments[FIRST_START] = workload->idle ? -INFINITY : -start;
     moments[LAST_END] = workload->idle ? -INFINITY : end;
     moments[LONGEST] = end - start;
-    torus_team_max(team, moments, MOMENT_COUNT, nap);
+    torus_world_max(world, moments, MOMENT_COUNT, nap);
     return (span_t){start, end};
 }
 
 /* Each row has a barrier of its own, and need not wait for another's. */
-static bool barrier_held(const torus_bench_group_t *team, const torus_workload_t *workload,
+static bool barrier_held(const torus_bench_world_t *world, const torus_workload_t *workload,
                          span_t own)
 {
     int32_t rows = NULL == workload->grid ? 1 : torus_mesh_calling_rows(workload->grid);
     bool held = true;
     for (int32_t row = 0; row < rows; ++row) {
         bool member = !workload->idle && row == workload->row;
-        double last_start = torus_team_largest(team, member ? own.start : -INFINITY);
-        held = held && (!member || own.end + 2 * team->clock_error >= last_start);
+        double last_start = torus_world_largest(world, member ? own.start : -INFINITY);
+        held = held && (!member || own.end + 2 * world->clock_error >= last_start);
     }
     return held;
 }
 
-static bool check_call(const torus_bench_group_t *team, const torus_workload_t *workload,
+static bool check_call(const torus_bench_world_t *world, const torus_workload_t *workload,
                        span_t own, torus_error_t *error)
 {
     if (TORUS_BARRIER == workload->call.collective->pattern) {
         torus_fail(error, TORUS_ERR_INPUT, "a rank left the barrier before the last one entered");
-        return torus_team_all(team, barrier_held(team, workload, own), error);
+        return torus_world_all(world, barrier_held(world, workload, own), error);
     }
     torus_error_t cause = {""};
     bool right = torus_workload_check(workload, &cause);
-    torus_fail(error, TORUS_ERR_INPUT, "on rank %d, %s", team->rank, cause.text);
-    return torus_team_all(team, right, error);
+    torus_fail(error, TORUS_ERR_INPUT, "on rank %d, %s", world->rank, cause.text);
+    return torus_world_all(world, right, error);
 }
 
 /* Returns the seconds from the first rank's start to the last rank's finish, so that ranks which
@@ -238,9 +238,9 @@ static double time_call(torus_bench_t *bench, torus_workload_t *workload, MPI_Co
     double moments[MOMENT_COUNT];
     torus_error_t error;
     torus_workload_fill(workload);
-    span_t own = run_together(&bench->team, workload, comm, expected, delay, moments);
+    span_t own = run_together(&bench->world, workload, comm, expected, delay, moments);
     bench->disturbed = true;
-    if (!check_call(&bench->team, workload, own, &error) && TORUS_WRONG != result->verdict) {
+    if (!check_call(&bench->world, workload, own, &error) && TORUS_WRONG != result->verdict) {
         result->verdict = TORUS_WRONG;
         result->why = error;
         bench->failed = true;
@@ -261,7 +261,7 @@ static void open_connections(torus_bench_t *bench, torus_bench_call_t call,
                              const torus_entry_t *entry, torus_result_t *result)
 {
     bool vector = torus_collective_is_vector(call.collective);
-    size_t tiny = (size_t) TINY_BYTES_PER_RANK * (size_t) (vector ? bench->team.size : 8);
+    size_t tiny = (size_t) TINY_BYTES_PER_RANK * (size_t) (vector ? bench->world.size : 8);
     torus_workload_t workload;
     torus_error_t ignored;
     call.bytes = call.bytes < tiny ? call.bytes : tiny;
@@ -280,7 +280,7 @@ static int32_t learning_calls(const torus_bench_t *bench)
         0 == strcmp(mode.text, "on") || (0 == strcmp(mode.text, "auto") && bench->links_guessed);
     int32_t usual = learns ? LEARNING_CALLS : 0;
     int32_t asked = bench->options->learning;
-    return (int32_t) torus_team_largest(&bench->team, TORUS_AS_NEEDED == asked ? usual : asked);
+    return (int32_t) torus_world_largest(&bench->world, TORUS_AS_NEEDED == asked ? usual : asked);
 }
 
 /* As an application would call: unchecked, and with only a barrier in between. */
@@ -293,22 +293,22 @@ static void let_learn(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm
     }
     for (int32_t i = 0; i < count; ++i) {
         double nothing = 0;
-        torus_team_max(&bench->team, &nothing, 1, 0);
+        torus_world_max(&bench->world, &nothing, 1, 0);
         torus_workload_run(workload, comm);
     }
-    torus_team_largest(&bench->team, 0);
+    torus_world_largest(&bench->world, 0);
 }
 
 static bool begin(const torus_bench_t *bench, const torus_contender_t *contender,
                   torus_workload_t *workload, torus_entry_t *entry, torus_result_t *result)
 {
     *result = (torus_result_t){.contender = *contender, .drops = TORUS_UNKNOWN};
-    if (!torus_entry_open(entry, &bench->team, workload->grid, contender, &workload->call,
+    if (!torus_entry_open(entry, &bench->world, workload->grid, contender, &workload->call,
                           &result->why)) {
         return false;
     }
     if (NULL != workload->grid) {
-        MPI_Gather(&entry->seat, 1, MPI_INT, bench->seats, 1, MPI_INT, 0, bench->team.comm);
+        MPI_Gather(&entry->seat, 1, MPI_INT, bench->seats, 1, MPI_INT, 0, bench->world.comm);
     }
     take_seat(workload, entry);
     result->verdict = TORUS_RIGHT;

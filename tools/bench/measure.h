@@ -15,14 +15,13 @@
 
 typedef struct {
     const torus_options_t *options;
-    torus_bench_group_t team;
+    torus_bench_world_t world;
     bool links_guessed; /* so that torus learns, unless it is told otherwise */
     bool counts_drops;
     int64_t settled_drops; /* the count when the network was last known to be calm */
     bool disturbed;        /* calls were made since then */
     bool failed;           /* a result was wrong, or the drops command broke */
-    int32_t
-        *seats; /* by rank in the job: its rank in the latest grid. Only rank 0's are filled in. */
+    int32_t *seats;        /* on rank 0, by rank in the job: its rank in the latest grid */
 } torus_bench_t;
 
 typedef enum {

@@ -75,7 +75,7 @@ static int32_t count_hosts(const tally_t *tally, const torus_workload_t *row)
     return count;
 }
 
-/* A row asks of a link that divides it what the whole job would, if no other rank had data. */
+/* A row's load on a link between its members is the job's load if no other rank had data. */
 static void add_shares(const tally_t *tally, const torus_workload_t *row)
 {
     const torus_placement_t *placement = tally->placement;

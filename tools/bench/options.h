@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The command line. */
+/* Parses and checks torus-bench's command line. */
 
 #ifndef TORUS_BENCH_OPTIONS_H
 #define TORUS_BENCH_OPTIONS_H

@@ -67,26 +67,26 @@ static bool place(torus_bench_site_t *site, const whereabouts_t *all, const char
            && TORUS_OK == torus_placement_create(site->tree, names, size, &site->placement);
 }
 
-bool torus_site_find(torus_bench_site_t *site, const torus_bench_group_t *team,
+bool torus_site_find(torus_bench_site_t *site, const torus_bench_world_t *world,
                      torus_error_t *error)
 {
     whereabouts_t own = {"", ""};
     torus_error_t problem = {""};
-    whereabouts_t *all = calloc((size_t) team->size, sizeof(*all));
-    const char **names = calloc(2 * (size_t) team->size, sizeof(*names));
+    whereabouts_t *all = calloc((size_t) world->size, sizeof(*all));
+    const char **names = calloc(2 * (size_t) world->size, sizeof(*names));
     *site = (torus_bench_site_t){.tree = NULL};
     bool readable = read_own(site, &own, &problem);
     bool ok = NULL != all && NULL != names;
     torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
-    if (torus_team_all(team, ok, error) && ok) {
+    if (torus_world_all(world, ok, error) && ok) {
         /* Not an Allgather, which would open connections that no contender asked for. */
         MPI_Datatype record = MPI_DATATYPE_NULL;
         MPI_Type_contiguous(sizeof(own), MPI_CHAR, &record);
         MPI_Type_commit(&record);
-        MPI_Gather(&own, 1, record, all, 1, record, 0, team->comm);
-        MPI_Bcast(all, team->size, record, 0, team->comm);
+        MPI_Gather(&own, 1, record, all, 1, record, 0, world->comm);
+        MPI_Bcast(all, world->size, record, 0, world->comm);
         MPI_Type_free(&record);
-        ok = place(site, all, names, team->size);
+        ok = place(site, all, names, world->size);
         if (ok && !readable && !site->addressed) {
             *error = problem;
             ok = false;
@@ -94,7 +94,7 @@ bool torus_site_find(torus_bench_site_t *site, const torus_bench_group_t *team,
     }
     free(all);
     free(names);
-    return torus_team_all(team, ok, error);
+    return torus_world_all(world, ok, error);
 }
 
 void torus_site_free(torus_bench_site_t *site)

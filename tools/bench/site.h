@@ -8,8 +8,8 @@
 #ifndef TORUS_BENCH_SITE_H
 #define TORUS_BENCH_SITE_H
 
-#include "team.h"
 #include "topology/placement.h"
+#include "world.h"
 
 /* Every rank holds the same. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } torus_bench_site_t;
 
 /* Collective, and false on all ranks if one cannot read the file. Free the site either way. */
-bool torus_site_find(torus_bench_site_t *site, const torus_bench_group_t *team,
+bool torus_site_find(torus_bench_site_t *site, const torus_bench_world_t *world,
                      torus_error_t *error);
 
 void torus_site_free(torus_bench_site_t *site);

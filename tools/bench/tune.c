@@ -162,7 +162,7 @@ static torus_recipe_t learn(tuner_t *tuner, size_t bytes)
         if (!tuner->failed) {
             bool ok = TORUS_OK == torus_learner_report(&learner, &spec, outcome);
             torus_fail(tuner->error, TORUS_ERR_MEMORY, "out of memory");
-            tuner->failed = !torus_team_all(&tuner->bench->team, ok, tuner->error);
+            tuner->failed = !torus_world_all(&tuner->bench->world, ok, tuner->error);
         }
     }
     return learner.recipe;
@@ -222,7 +222,7 @@ static size_t bisect(tuner_t *tuner, const torus_recipe_t *next, const torus_rec
 static range_t range_of(const torus_bench_t *bench, const torus_bench_collective_t *collective)
 {
     const torus_options_t *options = bench->options;
-    size_t blocks = torus_collective_is_vector(collective) ? 1 : (size_t) bench->team.size;
+    size_t blocks = torus_collective_is_vector(collective) ? 1 : (size_t) bench->world.size;
     size_t min = SIZE_MAX;
     size_t max = 0;
     for (int32_t i = 0; i < options->call_count; ++i) {
@@ -257,7 +257,7 @@ static int32_t find_rules(tuner_t *tuner, torus_rule_t rules[TORUS_MAX_RULES])
                    && beats(tuner, &winner, last, bytes, MARGIN)) {
             rules[count++] = (torus_rule_t){bisect(tuner, &winner, last, previous, bytes), winner};
         }
-        if (!tuner->failed && 0 == tuner->bench->team.rank) {
+        if (!tuner->failed && 0 == tuner->bench->world.rank) {
             torus_bench_call_t call = tuner->call;
             call.bytes = bytes;
             TORUS_BENCH_SAY("%s: %s: %s", torus_call_label(&call).text, describe(&winner).text,
@@ -293,20 +293,20 @@ static torus_status_t record(tuner_t *tuner, const torus_rule_t *list, int32_t c
 
 static bool tune_collective(tuner_t *tuner, const torus_bench_call_t *call)
 {
-    const torus_bench_group_t *team = &tuner->bench->team;
-    const double start = torus_team_now(team);
+    const torus_bench_world_t *world = &tuner->bench->world;
+    const double start = torus_world_now(world);
     torus_rule_t list[TORUS_MAX_RULES];
     tuner->call = *call;
     tuner->timings = 0;
     int32_t count = find_rules(tuner, list);
     unload(tuner);
-    bool ok = count > 0 && (0 != team->rank || TORUS_OK == record(tuner, list, count));
-    if (ok && 0 == team->rank) {
+    bool ok = count > 0 && (0 != world->rank || TORUS_OK == record(tuner, list, count));
+    if (ok && 0 == world->rank) {
         TORUS_BENCH_SAY("%s: %d rule%s, from %d timings in %s", call->name, count,
                         1 == count ? "" : "s", tuner->timings,
-                        torus_format_seconds(torus_team_now(team) - start).text);
+                        torus_format_seconds(torus_world_now(world) - start).text);
     }
-    return torus_team_all(team, ok, tuner->error);
+    return torus_world_all(world, ok, tuner->error);
 }
 
 /* Whatever would waste the whole search is found before it starts. */
@@ -319,7 +319,7 @@ static bool is_ready(tuner_t *tuner)
         torus_fail(tuner->error, TORUS_ERR_INPUT, "cannot tune: %s", cause.text);
         return false;
     }
-    if (0 != tuner->bench->team.rank) {
+    if (0 != tuner->bench->world.rank) {
         return true;
     }
     return TORUS_OK
@@ -332,7 +332,7 @@ static void announce(const tuner_t *tuner)
 {
     const char *output = tuner->bench->options->output;
     const int32_t hosts = tuner->site.placement->host_count;
-    TORUS_BENCH_SAY("tuning %d ranks on %d host%s; the rules go to %s", tuner->bench->team.size,
+    TORUS_BENCH_SAY("tuning %d ranks on %d host%s; the rules go to %s", tuner->bench->world.size,
                     hosts, 1 == hosts ? "" : "s", NULL == output ? "stdout" : output);
     if (1 == hosts) {
         TORUS_BENCH_SAY("on one host, only a job with coll_torus_force will follow these rules");
@@ -351,17 +351,17 @@ static bool is_first_of_its_kind(const torus_options_t *options, int32_t index)
 bool torus_tune(torus_bench_t *bench, torus_error_t *error)
 {
     const torus_options_t *options = bench->options;
-    const torus_bench_group_t *team = &bench->team;
+    const torus_bench_world_t *world = &bench->world;
     tuner_t tuner = {.bench = bench, .error = error};
-    bool ok =
-        torus_site_find(&tuner.site, team, error) && torus_team_all(team, is_ready(&tuner), error);
-    if (ok && 0 == team->rank) {
+    bool ok = torus_site_find(&tuner.site, world, error)
+              && torus_world_all(world, is_ready(&tuner), error);
+    if (ok && 0 == world->rank) {
         announce(&tuner);
     }
     for (int32_t i = 0; ok && i < options->call_count; ++i) {
         ok = !is_first_of_its_kind(options, i) || tune_collective(&tuner, &options->calls[i]);
     }
-    if (ok && 0 == team->rank && NULL == options->output) {
+    if (ok && 0 == world->rank && NULL == options->output) {
         torus_rules_write(tuner.rules, stdout);
     }
     torus_rules_free(tuner.rules);

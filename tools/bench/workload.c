@@ -78,7 +78,7 @@ static int32_t party(const torus_workload_t *workload, int32_t who, int32_t bloc
     }
 }
 
-static int32_t most_blocks(const torus_workload_t *workload, const torus_bench_layout_t *layout)
+static int32_t max_blocks(const torus_workload_t *workload, const torus_bench_layout_t *layout)
 {
     if (TORUS_NEIGHBOUR == layout->from || TORUS_SIDE == layout->to) {
         return 2 * workload->grid->ndims;
@@ -90,7 +90,7 @@ static int32_t count_blocks(const torus_workload_t *workload, const torus_bench_
 {
     torus_holders_t mine = workload->rank == workload->root ? TORUS_AT_ROOT : TORUS_AT_OTHERS;
     bool holds = TORUS_AT_ALL == layout->holders || mine == layout->holders;
-    return holds && !workload->idle ? most_blocks(workload, layout) : 0;
+    return holds && !workload->idle ? max_blocks(workload, layout) : 0;
 }
 
 size_t torus_workload_block(const torus_workload_t *workload, int32_t from, int32_t to)
@@ -132,7 +132,7 @@ static void lay_out(const torus_workload_t *workload, const torus_bench_layout_t
 static bool allocate_operand(const torus_workload_t *workload, const torus_bench_layout_t *layout,
                              torus_operand_t *operand)
 {
-    size_t blocks = (size_t) most_blocks(workload, layout);
+    size_t blocks = (size_t) max_blocks(workload, layout);
     operand->counts = calloc(blocks, sizeof(int));
     operand->displs = calloc(blocks, sizeof(int));
     operand->offsets = calloc(blocks, sizeof(MPI_Aint));
@@ -150,7 +150,7 @@ bool torus_workload_allocate(torus_workload_t *workload)
 {
     const torus_bench_collective_t *collective = workload->call.collective;
     torus_bench_arguments_t *arguments = &workload->arguments;
-    int32_t blocks = most_blocks(workload, &collective->out);
+    int32_t blocks = max_blocks(workload, &collective->out);
     *arguments = (torus_bench_arguments_t){
         .count = (int) (workload->call.bytes / torus_collective_element(collective)),
         .type = torus_collective_sums(collective) ? MPI_UINT32_T : MPI_BYTE,

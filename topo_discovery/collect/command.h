@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The entry point of torus-topo collect, which describes this machine's cables. */
+
 #ifndef TORUS_COLLECT_COMMAND_H
 #define TORUS_COLLECT_COMMAND_H
 

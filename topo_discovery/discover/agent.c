@@ -24,7 +24,7 @@
 #define RETRIES 1
 #define ROWS_A_REQUEST 40
 #define MAX_ROWS 500000
-#define LONGEST_VALUE 255
+#define MAX_VALUE 255
 /* The time for one switch, in timeouts, and at least in seconds. */
 #define ALLOWANCE 100
 #define MIN_ALLOWANCE 60
@@ -276,7 +276,7 @@ static void add_cell(walk_t *walk, const netsnmp_variable_list *variable)
             (uint32_t) variable->name[walk->root_length + (size_t) cell->index_length];
     }
     if (ASN_OCTET_STR == variable->type) {
-        cell->length = variable->val_len < LONGEST_VALUE ? variable->val_len : LONGEST_VALUE;
+        cell->length = variable->val_len < MAX_VALUE ? variable->val_len : MAX_VALUE;
     } else if (ASN_INTEGER == variable->type) {
         cell->number = *variable->val.integer;
     } else if (ASN_GAUGE == variable->type) {

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* Asks switches over SNMP, and adds their answers to a survey. */
+
 #ifndef TORUS_DISCOVER_ASK_H
 #define TORUS_DISCOVER_ASK_H
 

@@ -14,8 +14,8 @@
 #include "discover/records.h"
 
 #define DEFAULT_TIMEOUT 2
-#define SHORTEST_TIMEOUT 0.01
-#define LONGEST_TIMEOUT 600
+#define MIN_TIMEOUT 0.01
+#define MAX_TIMEOUT 600
 #define VERSION_OPTION 256 /* no letter */
 
 enum {
@@ -78,8 +78,7 @@ static int set_timeout(request_t *request, const char *text)
     char *end = NULL;
 
     request->timeout = strtod(text, &end);
-    if ('\0' == *end && SHORTEST_TIMEOUT <= request->timeout
-        && request->timeout <= LONGEST_TIMEOUT) {
+    if ('\0' == *end && MIN_TIMEOUT <= request->timeout && request->timeout <= MAX_TIMEOUT) {
         return GO_ON;
     }
     return refuse("--timeout takes 0.01 to 600 seconds, not ", text);

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The entry point of torus-topo discover, which makes a topology file from records and SNMP. */
+
 #ifndef TORUS_DISCOVER_COMMAND_H
 #define TORUS_DISCOVER_COMMAND_H
 

@@ -22,7 +22,7 @@ typedef struct {
 } search_t;
 
 /* Breadth first from the sources at the head of the queue, over links of at least this rate. */
-static void spread(const search_t *search, int32_t sources, double least_rate)
+static void spread(const search_t *search, int32_t sources, double min_rate)
 {
     for (int32_t i = 0; i < search->count; ++i) {
         search->distances[i] = TORUS_NONE;
@@ -37,7 +37,7 @@ static void spread(const search_t *search, int32_t sources, double least_rate)
             const int32_t to = vertex->arcs[i].to;
 
             if (TORUS_NONE == search->distances[to] && !search->vertices[to].is_bypassed
-                && vertex->arcs[i].trunk->rate >= least_rate) {
+                && vertex->arcs[i].trunk->rate >= min_rate) {
                 search->distances[to] = search->distances[search->queue[head]] + 1;
                 search->queue[tail++] = to;
             }
@@ -45,10 +45,10 @@ static void spread(const search_t *search, int32_t sources, double least_rate)
     }
 }
 
-static void spread_from(const search_t *search, int32_t source, double least_rate)
+static void spread_from(const search_t *search, int32_t source, double min_rate)
 {
     search->queue[0] = source;
-    spread(search, 1, least_rate);
+    spread(search, 1, min_rate);
 }
 
 /* A management switch that is cabled to every other would otherwise look like the top. */
@@ -139,7 +139,8 @@ static int32_t find_centre(const search_t *search, const int32_t *distances)
  * Whether a switch stands beside the root: spines share most of their neighbours, and the planes
  * of a fat tree, which share none, are equally far from every leaf. A tree has no such pair.
  */
-static bool is_twin(const search_t *search, int32_t root, const int32_t *from_root, int32_t other)
+static bool is_beside_root(const search_t *search, int32_t root, const int32_t *from_root,
+                           int32_t other)
 {
     const bool has_hosts = 0 != search->vertices[other].host_count;
     int32_t neighbours = 0;
@@ -170,7 +171,7 @@ static void copy_distances(const search_t *search, int32_t source, int32_t *dist
     memcpy(distances, search->distances, (size_t) search->count * sizeof(*distances));
 }
 
-/* Marks the root and its twins, and leaves the distances from the root. */
+/* Marks the root and the switches beside it, and leaves the distances from the root. */
 static void mark_top(const search_t *search, int32_t root, int32_t *distances)
 {
     torus_vertex_t *vertices = search->vertices;
@@ -182,7 +183,7 @@ static void mark_top(const search_t *search, int32_t root, int32_t *distances)
         leaves += distances[i] > 0 && 0 != vertices[i].host_count;
     }
     for (int32_t i = 0; 0 != leaves && i < search->count; ++i) {
-        vertices[i].is_root |= distances[i] > 0 && is_twin(search, root, distances, i);
+        vertices[i].is_root |= distances[i] > 0 && is_beside_root(search, root, distances, i);
     }
 }
 

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* Reads the records that torus-topo collect writes into a survey. */
+
 #ifndef TORUS_DISCOVER_RECORDS_H
 #define TORUS_DISCOVER_RECORDS_H
 

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* IPv4 and IPv6 subnets, by which discover picks out the hosts' interfaces. */
+
 #ifndef TORUS_DISCOVER_SUBNET_H
 #define TORUS_DISCOVER_SUBNET_H
 

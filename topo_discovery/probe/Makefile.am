@@ -10,7 +10,7 @@ libsurvey_la_SOURCES = \
     misfits.c report.c report.h
 
 bin_PROGRAMS = torus-probe
-torus_probe_SOURCES = crew.c crew.h main.c streams.c streams.h
+torus_probe_SOURCES = main.c streams.c streams.h workers.c workers.h
 torus_probe_LDADD = libsurvey.la $(DISCOVERY_LIBS) $(MPI_LIBS) -lm
 dist_man_MANS = torus-probe.1
 

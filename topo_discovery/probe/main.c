@@ -7,9 +7,9 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-#include "probe/crew.h"
 #include "probe/report.h"
 #include "probe/streams.h"
+#include "probe/workers.h"
 
 #define EXIT_USAGE 2
 #define CARRY_ON (-1)
@@ -107,22 +107,22 @@ static torus_status_t judge(const options_t *options, int misfits, torus_error_t
     return TORUS_OK;
 }
 
-static torus_status_t probe(torus_probe_group_t *crew, const options_t *options,
+static torus_status_t probe(torus_worker_group_t *group, const options_t *options,
                             const torus_tree_t *file, torus_error_t *error)
 {
-    const char *const *names = (const char *const *) crew->names;
+    const char *const *names = (const char *const *) group->names;
     const int unlisted =
-        NULL == file ? 0 : torus_report_unlisted(file, names, crew->host_count, stdout);
+        NULL == file ? 0 : torus_report_unlisted(file, names, group->host_count, stdout);
 
     if (unlisted > 0) {
         return judge(options, unlisted, error);
     }
-    if (crew->host_count > TORUS_PROBE_MAX_HOSTS) {
+    if (group->host_count > TORUS_PROBE_MAX_HOSTS) {
         return torus_fail(error, TORUS_ERR_INPUT, "the job has %d hosts, and the limit is %d",
-                          crew->host_count, TORUS_PROBE_MAX_HOSTS);
+                          group->host_count, TORUS_PROBE_MAX_HOSTS);
     }
     const double start = torus_now();
-    torus_probe_survey_t survey = torus_survey_open(torus_crew_meter(crew), crew->host_count,
+    torus_probe_survey_t survey = torus_survey_open(torus_workers_meter(group), group->host_count,
                                                     options->is_quiet ? NULL : stderr);
     torus_status_t status = torus_survey_run(&survey, error);
 
@@ -139,14 +139,14 @@ static torus_status_t probe(torus_probe_group_t *crew, const options_t *options,
 
 static int lead(const options_t *options)
 {
-    torus_probe_group_t crew = torus_crew_gather(1e-3 * (double) options->milliseconds);
+    torus_worker_group_t group = torus_workers_gather(1e-3 * (double) options->milliseconds);
     torus_tree_t *file = NULL;
     torus_error_t error = {{0}};
     torus_status_t status =
         NULL == options->path ? TORUS_OK : torus_tree_read(options->path, &file, &error);
 
     if (TORUS_OK == status) {
-        status = probe(&crew, options, file, &error);
+        status = probe(&group, options, file, &error);
     }
     if (0 != fflush(stdout) && TORUS_OK == status) {
         status = torus_fail(&error, TORUS_ERR_INPUT, "cannot write to stdout");
@@ -155,7 +155,7 @@ static int lead(const options_t *options)
         fprintf(stderr, "torus-probe: %s\n", error.text);
     }
     torus_tree_free(file);
-    torus_crew_dismiss(&crew);
+    torus_workers_dismiss(&group);
     return TORUS_OK == status ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -175,7 +175,7 @@ int main(int argc, char **argv)
     if (0 == rank) {
         status = lead(&options);
     } else {
-        torus_crew_serve(rank);
+        torus_workers_serve(rank);
         status = EXIT_SUCCESS;
     }
     MPI_Finalize();

@@ -19,9 +19,9 @@
 /* Figures outside these are more often a wrong unit than a real network. */
 #define SLOWEST_LINK 10e6
 #define FASTEST_HOST 6.4e12
-#define SMALLEST_BUFFER 9000
-#define LARGEST_BUFFER ((size_t) 1 << 30)
-#define LONGEST_LATENCY 0.5
+#define MIN_BUFFER 9000
+#define MAX_BUFFER ((size_t) 1 << 30)
+#define MAX_LATENCY 0.5
 
 typedef struct {
     torus_check_t *check;
@@ -116,9 +116,9 @@ static void check_figures(torus_check_t *check, const torus_record_t *record)
          "HostLink", torus_spell_rate(own->host_rate)},
         {own->uplink_rate > 0 && own->uplink_rate < SLOWEST_LINK, "Uplink",
          torus_spell_uplink(own)},
-        {own->buffer > 0 && (own->buffer < SMALLEST_BUFFER || own->buffer > LARGEST_BUFFER),
-         "Buffer", torus_spell_size(own->buffer)},
-        {own->latency > LONGEST_LATENCY, "Latency", torus_spell_time(own->latency)},
+        {own->buffer > 0 && (own->buffer < MIN_BUFFER || own->buffer > MAX_BUFFER), "Buffer",
+         torus_spell_size(own->buffer)},
+        {own->latency > MAX_LATENCY, "Latency", torus_spell_time(own->latency)},
     };
 
     for (size_t i = 0; i < sizeof(figures) / sizeof(figures[0]); ++i) {

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Each takes the subcommand's name in argv[0], and returns the exit status. */
+/* torus-topo's subcommands. Each takes its name in argv[0], and returns the exit status. */
 
 #ifndef TORUS_TOPO_COMMANDS_H
 #define TORUS_TOPO_COMMANDS_H

@@ -27,14 +27,14 @@ typedef struct {
     int32_t lead;
 } ballot_t;
 
-static int32_t *no_twins(int32_t count)
+static int32_t *no_matches(int32_t count)
 {
-    int32_t *twins = torus_allocate((size_t) count, sizeof(*twins));
+    int32_t *matches = torus_allocate((size_t) count, sizeof(*matches));
 
     for (int32_t i = 0; i < count; ++i) {
-        twins[i] = TORUS_NONE;
+        matches[i] = TORUS_NONE;
     }
-    return twins;
+    return matches;
 }
 
 static bool open_side(torus_diff_side_t *side, const char *path)
@@ -49,10 +49,10 @@ static bool open_side(torus_diff_side_t *side, const char *path)
     for (int32_t i = 0; i < draft->record_count; ++i) {
         ++side->members[draft->records[i].switch_index];
     }
-    side->record_twin = no_twins(draft->record_count);
+    side->record_match = no_matches(draft->record_count);
     side->outline = torus_outline(side->tree);
-    side->switch_twin = no_twins(side->tree->switch_count);
-    side->host_twin = no_twins(side->tree->host_count);
+    side->switch_match = no_matches(side->tree->switch_count);
+    side->host_match = no_matches(side->tree->host_count);
     return true;
 }
 
@@ -60,34 +60,34 @@ static void close_side(torus_diff_side_t *side)
 {
     torus_site_close(&side->site);
     free(side->members);
-    free(side->record_twin);
+    free(side->record_match);
     free(side->outline);
-    free(side->switch_twin);
-    free(side->host_twin);
+    free(side->switch_match);
+    free(side->host_match);
 }
 
-/* Each must find the other, or n1 would be the twin of both n1.a and n1.b. */
+/* Each must find the other, or n1 would be the match of both n1.a and n1.b. */
 static void pair_hosts(torus_diff_t *diff)
 {
     const torus_tree_t *old = diff->old.tree;
     const torus_tree_t *new = diff->new.tree;
 
     for (int32_t i = 0; i < old->host_count; ++i) {
-        const int32_t twin = torus_tree_find_host(new, old->hosts[i].name);
+        const int32_t match = torus_tree_find_host(new, old->hosts[i].name);
 
-        if (TORUS_NONE != twin && i == torus_tree_find_host(old, new->hosts[twin].name)) {
-            diff->old.host_twin[i] = twin;
-            diff->new.host_twin[twin] = i;
+        if (TORUS_NONE != match && i == torus_tree_find_host(old, new->hosts[match].name)) {
+            diff->old.host_match[i] = match;
+            diff->new.host_match[match] = i;
         }
     }
 }
 
 static void pair_switches(torus_diff_t *diff, int32_t old, int32_t new)
 {
-    if ((TORUS_NONE != new) && TORUS_NONE == diff->old.switch_twin[old]
-        && TORUS_NONE == diff->new.switch_twin[new]) {
-        diff->old.switch_twin[old] = new;
-        diff->new.switch_twin[new] = old;
+    if ((TORUS_NONE != new) && TORUS_NONE == diff->old.switch_match[old]
+        && TORUS_NONE == diff->new.switch_match[new]) {
+        diff->old.switch_match[old] = new;
+        diff->new.switch_match[new] = old;
     }
 }
 
@@ -124,16 +124,17 @@ static void pair_by_members(torus_diff_t *diff)
     ballot_t *ballots = torus_allocate((size_t) old->switch_count, sizeof(*ballots));
 
     for (int32_t i = 0; i < old->host_count; ++i) {
-        if (TORUS_NONE != diff->old.host_twin[i]) {
-            vote(&ballots[old->hosts[i].leaf], new->hosts[diff->old.host_twin[i]].leaf);
+        if (TORUS_NONE != diff->old.host_match[i]) {
+            vote(&ballots[old->hosts[i].leaf], new->hosts[diff->old.host_match[i]].leaf);
         }
     }
     for (int32_t i = old->switch_count - 1; i >= 0; --i) {
         if (ballots[i].lead > 0) {
             pair_switches(diff, i, ballots[i].candidate);
         }
-        if (0 != i && TORUS_NONE != diff->old.switch_twin[i]) {
-            vote(&ballots[old->switches[i].parent], new->switches[diff->old.switch_twin[i]].parent);
+        if (0 != i && TORUS_NONE != diff->old.switch_match[i]) {
+            vote(&ballots[old->switches[i].parent],
+                 new->switches[diff->old.switch_match[i]].parent);
         }
     }
     free(ballots);
@@ -158,7 +159,7 @@ static void report_presence(torus_diff_t *diff, const torus_diff_side_t *side, c
 static void compare_places(torus_diff_t *diff, const char *kind, const char *name, int32_t old,
                            int32_t new)
 {
-    if (TORUS_NONE == old || TORUS_NONE == new ? old == new : diff->old.switch_twin[old] == new) {
+    if (TORUS_NONE == old || TORUS_NONE == new ? old == new : diff->old.switch_match[old] == new) {
         return;
     }
     char *from = place(&diff->old, old);
@@ -180,16 +181,16 @@ static void compare_figure(torus_diff_t *diff, const char *name, const char *key
 }
 
 /* Figures are compared as torus uses them, so it does not matter which line gives one. */
-static void compare_figures(torus_diff_t *diff, int32_t index, int32_t twin)
+static void compare_figures(torus_diff_t *diff, int32_t index, int32_t match)
 {
     const torus_switch_t *old = &diff->old.tree->filled[index];
-    const torus_switch_t *new = &diff->new.tree->filled[twin];
+    const torus_switch_t *new = &diff->new.tree->filled[match];
 
-    if (diff->old.outline[index].own_hosts > 0 && diff->new.outline[twin].own_hosts > 0) {
+    if (diff->old.outline[index].own_hosts > 0 && diff->new.outline[match].own_hosts > 0) {
         compare_figure(diff, new->name, "HostLink", torus_spell_rate(old->host_rate),
                        torus_spell_rate(new->host_rate));
     }
-    if (0 != index && 0 != twin) {
+    if (0 != index && 0 != match) {
         compare_figure(diff, new->name, "Uplink", torus_spell_uplink(old), torus_spell_uplink(new));
         compare_figure(diff, new->name, "Latency", torus_spell_time(old->latency),
                        torus_spell_time(new->latency));
@@ -198,14 +199,14 @@ static void compare_figures(torus_diff_t *diff, int32_t index, int32_t twin)
                    torus_spell_size(new->buffer));
 }
 
-static void compare_names(torus_diff_t *diff, int32_t index, int32_t twin)
+static void compare_names(torus_diff_t *diff, int32_t index, int32_t match)
 {
     const char *old = diff->old.tree->switches[index].name;
-    const char *new = diff->new.tree->switches[twin].name;
+    const char *new = diff->new.tree->switches[match].name;
 
     /* The name of merged switches is only that of the first in the file. */
-    if (0 != strcmp(old, new) && diff->old.members[index] < 2 && diff->new.members[twin] < 2) {
-        char *hosts = torus_own_hosts(diff->new.tree, &diff->new.outline[twin]);
+    if (0 != strcmp(old, new) && diff->old.members[index] < 2 && diff->new.members[match] < 2) {
+        char *hosts = torus_own_hosts(diff->new.tree, &diff->new.outline[match]);
 
         torus_say(stdout, "switch %s: renamed to %s%s%s", old, new, '\0' == *hosts ? "" : ", with ",
                   hosts);
@@ -221,19 +222,19 @@ static void compare_switches(torus_diff_t *diff)
 
     for (int32_t i = 0; i < old->switch_count; ++i) {
         const torus_switch_t *own = &old->switches[i];
-        const int32_t twin = diff->old.switch_twin[i];
+        const int32_t match = diff->old.switch_match[i];
 
-        if (TORUS_NONE == twin) {
+        if (TORUS_NONE == match) {
             report_presence(diff, &diff->old, "switch", own->name, own->parent);
             continue;
         }
-        compare_names(diff, i, twin);
-        compare_places(diff, "switch", new->switches[twin].name, own->parent,
-                       new->switches[twin].parent);
-        compare_figures(diff, i, twin);
+        compare_names(diff, i, match);
+        compare_places(diff, "switch", new->switches[match].name, own->parent,
+                       new->switches[match].parent);
+        compare_figures(diff, i, match);
     }
     for (int32_t i = 0; i < new->switch_count; ++i) {
-        if (TORUS_NONE == diff->new.switch_twin[i]) {
+        if (TORUS_NONE == diff->new.switch_match[i]) {
             report_presence(diff, &diff->new, "switch", new->switches[i].name,
                             new->switches[i].parent);
         }
@@ -247,16 +248,16 @@ static void compare_hosts(torus_diff_t *diff)
 
     for (int32_t i = 0; i < old->host_count; ++i) {
         const torus_host_t *own = &old->hosts[i];
-        const int32_t twin = diff->old.host_twin[i];
+        const int32_t match = diff->old.host_match[i];
 
-        if (TORUS_NONE == twin) {
+        if (TORUS_NONE == match) {
             report_presence(diff, &diff->old, "host", own->name, own->leaf);
         } else {
-            compare_places(diff, "host", own->name, own->leaf, new->hosts[twin].leaf);
+            compare_places(diff, "host", own->name, own->leaf, new->hosts[match].leaf);
         }
     }
     for (int32_t i = 0; i < new->host_count; ++i) {
-        if (TORUS_NONE == diff->new.host_twin[i]) {
+        if (TORUS_NONE == diff->new.host_match[i]) {
             report_presence(diff, &diff->new, "host", new->hosts[i].name, new->hosts[i].leaf);
         }
     }

@@ -11,15 +11,15 @@
 #include "topo/input.h"
 #include "topo/outline.h"
 
-/* A twin is the same switch, host or record in the other file, or TORUS_NONE. */
+/* A match is the same switch, host or record in the other file, or TORUS_NONE. */
 typedef struct {
     torus_site_t site;
     const torus_tree_t *tree;
     torus_outline_t *outline;
     int32_t *members; /* by switch: the records that were merged into it */
-    int32_t *switch_twin;
-    int32_t *host_twin;
-    int32_t *record_twin;
+    int32_t *switch_match;
+    int32_t *host_match;
+    int32_t *record_match;
 } torus_diff_side_t;
 
 typedef struct {

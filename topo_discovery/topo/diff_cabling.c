@@ -35,8 +35,8 @@ static bool is_merged(const torus_diff_side_t *side, int32_t record)
 
 static void pair(torus_diff_t *diff, int32_t old, int32_t new)
 {
-    diff->old.record_twin[old] = new;
-    diff->new.record_twin[new] = old;
+    diff->old.record_match[old] = new;
+    diff->new.record_match[new] = old;
 }
 
 /* A record's switch and perhaps its children, all by their numbers in the new file. */
@@ -50,12 +50,12 @@ static torus_figure_t likeness(const torus_diff_t *diff, const torus_diff_side_t
     torus_figure_t key;
 
     for (int32_t k = graph->start[record]; with_children && k < graph->start[record + 1]; ++k) {
-        const int32_t child = is_old ? side->record_twin[graph->children[k]] : graph->children[k];
+        const int32_t child = is_old ? side->record_match[graph->children[k]] : graph->children[k];
         const uint64_t hash = torus_hash_word(TORUS_HASH_START, (uint64_t) child);
 
         children += torus_hash_word(hash, hash >> 32);
     }
-    snprintf(key.text, sizeof(key.text), "%d %" PRIx64, is_old ? side->switch_twin[own] : own,
+    snprintf(key.text, sizeof(key.text), "%d %" PRIx64, is_old ? side->switch_match[own] : own,
              children);
     return key;
 }
@@ -68,7 +68,7 @@ static void pair_alike(torus_diff_t *diff, int32_t height, bool with_children)
     torus_names_t first = {0};
 
     for (int32_t i = count - 1; i >= 0; --i) {
-        if (TORUS_NONE == diff->new.record_twin[i]) {
+        if (TORUS_NONE == diff->new.record_match[i]) {
             torus_name_t *entry =
                 torus_enter(&first, likeness(diff, &diff->new, i, with_children).text);
 
@@ -77,7 +77,7 @@ static void pair_alike(torus_diff_t *diff, int32_t height, bool with_children)
         }
     }
     for (int32_t i = 0; i < diff->old.site.draft.record_count; ++i) {
-        if (TORUS_NONE != diff->old.record_twin[i] || height != diff->old.site.graph.height[i]) {
+        if (TORUS_NONE != diff->old.record_match[i] || height != diff->old.site.graph.height[i]) {
             continue;
         }
         torus_name_t *entry =
@@ -96,10 +96,10 @@ static void pair_records(torus_diff_t *diff)
 {
     for (int32_t i = 0; i < diff->old.site.draft.record_count; ++i) {
         const char *name = name_of(&diff->old, i);
-        const int32_t twin = torus_names_find(&diff->new.site.draft.names, name, strlen(name));
+        const int32_t match = torus_names_find(&diff->new.site.draft.names, name, strlen(name));
 
-        if (TORUS_NONE != twin) {
-            pair(diff, i, twin);
+        if (TORUS_NONE != match) {
+            pair(diff, i, match);
         }
     }
     for (int32_t height = 1; height <= diff->old.outline[0].levels; ++height) {
@@ -137,14 +137,14 @@ static int compare_numbers(const void *a, const void *b)
     return *(const int32_t *) a - *(const int32_t *) b;
 }
 
-static bool are_twins(const torus_diff_t *diff, const torus_members_t *old,
-                      const torus_members_t *new)
+static bool are_matches(const torus_diff_t *diff, const torus_members_t *old,
+                        const torus_members_t *new)
 {
     bool same = old->count == new->count;
 
     for (int32_t i = 0; same && i < old->count; ++i) {
         same = NULL
-               != bsearch(&diff->old.record_twin[old->items[i]], new->items, (size_t) new->count,
+               != bsearch(&diff->old.record_match[old->items[i]], new->items, (size_t) new->count,
                           sizeof(*new->items), compare_numbers);
     }
     return same;
@@ -174,29 +174,29 @@ static char *spell_parents(const torus_diff_side_t *side, const torus_members_t 
 static void compare_parents(torus_diff_t *diff, int32_t record, const torus_members_t *old,
                             const torus_members_t *new)
 {
-    const int32_t twin = diff->old.record_twin[record];
+    const int32_t match = diff->old.record_match[record];
 
-    if (are_twins(diff, old, new)
+    if (are_matches(diff, old, new)
         || (tree_shows_parents(&diff->old, record, old)
-            && tree_shows_parents(&diff->new, twin, new))) {
+            && tree_shows_parents(&diff->new, match, new))) {
         return;
     }
     char *from = spell_parents(&diff->old, old);
     char *to = spell_parents(&diff->new, new);
 
-    torus_say(stdout, "switch %s: parents changed from %s to %s", name_of(&diff->new, twin), from,
+    torus_say(stdout, "switch %s: parents changed from %s to %s", name_of(&diff->new, match), from,
               to);
     ++diff->count;
     free(from);
     free(to);
 }
 
-static void compare_merged_names(torus_diff_t *diff, int32_t record, int32_t twin)
+static void compare_merged_names(torus_diff_t *diff, int32_t record, int32_t match)
 {
     const char *old = name_of(&diff->old, record);
-    const char *new = name_of(&diff->new, twin);
+    const char *new = name_of(&diff->new, match);
 
-    if (0 != strcmp(old, new) && (is_merged(&diff->old, record) || is_merged(&diff->new, twin))) {
+    if (0 != strcmp(old, new) && (is_merged(&diff->old, record) || is_merged(&diff->new, match))) {
         torus_say(stdout, "switch %s: renamed to %s", old, new);
         ++diff->count;
     }
@@ -208,11 +208,11 @@ static void report_single(torus_diff_t *diff, const torus_diff_side_t *side,
 {
     for (int32_t i = 0; i < side->site.draft.record_count; ++i) {
         const int32_t own = switch_of(side, i);
-        const int32_t twin = side->switch_twin[own];
-        const char *beside =
-            TORUS_NONE == twin ? side->tree->switches[own].name : other->tree->switches[twin].name;
+        const int32_t match = side->switch_match[own];
+        const char *beside = TORUS_NONE == match ? side->tree->switches[own].name
+                                                 : other->tree->switches[match].name;
 
-        if (TORUS_NONE == side->record_twin[i] && is_merged(side, i)
+        if (TORUS_NONE == side->record_match[i] && is_merged(side, i)
             && 0 != strcmp(beside, name_of(side, i))) {
             torus_say(stdout, "switch %s: %s beside %s", name_of(side, i), change, beside);
             ++diff->count;
@@ -227,11 +227,11 @@ void torus_diff_cabling(torus_diff_t *diff)
 
     pair_records(diff);
     for (int32_t i = 0; i < diff->old.site.draft.record_count; ++i) {
-        const int32_t twin = diff->old.record_twin[i];
+        const int32_t match = diff->old.record_match[i];
 
-        if (TORUS_NONE != twin) {
-            compare_merged_names(diff, i, twin);
-            compare_parents(diff, i, &old[i], &new[twin]);
+        if (TORUS_NONE != match) {
+            compare_merged_names(diff, i, match);
+            compare_parents(diff, i, &old[i], &new[match]);
         }
     }
     report_single(diff, &diff->old, &diff->new, "removed from");

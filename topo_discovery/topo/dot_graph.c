@@ -18,7 +18,7 @@
 #define MAX_SUBGRAPHS 100000
 #define MAX_NESTING 16
 #define MAX_ATTRIBUTES 100
-#define LONGEST_GAP (1 << 20) /* between two objects: cgraph is slow on very long words */
+#define MAX_GAP (1 << 20) /* between two objects: cgraph is slow on very long words */
 #define SHORT_GAP 4096
 
 /* cgraph's parser is global, and its callbacks have no room for more. */
@@ -65,7 +65,7 @@ static int feed(void *channel, char *buffer, int room)
 
     (void) channel;
     require_at_most(count_attributes(), MAX_ATTRIBUTES, "different attributes");
-    require_at_most(reading.gap, LONGEST_GAP, "bytes without a new node or edge");
+    require_at_most(reading.gap, MAX_GAP, "bytes without a new node or edge");
     if (NULL != newline && reading.gap < SHORT_GAP) {
         length = (size_t) (newline - reading.at) + 1;
     }

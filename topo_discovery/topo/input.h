@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Input files. A function that returns false or NULL has said why on stderr. */
+/*
+ * Opens torus-topo's input files, and reports faults in them by file and line. A function that
+ * returns false or NULL has said why on stderr.
+ */
 
 #ifndef TORUS_TOPO_INPUT_H
 #define TORUS_TOPO_INPUT_H

@@ -74,8 +74,8 @@ int torus_parse_options(int argc, char **argv, const torus_syntax_t *syntax)
     if (argc - optind < syntax->fewest_files) {
         return torus_wrong_usage(argv[0], "a file is missing", NULL);
     }
-    if (argc - optind > syntax->most_files) {
-        return torus_wrong_usage(argv[0], "one file too many", argv[optind + syntax->most_files]);
+    if (argc - optind > syntax->max_files) {
+        return torus_wrong_usage(argv[0], "one file too many", argv[optind + syntax->max_files]);
     }
     return TORUS_GO_ON;
 }

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const char *help;
     int fewest_files;
-    int most_files;
+    int max_files;
     torus_option_t options[TORUS_MAX_OPTIONS + 1];
 } torus_syntax_t;
 

@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* A wiring in the making, with errors that blame the source. False means that one was printed. */
+/*
+ * Builds a wiring for convert's readers, and reports faults at their place in the source file. A
+ * function that returns false has printed one.
+ */
 
 #ifndef TORUS_TOPO_SKETCH_H
 #define TORUS_TOPO_SKETCH_H

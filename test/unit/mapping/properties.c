@@ -50,7 +50,7 @@ static int32_t draw_tree(random_t *random, FILE *stream)
     return hosts;
 }
 
-static problem_t draw_problem(int32_t seed, int32_t least_ranks, int32_t most_ranks)
+static problem_t draw_problem(int32_t seed, int32_t min_ranks, int32_t max_ranks)
 {
     static const double weights[] = {1, 1, 1, 1, 0, 0.5, 3, 10};
     random_t random = {.seed = (uint64_t) seed};
@@ -58,7 +58,7 @@ static problem_t draw_problem(int32_t seed, int32_t least_ranks, int32_t most_ra
     char text[1024];
     FILE *stream = fmemopen(text, sizeof(text), "w");
     const int32_t listed = draw_tree(&random, stream);
-    int32_t ranks = least_ranks + random_below(&random, most_ranks - least_ranks + 1);
+    int32_t ranks = min_ranks + random_below(&random, max_ranks - min_ranks + 1);
     int32_t hosts[MAX_RANKS];
 
     fclose(stream);

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* What the tests of the topology reader share, and the test cases that main.c runs. */
+
 #ifndef TORUS_TEST_TOPOLOGY_SUPPORT_H
 #define TORUS_TEST_TOPOLOGY_SUPPORT_H
 

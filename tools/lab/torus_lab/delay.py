@@ -23,8 +23,8 @@ from .cluster import FRAME, Node
 _TUN = "/dev/net/tun"
 _SHORTEST_FRAME = 60
 _TAP_QUEUE_SECONDS = 1  # for which wirefilter may lack a processor without losing frames
-_LEAST_QUEUE, _MOST_NETEM_QUEUE = 1000, (1 << 31) - 1
-_MOST_TAP_QUEUE = (1 << 15) - 1  # some kernels refuse a longer txqueuelen
+_MIN_QUEUE, _MAX_NETEM_QUEUE = 1000, (1 << 31) - 1
+_MAX_TAP_QUEUE = (1 << 15) - 1  # some kernels refuse a longer txqueuelen
 _SIDES = ("lower", "upper")
 
 # Kept, since wirefilter ends when its standard input closes. They all end with the lab.
@@ -99,7 +99,7 @@ def _by_netem(tools: dict[str, str], switch: Node, ends: tuple[End, End]) -> Non
     programs.batch(tools["ip"], links)
     # Twice what the link can have under way, since a drop here would not be counted.
     frames = round(2 * switch.latency * switch.rate / 8 / _SHORTEST_FRAME)
-    limit = min(_LEAST_QUEUE + frames, _MOST_NETEM_QUEUE)
+    limit = min(_MIN_QUEUE + frames, _MAX_NETEM_QUEUE)
     queue = f"netem delay {switch.latency * 1e6:.3f}us limit {limit}"
     programs.batch(tools["tc"], (f"qdisc add dev {side} root {queue}" for side in _SIDES))
 
@@ -125,7 +125,7 @@ def _by_wirefilter(
         cause = " ".join((home / "log").read_text(errors="replace").split())
         raise LabError(f"cannot delay the link of '{switch.name}': wirefilter failed: {cause}")
     frames = round(_TAP_QUEUE_SECONDS * switch.rate / 8 / FRAME)
-    length = min(_LEAST_QUEUE + frames, _MOST_TAP_QUEUE)
+    length = min(_MIN_QUEUE + frames, _MAX_TAP_QUEUE)
     moves = (
         f"link set dev {side} netns {end.namespace} name {end.interface} txqueuelen {length}"
         for side, end in zip(_SIDES, ends)

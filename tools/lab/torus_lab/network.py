@@ -29,7 +29,7 @@ _CARD_QUEUE = 64 << 20  # a network card pushes back, it does not drop
 _MIN_BURST = 8192
 _BURST_SECONDS = _MIN_BURST * 8 / 100e6  # what a late timer may cost without losing rate
 _GSO_BYTES = 7500  # five frames travel as one, which still fits a burst
-_MOST_GSO_BYTES = 65536
+_MAX_GSO_BYTES = 65536
 _SIOCGIFFLAGS, _IFF_RUNNING = 0x8913, 0x40
 
 
@@ -154,7 +154,7 @@ def _host_commands(cluster: Cluster, settings: Settings) -> Iterator[str]:
         frames = max(1, min(switch.buffer for switch in cluster.switches) // (4 * FRAME))
         # Faster links have larger bursts, and need larger bundles to spare the processors.
         burst = _burst(min(node.rate for node in cluster.nodes if node.parent))
-        bundle = min(_GSO_BYTES * burst // _MIN_BURST, _MOST_GSO_BYTES)
+        bundle = min(_GSO_BYTES * burst // _MIN_BURST, _MAX_GSO_BYTES)
         yield f"link set {device} gso_max_size {bundle} gso_max_segs {min(frames, 64)}"
 
 

@@ -118,15 +118,15 @@ def check_host_names(cluster: Cluster, path: str, release: str) -> None:
     """mpirun itself puts host names into paths and shell commands, so they must be plain."""
     short_names: dict[str, str] = {}
     for host in cluster.hosts:
-        twin = short_names.setdefault(host.name.partition(".")[0], host.name)
+        namesake = short_names.setdefault(host.name.partition(".")[0], host.name)
         if not re.fullmatch("[A-Za-z0-9][A-Za-z0-9_.-]{0,62}", host.name):
             cause = "use a letter or digit, then at most 62 letters, digits, '.', '-' and '_'"
         elif _RESERVED.fullmatch(host.name):
             cause = "that has another meaning in a hostfile"
         elif re.match("[A-Za-z]{50}", host.name):
             cause = "PMIx overruns a buffer when a name starts with 50 letters"
-        elif twin != host.name and not release.startswith("4."):
-            cause = f"Open MPI {release} takes it for '{twin}'"
+        elif namesake != host.name and not release.startswith("4."):
+            cause = f"Open MPI {release} takes it for '{namesake}'"
         else:
             continue
         raise LabError(f"{path}: mpirun cannot launch on a host called '{host.name}': {cause}")

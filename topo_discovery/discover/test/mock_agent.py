@@ -69,7 +69,7 @@ class Agent:
         self.rows = sorted((oid(name), value) for name, value in table.items())
         self.names = [name for name, _ in self.rows]
         self.answer: Callable[[Oid, int], list[Row]] = self.rows_after
-        self.most_rows = 1000
+        self.max_rows = 1000
         self.request_kinds: set[int] = set()
         self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self.socket.bind(("127.0.0.1", 0))
@@ -88,7 +88,7 @@ class Agent:
         rows = [wrap(SEQUENCE, encode_oid(n), encode(v)) for n, v in self.answer(name, count)]
         if len(rows) < count:
             rows.append(wrap(SEQUENCE, encode_oid(name), wrap(END_OF_VIEW)))
-        status, rows = (TOO_BIG, []) if count > self.most_rows else (0, rows)
+        status, rows = (TOO_BIG, []) if count > self.max_rows else (0, rows)
         head = wrap(INTEGER, identifier), encode(status), encode(0)
         return wrap(RESPONSE, *head, wrap(SEQUENCE, *rows))
 

@@ -105,7 +105,7 @@ class Mocks(Case):
         table = {k: v for k, v in table.items() if not k.startswith(IFX)}
         table[f"{IF}.5.501"] = Gauge(10**9)
         agents = self.agents(a=table)
-        agents[0].most_rows = 3
+        agents[0].max_rows = 3
         self.check(self.ask(agents), TREE.replace("25Gbps", "1Gbps", 1))
 
     def test_chassis_ids_in_other_forms(self) -> None:

@@ -28,7 +28,7 @@ static bool is_less(double first, double second)
     return first < second * (1 - ROUNDING);
 }
 
-bool torus_fits_better(torus_misfit_t first, torus_misfit_t second)
+bool torus_costs_less(torus_layout_cost_t first, torus_layout_cost_t second)
 {
     return is_less(first.busiest, second.busiest)
            || (!is_less(second.busiest, first.busiest) && is_less(first.squares, second.squares));

@@ -38,16 +38,17 @@ typedef struct {
     torus_axis_t axes[TORUS_MAX_AXES];
 } torus_lattice_t;
 
+/* Both are weighted sums over the axes, as mapping.h explains. */
 typedef struct {
     double busiest;
     double squares;
-} torus_misfit_t;
+} torus_layout_cost_t;
 
 void torus_lattice_init(torus_lattice_t *lattice, const torus_placement_t *placement,
                         const torus_grid_shape_t *shape);
 
-/* Better by more than rounding can explain. */
-bool torus_fits_better(torus_misfit_t first, torus_misfit_t second);
+/* Less by more than rounding can explain. */
+bool torus_costs_less(torus_layout_cost_t first, torus_layout_cost_t second);
 
 static inline int32_t torus_coordinate(const torus_axis_t *axis, int32_t cell)
 {

@@ -20,17 +20,17 @@ typedef struct {
     int32_t *quotas[TORUS_QUOTA_RULES];
     int32_t *trial;
     int32_t *best;
-    torus_misfit_t best_misfit;
+    torus_layout_cost_t best_cost;
     int best_rule;
 } search_t;
 
 static void judge_trial(search_t *search, int rule)
 {
-    const torus_misfit_t misfit = torus_traffic_count(search->traffic, search->trial);
+    const torus_layout_cost_t cost = torus_traffic_count(search->traffic, search->trial);
 
-    if (torus_fits_better(misfit, search->best_misfit)) {
+    if (torus_costs_less(cost, search->best_cost)) {
         memcpy(search->best, search->trial, (size_t) search->lattice.cells * sizeof(int32_t));
-        search->best_misfit = misfit;
+        search->best_cost = cost;
         search->best_rule = rule;
     }
 }
@@ -67,7 +67,8 @@ static bool repeats_earlier_rule(const search_t *search, int rule)
     return false;
 }
 
-/* Two layouts speak for each choice of ranks; only the winner's get all the others. */
+/* Judges each choice of ranks by two layouts. The other layouts are tried only on the best choice.
+ */
 static bool choose_ranks(search_t *search)
 {
     const torus_placement_t *placement = search->lattice.placement;
@@ -111,8 +112,8 @@ static bool find_layout(search_t *search)
         return false;
     }
     /* Ranks move only for a gain. */
-    const torus_misfit_t found = torus_traffic_count(search->traffic, search->best);
-    if (!torus_fits_better(found, torus_traffic_count(search->traffic, unmoved))) {
+    const torus_layout_cost_t found = torus_traffic_count(search->traffic, search->best);
+    if (!torus_costs_less(found, torus_traffic_count(search->traffic, unmoved))) {
         memcpy(search->best, unmoved, (size_t) lattice->cells * sizeof(int32_t));
     }
     return true;
@@ -121,7 +122,7 @@ static bool find_layout(search_t *search)
 bool torus_map_grid(const torus_placement_t *placement, const torus_grid_shape_t *shape,
                     int32_t *rank_of)
 {
-    search_t search = {.best = rank_of, .best_misfit = {DBL_MAX, DBL_MAX}};
+    search_t search = {.best = rank_of, .best_cost = {DBL_MAX, DBL_MAX}};
 
     torus_lattice_init(&search.lattice, placement, shape);
     if (0 == search.lattice.axis_count) {

@@ -41,8 +41,8 @@ typedef struct {
 typedef struct {
     const torus_placement_t *placement;
     int32_t cells;
-    double least_rate;
-    int32_t most_per_host;
+    double min_rate;
+    int32_t max_per_host;
     int32_t *room;     /* by node: the cells that fit under it, within those two limits */
     child_t *children; /* scratch, with space for every node */
 } dealer_t;
@@ -58,9 +58,9 @@ static bool measure_room(dealer_t *dealer)
         const torus_node_t *node = &placement->nodes[index];
 
         if (node->is_host) {
-            dealer->room[index] = TORUS_MIN(node->ranks.count, dealer->most_per_host);
+            dealer->room[index] = TORUS_MIN(node->ranks.count, dealer->max_per_host);
         }
-        if (index > 0 && node->rate >= dealer->least_rate) {
+        if (index > 0 && node->rate >= dealer->min_rate) {
             dealer->room[node->parent] += dealer->room[index];
         }
         fits = fits || dealer->room[index] >= dealer->cells;
@@ -96,30 +96,30 @@ static void shun_slow_links(dealer_t *dealer)
     while (low < high) {
         const int32_t middle = low + (high - low) / 2;
 
-        dealer->least_rate = by_rate[middle].rate;
+        dealer->min_rate = by_rate[middle].rate;
         if (measure_room(dealer)) {
             high = middle;
         } else {
             low = middle + 1;
         }
     }
-    dealer->least_rate = by_rate[low].rate;
+    dealer->min_rate = by_rate[low].rate;
 }
 
 static void thin_hosts(dealer_t *dealer)
 {
     int32_t low = 1;
-    int32_t high = dealer->most_per_host;
+    int32_t high = dealer->max_per_host;
 
     while (low < high) {
-        dealer->most_per_host = low + (high - low) / 2;
+        dealer->max_per_host = low + (high - low) / 2;
         if (measure_room(dealer)) {
-            high = dealer->most_per_host;
+            high = dealer->max_per_host;
         } else {
-            low = dealer->most_per_host + 1;
+            low = dealer->max_per_host + 1;
         }
     }
-    dealer->most_per_host = low;
+    dealer->max_per_host = low;
 }
 
 static int32_t choose_top(const dealer_t *dealer, bool widest)
@@ -144,7 +144,7 @@ static int32_t list_children(dealer_t *dealer, int32_t parent)
     int32_t count = 0;
 
     for (int32_t node = parent + 1; node < nodes[parent].end; node = nodes[node].end) {
-        if (nodes[node].rate >= dealer->least_rate) {
+        if (nodes[node].rate >= dealer->min_rate) {
             dealer->children[count++] = (child_t){node, dealer->room[node], nodes[node].rate};
         }
     }
@@ -202,7 +202,7 @@ bool torus_set_quotas(const torus_lattice_t *lattice, int rule, int32_t *quota)
     const size_t nodes = (size_t) lattice->placement->node_count;
     dealer_t dealer = {.placement = lattice->placement,
                        .cells = lattice->cells,
-                       .most_per_host = lattice->cells,
+                       .max_per_host = lattice->cells,
                        .room = calloc(nodes, sizeof(int32_t)),
                        .children = calloc(nodes, sizeof(child_t))};
     const bool allocated = NULL != dealer.room && NULL != dealer.children;

@@ -27,8 +27,8 @@ typedef struct {
     int32_t *cell_at; /* by position, or TORUS_NONE */
     uint64_t random;
     int32_t trials;
-    torus_misfit_t now;
-    torus_misfit_t best;
+    torus_layout_cost_t now;
+    torus_layout_cost_t best;
     swap_t *since_best; /* cheaper than a copy of each best layout */
     int32_t since_best_count;
 } swapper_t;
@@ -85,23 +85,23 @@ static void put(swapper_t *swapper, int32_t cell, int32_t position)
     }
 }
 
-/* Its own inverse. */
-static torus_misfit_t apply(swapper_t *swapper, swap_t swap)
+/* Applying a swap a second time undoes it. */
+static torus_layout_cost_t apply(swapper_t *swapper, swap_t swap)
 {
     const int32_t displaced = swapper->cell_at[swap.second];
 
     put(swapper, swapper->cell_at[swap.first], swap.second);
     put(swapper, displaced, swap.first);
-    return torus_traffic_misfit(swapper->traffic);
+    return torus_traffic_cost(swapper->traffic);
 }
 
 /* Slack is by what fraction the two measures together may grow. */
-static bool is_tolerable(const swapper_t *swapper, torus_misfit_t misfit, double slack)
+static bool is_tolerable(const swapper_t *swapper, torus_layout_cost_t cost, double slack)
 {
-    const double growth = (misfit.busiest - swapper->now.busiest) / swapper->best.busiest
-                          + (misfit.squares - swapper->now.squares) / swapper->best.squares;
+    const double growth = (cost.busiest - swapper->now.busiest) / swapper->best.busiest
+                          + (cost.squares - swapper->now.squares) / swapper->best.squares;
 
-    return !torus_fits_better(swapper->now, misfit) || (slack > 0 && growth < slack);
+    return !torus_costs_less(swapper->now, cost) || (slack > 0 && growth < slack);
 }
 
 static void try_swap(swapper_t *swapper, double slack)
@@ -112,15 +112,15 @@ static void try_swap(swapper_t *swapper, double slack)
     if (host_at[swap.first] == host_at[swap.second]) {
         return;
     }
-    const torus_misfit_t misfit = apply(swapper, swap);
-    if (!is_tolerable(swapper, misfit, slack)) {
+    const torus_layout_cost_t cost = apply(swapper, swap);
+    if (!is_tolerable(swapper, cost, slack)) {
         apply(swapper, swap);
         return;
     }
-    swapper->now = misfit;
+    swapper->now = cost;
     swapper->since_best[swapper->since_best_count++] = swap;
-    if (torus_fits_better(misfit, swapper->best)) {
-        swapper->best = misfit;
+    if (torus_costs_less(cost, swapper->best)) {
+        swapper->best = cost;
         swapper->since_best_count = 0;
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
     double rate[MAX_LEVELS]; /* of the link above a tile */
     tiling_t trial;
     tiling_t best;
-    torus_misfit_t best_misfit;
+    torus_layout_cost_t best_cost;
     int32_t steps;
 } tiler_t;
 
@@ -45,7 +45,7 @@ static int32_t fullest_child(const torus_node_t *nodes, const int32_t *quota, in
     return fullest;
 }
 
-/* The fullest branch stands for the whole tree. */
+/* Takes the tiles' sizes from the branch with the most cells, as if all branches were like it. */
 static void find_levels(tiler_t *tiler, const int32_t *quota)
 {
     const torus_node_t *nodes = tiler->lattice->placement->nodes;
@@ -76,9 +76,9 @@ static int32_t line_load(const torus_axis_t *axis, int32_t side)
 }
 
 /* Of the trial's first levels; further ones can only add to it. */
-static torus_misfit_t estimate(const tiler_t *tiler, int levels)
+static torus_layout_cost_t estimate(const tiler_t *tiler, int levels)
 {
-    torus_misfit_t misfit = {0, 0};
+    torus_layout_cost_t cost = {0, 0};
 
     for (int axis = 0; axis < tiler->lattice->axis_count; ++axis) {
         const torus_axis_t *along = &tiler->lattice->axes[axis];
@@ -90,11 +90,11 @@ static torus_misfit_t estimate(const tiler_t *tiler, int levels)
             const double time = volume / side * line_load(along, side) / tiler->rate[level];
 
             busiest = time > busiest ? time : busiest;
-            misfit.squares += along->weight * time * time * tiler->lattice->cells / volume;
+            cost.squares += along->weight * time * time * tiler->lattice->cells / volume;
         }
-        misfit.busiest += along->weight * busiest;
+        cost.busiest += along->weight * busiest;
     }
-    return misfit;
+    return cost;
 }
 
 static void try_level(tiler_t *tiler, int level);
@@ -122,16 +122,16 @@ static void try_sides(tiler_t *tiler, int level, int axis, int32_t volume, int32
 
 static void try_level(tiler_t *tiler, int level)
 {
-    const torus_misfit_t misfit = estimate(tiler, level);
+    const torus_layout_cost_t cost = estimate(tiler, level);
 
-    if (!torus_fits_better(misfit, tiler->best_misfit)) {
+    if (!torus_costs_less(cost, tiler->best_cost)) {
         return;
     }
     if (level < tiler->levels) {
         try_sides(tiler, level, 0, tiler->volume[level], tiler->volume[level - 1]);
     } else {
         tiler->best = tiler->trial;
-        tiler->best_misfit = misfit;
+        tiler->best_cost = cost;
     }
 }
 
@@ -165,7 +165,7 @@ static void list_positions(const torus_placement_t *placement, const int32_t *qu
 
 bool torus_tile(const torus_lattice_t *lattice, const int32_t *quota, int32_t *layout)
 {
-    tiler_t tiler = {.lattice = lattice, .best_misfit = {DBL_MAX, DBL_MAX}};
+    tiler_t tiler = {.lattice = lattice, .best_cost = {DBL_MAX, DBL_MAX}};
     int32_t *positions = calloc((size_t) lattice->cells, sizeof(*positions));
 
     if (NULL == positions) {

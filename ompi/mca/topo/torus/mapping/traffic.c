@@ -140,22 +140,22 @@ static void replay_stale(const torus_placement_t *placement, tally_t *tally)
     }
 }
 
-torus_misfit_t torus_traffic_misfit(torus_grid_traffic_t *traffic)
+torus_layout_cost_t torus_traffic_cost(torus_grid_traffic_t *traffic)
 {
     const torus_lattice_t *lattice = traffic->lattice;
-    torus_misfit_t misfit = {0, 0};
+    torus_layout_cost_t cost = {0, 0};
 
     for (int axis = 0; axis < lattice->axis_count; ++axis) {
         tally_t *tally = &traffic->tallies[axis];
 
         replay_stale(lattice->placement, tally);
-        misfit.busiest += lattice->axes[axis].weight * tally->tournament[1].time;
-        misfit.squares += lattice->axes[axis].weight * tally->tournament[1].squares;
+        cost.busiest += lattice->axes[axis].weight * tally->tournament[1].time;
+        cost.squares += lattice->axes[axis].weight * tally->tournament[1].squares;
     }
-    return misfit;
+    return cost;
 }
 
-torus_misfit_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t *layout)
+torus_layout_cost_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t *layout)
 {
     const torus_lattice_t *lattice = traffic->lattice;
 
@@ -168,7 +168,7 @@ torus_misfit_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t 
         }
         replay_all(lattice->placement, &traffic->tallies[axis]);
     }
-    return torus_traffic_misfit(traffic);
+    return torus_traffic_cost(traffic);
 }
 
 static void load_cell(torus_grid_traffic_t *traffic, const int32_t *layout, int32_t cell,

@@ -18,15 +18,15 @@ torus_grid_traffic_t *torus_traffic_create(const torus_lattice_t *lattice);
 void torus_traffic_free(torus_grid_traffic_t *traffic);
 
 /* Starts afresh from a layout, in O(cells x axes x depth). */
-torus_misfit_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t *layout);
+torus_layout_cost_t torus_traffic_count(torus_grid_traffic_t *traffic, const int32_t *layout);
 
 /* Changes the counted layout. Another cell may be at that position for the moment. */
 void torus_traffic_move(torus_grid_traffic_t *traffic, int32_t *layout, int32_t cell,
                         int32_t position);
 
-torus_misfit_t torus_traffic_misfit(torus_grid_traffic_t *traffic);
+torus_layout_cost_t torus_traffic_cost(torus_grid_traffic_t *traffic);
 
-/* The node under the busiest link, as of the last misfit. */
+/* The node under the busiest link, as of the last cost. */
 int32_t torus_traffic_busiest(const torus_grid_traffic_t *traffic, int axis);
 
 #endif

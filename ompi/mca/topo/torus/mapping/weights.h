@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* Reads topo_torus_weights, the relative traffic along each dimension of a grid. */
+
 #ifndef TORUS_WEIGHTS_H
 #define TORUS_WEIGHTS_H
 

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Small sums that several layers need, so that none has to link libm. */
+/* Integer arithmetic that several layers need, so that none has to link libm. */
 
 #ifndef TORUS_ARITHMETIC_H
 #define TORUS_ARITHMETIC_H

@@ -3,8 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#ifndef TORUS_TOPOLOGY_ARRAY_H
-#define TORUS_TOPOLOGY_ARRAY_H
+/* Grows an array by doubling, for code that keeps a count but no capacity. */
+
+#ifndef TORUS_ARRAY_H
+#define TORUS_ARRAY_H
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* <ctype.h> and strcasecmp follow the application's locale, which may differ between ranks. */
+/*
+ * Letter case and digits for the readers. <ctype.h> and strcasecmp will not do: they follow the
+ * application's locale, which may differ between ranks.
+ */
 
 #ifndef TORUS_ASCII_H
 #define TORUS_ASCII_H

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The reader's limits, far above any real site. TORUS_MAX_DEPTH is in tree.h. */
+/* Limits on a topology file, far above any real site. TORUS_MAX_DEPTH is in topology/tree.h. */
 
 #ifndef TORUS_BOUNDS_H
 #define TORUS_BOUNDS_H

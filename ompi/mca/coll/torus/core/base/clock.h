@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The monotonic clock, for code that times something or waits for a deadline. */
+
 #ifndef TORUS_CLOCK_H
 #define TORUS_CLOCK_H
 

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The status that functions of the core return, and the message that goes with a failure. */
+
 #ifndef TORUS_STATUS_H
 #define TORUS_STATUS_H
 

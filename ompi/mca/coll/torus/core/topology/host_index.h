@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What torus_tree_find_host searches. */
+/* A tree's hosts by their full and short names. The reader fills it for torus_tree_find_host. */
 
 #ifndef TORUS_HOST_INDEX_H
 #define TORUS_HOST_INDEX_H

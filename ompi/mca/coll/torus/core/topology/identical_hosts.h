@@ -4,9 +4,9 @@
  */
 
 /*
- * Twins are hosts in a row under one switch that have as many ranks and the same figures. Whatever
- * does not depend on where a host lies needs to look at only the first of them, which makes
- * estimates on large trees many times quicker.
+ * Steps over identical hosts: those in a row under one switch that have as many ranks and the same
+ * figures. An estimate that does not depend on where a host lies needs only the first of them,
+ * which makes it many times quicker on a large tree.
  */
 
 #ifndef TORUS_IDENTICAL_HOSTS_H
@@ -14,7 +14,7 @@
 
 #include "topology/placement.h"
 
-/* The node after this one and its twins. */
+/* The node after this one and the hosts identical to it. */
 static inline int32_t torus_next_unlike(const torus_placement_t *placement, int32_t node)
 {
     return node + 1 + placement->nodes[node].identical_hosts;

@@ -251,7 +251,7 @@ static void mark_queues(torus_placement_t *placement, int32_t switch_node)
     own->queues[TORUS_UP] = TORUS_NONE != own->parent && port_queues(own, all_ports);
 }
 
-static bool are_twins(const torus_node_t *a, const torus_node_t *b)
+static bool are_identical(const torus_node_t *a, const torus_node_t *b)
 {
     return a->is_host && b->is_host && a->parent == b->parent && a->ranks.count == b->ranks.count
            && a->rate == b->rate && a->siblings == b->siblings
@@ -267,7 +267,7 @@ void torus_placement_count_identical(torus_placement_t *placement)
 
     for (int32_t i = placement->node_count - 2; i > 0; --i) {
         nodes[i].identical_hosts =
-            are_twins(&nodes[i], &nodes[i + 1]) ? nodes[i + 1].identical_hosts + 1 : 0;
+            are_identical(&nodes[i], &nodes[i + 1]) ? nodes[i + 1].identical_hosts + 1 : 0;
     }
 }
 

@@ -37,8 +37,7 @@ typedef struct {
     int32_t parent; /* TORUS_NONE for node 0, the root, which has no cable */
     int32_t end;    /* the node after its last descendant, which is its next sibling if any */
     int32_t depth;
-    int32_t identical_hosts; /* the hosts right after this one that differ from it only in name and
-                                place */
+    int32_t identical_hosts; /* those right after this host that differ only in name and place */
     bool is_host;
     torus_range_t ranks; /* positions */
     torus_range_t hosts;
@@ -75,7 +74,7 @@ typedef struct {
 torus_status_t torus_placement_create(const torus_tree_t *tree, const char *const *host_names,
                                       int32_t size, torus_placement_t **placement);
 
-/* Counts the twins anew, after a change that may have made hosts differ. */
+/* Counts identical_hosts anew, after a change that may have made hosts differ. */
 void torus_placement_count_identical(torus_placement_t *placement);
 
 void torus_placement_free(torus_placement_t *placement);

@@ -15,27 +15,27 @@ typedef struct {
 } census_t;
 
 /* A sub-grid crosses a node's cable if it has ranks on both sides. */
-static int32_t count_crossers(const census_t *census, const torus_node_t *node)
+static int32_t count_crossing(const census_t *census, const torus_node_t *node)
 {
     const int32_t *ranks = &census->whole->rank_at[node->ranks.first];
-    int32_t crossers = 0;
+    int32_t sub_grids = 0;
 
     for (int32_t i = 0; i < node->ranks.count; ++i) {
         const int32_t members = ++census->members[census->part_of[ranks[i]]];
-        crossers += (1 == members) - (census->part_size == members);
+        sub_grids += (1 == members) - (census->part_size == members);
     }
     for (int32_t i = 0; i < node->ranks.count; ++i) {
         census->members[census->part_of[ranks[i]]] = 0;
     }
-    return crossers;
+    return sub_grids;
 }
 
-static void share(torus_node_t *node, const torus_node_t *in_whole, int32_t crossers)
+static void share(torus_node_t *node, const torus_node_t *in_whole, int32_t sub_grids)
 {
-    node->siblings = crossers - 1;
-    node->rate /= crossers;
-    for (int direction = TORUS_UP; direction <= TORUS_DOWN && crossers > 1; ++direction) {
-        node->buffer[direction] /= (size_t) crossers;
+    node->siblings = sub_grids - 1;
+    node->rate /= sub_grids;
+    for (int direction = TORUS_UP; direction <= TORUS_DOWN && sub_grids > 1; ++direction) {
+        node->buffer[direction] /= (size_t) sub_grids;
         node->queues[direction] |= in_whole->queues[direction];
     }
 }
@@ -53,15 +53,15 @@ torus_status_t torus_share_links(torus_placement_t *part, const torus_placement_
             continue;
         }
         int32_t node = part->host_node[torus_host_of(part, member++)];
-        int32_t twin = whole->host_node[torus_host_of(whole, rank)];
+        int32_t whole_node = whole->host_node[torus_host_of(whole, rank)];
 
-        for (; 0 != node && 0 != twin && !is_done[node]; node = part->nodes[node].parent) {
-            const torus_node_t *in_whole = &whole->nodes[twin];
-            const int32_t crossers = count_crossers(&census, in_whole);
+        for (; 0 != node && 0 != whole_node && !is_done[node]; node = part->nodes[node].parent) {
+            const torus_node_t *in_whole = &whole->nodes[whole_node];
+            const int32_t sub_grids = count_crossing(&census, in_whole);
 
-            share(&part->nodes[node], in_whole, crossers > 1 ? crossers : 1);
+            share(&part->nodes[node], in_whole, sub_grids > 1 ? sub_grids : 1);
             is_done[node] = true;
-            twin = in_whole->parent;
+            whole_node = in_whole->parent;
         }
     }
     torus_placement_count_identical(part);

@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Sub-grids that were cut from one grid mostly communicate at once, over the same links. */
+/*
+ * Divides each link among the siblings that cross it. Siblings are sub-grids that were cut from one
+ * grid, and they mostly communicate at the same time.
+ */
 
 #ifndef TORUS_SIBLINGS_H
 #define TORUS_SIBLINGS_H

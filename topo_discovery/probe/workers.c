@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include "probe/crew.h"
+#include "probe/workers.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -76,81 +76,82 @@ static int by_name(const void *left, const void *right)
     return 0 == order ? a->rank - b->rank : order;
 }
 
-torus_probe_group_t torus_crew_gather(double seconds)
+torus_worker_group_t torus_workers_gather(double seconds)
 {
-    torus_probe_group_t crew = {.seconds = seconds};
+    torus_worker_group_t group = {.seconds = seconds};
 
-    MPI_Comm_size(MPI_COMM_WORLD, &crew.size);
-    member_t *members = torus_allocate((size_t) crew.size, sizeof(*members));
+    MPI_Comm_size(MPI_COMM_WORLD, &group.size);
+    member_t *members = torus_allocate((size_t) group.size, sizeof(*members));
     members[0] = introduce(0);
-    for (int rank = 1; rank < crew.size; ++rank) {
+    for (int rank = 1; rank < group.size; ++rank) {
         receive(&members[rank], sizeof(*members), rank, TORUS_TAG_NAME, SPEAKER_NAP);
     }
-    qsort(members, (size_t) crew.size, sizeof(*members), by_name);
+    qsort(members, (size_t) group.size, sizeof(*members), by_name);
 
-    crew.names = torus_allocate((size_t) crew.size, sizeof(*crew.names));
-    crew.speakers = torus_allocate((size_t) crew.size, sizeof(*crew.speakers));
-    for (int i = 0; i < crew.size; ++i) {
+    group.names = torus_allocate((size_t) group.size, sizeof(*group.names));
+    group.reporting_ranks = torus_allocate((size_t) group.size, sizeof(*group.reporting_ranks));
+    for (int i = 0; i < group.size; ++i) {
         const bool speaks = 0 == i || 0 != strcasecmp(members[i - 1].name, members[i].name);
 
         if (speaks) {
-            crew.names[crew.host_count] = torus_need(strdup(members[i].name));
-            crew.speakers[crew.host_count++] = members[i].rank;
+            group.names[group.host_count] = torus_need(strdup(members[i].name));
+            group.reporting_ranks[group.host_count++] = members[i].rank;
         }
         if (0 != members[i].rank) {
             post(&speaks, sizeof(speaks), members[i].rank, TORUS_TAG_ORDER);
         }
     }
     free(members);
-    return crew;
+    return group;
 }
 
 /* Each host's flows, between ranks. */
-static torus_flows_t *deal(const torus_probe_group_t *crew, const torus_flows_t *flows)
+static torus_flows_t *deal(const torus_worker_group_t *group, const torus_flows_t *flows)
 {
-    torus_flows_t *parts = torus_allocate((size_t) crew->host_count, sizeof(*parts));
+    torus_flows_t *parts = torus_allocate((size_t) group->host_count, sizeof(*parts));
 
     for (int32_t i = 0; i < flows->count; ++i) {
         torus_probe_flow_t flow = flows->items[i];
 
-        flow.from = crew->speakers[flow.from];
-        flow.to = crew->speakers[flow.to];
+        flow.from = group->reporting_ranks[flow.from];
+        flow.to = group->reporting_ranks[flow.to];
         torus_flows_add(&parts[flows->items[i].from], flow);
         torus_flows_add(&parts[flows->items[i].to], flow);
     }
     return parts;
 }
 
-static void run_parts(const torus_probe_group_t *crew, torus_flows_t *parts, double seconds)
+static void run_parts(const torus_worker_group_t *group, torus_flows_t *parts, double seconds)
 {
     torus_flows_t *own = NULL;
 
-    for (int32_t host = 0; host < crew->host_count; ++host) {
+    for (int32_t host = 0; host < group->host_count; ++host) {
         const heading_t heading = {seconds, parts[host].count};
 
-        if (0 == crew->speakers[host]) {
+        if (0 == group->reporting_ranks[host]) {
             own = &parts[host];
         } else if (parts[host].count > 0) {
-            post(&heading, sizeof(heading), crew->speakers[host], TORUS_TAG_ORDER);
-            post(parts[host].items, size_of(&parts[host]), crew->speakers[host], TORUS_TAG_ORDER);
+            post(&heading, sizeof(heading), group->reporting_ranks[host], TORUS_TAG_ORDER);
+            post(parts[host].items, size_of(&parts[host]), group->reporting_ranks[host],
+                 TORUS_TAG_ORDER);
         }
     }
     if (NULL != own && own->count > 0) {
         torus_streams_run(own, 0, seconds);
     }
-    for (int32_t host = 0; host < crew->host_count; ++host) {
+    for (int32_t host = 0; host < group->host_count; ++host) {
         if (own != &parts[host] && parts[host].count > 0) {
-            receive(parts[host].items, size_of(&parts[host]), crew->speakers[host],
+            receive(parts[host].items, size_of(&parts[host]), group->reporting_ranks[host],
                     TORUS_TAG_RESULT, SPEAKER_NAP / 2);
         }
     }
 }
 
-static void run_for(const torus_probe_group_t *crew, torus_flows_t *flows, double seconds)
+static void run_for(const torus_worker_group_t *group, torus_flows_t *flows, double seconds)
 {
-    torus_flows_t *parts = deal(crew, flows);
+    torus_flows_t *parts = deal(group, flows);
 
-    run_parts(crew, parts, seconds);
+    run_parts(group, parts, seconds);
     /* Backwards, a flow is the last that is left in both of its parts. */
     for (int32_t i = flows->count - 1; i >= 0; --i) {
         torus_probe_flow_t *flow = &flows->items[i];
@@ -160,49 +161,49 @@ static void run_for(const torus_probe_group_t *crew, torus_flows_t *flows, doubl
         flow->rate = received->rate;
         flow->busy = fmax(sent->busy, received->busy);
     }
-    for (int32_t host = 0; host < crew->host_count; ++host) {
+    for (int32_t host = 0; host < group->host_count; ++host) {
         torus_flows_clear(&parts[host]);
     }
     free(parts);
 }
 
-static double seconds_for(const torus_probe_group_t *crew, double rate)
+static double seconds_for(const torus_worker_group_t *group, double rate)
 {
-    return fmin(fmax(crew->seconds, MIN_BITS / rate), MAX_STRETCH * crew->seconds);
+    return fmin(fmax(group->seconds, MIN_BITS / rate), MAX_STRETCH * group->seconds);
 }
 
 static void run_trial(void *context, torus_flows_t *flows)
 {
-    const torus_probe_group_t *crew = context;
-    const double planned = seconds_for(crew, torus_flows_demand(flows));
+    const torus_worker_group_t *group = context;
+    const double planned = seconds_for(group, torus_flows_demand(flows));
 
-    run_for(crew, flows, planned);
-    const double needed = seconds_for(crew, torus_flows_rate(flows));
+    run_for(group, flows, planned);
+    const double needed = seconds_for(group, torus_flows_rate(flows));
     if (needed > 1.5 * planned) {
-        run_for(crew, flows, needed);
+        run_for(group, flows, needed);
     }
 }
 
-torus_meter_t torus_crew_meter(torus_probe_group_t *crew)
+torus_meter_t torus_workers_meter(torus_worker_group_t *group)
 {
-    return (torus_meter_t){run_trial, crew};
+    return (torus_meter_t){run_trial, group};
 }
 
-void torus_crew_dismiss(torus_probe_group_t *crew)
+void torus_workers_dismiss(torus_worker_group_t *group)
 {
     const heading_t heading = {0};
 
-    for (int rank = 1; rank < crew->size; ++rank) {
+    for (int rank = 1; rank < group->size; ++rank) {
         post(&heading, sizeof(heading), rank, TORUS_TAG_ORDER);
     }
-    for (int32_t host = 0; host < crew->host_count; ++host) {
-        free(crew->names[host]);
+    for (int32_t host = 0; host < group->host_count; ++host) {
+        free(group->names[host]);
     }
-    free(crew->names);
-    free(crew->speakers);
+    free(group->names);
+    free(group->reporting_ranks);
 }
 
-void torus_crew_serve(int rank)
+void torus_workers_serve(int rank)
 {
     const member_t member = introduce(rank);
     bool speaks = false;
