@@ -162,6 +162,10 @@ START_TEST(errors_are_one_printable_line)
     torus_fail(&error, TORUS_ERR_INPUT, "%s", "a\n\033\x7f \xc2\x9b \xc3\xa9 \xff \xe2\x82");
     ck_assert_int_eq(torus_fail(&error, TORUS_ERR_MEMORY, "<%s>", error.text), TORUS_ERR_MEMORY);
     ck_assert_str_eq(error.text, "<a??? ?? \xc3\xa9 ? ?\?>");
+    /* An overlong form, a surrogate, a code past the last, a line separator, and two good ones. */
+    torus_fail(&error, TORUS_ERR_INPUT, "%s",
+               "\xe0\x80\xaf \xed\xa0\x80 \xf4\x90\x80\x80 \xe2\x80\xa8 \xc3\xa9\xf0\x9f\x98\x80");
+    ck_assert_str_eq(error.text, "??? ??? ???? ??? \xc3\xa9\xf0\x9f\x98\x80");
 }
 END_TEST
 
