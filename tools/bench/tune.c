@@ -302,8 +302,8 @@ static bool tune_collective(tuner_t *tuner, const torus_bench_call_t *call)
     unload(tuner);
     bool ok = count > 0 && (0 != world->rank || TORUS_OK == record(tuner, list, count));
     if (ok && 0 == world->rank) {
-        TORUS_BENCH_SAY("%s: %d rule%s, from %d timings in %s", call->name, count,
-                        1 == count ? "" : "s", tuner->timings,
+        TORUS_BENCH_SAY("%s: %d rule%s, from %d timing%s in %s", call->name, count,
+                        1 == count ? "" : "s", tuner->timings, 1 == tuner->timings ? "" : "s",
                         torus_format_seconds(torus_world_now(world) - start).text);
     }
     return torus_world_all(world, ok, tuner->error);
