@@ -114,7 +114,7 @@ bool torus_input_open(torus_input_t *input, const char *path)
     *input = (torus_input_t){.name = 0 == strcmp(path, "-") ? "stdin" : path};
     const torus_status_t status = load(path, &input->text, &line, &error);
 
-    input->length = TORUS_OK == status ? strlen(input->text) : 0;
+    input->length = NULL == input->text ? 0 : strlen(input->text);
     return torus_accept((torus_origin_t){input->name, line}, status, &error);
 }
 
