@@ -15,14 +15,12 @@ libbench_la_SOURCES = \
     mesh.c mesh.h \
     mesh_bound.c mesh_bound.h \
     options.c options.h \
-    race.c race.h \
     rules_file.c rules_file.h \
-    search.c search.h \
     site.c site.h \
-    team.c team.h \
     text.c text.h \
     tune.c tune.h \
-    workload.c workload.h
+    workload.c workload.h \
+    world.c world.h
 LDADD = libbench.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la $(MPI_LIBS) -lm
 
 bin_PROGRAMS = torus-bench
@@ -34,7 +32,7 @@ test_faulty_bench_SOURCES = main.c test/faults.c
 
 dist_check_SCRIPTS = test/cluster.sh test/faults.sh test/grids.sh test/plugin.sh test/stock.sh \
     test/tune.sh
-EXTRA_DIST = figures.sh test/common.sh
+EXTRA_DIST = test/common.sh
 TESTS = $(dist_check_SCRIPTS)
 AM_TESTS_ENVIRONMENT = \
     export $(MPI_TEST_ENV) PLUGIN_DIR='$(abs_top_builddir)/ompi/mca/coll/torus/.libs' \
@@ -45,7 +43,7 @@ if HAVE_CHECK
 check_PROGRAMS += test/unit test/tuning
 test_unit_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 test_unit_LDADD = $(LDADD) $(CHECK_LIBS)
-test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/rules_file.c test/search.c
+test_tuning_SOURCES = test/tuning.c test/tuning.h test/rules.c test/rules_file.c
 test_tuning_CFLAGS = $(test_unit_CFLAGS)
 test_tuning_LDADD = $(test_unit_LDADD)
 TESTS += test/unit test/tuning

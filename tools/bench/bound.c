@@ -99,19 +99,19 @@ static torus_status_t place(torus_cluster_t *cluster, const char *path, const ch
     return status;
 }
 
-bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_group_t *team, const char *path,
-                        torus_error_t *error)
+bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_world_t *world,
+                        const char *path, torus_error_t *error)
 {
     *cluster = (torus_cluster_t){.placement = NULL};
     char name[NAME_BYTES] = "";
     gethostname(name, sizeof(name) - 1);
-    char *names = calloc(0 == team->rank ? (size_t) team->size : 1, NAME_BYTES);
+    char *names = calloc(0 == world->rank ? (size_t) world->size : 1, NAME_BYTES);
     torus_fail(error, TORUS_ERR_MEMORY, "out of memory");
-    bool ok = torus_team_all(team, NULL != names, error);
+    bool ok = torus_world_all(world, NULL != names, error);
     if (ok) {
-        MPI_Gather(name, NAME_BYTES, MPI_CHAR, names, NAME_BYTES, MPI_CHAR, 0, team->comm);
-        ok = 0 != team->rank || TORUS_OK == place(cluster, path, names, team->size, error);
-        ok = torus_team_all(team, ok, error);
+        MPI_Gather(name, NAME_BYTES, MPI_CHAR, names, NAME_BYTES, MPI_CHAR, 0, world->comm);
+        ok = 0 != world->rank || TORUS_OK == place(cluster, path, names, world->size, error);
+        ok = torus_world_all(world, ok, error);
     }
     free(names);
     return ok;
@@ -120,46 +120,6 @@ bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_group_t *tea
 void torus_cluster_close(torus_cluster_t *cluster)
 {
     torus_placement_free(cluster->placement);
-}
-
-static double bound_of_pairs(torus_coll_spec_t spec, const torus_workload_t *workload)
-{
-    size_t size = (size_t) workload->size;
-    torus_transfer_t *transfers = calloc(size * size, sizeof(torus_transfer_t));
-    if (NULL == transfers) {
-        return 0;
-    }
-    spec.bytes = 0;
-    for (int32_t from = 0; from < workload->size; ++from) {
-        for (int32_t to = 0; to < workload->size; ++to) {
-            size_t bytes = torus_workload_block(workload, from, to);
-            if (bytes > 0) {
-                transfers[spec.transfer_count++] = (torus_transfer_t){from, to, bytes};
-                spec.bytes = bytes > spec.bytes ? bytes : spec.bytes;
-            }
-        }
-    }
-    spec.transfers = transfers;
-    double bound = torus_link_bound(&spec, NULL);
-    free(transfers);
-    return bound;
-}
-
-static double bound_of_shares(torus_coll_spec_t spec, const torus_workload_t *workload)
-{
-    size_t *sizes = calloc((size_t) workload->size, sizeof(size_t));
-    if (NULL == sizes) {
-        return 0;
-    }
-    spec.bytes = 0;
-    for (int32_t rank = 0; rank < workload->size; ++rank) {
-        sizes[rank] = torus_workload_share(workload, rank);
-        spec.bytes = sizes[rank] > spec.bytes ? sizes[rank] : spec.bytes;
-    }
-    spec.sizes = sizes;
-    double bound = torus_link_bound(&spec, NULL);
-    free(sizes);
-    return bound;
 }
 
 /* The bound moves with the root, and the median time cannot be below the median bound. */
@@ -193,6 +153,9 @@ double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *
     if (!collective->irregular) {
         return torus_link_bound(&spec, NULL);
     }
-    return TORUS_ALLTOALLV == spec.pattern ? bound_of_pairs(spec, workload)
-                                           : bound_of_shares(spec, workload);
+    /* Where blocks differ, the job counts as a grid of one row, in which no rank has moved. */
+    const torus_mesh_t line = {.ndims = 1, .dims = {workload->size}, .size = workload->size};
+    torus_workload_t row = *workload;
+    row.grid = &line;
+    return torus_mesh_bound(cluster->placement, NULL, &row, workload->root);
 }

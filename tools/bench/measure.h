@@ -15,14 +15,13 @@
 
 typedef struct {
     const torus_options_t *options;
-    torus_bench_group_t team;
+    torus_bench_world_t world;
     bool links_guessed; /* so that torus learns, unless it is told otherwise */
     bool counts_drops;
     int64_t settled_drops; /* the count when the network was last known to be calm */
     bool disturbed;        /* calls were made since then */
     bool failed;           /* a result was wrong, or the drops command broke */
-    int32_t
-        *seats; /* by rank in the job: its rank in the latest grid. Only rank 0's are filled in. */
+    int32_t *seats;        /* on rank 0, by rank in the job: its rank in the latest grid */
 } torus_bench_t;
 
 typedef enum {
@@ -54,13 +53,12 @@ void torus_bench_reset_seats(torus_bench_t *bench);
 bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call,
                       torus_workload_t *workload, torus_error_t *error);
 
-/* Times one call, after a tiny one that opens connections. expected is a guess at its seconds. */
+/*
+ * Times one call, after a tiny one that opens connections, and gives only the median. expected is a
+ * guess at its seconds. With repeats, a short call first runs untimed, which builds its plan.
+ */
 torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
-                           torus_workload_t *workload, double expected);
-
-/* The same, but a short call is repeated: the first then builds the plan, and is not counted. */
-torus_result_t torus_sample(torus_bench_t *bench, const torus_contender_t *contender,
-                            torus_workload_t *workload, double expected);
+                           torus_workload_t *workload, double expected, bool repeats);
 
 /* Lets the network settle, warms up, and times as many calls as the options say. */
 torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,

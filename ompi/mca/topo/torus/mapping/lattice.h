@@ -8,13 +8,21 @@
 #ifndef TORUS_LATTICE_H
 #define TORUS_LATTICE_H
 
-#include "mapping/mapping.h"
+#include "topology/placement.h"
 
 /* Dimensions of size 1 are dropped, and no more than this many others fit in an int32_t. */
 #define TORUS_MAX_AXES 30
 
 /* What a link carries for two neighbours that it separates: a shift and a broadcast. */
 #define TORUS_PAIR_LOAD 2
+
+/* The product of dims is at least 1, and at most the placement's size. */
+typedef struct {
+    int ndims;
+    const int *dims;
+    const int *periods;
+    const double *weights; /* none negative */
+} torus_grid_shape_t;
 
 typedef struct {
     int32_t size;
@@ -30,16 +38,17 @@ typedef struct {
     torus_axis_t axes[TORUS_MAX_AXES];
 } torus_lattice_t;
 
+/* Both are weighted sums over the axes, as mapping.h explains. */
 typedef struct {
     double busiest;
     double squares;
-} torus_misfit_t;
+} torus_layout_cost_t;
 
 void torus_lattice_init(torus_lattice_t *lattice, const torus_placement_t *placement,
                         const torus_grid_shape_t *shape);
 
-/* Better by more than rounding can explain. */
-bool torus_fits_better(torus_misfit_t first, torus_misfit_t second);
+/* Less by more than rounding can explain. */
+bool torus_costs_less(torus_layout_cost_t first, torus_layout_cost_t second);
 
 static inline int32_t torus_coordinate(const torus_axis_t *axis, int32_t cell)
 {
