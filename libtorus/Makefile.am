@@ -41,8 +41,10 @@ libtorus_parts_la_SOURCES = \
     network/agreement.h \
     network/context.c \
     network/context.h \
-    network/delivery.c \
-    network/delivery.h \
+    network/exchange.c \
+    network/exchange.h \
+    network/host.c \
+    network/host.h \
     network/layout.c \
     network/layout.h \
     network/levels.c \
@@ -50,8 +52,6 @@ libtorus_parts_la_SOURCES = \
     network/progress.h \
     network/settings.c \
     network/settings.h \
-    network/timetable.c \
-    network/timetable.h \
     transfer/connect.c \
     transfer/crew.c \
     transfer/crew.h \

@@ -123,22 +123,21 @@ torus_code_t torus_flows_find(const torus_context_t *context, const torus_stenci
                               torus_ghost_flow_t **flows, size_t *count)
 {
     torus_ghost_flow_t *sent = calloc((size_t) context->size, sizeof(*sent));
-    torus_code_t code =
-        torus_agree(context->comm, NULL == sent ? TORUS_NO_MEMORY() : TORUS_SUCCESS);
+    torus_code_t code = torus_agree_on_memory(context->comm, NULL != sent);
     void *all = NULL;
-    size_t bytes = 0;
+    size_t total = 0;
 
     if (TORUS_SUCCESS == code) {
-        code = torus_gather_all(context->comm, sent,
-                                list_sent(context, stencil, sent) * sizeof(*sent), &all, &bytes);
+        code = torus_gather_all(context->comm, sent, list_sent(context, stencil, sent),
+                                sizeof(*sent), &all, &total);
     }
     free(sent);
     *flows = all;
     *count = 0;
     if (TORUS_SUCCESS == code) {
-        qsort(all, bytes / sizeof(**flows), sizeof(**flows), compare_flows);
-        combine(all, bytes / sizeof(**flows));
-        *count = keep_own(all, bytes / sizeof(**flows), context->rank);
+        qsort(all, total, sizeof(**flows), compare_flows);
+        combine(all, total);
+        *count = keep_own(all, total, context->rank);
     }
     return code;
 }

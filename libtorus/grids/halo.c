@@ -28,11 +28,11 @@ static void copy_cells(const torus_halo_t *halo, torus_side_t side)
     }
 }
 
-/* Between the loads and a hop's parcels. */
+/* Between the loads and a hop's messages. */
 static void copy_loads(const torus_halo_t *halo, torus_hop_t hop, torus_side_t side)
 {
     for (size_t i = 0; i < halo->flow_count; ++i) {
-        char *ends[] = {halo->loads[i].bytes, halo->loads[i].in_parcel[hop][side]};
+        char *ends[] = {halo->loads[i].bytes, halo->loads[i].in_message[hop][side]};
 
         if (NULL != ends[1]) {
             memcpy(ends[TORUS_SOURCE == side], ends[TORUS_TARGET == side],
@@ -44,8 +44,8 @@ static void copy_loads(const torus_halo_t *halo, torus_hop_t hop, torus_side_t s
 static void start_hop(torus_halo_t *halo, torus_hop_t hop)
 {
     copy_loads(halo, hop, TORUS_SOURCE);
-    halo->hops[hop].is_running = true;
-    torus_delivery_start(halo->hops[hop].delivery, NULL, NULL);
+    halo->is_pending[hop] = true;
+    torus_mpi_exchange_start(&halo->hops[hop]);
 }
 
 static bool step(torus_mover_t *mover)
@@ -55,17 +55,15 @@ static bool step(torus_mover_t *mover)
 
     mover->is_active = false;
     for (torus_hop_t hop = 0; hop < TORUS_HOP_COUNT; ++hop) {
-        torus_hop_state_t *state = &halo->hops[hop];
-
-        has_moved |= state->is_running && torus_delivery_advance(state->delivery);
-        if (state->is_running && torus_delivery_is_done(state->delivery)) {
-            state->is_running = false;
+        has_moved |= torus_mpi_exchange_advance(&halo->hops[hop]);
+        if (halo->is_pending[hop] && !halo->hops[hop].is_running) {
+            halo->is_pending[hop] = false;
             copy_loads(halo, hop, TORUS_TARGET);
             if (hop < TORUS_HANDING_OUT) {
                 start_hop(halo, hop + 1);
             }
         }
-        mover->is_active |= state->is_running;
+        mover->is_active |= halo->is_pending[hop];
     }
     if (!mover->is_active) {
         copy_cells(halo, TORUS_TARGET);
@@ -108,7 +106,7 @@ torus_code_t torus_halo_wait(torus_halo_t *halo)
     torus_mover_finish(&halo->mover);
     halo->is_open = false;
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
-        code = torus_check_mpi(torus_delivery_error(halo->hops[hop].delivery));
+        code = torus_check_mpi(halo->hops[hop].host.error);
     }
     return code;
 }

@@ -7,21 +7,15 @@
 #define TORUS_HALO_H
 
 #include "grids/flows.h"
-#include "network/delivery.h"
+#include "network/exchange.h"
 #include "network/progress.h"
 
 /* A flow's cells, while this rank has them. */
 typedef struct {
     char *bytes;
-    int64_t *places;                     /* in the field, if the flow starts or ends here */
-    char *in_parcel[TORUS_HOP_COUNT][2]; /* by side; NULL where this rank has no part */
+    int64_t *places;                      /* in the field, if the flow starts or ends here */
+    char *in_message[TORUS_HOP_COUNT][2]; /* by side; NULL where this rank has no part */
 } torus_load_t;
-
-typedef struct {
-    torus_parcels_t parcels;
-    torus_delivery_t *delivery;
-    bool is_running;
-} torus_hop_state_t;
 
 struct torus_halo {
     torus_mover_t mover; /* first, so that a step finds the rest */
@@ -31,8 +25,9 @@ struct torus_halo {
     torus_ghost_flow_t *flows;
     torus_load_t *loads; /* by flow */
     size_t flow_count;
-    torus_hop_state_t hops[TORUS_HOP_COUNT];
-    MPI_Comm team; /* the ranks that have cells, or else those that have none */
+    torus_mpi_exchange_t hops[TORUS_HOP_COUNT];
+    bool is_pending[TORUS_HOP_COUNT]; /* started, and its messages not yet unpacked */
+    MPI_Comm team;                    /* the ranks that have cells, or else those that have none */
     int first_busy;
     int first_idle; /* or TORUS_NONE */
     char *field;
@@ -41,7 +36,7 @@ struct torus_halo {
 
 static inline MPI_Comm torus_halo_comm(const torus_halo_t *halo)
 {
-    return torus_delivery_comm(halo->hops[TORUS_DIRECT].delivery);
+    return halo->hops[TORUS_DIRECT].host.comm;
 }
 
 static inline bool torus_halo_is_idle(const torus_halo_t *halo, int rank)

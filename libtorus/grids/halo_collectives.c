@@ -10,9 +10,8 @@
 #include "errors.h"
 #include "network/agreement.h"
 
-/* A delivery uses the lower ones. */
-#define GATHER_TAG 2
-#define RESULT_TAG 3
+#define GATHER_TAG TORUS_FIRST_FREE_TAG
+#define RESULT_TAG (TORUS_FIRST_FREE_TAG + 1)
 
 /* A rank that was left out waits for most of the job, so it naps. */
 static int pass_to_first_idle(const torus_halo_t *halo, double *values, int count)
@@ -24,19 +23,7 @@ static int pass_to_first_idle(const torus_halo_t *halo, double *values, int coun
             ? MPI_Isend(values, count, MPI_DOUBLE, halo->first_idle, RESULT_TAG, comm, &request)
             : MPI_Irecv(values, count, MPI_DOUBLE, halo->first_busy, RESULT_TAG, comm, &request);
 
-    torus_progress_until(request, halo->rank == halo->first_idle);
-    const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
-    return MPI_SUCCESS == status ? ended : status;
-}
-
-static int spread_among_idle(const torus_halo_t *halo, double *values, int count)
-{
-    MPI_Request request = MPI_REQUEST_NULL;
-    const int status = MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request);
-
-    torus_progress_until(request, true);
-    const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
-    return MPI_SUCCESS == status ? ended : status;
+    return torus_wait(status, &request, halo->rank == halo->first_idle);
 }
 
 /* The busy ranks reduce without the idle, which may be a slow link away. */
@@ -56,7 +43,10 @@ torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MP
         status = pass_to_first_idle(halo, values, count);
     }
     if (MPI_SUCCESS == status && torus_halo_is_idle(halo, halo->rank)) {
-        status = spread_among_idle(halo, values, count);
+        MPI_Request request = MPI_REQUEST_NULL;
+
+        status = torus_wait(MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request),
+                            &request, true);
     }
     return torus_check_mpi(status);
 }

@@ -62,18 +62,18 @@ static int peer_of(const torus_halo_t *halo, size_t flow, torus_hop_t hop, torus
                                                                       : TORUS_NONE;
 }
 
-/* All flows to or from one peer go in one parcel. `bytes` is zeroed room, by rank. */
-static bool make_parcels(torus_halo_t *halo, torus_hop_t hop, torus_side_t side, size_t *bytes)
+/* All flows to or from one peer go in one message. `bytes` is zeroed room, by rank. */
+static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side, size_t *bytes)
 {
-    torus_parcels_t *parcels = &halo->hops[hop].parcels;
+    torus_mpi_exchange_t *exchange = &halo->hops[hop];
 
-    parcels->of[side] = calloc(halo->flow_count + 1, sizeof(torus_parcel_t));
+    exchange->messages[side] = calloc(halo->flow_count + 1, sizeof(torus_peer_message_t));
     for (size_t i = 0; i < halo->flow_count; ++i) {
         if (TORUS_NONE != peer_of(halo, i, hop, side)) {
             bytes[peer_of(halo, i, hop, side)] += halo->flows[i].count * halo->element_size;
         }
     }
-    for (int peer = 0; NULL != parcels->of[side] && peer < halo->partition->size; ++peer) {
+    for (int peer = 0; NULL != exchange->messages[side] && peer < halo->partition->size; ++peer) {
         if (0 == bytes[peer]) {
             continue;
         }
@@ -81,16 +81,17 @@ static bool make_parcels(torus_halo_t *halo, torus_hop_t hop, torus_side_t side,
         if (NULL == next) {
             return false;
         }
-        parcels->of[side][parcels->count[side]++] = (torus_parcel_t){peer, bytes[peer], next, 0};
+        exchange->messages[side][exchange->counts[side]++] =
+            (torus_peer_message_t){peer, bytes[peer], next, 0};
         bytes[peer] = 0;
         for (size_t i = 0; i < halo->flow_count; ++i) {
             if (peer == peer_of(halo, i, hop, side)) {
-                halo->loads[i].in_parcel[hop][side] = next;
+                halo->loads[i].in_message[hop][side] = next;
                 next += halo->flows[i].count * halo->element_size;
             }
         }
     }
-    return NULL != parcels->of[side];
+    return NULL != exchange->messages[side];
 }
 
 static bool make_load(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
@@ -127,8 +128,8 @@ static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil
         has_memory = make_load(halo, stencil, i);
     }
     for (torus_hop_t hop = 0; has_memory && hop < TORUS_HOP_COUNT; ++hop) {
-        has_memory = make_parcels(halo, hop, TORUS_SOURCE, bytes)
-                     && make_parcels(halo, hop, TORUS_TARGET, bytes);
+        has_memory = make_messages(halo, hop, TORUS_SOURCE, bytes)
+                     && make_messages(halo, hop, TORUS_TARGET, bytes);
     }
     free(bytes);
     return has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY();
@@ -161,8 +162,7 @@ static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stenci
         code = torus_agree(context->comm, form_teams(context->comm, halo));
     }
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
-        code =
-            torus_delivery_create(context, &halo->hops[hop].parcels, 0, &halo->hops[hop].delivery);
+        code = torus_mpi_exchange_connect(&halo->hops[hop], context, 0);
     }
     return code;
 }
@@ -207,22 +207,19 @@ void torus_halo_free(torus_halo_t *halo)
         return;
     }
     torus_mover_finish(&halo->mover);
-    for (torus_hop_state_t *hop = halo->hops; hop < halo->hops + TORUS_HOP_COUNT; ++hop) {
-        torus_delivery_free(hop->delivery);
+    for (torus_mpi_exchange_t *hop = halo->hops; hop < halo->hops + TORUS_HOP_COUNT; ++hop) {
         for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
-            for (int i = 0; i < hop->parcels.count[side]; ++i) {
-                free(hop->parcels.of[side][i].buffer);
+            for (int i = 0; i < hop->counts[side]; ++i) {
+                free(hop->messages[side][i].buffer);
             }
-            free(hop->parcels.of[side]);
         }
+        torus_mpi_exchange_clear(hop);
     }
     for (size_t i = 0; NULL != halo->loads && i < halo->flow_count; ++i) {
         free(halo->loads[i].bytes);
         free(halo->loads[i].places);
     }
-    if (MPI_COMM_NULL != halo->team && !torus_mpi_has_ended()) {
-        MPI_Comm_free(&halo->team);
-    }
+    torus_free_comm(&halo->team);
     free(halo->loads);
     free(halo->flows);
     free(halo->partition);

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "errors.h"
-
 #define NAP_NANOSECONDS 200000
 
 typedef struct {
@@ -19,14 +17,14 @@ typedef struct {
     torus_error_t cause;
 } failure_t;
 
-void torus_progress_until(MPI_Request request, bool naps)
+void torus_progress_until(MPI_Request request, bool sleeps)
 {
     for (int done = 0; !done;) {
         torus_progress();
         if (MPI_SUCCESS != MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE)) {
             return;
         }
-        if (naps && !done) {
+        if (sleeps && !done) {
             nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
         }
     }
@@ -36,11 +34,7 @@ int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_D
                      MPI_Op op)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    const int status = MPI_Iallreduce(own, all, count, type, op, comm, &request);
-
-    torus_progress_until(request, false);
-    const int ended = MPI_Wait(&request, MPI_STATUS_IGNORE);
-    return MPI_SUCCESS == status ? ended : status;
+    return torus_wait(MPI_Iallreduce(own, all, count, type, op, comm, &request), &request, false);
 }
 
 torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
@@ -87,23 +81,24 @@ static torus_code_t make_room(int *places, int size, void **all, size_t *total)
     return NULL == *all ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
 }
 
-torus_code_t torus_gather_all(MPI_Comm comm, const void *own, size_t bytes, void **all,
-                              size_t *total)
+torus_code_t torus_gather_all(MPI_Comm comm, const void *own, size_t count, size_t item_size,
+                              void **all, size_t *total)
 {
     const int size = torus_size_of(comm);
-    const int count = bytes > INT_MAX ? INT_MAX : (int) bytes;
+    const int bytes = count * item_size > INT_MAX ? INT_MAX : (int) (count * item_size);
     int *places = calloc(2 * (size_t) size, sizeof(*places));
-    torus_code_t code = torus_agree(comm, NULL == places ? TORUS_NO_MEMORY() : TORUS_SUCCESS);
+    torus_code_t code = torus_agree_on_memory(comm, NULL != places);
 
     *all = NULL;
     if (TORUS_SUCCESS == code) {
-        code = torus_check_mpi(MPI_Allgather(&count, 1, MPI_INT, places, 1, MPI_INT, comm));
+        code = torus_check_mpi(MPI_Allgather(&bytes, 1, MPI_INT, places, 1, MPI_INT, comm));
         code =
             torus_agree(comm, TORUS_SUCCESS == code ? make_room(places, size, all, total) : code);
     }
     if (TORUS_SUCCESS == code) {
         code = torus_check_mpi(
-            MPI_Allgatherv(own, count, MPI_BYTE, *all, places, places + size, MPI_BYTE, comm));
+            MPI_Allgatherv(own, bytes, MPI_BYTE, *all, places, places + size, MPI_BYTE, comm));
+        *total /= item_size;
     }
     free(places);
     return code;

@@ -3,12 +3,15 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Collective steps that end alike on all ranks. */
+/*
+ * The library's own use of MPI outside an exchange: collective steps that give all ranks the same
+ * code, and waits that keep started transfers moving.
+ */
 
 #ifndef TORUS_AGREEMENT_H
 #define TORUS_AGREEMENT_H
 
-#include "torus.h"
+#include "errors.h"
 
 /*
  * If any rank has failed, all get the code and the cause of the lowest. It makes progress until all
@@ -23,19 +26,40 @@ static inline torus_code_t torus_agree(MPI_Comm comm, torus_code_t own)
     return TORUS_SUCCESS == agreed ? own : agreed;
 }
 
-/* Makes progress until MPI_Wait would not block. With naps, it leaves the processor to others. */
-void torus_progress_until(MPI_Request request, bool naps);
+static inline torus_code_t torus_agree_on_memory(MPI_Comm comm, bool has_memory)
+{
+    return torus_agree(comm, has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY());
+}
 
-/* MPI_Allreduce, but making progress meanwhile. */
+/* Makes progress until MPI_Wait would not block. With `sleeps`, it frees the processor. */
+void torus_progress_until(MPI_Request request, bool sleeps);
+
+/* That, and then MPI_Wait. `posted` is the code of the call that started the request. */
+static inline int torus_wait(int posted, MPI_Request *request, bool sleeps)
+{
+    torus_progress_until(*request, sleeps);
+    const int ended = MPI_Wait(request, MPI_STATUS_IGNORE);
+    return MPI_SUCCESS == posted ? ended : posted;
+}
+
+/* MPI_Allreduce, but it makes progress meanwhile. */
 int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
                      MPI_Op op);
 
 /* Rank 0's copy of something small. */
 torus_code_t torus_take_first(MPI_Comm comm, const void *own, void *first, size_t bytes);
 
-/* Every rank's bytes, one after the other, in memory that the caller frees. */
-torus_code_t torus_gather_all(MPI_Comm comm, const void *own, size_t bytes, void **all,
-                              size_t *total);
+/* Every rank's items, in the order of the ranks, and their number. The caller frees *all. */
+torus_code_t torus_gather_all(MPI_Comm comm, const void *own, size_t count, size_t item_size,
+                              void **all, size_t *total);
+
+/* MPI_Comm_free, but it accepts MPI_COMM_NULL and may follow MPI_Finalize. */
+static inline void torus_free_comm(MPI_Comm *comm)
+{
+    if (MPI_COMM_NULL != *comm && !torus_mpi_has_ended()) {
+        MPI_Comm_free(comm);
+    }
+}
 
 static inline int torus_rank_in(MPI_Comm comm)
 {

@@ -113,7 +113,7 @@ static torus_code_t survey(torus_context_t *context)
 
     look_round(context, &own);
     torus_code_t code =
-        torus_gather_all(context->comm, own.text, own.length, &context->text, &total);
+        torus_gather_all(context->comm, own.text, own.length, 1, &context->text, &total);
     if (TORUS_SUCCESS == code) {
         code = torus_agree(context->comm, settle_tree(context, &own));
     }
@@ -146,9 +146,7 @@ static torus_code_t check_comm(MPI_Comm comm)
 static void destroy(torus_context_t *context)
 {
     if (NULL != context) {
-        if (MPI_COMM_NULL != context->comm && !torus_mpi_has_ended()) {
-            MPI_Comm_free(&context->comm);
-        }
+        torus_free_comm(&context->comm);
         torus_tree_free(context->tree);
         torus_layout_free(&context->layout);
         free(context->hosts);

@@ -109,9 +109,9 @@ static torus_code_t compare_terms(MPI_Comm comm, const terms_t *own)
 
 static size_t room_for(const torus_leg_t *leg)
 {
-    return NULL == leg->parcel || leg->offset >= 0
+    return NULL == leg->message || leg->offset >= 0
                ? 0
-               : torus_divide_up(leg->parcel->bytes, LINE_BYTES) * LINE_BYTES;
+               : torus_divide_up(leg->message->bytes, LINE_BYTES) * LINE_BYTES;
 }
 
 /* Returns the staging memory that they need. */
@@ -133,11 +133,11 @@ static size_t make_legs(torus_reorg_t *reorg, torus_side_t side, int rank)
             continue;
         }
         if (TORUS_SOURCE == side) {
-            reorg->leg_of_sent[reorg->parcels.count[side]] = leg;
+            reorg->leg_of_sent[reorg->exchange.counts[side]] = leg;
         }
-        leg->parcel = &reorg->parcels.of[side][reorg->parcels.count[side]++];
-        leg->parcel->rank = portion->rank;
-        leg->parcel->bytes = (size_t) portion->slabs * portion->slab_bytes;
+        leg->message = &reorg->exchange.messages[side][reorg->exchange.counts[side]++];
+        leg->message->rank = portion->rank;
+        leg->message->bytes = (size_t) portion->slabs * portion->slab_bytes;
         room += room_for(leg);
     }
     return room;
@@ -153,9 +153,10 @@ static bool make_room(torus_reorg_t *reorg, int rank)
     reorg->arrivals = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
     for (torus_side_t side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
         reorg->legs[side] = calloc((size_t) counts[side] + 1, sizeof(torus_leg_t));
-        reorg->parcels.of[side] = calloc((size_t) counts[side] + 1, sizeof(torus_parcel_t));
+        reorg->exchange.messages[side] =
+            calloc((size_t) counts[side] + 1, sizeof(torus_peer_message_t));
         if (NULL == reorg->leg_of_sent || NULL == reorg->sources || NULL == reorg->arrivals
-            || NULL == reorg->legs[side] || NULL == reorg->parcels.of[side]) {
+            || NULL == reorg->legs[side] || NULL == reorg->exchange.messages[side]) {
             return false;
         }
         room += make_legs(reorg, side, rank);
@@ -164,7 +165,7 @@ static bool make_room(torus_reorg_t *reorg, int rank)
     for (int side = TORUS_SOURCE; NULL != next && side <= TORUS_TARGET; ++side) {
         for (const torus_leg_t *leg = reorg->legs[side]; NULL != leg->portion; ++leg) {
             if (0 != room_for(leg)) {
-                leg->parcel->buffer = next;
+                leg->message->buffer = next;
                 next += room_for(leg);
             }
         }
@@ -216,8 +217,7 @@ torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own, bool i
         code = torus_agree(context->comm, prepare(reorg, dists, context->rank, &given));
     }
     if (TORUS_SUCCESS == code) {
-        code =
-            torus_delivery_create(context, &(*reorg)->parcels, given.window, &(*reorg)->delivery);
+        code = torus_mpi_exchange_connect(&(*reorg)->exchange, context, given.window);
     }
     if (TORUS_SUCCESS != code) {
         torus_reorg_free(*reorg);
@@ -252,8 +252,8 @@ torus_code_t torus_reorg_rebind(torus_reorg_t *reorg, const void *source_buffer,
     if (NULL == reorg) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_code_t code = torus_agree(torus_delivery_comm(reorg->delivery),
-                                          check_buffers(reorg, source_buffer, target_buffer));
+    const torus_code_t code =
+        torus_agree(reorg->exchange.host.comm, check_buffers(reorg, source_buffer, target_buffer));
     if (TORUS_SUCCESS == code) {
         reorg->buffers[TORUS_SOURCE] = (char *) source_buffer;
         reorg->buffers[TORUS_TARGET] = target_buffer;
@@ -303,12 +303,10 @@ void torus_reorg_free(torus_reorg_t *reorg)
         torus_background_drop();
     }
     torus_crew_free(reorg->crew);
-    torus_delivery_free(reorg->delivery);
+    torus_mpi_exchange_clear(&reorg->exchange);
     torus_portions_free(&reorg->portions);
-    for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
-        free(reorg->legs[side]);
-        free(reorg->parcels.of[side]);
-    }
+    free(reorg->legs[TORUS_SOURCE]);
+    free(reorg->legs[TORUS_TARGET]);
     free(reorg->leg_of_sent);
     free(reorg->staging);
     free(reorg->sources);

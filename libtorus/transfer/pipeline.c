@@ -16,26 +16,26 @@ static void move_slabs(torus_reorg_t *reorg, torus_leg_t *leg, torus_side_t side
                          TORUS_IN_SOURCE,  reorg->buffers[TORUS_SOURCE],
                          TORUS_IN_TARGET,  reorg->buffers[TORUS_TARGET]};
 
-    if (NULL != leg->parcel && TORUS_SOURCE == side) {
+    if (NULL != leg->message && TORUS_SOURCE == side) {
         move.to_stage = TORUS_ON_WIRE;
-        move.to = leg->parcel->buffer;
-    } else if (NULL != leg->parcel) {
+        move.to = leg->message->buffer;
+    } else if (NULL != leg->message) {
         move.from_stage = TORUS_ON_WIRE;
-        move.from = leg->parcel->buffer;
+        move.from = leg->message->buffer;
     }
-    if (NULL == leg->parcel || leg->offset < 0) {
+    if (NULL == leg->message || leg->offset < 0) {
         torus_crew_move(reorg->crew, &move, leg->slabs_done, end);
     }
     leg->slabs_done = end;
 }
 
-static void pack(void *owner, const torus_parcel_t *parcel)
+static void pack(void *owner, const torus_peer_message_t *message)
 {
     torus_reorg_t *reorg = owner;
-    torus_leg_t *leg = reorg->leg_of_sent[parcel - reorg->parcels.of[TORUS_SOURCE]];
+    torus_leg_t *leg = reorg->leg_of_sent[message - reorg->exchange.messages[TORUS_SOURCE]];
 
     move_slabs(reorg, leg, TORUS_SOURCE,
-               (int64_t) torus_divide_up(parcel->moved, leg->portion->slab_bytes));
+               (int64_t) torus_divide_up(message->moved, leg->portion->slab_bytes));
 }
 
 /* The end of the slabs that can be unpacked now: whole bundles, but for the last. */
@@ -43,13 +43,13 @@ static int64_t ready_end(const torus_leg_t *leg)
 {
     const int64_t all = leg->portion->slabs;
 
-    if (NULL == leg->parcel || leg->parcel->moved == leg->parcel->bytes) {
+    if (NULL == leg->message || leg->message->moved == leg->message->bytes) {
         return all;
     }
     if (leg->offset >= 0) {
         return 0;
     }
-    const int64_t here = (int64_t) (leg->parcel->moved / leg->portion->slab_bytes);
+    const int64_t here = (int64_t) (leg->message->moved / leg->portion->slab_bytes);
     return here - here % TORUS_SLAB_BUNDLE;
 }
 
@@ -62,7 +62,7 @@ static torus_leg_t *next_to_unpack(const torus_reorg_t *reorg)
     for (torus_leg_t *leg = reorg->legs[TORUS_TARGET]; NULL != leg->portion; ++leg) {
         if (leg != own && leg->slabs_done < ready_end(leg)) {
             best = leg;
-            if (leg->parcel->moved == leg->parcel->bytes) {
+            if (leg->message->moved == leg->message->bytes) {
                 break;
             }
         }
@@ -74,7 +74,7 @@ static void unpack_slice(torus_reorg_t *reorg, torus_leg_t *leg)
 {
     const size_t bundles =
         torus_divide_up(reorg->slice_bytes / TORUS_SLAB_BUNDLE, leg->portion->slab_bytes);
-    const bool is_in_place = NULL != leg->parcel && leg->offset >= 0;
+    const bool is_in_place = NULL != leg->message && leg->offset >= 0;
     const int64_t most = leg->slabs_done + (int64_t) bundles * TORUS_SLAB_BUNDLE;
     const int64_t ready = ready_end(leg);
 
@@ -87,13 +87,13 @@ static void unpack_slice(torus_reorg_t *reorg, torus_leg_t *leg)
 static bool step(torus_mover_t *mover)
 {
     torus_reorg_t *reorg = (torus_reorg_t *) mover;
-    const bool has_moved = torus_delivery_advance(reorg->delivery);
+    const bool has_moved = torus_mpi_exchange_advance(&reorg->exchange);
     torus_leg_t *leg = has_moved || reorg->may_have_work ? next_to_unpack(reorg) : NULL;
 
     reorg->may_have_work = NULL != leg;
     if (NULL != leg) {
         unpack_slice(reorg, leg);
-    } else if (torus_delivery_is_done(reorg->delivery)) {
+    } else if (!reorg->exchange.is_running) {
         mover->is_active = false;
         if (NULL != reorg->on_end) {
             reorg->on_end(reorg->owner);
@@ -109,8 +109,8 @@ void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *ta
     for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
         for (torus_leg_t *leg = reorg->legs[side]; NULL != leg->portion; ++leg) {
             leg->slabs_done = 0;
-            if (NULL != leg->parcel && leg->offset >= 0) {
-                leg->parcel->buffer = reorg->buffers[side] + leg->offset;
+            if (NULL != leg->message && leg->offset >= 0) {
+                leg->message->buffer = reorg->buffers[side] + leg->offset;
             }
         }
     }
@@ -118,11 +118,13 @@ void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *ta
     reorg->has_run = reorg->may_have_work = true;
     reorg->mover.step = step;
     torus_mover_activate(&reorg->mover);
-    torus_delivery_start(reorg->delivery, pack, reorg);
+    reorg->exchange.pack = pack;
+    reorg->exchange.owner = reorg;
+    torus_mpi_exchange_start(&reorg->exchange);
     torus_portions_pad(&reorg->portions, target_buffer);
 }
 
 torus_code_t torus_reorg_status(const torus_reorg_t *reorg)
 {
-    return torus_check_mpi(torus_delivery_error(reorg->delivery));
+    return torus_check_mpi(reorg->exchange.host.error);
 }

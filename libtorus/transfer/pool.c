@@ -54,7 +54,7 @@ static bool may_start(const torus_pool_t *pool)
 
     return pool->started == pool->finished && pool->started < pool->last
            && (NULL != source->memory || NULL != target->memory)
-           && MPI_SUCCESS == torus_delivery_error(pool->reorg->delivery)
+           && MPI_SUCCESS == pool->reorg->exchange.host.error
            && (pool->is_draining || (is_filled && has_room));
 }
 
@@ -240,7 +240,7 @@ enum {
 static torus_code_t drain(torus_pool_t *pool)
 {
     const ring_t *source = &pool->rings[TORUS_SOURCE];
-    MPI_Comm comm = torus_delivery_comm(pool->reorg->delivery);
+    MPI_Comm comm = pool->reorg->exchange.host.comm;
     int64_t tally[TALLY_COUNT] = {0};
 
     torus_lock();
@@ -253,7 +253,7 @@ static torus_code_t drain(torus_pool_t *pool)
     torus_lock();
     pool->last = pool->started;
     /* A rank that waits for no other can run any number of frames ahead. */
-    tally[MAX_STARTED] = 0 == pool->reorg->parcels.count[TORUS_TARGET] ? 0 : pool->started;
+    tally[MAX_STARTED] = 0 == pool->reorg->exchange.counts[TORUS_TARGET] ? 0 : pool->started;
     torus_unlock();
     tally[MAX_SENT] = source->released;
     tally[FEWEST_SENT_NEGATED] = NULL == source->memory ? INT64_MIN : -source->released;

@@ -12,27 +12,26 @@
 #define TORUS_REORG_H
 
 #include "arrays/portions.h"
-#include "network/delivery.h"
+#include "network/exchange.h"
 #include "network/progress.h"
 #include "transfer/crew.h"
 
 /* A portion's way through a run. */
 typedef struct {
     const torus_portion_t *portion;
-    torus_parcel_t *parcel; /* NULL if it stays on this rank */
-    ptrdiff_t offset;       /* in the user's buffer, if MPI can use that itself; otherwise -1 */
-    int64_t slabs_done;     /* packed, or unpacked */
+    torus_peer_message_t *message; /* NULL if it stays on this rank */
+    ptrdiff_t offset;   /* in the user's buffer, if MPI can use that itself; otherwise -1 */
+    int64_t slabs_done; /* packed, or unpacked */
 } torus_leg_t;
 
 struct torus_reorg {
     torus_mover_t mover; /* first, so that a step finds the rest */
     torus_portions_t portions;
-    torus_leg_t *legs[2]; /* by side, and as the portions */
-    torus_leg_t *own_leg; /* among the target's; may be NULL */
-    torus_parcels_t parcels;
-    torus_leg_t **leg_of_sent; /* by parcel */
+    torus_leg_t *legs[2];      /* by side, and as the portions */
+    torus_leg_t *own_leg;      /* among the target's; may be NULL */
+    torus_leg_t **leg_of_sent; /* by message */
     char *staging;
-    torus_delivery_t *delivery;
+    torus_mpi_exchange_t exchange;
     torus_worker_group_t *crew;
     size_t slice_bytes; /* of local work between two looks at the network */
     bool holds_background;
