@@ -50,8 +50,6 @@ libtorus_parts_la_SOURCES = \
     network/levels.c \
     network/progress.c \
     network/progress.h \
-    network/settings.c \
-    network/settings.h \
     transfer/connect.c \
     transfer/crew.c \
     transfer/crew.h \

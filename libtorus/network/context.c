@@ -14,28 +14,77 @@
 
 #include "errors.h"
 #include "network/agreement.h"
-#include "network/settings.h"
 #include "topology/addresses.h"
 #include "topology/search.h"
 
 #define MAX_NAME 256
+#define PARAMETER "coll_torus_topology"
 
+/* What one rank finds by itself. */
 typedef struct {
     torus_source_t source;
     torus_status_t status;
     torus_error_t problem;
     char text[MAX_NAME + TORUS_MAX_ADDRESS]; /* the host and its address */
     size_t length;
-} findings_t;
+} local_view_t;
 
-static void look_round(torus_context_t *context, findings_t *own)
+/* Copies the value of an MCA parameter, in which Open MPI takes a leading ~/ for the home. */
+static void copy_value(const char *text, char value[PATH_MAX])
 {
+    const char *home = 0 == strncmp(text, "~/", 2) ? getenv("HOME") : NULL;
+    snprintf(value, PATH_MAX, "%s%s", NULL == home ? "" : home, text + (NULL != home));
+}
+
+/* Each line that sets the parameter overwrites `value`. A missing file sets nothing. */
+static void read_parameter_file(const char *folder, const char *name, char value[PATH_MAX])
+{
+    char line[PATH_MAX + sizeof(PARAMETER)];
+
+    snprintf(line, sizeof(line), "%s/%s", NULL == folder ? "" : folder, name);
+    FILE *file = fopen(line, "re");
+    if (NULL == file) {
+        return;
+    }
+    while (NULL != fgets(line, sizeof(line), file)) {
+        int start = 0;
+
+        for (size_t end = strlen(line); end > 0 && NULL != strchr(" \t\r\n", line[end - 1]);) {
+            line[--end] = '\0';
+        }
+        if (EOF != sscanf(line, " " PARAMETER " = %n", &start) && 0 != start) {
+            copy_value(line + start, value);
+        }
+    }
+    fclose(file);
+}
+
+/*
+ * Reads Open MPI's sources from the weakest to the strongest. MPI_T cannot do this: it knows the
+ * parameter only if the plug-in is loaded, and mpirun does not export what the files set.
+ */
+static void read_parameter(const char *sysconfdir, char value[PATH_MAX])
+{
+    const char *exported = getenv("OMPI_MCA_" PARAMETER);
+
+    read_parameter_file(sysconfdir, "openmpi-mca-params.conf", value);
+    read_parameter_file(getenv("HOME"), ".openmpi/mca-params.conf", value);
+    if (NULL != exported) {
+        copy_value(exported, value);
+    }
+    read_parameter_file(sysconfdir, "openmpi-mca-params-override.conf", value);
+}
+
+static void read_local_view(torus_context_t *context, local_view_t *own)
+{
+    const char *moved = getenv("OPAL_SYSCONFDIR");
+    const char *sysconfdir = NULL == moved || '\0' == *moved ? TORUS_OMPI_SYSCONFDIR : moved;
     struct utsname machine = {0};
-    char named[PATH_MAX];
+    char named[PATH_MAX] = "";
 
     uname(&machine);
-    torus_mca_setting("coll_torus_topology", named);
-    torus_source_find(named, torus_open_mpi_sysconfdir(), machine.nodename, &own->source);
+    read_parameter(sysconfdir, named);
+    torus_source_find(named, sysconfdir, machine.nodename, &own->source);
     if ('\0' != own->source.path[0]) {
         own->status = torus_tree_read(own->source.path, &context->tree, &own->problem);
     }
@@ -45,8 +94,8 @@ static void look_round(torus_context_t *context, findings_t *own)
     own->length = (size_t) (stpcpy(address, own->source.address) + 1 - own->text);
 }
 
-/* Returns whether Slurm's addresses have replaced the file, by TORUS_OK. */
-static torus_status_t follow_addresses(torus_context_t *context)
+/* If all ranks have a Slurm address, the tree that those give replaces the file's. */
+static torus_code_t choose_tree(torus_context_t *context, const local_view_t *own)
 {
     const char **addresses = context->hosts + context->size;
     const char *text = context->text;
@@ -65,60 +114,46 @@ static torus_status_t follow_addresses(torus_context_t *context)
     if (TORUS_OK == status) {
         torus_tree_free(context->tree);
         context->tree = tree;
-    }
-    return status;
-}
-
-static torus_code_t settle_tree(torus_context_t *context, const findings_t *own)
-{
-    const torus_status_t addressed = follow_addresses(context);
-
-    if (TORUS_ERR_MEMORY == addressed) {
+    } else if (TORUS_ERR_MEMORY == status) {
         return TORUS_NO_MEMORY();
+    } else if (TORUS_OK != own->status) {
+        return TORUS_RAISE(TORUS_E_TOPOLOGY, "host %s cannot read its topology: %s", own->text,
+                           own->problem.text);
     }
-    return TORUS_OK == addressed || TORUS_OK == own->status
-               ? TORUS_SUCCESS
-               : TORUS_RAISE(TORUS_E_TOPOLOGY, "host %s cannot read its topology: %s", own->text,
-                             own->problem.text);
-}
-
-static torus_code_t compare_trees(const torus_context_t *context)
-{
-    const uint64_t own = NULL == context->tree ? 0 : context->tree->fingerprint;
-    uint64_t first = 0;
-    const torus_code_t code = torus_take_first(context->comm, &own, &first, sizeof(own));
-
-    return TORUS_SUCCESS != code || own == first
-               ? code
-               : TORUS_RAISE(TORUS_E_TOPOLOGY, "the topology on host %s differs from that on %s",
-                             context->hosts[context->rank], context->hosts[0]);
+    return TORUS_SUCCESS;
 }
 
 static torus_code_t place_ranks(torus_context_t *context)
 {
+    const uint64_t own = NULL == context->tree ? 0 : context->tree->fingerprint;
+    uint64_t first = 0;
     torus_placement_t *placement = NULL;
+    const torus_code_t code = torus_take_first(context->comm, &own, &first, sizeof(own));
 
-    if (TORUS_OK
-        != torus_placement_create(context->tree, context->hosts, context->size, &placement)) {
-        return TORUS_NO_MEMORY();
+    if (TORUS_SUCCESS != code) {
+        return code;
     }
-    return torus_layout_from(placement, NULL == context->tree ? 0 : context->tree->fingerprint,
-                             &context->layout);
+    if (own != first) {
+        return TORUS_RAISE(TORUS_E_TOPOLOGY, "the topology on host %s differs from that on %s",
+                           context->hosts[context->rank], context->hosts[0]);
+    }
+    return TORUS_OK
+                   == torus_placement_create(context->tree, context->hosts, context->size,
+                                             &placement)
+               ? torus_layout_from(placement, own, &context->layout)
+               : TORUS_NO_MEMORY();
 }
 
-static torus_code_t survey(torus_context_t *context)
+static torus_code_t find_topology(torus_context_t *context)
 {
-    findings_t own = {.status = TORUS_OK};
+    local_view_t own = {.status = TORUS_OK};
     size_t total = 0;
 
-    look_round(context, &own);
+    read_local_view(context, &own);
     torus_code_t code =
         torus_gather_all(context->comm, own.text, own.length, 1, &context->text, &total);
     if (TORUS_SUCCESS == code) {
-        code = torus_agree(context->comm, settle_tree(context, &own));
-    }
-    if (TORUS_SUCCESS == code) {
-        code = torus_agree(context->comm, compare_trees(context));
+        code = torus_agree(context->comm, choose_tree(context, &own));
     }
     return TORUS_SUCCESS == code ? torus_agree(context->comm, place_ranks(context)) : code;
 }
@@ -143,7 +178,7 @@ static torus_code_t check_comm(MPI_Comm comm)
                : TORUS_SUCCESS;
 }
 
-static void destroy(torus_context_t *context)
+void torus_context_free(torus_context_t *context)
 {
     if (NULL != context) {
         torus_free_comm(&context->comm);
@@ -185,17 +220,12 @@ torus_code_t torus_context_create(MPI_Comm comm, torus_context_t **context)
     }
     if (TORUS_SUCCESS == code) {
         MPI_Comm_set_errhandler(made->comm, MPI_ERRORS_RETURN);
-        code = survey(made);
+        code = find_topology(made);
     }
     if (TORUS_SUCCESS == code) {
         *context = made;
     } else {
-        destroy(made);
+        torus_context_free(made);
     }
     return code;
-}
-
-void torus_context_free(torus_context_t *context)
-{
-    destroy(context);
 }
