@@ -5,8 +5,10 @@
 
 #include "errors.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <string.h>
 
 const char *torus_strerror(torus_code_t code)
 {
@@ -46,6 +48,24 @@ void torus_set_cause(const char *format, ...)
     vsnprintf(raw.text, sizeof(raw.text), format, arguments);
     va_end(arguments);
     torus_fail(torus_cause(), TORUS_OK, "%s", raw.text);
+}
+
+torus_code_t torus_check_range(const char *name, int64_t value, int64_t least, int64_t most)
+{
+    return value >= least && value <= most
+               ? TORUS_SUCCESS
+               : TORUS_RAISE(TORUS_RANGE_CODE(value, most),
+                             "%s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64, name,
+                             value, least, most);
+}
+
+torus_code_t torus_close_output(FILE *file, const char *path)
+{
+    const bool is_written = NULL != file && !ferror(file);
+
+    return NULL != file && 0 == fclose(file) && is_written
+               ? TORUS_SUCCESS
+               : TORUS_RAISE(TORUS_E_FILE, "%.700s: %s", path, strerror(errno));
 }
 
 bool torus_mpi_has_ended(void)

@@ -8,6 +8,8 @@
 
 #include "torus.h"
 
+#include <stdio.h>
+
 #include "base/status.h"
 
 /* What torus_last_error() gives this thread. */
@@ -24,6 +26,12 @@ void torus_set_cause(const char *format, ...) __attribute__((format(printf, 1, 2
 
 /* The code for a number that is out of range. */
 #define TORUS_RANGE_CODE(value, most) ((value) > (most) ? TORUS_E_LIMIT : TORUS_E_ARGUMENT)
+
+/* Fails, naming the number, unless it is from `least` to `most`. */
+torus_code_t torus_check_range(const char *name, int64_t value, int64_t least, int64_t most);
+
+/* Closes a file that was written, or is NULL as it could not be opened, and reports any failure. */
+torus_code_t torus_close_output(FILE *file, const char *path);
 
 /* Then nearly any call of MPI would abort. */
 bool torus_mpi_has_ended(void);

@@ -7,7 +7,6 @@
 
 #include "arrays/dist.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/arithmetic.h"
@@ -19,17 +18,6 @@
 #define MAX_RANKS (1 << 24)
 #define MAX_ELEMENT ((size_t) 1 << 30)
 #define MAX_ALIGNMENT ((size_t) 1 << 30)
-
-static torus_code_t check_range(int dim, const char *name, int64_t value, int64_t least,
-                                int64_t most)
-{
-    if (value >= least && value <= most) {
-        return TORUS_SUCCESS;
-    }
-    return TORUS_RAISE(TORUS_RANGE_CODE(value, most),
-                       "dimension %d: %s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
-                       dim, name, value, least, most);
-}
 
 static torus_code_t check_dim(int index, const torus_dim_t *dim)
 {
@@ -61,9 +49,10 @@ static torus_code_t check_dim(int index, const torus_dim_t *dim)
                            index, dim->processes);
     }
     for (size_t i = 0; TORUS_SUCCESS == code && i < sizeof(fields) / sizeof(*fields); ++i) {
-        code = check_range(index, fields[i].name, fields[i].value, fields[i].least, fields[i].most);
+        code = torus_check_range(fields[i].name, fields[i].value, fields[i].least, fields[i].most);
     }
-    return code;
+    return TORUS_SUCCESS == code ? code
+                                 : TORUS_RAISE(code, "dimension %d: %s", index, torus_last_error());
 }
 
 static torus_overlap_t plain_overlap(torus_overlap_t overlap)
@@ -162,14 +151,12 @@ static torus_code_t take_order(const torus_dist_spec_t *spec, int *order)
 
 static torus_code_t check_whole(const torus_dist_spec_t *spec)
 {
-    if (spec->ndims < 1 || spec->ndims > TORUS_MAX_DIMS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(spec->ndims, TORUS_MAX_DIMS),
-                           "ndims is %d, but must be from 1 to %d", spec->ndims, TORUS_MAX_DIMS);
-    }
-    if (spec->rank_count < 1 || spec->rank_count > MAX_RANKS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(spec->rank_count, MAX_RANKS),
-                           "rank_count is %d, but must be from 1 to %d", spec->rank_count,
-                           MAX_RANKS);
+    torus_code_t code = torus_check_range("ndims", spec->ndims, 1, TORUS_MAX_DIMS);
+
+    code = TORUS_SUCCESS == code ? torus_check_range("rank_count", spec->rank_count, 1, MAX_RANKS)
+                                 : code;
+    if (TORUS_SUCCESS != code) {
+        return code;
     }
     if (0 == spec->element_size || spec->element_size > MAX_ELEMENT) {
         return TORUS_RAISE(TORUS_RANGE_CODE(spec->element_size, MAX_ELEMENT),

@@ -11,34 +11,21 @@
 #include "base/arithmetic.h"
 #include "errors.h"
 
-/* The strip after this one, which is empty past the last. Padding has no peer, and so no strip. */
-static torus_strip_t strip_from(const torus_spans_t *spans, const torus_span_t *first)
-{
-    const torus_span_t *last = spans->items + spans->count;
-
-    while (first < last && TORUS_PADDING == first->peer) {
-        ++first;
-    }
-    const torus_span_t *end = first;
-    while (end < last && end->peer == first->peer) {
-        ++end;
-    }
-    return (torus_strip_t){first, end};
-}
-
-/* Lists a dimension's strips, if `strips` is not NULL, and returns their number. */
+/* Lists a dimension's strips, if `strips` is not NULL, and counts them. Padding has no strip. */
 static int list_strips(const torus_spans_t *spans, torus_strip_t *strips)
 {
     int count = 0;
 
-    if (0 == spans->count) {
-        return 0;
-    }
-    for (torus_strip_t strip = strip_from(spans, spans->items); strip.first != strip.end;
-         strip = strip_from(spans, strip.end), ++count) {
-        if (NULL != strips) {
-            strips[count] = strip;
+    for (size_t first = 0, end = 0; first < spans->count; first = end) {
+        const int peer = spans->items[first].peer;
+
+        while (end < spans->count && peer == spans->items[end].peer) {
+            ++end;
         }
+        if (NULL != strips && TORUS_PADDING != peer) {
+            strips[count] = (torus_strip_t){spans->items + first, spans->items + end};
+        }
+        count += TORUS_PADDING != peer;
     }
     return count;
 }

@@ -5,9 +5,8 @@
 
 #include "arrays/spans.h"
 
-#include <stdlib.h>
-
 #include "base/arithmetic.h"
+#include "base/array.h"
 
 typedef struct {
     const torus_dim_t *source;
@@ -30,15 +29,14 @@ static bool append(torus_spans_t *spans, torus_span_t span)
         spans->items[spans->count - 1].length += span.length;
         return true;
     }
-    if (spans->count == spans->capacity) {
-        const size_t capacity = 2 * spans->capacity + 8;
-        torus_span_t *items = realloc(spans->items, capacity * sizeof(*items));
-
-        if (NULL == items) {
-            return false;
-        }
-        *spans = (torus_spans_t){items, spans->count, capacity};
+    torus_span_t *items =
+        INT32_MAX == spans->count
+            ? NULL
+            : torus_array_extend(spans->items, (int32_t) spans->count, sizeof(span));
+    if (NULL == items) {
+        return false;
     }
+    spans->items = items;
     spans->items[spans->count++] = span;
     return true;
 }

@@ -31,7 +31,6 @@ typedef struct {
 typedef struct {
     torus_span_t *items;
     size_t count;
-    size_t capacity;
 } torus_spans_t;
 
 /* What the process at `coord` on one side sends or receives. Returns false if memory ran out. */

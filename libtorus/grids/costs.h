@@ -53,6 +53,11 @@ static inline double torus_step_time(const torus_costs_t *costs, double work, do
     return work + exchange - (costs->options.overlaps ? TORUS_HIDDEN_PART * shorter : 0);
 }
 
+static inline torus_rect_t torus_whole_grid(const torus_costs_t *costs)
+{
+    return (torus_rect_t){0, 0, costs->mask->width, costs->mask->height};
+}
+
 static inline int64_t torus_free_cells(const torus_costs_t *costs, torus_rect_t rect)
 {
     const int64_t stride = costs->mask->width + 1;

@@ -11,31 +11,32 @@
 
 #include "errors.h"
 
-/* Between the field and the loads of the flows that start here, or that end here. */
+/* Copies the flows that start here from the field, or those that end here to it. */
 static void copy_cells(const torus_halo_t *halo, torus_side_t side)
 {
     const size_t size = halo->element_size;
 
-    for (size_t i = 0; NULL != halo->field && i < halo->flow_count; ++i) {
-        const bool is_here =
-            halo->rank == halo->flows[i].stops[TORUS_SOURCE == side ? 0 : TORUS_DIRECT];
+    for (size_t i = 0; i < halo->flow_count; ++i) {
+        const torus_load_t *load = &halo->loads[i];
 
-        for (size_t k = 0; is_here && k < halo->flows[i].count; ++k) {
-            char *ends[] = {halo->field + (size_t) halo->loads[i].places[k] * size,
-                            halo->loads[i].bytes + k * size};
+        for (size_t k = 0;
+             NULL != load->places && NULL != load->in_message[side] && k < halo->flows[i].count;
+             ++k) {
+            char *ends[] = {halo->field + (size_t) load->places[k] * size,
+                            load->in_message[side] + k * size};
             memcpy(ends[TORUS_SOURCE == side], ends[TORUS_TARGET == side], size);
         }
     }
 }
 
-/* Between the loads and a hop's messages. */
-static void copy_loads(const torus_halo_t *halo, torus_hop_t hop, torus_side_t side)
+/* Copies the flows that have come by this hop, and go further, to their next messages. */
+static void forward(const torus_halo_t *halo, torus_hop_t hop)
 {
     for (size_t i = 0; i < halo->flow_count; ++i) {
-        char *ends[] = {halo->loads[i].bytes, halo->loads[i].in_message[hop][side]};
+        const torus_load_t *load = &halo->loads[i];
 
-        if (NULL != ends[1]) {
-            memcpy(ends[TORUS_SOURCE == side], ends[TORUS_TARGET == side],
+        if (NULL == load->places && hop == load->arrives_by) {
+            memcpy(load->in_message[TORUS_SOURCE], load->in_message[TORUS_TARGET],
                    halo->flows[i].count * halo->element_size);
         }
     }
@@ -43,7 +44,6 @@ static void copy_loads(const torus_halo_t *halo, torus_hop_t hop, torus_side_t s
 
 static void start_hop(torus_halo_t *halo, torus_hop_t hop)
 {
-    copy_loads(halo, hop, TORUS_SOURCE);
     halo->is_pending[hop] = true;
     torus_mpi_exchange_start(&halo->hops[hop]);
 }
@@ -58,8 +58,8 @@ static bool step(torus_mover_t *mover)
         has_moved |= torus_mpi_exchange_advance(&halo->hops[hop]);
         if (halo->is_pending[hop] && !halo->hops[hop].is_running) {
             halo->is_pending[hop] = false;
-            copy_loads(halo, hop, TORUS_TARGET);
             if (hop < TORUS_HANDING_OUT) {
+                forward(halo, hop);
                 start_hop(halo, hop + 1);
             }
         }

@@ -10,11 +10,11 @@
 #include "network/exchange.h"
 #include "network/progress.h"
 
-/* A flow's cells, while this rank has them. */
+/* Where this rank has a flow's cells. A flow passes a rank only once. */
 typedef struct {
-    char *bytes;
-    int64_t *places;                      /* in the field, if the flow starts or ends here */
-    char *in_message[TORUS_HOP_COUNT][2]; /* by side; NULL where this rank has no part */
+    char *in_message[2]; /* by side; NULL where the flow starts, or ends, in this rank's field */
+    torus_hop_t arrives_by;
+    int64_t *places; /* in that field */
 } torus_load_t;
 
 struct torus_halo {
@@ -26,7 +26,7 @@ struct torus_halo {
     torus_load_t *loads; /* by flow */
     size_t flow_count;
     torus_mpi_exchange_t hops[TORUS_HOP_COUNT];
-    bool is_pending[TORUS_HOP_COUNT]; /* started, and its messages not yet unpacked */
+    bool is_pending[TORUS_HOP_COUNT]; /* started, and its end not yet acted on */
     MPI_Comm team;                    /* the ranks that have cells, or else those that have none */
     int first_busy;
     int first_idle; /* or TORUS_NONE */

@@ -86,7 +86,8 @@ static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side
         bytes[peer] = 0;
         for (size_t i = 0; i < halo->flow_count; ++i) {
             if (peer == peer_of(halo, i, hop, side)) {
-                halo->loads[i].in_message[hop][side] = next;
+                halo->loads[i].in_message[side] = next;
+                halo->loads[i].arrives_by = TORUS_TARGET == side ? hop : halo->loads[i].arrives_by;
                 next += halo->flows[i].count * halo->element_size;
             }
         }
@@ -94,21 +95,16 @@ static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side
     return NULL != exchange->messages[side];
 }
 
-static bool make_load(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
+static bool list_places(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
 {
-    const torus_ghost_flow_t *flow = &halo->flows[index];
-    torus_load_t *load = &halo->loads[index];
+    const int from = halo->flows[index].stops[0];
+    const int to = halo->flows[index].stops[TORUS_DIRECT];
 
-    load->bytes = calloc(flow->count, halo->element_size);
-    if (halo->rank == flow->stops[0] || halo->rank == flow->stops[TORUS_DIRECT]) {
-        load->places = calloc(flow->count, sizeof(*load->places));
-        if (NULL == load->places) {
-            return false;
-        }
-        torus_flow_cells(stencil, flow->stops[0], flow->stops[TORUS_DIRECT], halo->rank,
-                         load->places);
+    if (halo->rank != from && halo->rank != to) {
+        return true;
     }
-    return NULL != load->bytes;
+    int64_t *places = halo->loads[index].places = calloc(halo->flows[index].count, sizeof(*places));
+    return NULL != places && 0 != torus_flow_cells(stencil, from, to, halo->rank, places);
 }
 
 static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil)
@@ -125,7 +121,7 @@ static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil
         memcpy(halo->partition, stencil->partition, partition_bytes);
     }
     for (size_t i = 0; has_memory && i < halo->flow_count; ++i) {
-        has_memory = make_load(halo, stencil, i);
+        has_memory = list_places(halo, stencil, i);
     }
     for (torus_hop_t hop = 0; has_memory && hop < TORUS_HOP_COUNT; ++hop) {
         has_memory = make_messages(halo, hop, TORUS_SOURCE, bytes)
@@ -216,7 +212,6 @@ void torus_halo_free(torus_halo_t *halo)
         torus_mpi_exchange_clear(hop);
     }
     for (size_t i = 0; NULL != halo->loads && i < halo->flow_count; ++i) {
-        free(halo->loads[i].bytes);
         free(halo->loads[i].places);
     }
     torus_free_comm(&halo->team);

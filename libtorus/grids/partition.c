@@ -76,44 +76,45 @@ int torus_first_workers(const torus_costs_t *costs, torus_worker_t *workers)
                                          : list_ranks(costs, 0, workers);
 }
 
-static bool cut_site(const torus_costs_t *costs, const torus_worker_t *site, torus_worker_t *ranks,
-                     torus_partition_t *partition)
+/* Shares each site's region among its ranks. Returns NULL if memory ran out. */
+static torus_partition_t *cut_sites(const torus_costs_t *costs, const torus_worker_t *sites,
+                                    int site_count)
 {
-    const int count = 0 == site->region.rect.width ? 0 : list_ranks(costs, site->id, ranks);
+    torus_worker_t *ranks = calloc((size_t) costs->layout->placement->size, sizeof(*ranks));
+    torus_partition_t *partition = NULL == ranks ? NULL : make_empty(costs);
 
-    if (0 != count
-        && !torus_cuts_search(costs, site->region, ranks, count,
-                              (int64_t) EFFORT * count / partition->size)) {
-        return false;
-    }
-    for (int i = 0; i < count; ++i) {
-        const double time = torus_worker_time(costs, ranks[i].region, ranks[i].speed);
+    for (const torus_worker_t *site = sites; NULL != partition && site < sites + site_count;
+         ++site) {
+        const int count = 0 == site->region.rect.width ? 0 : list_ranks(costs, site->id, ranks);
 
-        partition->plots[ranks[i].id].rect = ranks[i].region.rect;
-        partition->estimate = TORUS_MAX(partition->estimate, time);
+        if (0 != count
+            && !torus_cuts_search(costs, site->region, ranks, count,
+                                  (int64_t) EFFORT * count / partition->size)) {
+            free(partition);
+            partition = NULL;
+        }
+        for (int i = 0; NULL != partition && i < count; ++i) {
+            const double time = torus_worker_time(costs, ranks[i].region, ranks[i].speed);
+
+            partition->plots[ranks[i].id].rect = ranks[i].region.rect;
+            partition->estimate = TORUS_MAX(partition->estimate, time);
+        }
     }
-    return true;
+    free(ranks);
+    return partition;
 }
 
 torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
-    const int site_count = costs->layout->site_count;
-    torus_partition_t *partition = make_empty(costs);
-    torus_worker_t *sites =
-        calloc((size_t) site_count + (size_t) costs->layout->placement->size, sizeof(*sites));
-    bool is_done = NULL != partition && NULL != sites
-                   && torus_cuts_search(costs, (torus_region_t){.rect = whole}, sites,
-                                        list_sites(costs, sites), EFFORT);
+    const torus_region_t whole = {.rect = torus_whole_grid(costs)};
+    const int count = costs->layout->site_count;
+    torus_worker_t *sites = calloc((size_t) count, sizeof(*sites));
+    torus_partition_t *partition =
+        NULL != sites && torus_cuts_search(costs, whole, sites, list_sites(costs, sites), EFFORT)
+            ? cut_sites(costs, sites, count)
+            : NULL;
 
-    for (int i = 0; is_done && i < site_count; ++i) {
-        is_done = cut_site(costs, &sites[i], sites + site_count, partition);
-    }
     free(sites);
-    if (!is_done) {
-        free(partition);
-        return NULL;
-    }
     return partition;
 }
 
@@ -137,7 +138,7 @@ static double cross(const torus_costs_t *costs, int from, int to, int64_t cells,
 
 torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
+    const torus_rect_t whole = torus_whole_grid(costs);
     const torus_cut_t cut = whole.width > whole.height ? TORUS_VERTICAL : TORUS_HORIZONTAL;
     const int64_t span = torus_rect_span(whole, cut);
     const int64_t strips = TORUS_MIN(costs->layout->placement->size, span);
@@ -178,35 +179,21 @@ static torus_partition_t *quicker(torus_partition_t *a, torus_partition_t *b)
     return kept;
 }
 
-static torus_partition_t *by_one_site(const torus_costs_t *costs, torus_worker_t site,
-                                      torus_worker_t *ranks)
-{
-    torus_partition_t *partition = make_empty(costs);
-
-    site.region.rect = (torus_rect_t){0, 0, costs->mask->width, costs->mask->height};
-    if (NULL != partition && !cut_site(costs, &site, ranks, partition)) {
-        free(partition);
-        return NULL;
-    }
-    return partition;
-}
-
 /*
  * The first stage takes each site's ranks to share its work for nothing, so one site alone may beat
  * its answer. And the cells of nested cuts are charged one after another, so strips may.
  */
 torus_partition_t *torus_partition_best(const torus_costs_t *costs)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
-    torus_worker_t *sites =
-        calloc((size_t) costs->layout->site_count + (size_t) costs->layout->placement->size,
-               sizeof(*sites));
+    const torus_rect_t whole = torus_whole_grid(costs);
+    torus_worker_t *sites = calloc((size_t) costs->layout->site_count, sizeof(*sites));
     torus_partition_t *best = NULL == sites ? NULL : torus_partition_by_search(costs);
     const int count = NULL == sites ? 0 : list_sites(costs, sites);
 
     for (int i = 0; NULL != best && count > 1 && i < count; ++i) {
         if ((double) torus_free_cells(costs, whole) / sites[i].speed < best->estimate) {
-            best = quicker(best, by_one_site(costs, sites[i], sites + count));
+            sites[i].region.rect = whole;
+            best = quicker(best, cut_sites(costs, &sites[i], 1));
         }
     }
     free(sites);

@@ -7,9 +7,7 @@
 
 #include "grids/partition.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -219,13 +217,9 @@ torus_code_t torus_partition_write(const torus_partition_t *partition, const cha
         return TORUS_NULL_ARGUMENT();
     }
     FILE *file = fopen(path, "we");
-    bool is_written = NULL != file;
 
-    if (is_written) {
+    if (NULL != file) {
         print(partition, file);
-        is_written = !ferror(file);
-        is_written = 0 == fclose(file) && is_written;
     }
-    return is_written ? TORUS_SUCCESS
-                      : TORUS_RAISE(TORUS_E_FILE, "%.700s: %s", path, strerror(errno));
+    return torus_close_output(file, path);
 }

@@ -73,18 +73,15 @@ void torus_progress(void)
     torus_unlock();
 }
 
-static bool is_moving(const torus_mover_t *mover)
-{
-    torus_lock();
-    const bool is_active = mover->is_active;
-    torus_unlock();
-    return is_active;
-}
-
 void torus_mover_finish(const torus_mover_t *mover)
 {
-    while (is_moving(mover)) {
-        torus_progress();
+    for (bool is_active = true; is_active;) {
+        torus_lock();
+        if (mover->is_active) {
+            step_all();
+        }
+        is_active = mover->is_active;
+        torus_unlock();
     }
 }
 

@@ -65,10 +65,9 @@ static torus_code_t check_own(const torus_context_t *context, const torus_dist_t
                                side_names[side], last, context->size);
         }
     }
-    if (options->threads < 0 || options->threads > MAX_THREADS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(options->threads, MAX_THREADS),
-                           "threads is %d, but must be from 0 to %d", options->threads,
-                           MAX_THREADS);
+    const torus_code_t code = torus_check_range("threads", options->threads, 0, MAX_THREADS);
+    if (TORUS_SUCCESS != code) {
+        return code;
     }
     if (0 != options->window && options->window < MIN_WINDOW) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "window is %zu, but must be 0 or at least %d",
@@ -132,9 +131,6 @@ static size_t make_legs(torus_reorg_t *reorg, torus_side_t side, int rank)
         if (rank == portion->rank) {
             continue;
         }
-        if (TORUS_SOURCE == side) {
-            reorg->leg_of_sent[reorg->exchange.counts[side]] = leg;
-        }
         leg->message = &reorg->exchange.messages[side][reorg->exchange.counts[side]++];
         leg->message->rank = portion->rank;
         leg->message->bytes = (size_t) portion->slabs * portion->slab_bytes;
@@ -148,15 +144,14 @@ static bool make_room(torus_reorg_t *reorg, int rank)
     const int *counts = reorg->portions.counts;
     size_t room = LINE_BYTES;
 
-    reorg->leg_of_sent = calloc((size_t) counts[TORUS_SOURCE] + 1, sizeof(torus_leg_t *));
     reorg->sources = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
     reorg->arrivals = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
     for (torus_side_t side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
         reorg->legs[side] = calloc((size_t) counts[side] + 1, sizeof(torus_leg_t));
         reorg->exchange.messages[side] =
             calloc((size_t) counts[side] + 1, sizeof(torus_peer_message_t));
-        if (NULL == reorg->leg_of_sent || NULL == reorg->sources || NULL == reorg->arrivals
-            || NULL == reorg->legs[side] || NULL == reorg->exchange.messages[side]) {
+        if (NULL == reorg->sources || NULL == reorg->arrivals || NULL == reorg->legs[side]
+            || NULL == reorg->exchange.messages[side]) {
             return false;
         }
         room += make_legs(reorg, side, rank);
@@ -307,7 +302,6 @@ void torus_reorg_free(torus_reorg_t *reorg)
     torus_portions_free(&reorg->portions);
     free(reorg->legs[TORUS_SOURCE]);
     free(reorg->legs[TORUS_TARGET]);
-    free(reorg->leg_of_sent);
     free(reorg->staging);
     free(reorg->sources);
     free(reorg->arrivals);

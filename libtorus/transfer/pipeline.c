@@ -32,8 +32,10 @@ static void move_slabs(torus_reorg_t *reorg, torus_leg_t *leg, torus_side_t side
 static void pack(void *owner, const torus_peer_message_t *message)
 {
     torus_reorg_t *reorg = owner;
-    torus_leg_t *leg = reorg->leg_of_sent[message - reorg->exchange.messages[TORUS_SOURCE]];
+    torus_leg_t *leg = &reorg->legs[TORUS_SOURCE][message - reorg->exchange.messages[TORUS_SOURCE]];
 
+    /* The portion that stays here has no message, so those after it are one place further on. */
+    leg += leg->message != message;
     move_slabs(reorg, leg, TORUS_SOURCE,
                (int64_t) torus_divide_up(message->moved, leg->portion->slab_bytes));
 }

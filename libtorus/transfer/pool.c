@@ -103,25 +103,15 @@ static bool make_ring(torus_pool_t *pool, torus_side_t side, const torus_dist_t 
     return NULL != ring->memory;
 }
 
-static torus_code_t check_request(torus_pool_t *const *pool, const torus_pool_t *made, int buffers)
-{
-    if (NULL == pool) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "torus_pool_connect: an argument is NULL");
-    }
-    if (buffers < 1 || buffers > MAX_BUFFERS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(buffers, MAX_BUFFERS),
-                           "buffers is %d, but must be from 1 to %d", buffers, MAX_BUFFERS);
-    }
-    return NULL == made ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
-}
-
 torus_code_t torus_pool_connect(torus_context_t *context, const torus_dist_t *source,
                                 const torus_dist_t *target, int buffers,
                                 const torus_reorg_options_t *options, torus_pool_t **pool)
 {
     torus_pool_t *made = calloc(1, sizeof(*made));
     torus_reorg_t *reorg = NULL;
-    const torus_code_t own = check_request(pool, made, buffers);
+    const torus_code_t own = NULL == pool   ? TORUS_NULL_ARGUMENT()
+                             : NULL == made ? TORUS_NO_MEMORY()
+                                            : torus_check_range("buffers", buffers, 1, MAX_BUFFERS);
     torus_code_t code = torus_reorg_plan(context, own, true, source, target, options, &reorg);
 
     if (NULL != pool) {
@@ -134,7 +124,7 @@ torus_code_t torus_pool_connect(torus_context_t *context, const torus_dist_t *so
     *made = (torus_pool_t){.reorg = reorg, .count = buffers, .last = INT64_MAX};
     const bool has_memory =
         make_ring(made, TORUS_SOURCE, source) && make_ring(made, TORUS_TARGET, target);
-    code = torus_agree(context->comm, has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY());
+    code = torus_agree_on_memory(context->comm, has_memory);
     if (TORUS_SUCCESS != code) {
         destroy(made);
         return code;

@@ -27,9 +27,8 @@ typedef struct {
 struct torus_reorg {
     torus_mover_t mover; /* first, so that a step finds the rest */
     torus_portions_t portions;
-    torus_leg_t *legs[2];      /* by side, and as the portions */
-    torus_leg_t *own_leg;      /* among the target's; may be NULL */
-    torus_leg_t **leg_of_sent; /* by message */
+    torus_leg_t *legs[2]; /* by side, and as the portions */
+    torus_leg_t *own_leg; /* among the target's; may be NULL */
     char *staging;
     torus_mpi_exchange_t exchange;
     torus_worker_group_t *crew;

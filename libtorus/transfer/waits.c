@@ -98,64 +98,53 @@ torus_code_t torus_reorg_sources(const torus_reorg_t *reorg, const int **ranks, 
     return TORUS_SUCCESS;
 }
 
-static torus_code_t find_leg(const torus_reorg_t *reorg, int source, const torus_leg_t **leg)
+/* NULL, with the cause noted, if the rank sends nothing here. */
+static const torus_leg_t *find_source(const torus_reorg_t *reorg, int source)
 {
     const int *found =
         bsearch(&source, reorg->sources, (size_t) reorg->portions.counts[TORUS_TARGET],
                 sizeof(source), torus_compare_ints);
 
-    if (NULL == found) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "rank %d sends nothing here", source);
-    }
-    *leg = &reorg->legs[TORUS_TARGET][found - reorg->sources];
-    return TORUS_SUCCESS;
+    return NULL == found ? TORUS_RAISE(NULL, "rank %d sends nothing here", source)
+                         : &reorg->legs[TORUS_TARGET][found - reorg->sources];
 }
 
-static torus_code_t find_strip(const torus_reorg_t *reorg, int source, int dim,
-                               torus_strip_t *strip)
+/* The same for its ranges along one dimension. */
+static const torus_strip_t *find_strip(const torus_reorg_t *reorg, int source, int dim)
 {
-    const torus_leg_t *leg = NULL;
-
     if (dim < 0 || dim >= reorg->portions.ndims) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no dimension %d", dim);
+        return TORUS_RAISE(NULL, "there is no dimension %d", dim);
     }
-    const torus_code_t code = find_leg(reorg, source, &leg);
-    if (TORUS_SUCCESS == code) {
-        *strip = leg->portion->strips[dim];
-    }
-    return code;
+    const torus_leg_t *leg = find_source(reorg, source);
+    return NULL == leg ? NULL : &leg->portion->strips[dim];
 }
 
 torus_code_t torus_reorg_range_count(const torus_reorg_t *reorg, int source, int dim,
                                      int64_t *count)
 {
-    torus_strip_t strip = {NULL, NULL};
-
     if (NULL == reorg || NULL == count) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_code_t code = find_strip(reorg, source, dim, &strip);
-    *count = TORUS_SUCCESS == code ? strip.end - strip.first : 0;
-    return code;
+    const torus_strip_t *strip = find_strip(reorg, source, dim);
+    *count = NULL == strip ? 0 : strip->end - strip->first;
+    return NULL == strip ? TORUS_E_ARGUMENT : TORUS_SUCCESS;
 }
 
 torus_code_t torus_reorg_range(const torus_reorg_t *reorg, int source, int dim, int64_t index,
                                int64_t *first, int64_t *length)
 {
-    torus_strip_t strip = {NULL, NULL};
-
     if (NULL == reorg || NULL == first || NULL == length) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_code_t code = find_strip(reorg, source, dim, &strip);
-    if (TORUS_SUCCESS != code) {
-        return code;
+    const torus_strip_t *strip = find_strip(reorg, source, dim);
+    if (NULL == strip) {
+        return TORUS_E_ARGUMENT;
     }
-    if (index < 0 || index >= strip.end - strip.first) {
+    if (index < 0 || index >= strip->end - strip->first) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no range %" PRId64, index);
     }
-    *first = strip.first[index].at[TORUS_IN_TARGET];
-    *length = strip.first[index].length;
+    *first = strip->first[index].at[TORUS_IN_TARGET];
+    *length = strip->first[index].length;
     return TORUS_SUCCESS;
 }
 
@@ -167,13 +156,11 @@ static torus_code_t check_started(const torus_reorg_t *reorg)
 
 torus_code_t torus_reorg_test_source(torus_reorg_t *reorg, int source, bool *arrived)
 {
-    const torus_leg_t *leg = NULL;
-
     if (NULL == reorg || NULL == arrived) {
         return TORUS_NULL_ARGUMENT();
     }
-    torus_code_t code = find_leg(reorg, source, &leg);
-    code = TORUS_SUCCESS == code ? check_started(reorg) : code;
+    const torus_leg_t *leg = find_source(reorg, source);
+    const torus_code_t code = NULL == leg ? TORUS_E_ARGUMENT : check_started(reorg);
     if (TORUS_SUCCESS != code) {
         return code;
     }

@@ -101,14 +101,10 @@ static torus_code_t write_picture(const char *path, const torus_costs_t *costs,
                                   const torus_partition_t *partition)
 {
     FILE *file = fopen(path, "we");
-    bool is_written = NULL != file;
+    const bool has_memory = NULL == file || torus_partition_draw(file, costs, partition);
+    const torus_code_t code = torus_close_output(file, path);
 
-    if (is_written) {
-        is_written = torus_partition_draw(file, costs, partition) && !ferror(file);
-        is_written = 0 == fclose(file) && is_written;
-    }
-    return is_written ? TORUS_SUCCESS
-                      : TORUS_RAISE(TORUS_E_FILE, "%.700s: %s", path, strerror(errno));
+    return has_memory ? code : TORUS_NO_MEMORY();
 }
 
 static torus_code_t search(const torus_partition_request_t *request, const torus_costs_t *costs)

@@ -83,7 +83,7 @@ static void draw_plots(FILE *out, const torus_costs_t *costs, const torus_partit
 static bool draw_curve(FILE *out, const torus_costs_t *costs, const torus_worker_t *workers,
                        int count, torus_cut_t cut, double estimate)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
+    const torus_rect_t whole = torus_whole_grid(costs);
     const int64_t span = torus_rect_span(whole, cut);
     double times[WIDTH + 1] = {0};
     double most = TORUS_MAX(estimate, 1e-9);
