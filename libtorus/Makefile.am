@@ -8,10 +8,10 @@ libtorus_parts_la_LIBADD = $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la 
 libtorus_parts_la_SOURCES = \
     arrays/axis.c \
     arrays/axis.h \
+    arrays/descriptor.c \
     arrays/dist.c \
     arrays/dist.h \
     arrays/move.c \
-    arrays/outline.c \
     arrays/portions.c \
     arrays/portions.h \
     arrays/spans.c \
@@ -51,13 +51,13 @@ libtorus_parts_la_SOURCES = \
     network/progress.c \
     network/progress.h \
     transfer/connect.c \
-    transfer/crew.c \
-    transfer/crew.h \
     transfer/pipeline.c \
     transfer/pool.c \
     transfer/reorg.h \
     transfer/transpose.c \
-    transfer/waits.c
+    transfer/waits.c \
+    transfer/worker_group.c \
+    transfer/worker_group.h
 
 lib_LTLIBRARIES = libtorus.la
 libtorus_la_SOURCES =

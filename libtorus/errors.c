@@ -38,7 +38,7 @@ const char *torus_last_error(void)
     return torus_cause()->text;
 }
 
-/* By way of a copy, so that the last cause may be an argument. */
+/* It formats into a copy first, since the last cause may be one of the arguments. */
 void torus_set_cause(const char *format, ...)
 {
     torus_error_t raw;
@@ -50,13 +50,13 @@ void torus_set_cause(const char *format, ...)
     torus_fail(torus_cause(), TORUS_OK, "%s", raw.text);
 }
 
-torus_code_t torus_check_range(const char *name, int64_t value, int64_t least, int64_t most)
+torus_code_t torus_check_range(const char *name, int64_t value, int64_t min, int64_t max)
 {
-    return value >= least && value <= most
+    return value >= min && value <= max
                ? TORUS_SUCCESS
-               : TORUS_RAISE(TORUS_RANGE_CODE(value, most),
+               : TORUS_RAISE(TORUS_RANGE_CODE(value, max),
                              "%s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64, name,
-                             value, least, most);
+                             value, min, max);
 }
 
 torus_code_t torus_close_output(FILE *file, const char *path)

@@ -29,7 +29,7 @@ typedef enum {
     MATRIX_A,
     MATRIX_B,
     PROBE
-} source_t;
+} entry_source_t;
 
 typedef struct {
     int q;
@@ -38,7 +38,7 @@ typedef struct {
     MPI_Comm all;
     MPI_Comm in_row;
     MPI_Comm in_column;
-} grid_t;
+} process_grid_t;
 
 /* Row-major, and all in the allocation that starts at a. */
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
     double *b;
     double *c;
     double *visitor; /* another rank's block of A */
-} blocks_t;
+} matrix_blocks_t;
 
 enum {
     COMMUNICATION,
@@ -170,7 +170,7 @@ static bool host_has_room(double bytes_a_rank)
 }
 
 /* Either all ranks get their blocks, filled with zeros, or none does. */
-static bool allocate_blocks(blocks_t *blocks, int side)
+static bool allocate_blocks(matrix_blocks_t *blocks, int side)
 {
     const size_t entries = (size_t) side * (size_t) side;
     const double bytes = (double) entries * BLOCKS_A_RANK * sizeof(double);
@@ -184,15 +184,15 @@ static bool allocate_blocks(blocks_t *blocks, int side)
                bytes / GIB);
         return false;
     }
-    *blocks =
-        (blocks_t){side, memory, memory + entries, memory + 2 * entries, memory + 3 * entries};
+    *blocks = (matrix_blocks_t){side, memory, memory + entries, memory + 2 * entries,
+                                memory + 3 * entries};
     return true;
 }
 
-static grid_t make_grid(int q)
+static process_grid_t make_grid(int q)
 {
     const int reorder = 1;
-    grid_t grid = {.q = q};
+    process_grid_t grid = {.q = q};
 
     MPI_Cart_create(MPI_COMM_WORLD, 2, (int[]){q, q}, (int[]){1, 1}, reorder, &grid.all);
     MPI_Cart_sub(grid.all, (int[]){0, 1}, &grid.in_row);
@@ -202,7 +202,7 @@ static grid_t make_grid(int q)
     return grid;
 }
 
-static void free_grid(grid_t *grid)
+static void free_grid(process_grid_t *grid)
 {
     MPI_Comm_free(&grid->in_column);
     MPI_Comm_free(&grid->in_row);
@@ -210,7 +210,7 @@ static void free_grid(grid_t *grid)
 }
 
 /* Random bits that any rank can work out for any place, by SplitMix64's mixing function. */
-static uint64_t bits_at(source_t source, int i, int j)
+static uint64_t bits_at(entry_source_t source, int i, int j)
 {
     uint64_t bits = (((uint64_t) source * MAX_SIZE + (uint64_t) i) * MAX_SIZE + (uint64_t) j + 1)
                     * 0x9e3779b97f4a7c15U;
@@ -220,12 +220,12 @@ static uint64_t bits_at(source_t source, int i, int j)
 }
 
 /* Small integers, so that doubles hold every sum exactly, in whatever order the BLAS adds. */
-static int64_t entry(source_t matrix, int i, int j)
+static int64_t entry(entry_source_t matrix, int i, int j)
 {
     return (int64_t) (bits_at(matrix, i, j) % 2001) - 1000;
 }
 
-static void fill_block(double *block, source_t matrix, const grid_t *grid, int side)
+static void fill_block(double *block, entry_source_t matrix, const process_grid_t *grid, int side)
 {
     for (int i = 0; i < side; ++i) {
         for (int j = 0; j < side; ++j) {
@@ -234,7 +234,8 @@ static void fill_block(double *block, source_t matrix, const grid_t *grid, int s
     }
 }
 
-static void multiply(const grid_t *grid, const blocks_t *blocks, double seconds[TIMER_COUNT])
+static void multiply(const process_grid_t *grid, const matrix_blocks_t *blocks,
+                     double seconds[TIMER_COUNT])
 {
     const int n = blocks->side;
     int below = 0;
@@ -270,7 +271,7 @@ static bool is_integer(double value)
  * come from their formula, so the test trusts no message. As x is odd, a row with one wrong entry
  * always fails; any other wrong row passes only by a negligible chance.
  */
-static bool block_is_right(const grid_t *grid, const blocks_t *blocks)
+static bool block_is_right(const process_grid_t *grid, const matrix_blocks_t *blocks)
 {
     const int n = blocks->side;
     const int size = n * grid->q;
@@ -306,7 +307,8 @@ static bool block_is_right(const grid_t *grid, const blocks_t *blocks)
     return right;
 }
 
-static int report(const grid_t *grid, const blocks_t *blocks, double seconds[TIMER_COUNT])
+static int report(const process_grid_t *grid, const matrix_blocks_t *blocks,
+                  double seconds[TIMER_COUNT])
 {
     const int size = blocks->side * grid->q;
 
@@ -334,12 +336,12 @@ static int report(const grid_t *grid, const blocks_t *blocks, double seconds[TIM
 static int run(int size, int q)
 {
     double seconds[TIMER_COUNT] = {0};
-    blocks_t blocks;
+    matrix_blocks_t blocks;
 
     if (!allocate_blocks(&blocks, size / q)) {
         return EXIT_FAILURE;
     }
-    grid_t grid = make_grid(q);
+    process_grid_t grid = make_grid(q);
 
     fill_block(blocks.a, MATRIX_A, &grid, blocks.side);
     fill_block(blocks.b, MATRIX_B, &grid, blocks.side);

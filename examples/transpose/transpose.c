@@ -24,9 +24,9 @@ typedef struct {
     double *received;
     int *counts; /* by rank, in both directions */
     int *offsets;
-} problem_t;
+} transpose_problem_t;
 
-static void turn_tile(const problem_t *problem, int64_t top, int64_t left)
+static void turn_tile(const transpose_problem_t *problem, int64_t top, int64_t left)
 {
     for (int64_t row = top; row < top + TILE && row < problem->rows; ++row) {
         for (int64_t column = left; column < left + TILE && column < problem->side; ++column) {
@@ -39,7 +39,7 @@ static void turn_tile(const problem_t *problem, int64_t top, int64_t left)
 /* Pack, exchange, transpose: each step waits for the whole of the one before. */
 static void by_alltoall(void *argument)
 {
-    const problem_t *problem = argument;
+    const transpose_problem_t *problem = argument;
 
     for (int peer = 0; peer < example_size; ++peer) {
         int64_t first = 0;
@@ -73,13 +73,13 @@ static void by_libtorus(void *reorg)
     example_check(torus_reorg_run(reorg));
 }
 
-static double entry(const problem_t *problem, int64_t row, int64_t column)
+static double entry(const transpose_problem_t *problem, int64_t row, int64_t column)
 {
     return (double) (row * problem->side + column + 1);
 }
 
-static void measure(const problem_t *problem, const char *name, void (*run)(void *), void *argument,
-                    int runs)
+static void measure(const transpose_problem_t *problem, const char *name, void (*run)(void *),
+                    void *argument, int runs)
 {
     const int64_t count = problem->rows * problem->side;
     long wrong = 0;
@@ -99,9 +99,9 @@ static void measure(const problem_t *problem, const char *name, void (*run)(void
     }
 }
 
-static problem_t make_problem(int64_t side)
+static transpose_problem_t make_problem(int64_t side)
 {
-    problem_t problem = {.side = side};
+    transpose_problem_t problem = {.side = side};
 
     if ((side + example_size - 1) / example_size * side > INT_MAX) {
         example_refuse(EXIT_USAGE, "--size is too large for MPI_Alltoall's counts on %d ranks",
@@ -139,7 +139,7 @@ int main(int argc, char **argv)
     example_begin(argc, argv, MPI_THREAD_FUNNELED,
                   "Transpose a matrix of doubles in two ways, check both, and print their seconds.",
                   options);
-    problem_t problem = make_problem(side);
+    transpose_problem_t problem = make_problem(side);
 
     example_check_all(torus_context_create(MPI_COMM_WORLD, &context));
     example_check_all(torus_transpose_connect(

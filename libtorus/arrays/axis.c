@@ -7,27 +7,27 @@
 
 #include "base/arithmetic.h"
 
-/* TORUS_BLOCK deals whole units to the first `parts` processes, as evenly as it can. */
+/* TORUS_BLOCK spreads units of `multiple` indices evenly over the first `parts` processes. */
 typedef struct {
     int64_t parts;
-    int64_t shorter; /* the length of most; the first `longer` have a unit more */
+    int64_t shorter; /* the length of most parts; the first `longer` have a unit more */
     int64_t longer;
-} deal_t;
+} block_split_t;
 
-static deal_t deal_of(const torus_dim_t *dim)
+static block_split_t split_of(const torus_dim_t *dim)
 {
     const int64_t units = dim->length / dim->multiple;
-    const int64_t fewest = (dim->minimum + dim->multiple - 1) / dim->multiple;
-    const int64_t parts = torus_clamp(units / fewest, 1, dim->processes);
+    const int64_t min_units = (dim->minimum + dim->multiple - 1) / dim->multiple;
+    const int64_t parts = torus_clamp(units / min_units, 1, dim->processes);
 
-    return (deal_t){parts, units / parts * dim->multiple, units % parts};
+    return (block_split_t){parts, units / parts * dim->multiple, units % parts};
 }
 
-static int64_t dealt_start(const torus_dim_t *dim, deal_t deal, int64_t coord)
+static int64_t part_start(const torus_dim_t *dim, block_split_t split, int64_t coord)
 {
-    return coord == deal.parts
+    return coord == split.parts
                ? dim->length
-               : coord * deal.shorter + TORUS_MIN(coord, deal.longer) * dim->multiple;
+               : coord * split.shorter + TORUS_MIN(coord, split.longer) * dim->multiple;
 }
 
 static int64_t all_cyclic_blocks(const torus_dim_t *dim)
@@ -40,7 +40,7 @@ int64_t torus_axis_blocks(const torus_dim_t *dim, int coord)
     if (TORUS_BLOCK_CYCLIC == dim->split) {
         return (all_cyclic_blocks(dim) + dim->processes - 1 - coord) / dim->processes;
     }
-    return 0 != dim->length && coord < deal_of(dim).parts;
+    return 0 != dim->length && coord < split_of(dim).parts;
 }
 
 static int64_t kept_width(torus_overlap_t overlap, int64_t room)
@@ -48,14 +48,16 @@ static int64_t kept_width(torus_overlap_t overlap, int64_t room)
     return TORUS_TRUNCATE == overlap.policy ? TORUS_MIN(overlap.width, room) : overlap.width;
 }
 
-/* What truncation takes from `count` overlaps: the first has this room, and each next a step more.
+/*
+ * The indices that truncation removes from `count` overlaps. The first is `room` from the array's
+ * edge, and each of the others is `step` further from it.
  */
 static int64_t truncated(torus_overlap_t overlap, int64_t room, int64_t step, int64_t count)
 {
-    const int64_t most = overlap.width - kept_width(overlap, room);
-    const int64_t affected = TORUS_MIN((most + step - 1) / step, count);
+    const int64_t first_loss = overlap.width - kept_width(overlap, room);
+    const int64_t affected = TORUS_MIN((first_loss + step - 1) / step, count);
 
-    return affected * most - affected * (affected - 1) / 2 * step;
+    return affected * first_loss - affected * (affected - 1) / 2 * step;
 }
 
 /* The local indices that a process's blocks before this one take. They are all full. */
@@ -82,10 +84,10 @@ torus_dist_block_t torus_axis_block(const torus_dim_t *dim, int coord, int64_t i
         block.length = TORUS_MIN(dim->block, dim->length - block.first);
         block.local = cyclic_offset(dim, coord, index);
     } else {
-        const deal_t deal = deal_of(dim);
+        const block_split_t split = split_of(dim);
 
-        block.first = dealt_start(dim, deal, coord);
-        block.length = dealt_start(dim, deal, coord + 1) - block.first;
+        block.first = part_start(dim, split, coord);
+        block.length = part_start(dim, split, coord + 1) - block.first;
     }
     block.before = kept_width(dim->before, block.first);
     block.after = kept_width(dim->after, dim->length - block.first - block.length);
@@ -110,18 +112,17 @@ torus_owner_t torus_axis_owner(const torus_dim_t *dim, int64_t global)
         const int64_t number = global / dim->block;
         return (torus_owner_t){(int) (number % dim->processes), number / dim->processes};
     }
-    const deal_t deal = deal_of(dim);
-    const int64_t in_longer = deal.longer * (deal.shorter + dim->multiple);
+    const block_split_t split = split_of(dim);
+    const int64_t in_longer = split.longer * (split.shorter + dim->multiple);
 
     if (global < in_longer) {
-        return (torus_owner_t){(int) (global / (deal.shorter + dim->multiple)), 0};
+        return (torus_owner_t){(int) (global / (split.shorter + dim->multiple)), 0};
     }
-    const int64_t coord = deal.longer + (global - in_longer) / TORUS_MAX(deal.shorter, 1);
-    return (torus_owner_t){(int) TORUS_MIN(coord, deal.parts - 1), 0};
+    const int64_t coord = split.longer + (global - in_longer) / TORUS_MAX(split.shorter, 1);
+    return (torus_owner_t){(int) TORUS_MIN(coord, split.parts - 1), 0};
 }
 
-/* Truncation only shortens blocks, so the guess is never too far. It is short only by their loss.
- */
+/* It guesses as if no overlap were truncated. That never overshoots, so it only steps forward. */
 torus_dist_block_t torus_axis_block_at(const torus_dim_t *dim, int coord, int64_t local)
 {
     const bool is_cyclic = TORUS_BLOCK_CYCLIC == dim->split;

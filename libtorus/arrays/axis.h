@@ -4,7 +4,7 @@
  */
 
 /*
- * One dimension of a distribution, whose number of processes is settled. All is arithmetic.
+ * Index arithmetic along one dimension of a distribution, once its number of processes is known.
  *
  * Along it, a process stores its blocks one after the other, each between its own overlaps.
  */
@@ -19,7 +19,7 @@ typedef struct {
     int64_t index; /* among that process's blocks */
 } torus_owner_t;
 
-/* Empty blocks do not count. */
+/* How many blocks a process has, not counting empty ones. */
 int64_t torus_axis_blocks(const torus_dim_t *dim, int coord);
 
 torus_dist_block_t torus_axis_block(const torus_dim_t *dim, int coord, int64_t index);
@@ -28,7 +28,7 @@ int64_t torus_axis_extent(const torus_dim_t *dim, int coord);
 
 torus_owner_t torus_axis_owner(const torus_dim_t *dim, int64_t global);
 
-/* The block that a local index lies in, or in whose overlap. */
+/* The block that a local index lies in, counting its overlaps as part of it. */
 torus_dist_block_t torus_axis_block_at(const torus_dim_t *dim, int coord, int64_t local);
 
 #endif

@@ -25,7 +25,7 @@ static int compare_members(const void *left, const void *right)
 
 static torus_code_t take_ranks(torus_dist_t *dist, const int *ranks)
 {
-    const int count = dist->outline.rank_count;
+    const int count = dist->descriptor.rank_count;
     uint64_t digest = TORUS_HASH_START;
 
     for (int cell = 0; cell < count; ++cell) {
@@ -33,7 +33,7 @@ static torus_code_t take_ranks(torus_dist_t *dist, const int *ranks)
         dist->members[cell] = (torus_member_t){dist->ranks[cell], cell};
         digest = torus_hash_word(digest, (uint64_t) dist->ranks[cell]);
     }
-    dist->outline.ranks_digest = digest;
+    dist->descriptor.ranks_digest = digest;
     qsort(dist->members, (size_t) count, sizeof(*dist->members), compare_members);
     for (int i = 0; i < count; ++i) {
         const int rank = dist->members[i].rank;
@@ -51,28 +51,29 @@ static void take_pad(torus_dist_t *dist, const void *pad)
     uint64_t digest = TORUS_HASH_START;
 
     if (NULL != pad) {
-        memcpy(dist->pad, pad, dist->outline.element_size);
+        memcpy(dist->pad, pad, dist->descriptor.element_size);
     }
-    for (size_t i = 0; NULL != pad && i < dist->outline.element_size; ++i) {
+    for (size_t i = 0; NULL != pad && i < dist->descriptor.element_size; ++i) {
         if (0 != dist->pad[i]) {
             digest = torus_hash_word(digest, (uint64_t) i << 8 | (unsigned char) dist->pad[i]);
         }
     }
-    dist->outline.pad_digest = digest;
+    dist->descriptor.pad_digest = digest;
 }
 
 /* Sets the strides for these extents. Returns the buffer's bytes, or -1 past the limit. */
-static int64_t lay_out(const torus_dist_outline_t *outline, const int64_t *extent, int64_t *stride)
+static int64_t lay_out(const torus_dist_descriptor_t *descriptor, const int64_t *extent,
+                       int64_t *stride)
 {
-    const size_t element = outline->element_size;
+    const size_t element = descriptor->element_size;
     const size_t element_alignment = element & -element;
-    const int64_t unit = (int64_t) TORUS_MAX(outline->alignment / element_alignment, 1);
+    const int64_t unit = (int64_t) TORUS_MAX(descriptor->alignment / element_alignment, 1);
     int64_t elements = 1;
 
-    for (int i = outline->ndims - 1; i >= 0; --i) {
-        const int dim = outline->order[i];
+    for (int i = descriptor->ndims - 1; i >= 0; --i) {
+        const int dim = descriptor->order[i];
         const int64_t room =
-            i == outline->ndims - 1 ? (extent[dim] + unit - 1) / unit * unit : extent[dim];
+            i == descriptor->ndims - 1 ? (extent[dim] + unit - 1) / unit * unit : extent[dim];
 
         stride[dim] = elements;
         if (__builtin_mul_overflow(elements, room, &elements)
@@ -85,16 +86,16 @@ static int64_t lay_out(const torus_dist_outline_t *outline, const int64_t *exten
 
 static torus_code_t measure(torus_dist_t *dist)
 {
-    const torus_dist_outline_t *outline = &dist->outline;
+    const torus_dist_descriptor_t *descriptor = &dist->descriptor;
     int64_t stride[TORUS_MAX_DIMS];
 
-    for (int i = 0; i < outline->ndims; ++i) {
-        for (int coord = 0; coord < outline->dims[i].processes; ++coord) {
-            const int64_t extent = torus_axis_extent(&outline->dims[i], coord);
+    for (int i = 0; i < descriptor->ndims; ++i) {
+        for (int coord = 0; coord < descriptor->dims[i].processes; ++coord) {
+            const int64_t extent = torus_axis_extent(&descriptor->dims[i], coord);
             dist->widest[i] = TORUS_MAX(dist->widest[i], extent);
         }
     }
-    const int64_t bytes = lay_out(outline, dist->widest, stride);
+    const int64_t bytes = lay_out(descriptor, dist->widest, stride);
     return bytes < 0 || (uint64_t) bytes > SIZE_MAX / 2
                ? TORUS_RAISE(TORUS_E_LIMIT, "a rank's part would not fit in its address space")
                : TORUS_SUCCESS;
@@ -102,7 +103,7 @@ static torus_code_t measure(torus_dist_t *dist)
 
 static torus_code_t fill_in(torus_dist_t *dist, const torus_dist_spec_t *spec)
 {
-    torus_code_t code = torus_outline_from(spec, &dist->outline);
+    torus_code_t code = torus_descriptor_from(spec, &dist->descriptor);
 
     if (TORUS_SUCCESS != code) {
         return code;
@@ -151,8 +152,8 @@ int torus_dist_rank_at(const torus_dist_t *dist, const int *coords)
 {
     int cell = 0;
 
-    for (int i = 0; i < dist->outline.ndims; ++i) {
-        cell = cell * dist->outline.dims[i].processes + coords[i];
+    for (int i = 0; i < dist->descriptor.ndims; ++i) {
+        cell = cell * dist->descriptor.dims[i].processes + coords[i];
     }
     return dist->ranks[cell];
 }
@@ -162,15 +163,15 @@ torus_code_t torus_dist_part(const torus_dist_t *dist, int rank, torus_part_t *p
     if (NULL == dist || NULL == part) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_dist_outline_t *outline = &dist->outline;
+    const torus_dist_descriptor_t *descriptor = &dist->descriptor;
     const torus_member_t *member =
-        bsearch(&(torus_member_t){rank, 0}, dist->members, (size_t) outline->rank_count,
+        bsearch(&(torus_member_t){rank, 0}, dist->members, (size_t) descriptor->rank_count,
                 sizeof(*member), compare_members);
     int cell = NULL == member ? 0 : member->cell;
 
     *part = (torus_part_t){.bytes = 0};
-    for (int i = outline->ndims - 1; i >= 0; --i) {
-        const torus_dim_t *dim = &outline->dims[i];
+    for (int i = descriptor->ndims - 1; i >= 0; --i) {
+        const torus_dim_t *dim = &descriptor->dims[i];
 
         part->processes[i] = dim->processes;
         part->coords[i] = NULL == member ? -1 : cell % dim->processes;
@@ -181,8 +182,8 @@ torus_code_t torus_dist_part(const torus_dist_t *dist, int rank, torus_part_t *p
         }
     }
     if (NULL != member) {
-        const int64_t *room = outline->equal_strides ? dist->widest : part->extent;
-        part->bytes = (size_t) lay_out(outline, room, part->stride);
+        const int64_t *room = descriptor->equal_strides ? dist->widest : part->extent;
+        part->bytes = (size_t) lay_out(descriptor, room, part->stride);
     }
     return TORUS_SUCCESS;
 }
@@ -204,12 +205,12 @@ torus_code_t torus_dist_block(const torus_dist_t *dist, int rank, int dim, int64
     if (NULL == block || TORUS_SUCCESS != torus_dist_part(dist, rank, &part)) {
         return TORUS_NULL_ARGUMENT();
     }
-    if (dim < 0 || dim >= dist->outline.ndims) {
+    if (dim < 0 || dim >= dist->descriptor.ndims) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no dimension %d", dim);
     }
     const torus_code_t code = check_index("block", dim, index, part.blocks[dim]);
     if (TORUS_SUCCESS == code) {
-        *block = torus_axis_block(&dist->outline.dims[dim], part.coords[dim], index);
+        *block = torus_axis_block(&dist->descriptor.dims[dim], part.coords[dim], index);
     }
     return code;
 }
@@ -222,8 +223,8 @@ torus_code_t torus_dist_to_local(const torus_dist_t *dist, const int64_t *global
     if (NULL == dist || NULL == global || NULL == rank || NULL == local) {
         return TORUS_NULL_ARGUMENT();
     }
-    for (int i = 0; i < dist->outline.ndims; ++i) {
-        const torus_dim_t *dim = &dist->outline.dims[i];
+    for (int i = 0; i < dist->descriptor.ndims; ++i) {
+        const torus_dim_t *dim = &dist->descriptor.dims[i];
 
         if (TORUS_SUCCESS != check_index("global index", i, global[i], dim->length)) {
             return TORUS_E_ARGUMENT;
@@ -246,12 +247,12 @@ torus_code_t torus_dist_to_global(const torus_dist_t *dist, int rank, const int6
     if (NULL == local || NULL == global || TORUS_SUCCESS != torus_dist_part(dist, rank, &part)) {
         return TORUS_NULL_ARGUMENT();
     }
-    for (int i = 0; i < dist->outline.ndims; ++i) {
+    for (int i = 0; i < dist->descriptor.ndims; ++i) {
         if (TORUS_SUCCESS != check_index("local index", i, local[i], part.extent[i])) {
             return TORUS_E_ARGUMENT;
         }
         const torus_dist_block_t block =
-            torus_axis_block_at(&dist->outline.dims[i], part.coords[i], local[i]);
+            torus_axis_block_at(&dist->descriptor.dims[i], part.coords[i], local[i]);
         global[i] = block.first + local[i] - block.local;
     }
     return TORUS_SUCCESS;

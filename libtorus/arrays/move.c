@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Copies portions, and pads. */
+/* Copies portions between the buffers and the wire, and writes pad values. */
 
 #include "arrays/portions.h"
 
@@ -21,29 +21,29 @@ typedef struct {
     ptrdiff_t to_stride;
 } loop_t;
 
-/* The last loop reads neighbouring elements. If it turns, the one before writes such. */
+/* The last loop reads adjacent elements. In a transpose, the one before it writes adjacent ones. */
 typedef struct {
     const torus_move_t *move;
     loop_t loops[TORUS_MAX_DIMS];
-    const loop_t *innermost; /* the first of those one or two */
-    bool turns;
-} nest_t;
+    const loop_t *innermost; /* where copy_line() or transpose_plane() takes over */
+    bool transposes;
+} loop_nest_t;
 
 typedef struct {
     ptrdiff_t from;
     ptrdiff_t to;
     int64_t length;
-} stretch_t;
+} copy_range_t;
 
-static inline stretch_t stretch_of(const torus_move_t *move, const loop_t *loop,
-                                   const torus_span_t *span)
+static inline copy_range_t range_of(const torus_move_t *move, const loop_t *loop,
+                                    const torus_span_t *span)
 {
     const int64_t start = span->at[TORUS_ON_WIRE];
     const int64_t skipped = TORUS_MAX(loop->low - start, 0);
 
-    return (stretch_t){(span->at[move->from_stage] + skipped) * loop->from_stride,
-                       (span->at[move->to_stage] + skipped) * loop->to_stride,
-                       TORUS_MIN(span->length, loop->high - start) - skipped};
+    return (copy_range_t){(span->at[move->from_location] + skipped) * loop->from_stride,
+                          (span->at[move->to_location] + skipped) * loop->to_stride,
+                          TORUS_MIN(span->length, loop->high - start) - skipped};
 }
 
 static void copy_line(const torus_move_t *move, const loop_t *loop, const char *from, char *to)
@@ -51,40 +51,41 @@ static void copy_line(const torus_move_t *move, const loop_t *loop, const char *
     const size_t size = move->portions->element_size;
 
     for (const torus_span_t *span = loop->strip.first; span < loop->strip.end; ++span) {
-        const stretch_t stretch = stretch_of(move, loop, span);
-        memcpy(to + stretch.to, from + stretch.from, (size_t) stretch.length * size);
+        const copy_range_t range = range_of(move, loop, span);
+        memcpy(to + range.to, from + range.from, (size_t) range.length * size);
     }
 }
 
-static void turn_plane(const torus_move_t *move, const loop_t loops[2], const char *from, char *to)
+static void transpose_plane(const torus_move_t *move, const loop_t loops[2], const char *from,
+                            char *to)
 {
     for (const torus_span_t *down = loops[0].strip.first; down < loops[0].strip.end; ++down) {
-        const stretch_t rows = stretch_of(move, &loops[0], down);
+        const copy_range_t rows = range_of(move, &loops[0], down);
 
         for (const torus_span_t *along = loops[1].strip.first; along < loops[1].strip.end;
              ++along) {
-            const stretch_t columns = stretch_of(move, &loops[1], along);
+            const copy_range_t columns = range_of(move, &loops[1], along);
 
-            torus_turn(&(torus_turn_t){from + rows.from + columns.from, loops[0].from_stride,
-                                       to + rows.to + columns.to, loops[1].to_stride, rows.length,
-                                       columns.length},
-                       move->portions->element_size);
+            torus_local_transpose(&(torus_tile_t){from + rows.from + columns.from,
+                                                  loops[0].from_stride, to + rows.to + columns.to,
+                                                  loops[1].to_stride, rows.length, columns.length},
+                                  move->portions->element_size);
         }
     }
 }
 
-static void run_loop(const nest_t *nest, const loop_t *loop, const char *from, char *to)
+static void run_loop(const loop_nest_t *nest, const loop_t *loop, const char *from, char *to)
 {
     if (loop == nest->innermost) {
-        (nest->turns ? turn_plane : copy_line)(nest->move, loop, from, to);
+        (nest->transposes ? transpose_plane : copy_line)(nest->move, loop, from, to);
         return;
     }
     for (const torus_span_t *span = loop->strip.first; span < loop->strip.end; ++span) {
-        const stretch_t stretch = stretch_of(nest->move, loop, span);
+        const copy_range_t range = range_of(nest->move, loop, span);
 
-        for (int64_t i = 0; i < stretch.length; ++i) {
-            run_loop(nest, loop + 1, from + stretch.from + i * loop->from_stride,
-                     to + stretch.to + i * loop->to_stride);
+        for (int64_t i = 0; i < range.length; ++i) {
+            run_loop(nest, loop + 1, from + range.from + i * loop->from_stride,
+                     to + range.to + i * loop->to_stride);
         }
     }
 }
@@ -99,11 +100,11 @@ static const torus_span_t *span_at(torus_strip_t strip, int64_t index)
     return strip.first;
 }
 
-static ptrdiff_t stride_in(const torus_portions_t *portions, torus_stage_t stage, int dim,
+static ptrdiff_t stride_in(const torus_portions_t *portions, torus_location_t location, int dim,
                            int64_t wire_stride)
 {
     const int64_t stride =
-        TORUS_ON_WIRE == stage ? wire_stride : portions->parts[stage].stride[dim];
+        TORUS_ON_WIRE == location ? wire_stride : portions->parts[location].stride[dim];
     return stride * (int64_t) portions->element_size;
 }
 
@@ -113,15 +114,16 @@ void torus_move_slabs(const torus_move_t *move, int64_t first, int64_t end)
     const int last = portions->ndims - 1;
     const int *order = portions->order[TORUS_SOURCE];
     const int written =
-        portions->order[TORUS_IN_TARGET == move->to_stage ? TORUS_TARGET : TORUS_SOURCE][last];
-    nest_t nest = {.move = move, .turns = written != order[last]};
+        portions->order[TORUS_IN_TARGET == move->to_location ? TORUS_TARGET : TORUS_SOURCE][last];
+    loop_nest_t nest = {.move = move, .transposes = written != order[last]};
     int64_t wire_stride = 1;
 
     for (int i = last, slot = last; i >= 0 && first < end; --i) {
         const int dim = order[i];
         const torus_strip_t strip = move->portion->strips[dim];
-        loop_t loop = {strip, 0, INT64_MAX, stride_in(portions, move->from_stage, dim, wire_stride),
-                       stride_in(portions, move->to_stage, dim, wire_stride)};
+        loop_t loop = {strip, 0, INT64_MAX,
+                       stride_in(portions, move->from_location, dim, wire_stride),
+                       stride_in(portions, move->to_location, dim, wire_stride)};
 
         if (0 == i) {
             loop.strip = (torus_strip_t){span_at(strip, first), span_at(strip, end - 1) + 1};
@@ -129,14 +131,14 @@ void torus_move_slabs(const torus_move_t *move, int64_t first, int64_t end)
             loop.high = end;
         }
         wire_stride *= torus_strip_length(strip);
-        if (nest.turns && dim == written) {
+        if (nest.transposes && dim == written) {
             nest.loops[last - 1] = loop;
         } else {
             nest.loops[slot] = loop;
-            slot -= 1 + (nest.turns && slot == last);
+            slot -= 1 + (nest.transposes && slot == last);
         }
     }
-    nest.innermost = &nest.loops[last - nest.turns];
+    nest.innermost = &nest.loops[last - nest.transposes];
     if (first < end) {
         run_loop(&nest, nest.loops, move->from, move->to);
     }

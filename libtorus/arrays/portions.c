@@ -99,7 +99,7 @@ static bool find_side(torus_portions_t *portions, const torus_dist_t *const dist
 {
     torus_part_t *part = &portions->parts[side];
 
-    memcpy(portions->order[side], dists[side]->outline.order, sizeof(portions->order[side]));
+    memcpy(portions->order[side], dists[side]->descriptor.order, sizeof(portions->order[side]));
     torus_dist_part(dists[side], rank, part);
     for (int dim = 0; dim < portions->ndims; ++dim) {
         if (0 == part->extent[dim]) {
@@ -107,8 +107,8 @@ static bool find_side(torus_portions_t *portions, const torus_dist_t *const dist
         }
     }
     for (int dim = 0; dim < portions->ndims; ++dim) {
-        if (!torus_spans_find(&dists[TORUS_SOURCE]->outline.dims[dim],
-                              &dists[TORUS_TARGET]->outline.dims[dim], side, part->coords[dim],
+        if (!torus_spans_find(&dists[TORUS_SOURCE]->descriptor.dims[dim],
+                              &dists[TORUS_TARGET]->descriptor.dims[dim], side, part->coords[dim],
                               &portions->spans[side][dim])) {
             return false;
         }
@@ -121,9 +121,9 @@ torus_code_t torus_portions_find(const torus_dist_t *source, const torus_dist_t 
 {
     const torus_dist_t *const dists[] = {[TORUS_SOURCE] = source, [TORUS_TARGET] = target};
 
-    *portions = (torus_portions_t){.ndims = source->outline.ndims,
-                                   .element_size = source->outline.element_size,
-                                   .pad = malloc(source->outline.element_size)};
+    *portions = (torus_portions_t){.ndims = source->descriptor.ndims,
+                                   .element_size = source->descriptor.element_size,
+                                   .pad = malloc(source->descriptor.element_size)};
     if (NULL == portions->pad || !find_side(portions, dists, TORUS_SOURCE, rank)
         || !find_side(portions, dists, TORUS_TARGET, rank)) {
         return TORUS_NO_MEMORY();
@@ -143,7 +143,7 @@ void torus_portions_free(torus_portions_t *portions)
     free(portions->pad);
 }
 
-/* Whether a strip is one range of a side's indices, however many it is of the other's. */
+/* Whether a strip is contiguous on this side. It need not be on the other. */
 static bool is_one_range(torus_strip_t strip, torus_side_t side)
 {
     for (const torus_span_t *span = strip.first; span < strip.end; ++span) {

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     int ndims;
     size_t element_size;
-    /* These are by torus_side_t, whose values are also those of the first two stages. */
+    /* These are by torus_side_t, which has the values of TORUS_IN_SOURCE and TORUS_IN_TARGET. */
     int order[2][TORUS_MAX_DIMS];
     torus_part_t parts[2];
     torus_spans_t spans[2][TORUS_MAX_DIMS];
@@ -61,9 +61,9 @@ ptrdiff_t torus_portion_offset(const torus_portions_t *portions, const torus_por
 typedef struct {
     const torus_portions_t *portions;
     const torus_portion_t *portion;
-    torus_stage_t from_stage;
+    torus_location_t from_location;
     const char *from; /* the whole buffer, or the whole portion on the wire */
-    torus_stage_t to_stage;
+    torus_location_t to_location;
     char *to;
 } torus_move_t;
 

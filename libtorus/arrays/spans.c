@@ -14,7 +14,7 @@ typedef struct {
     torus_side_t side;
     int coord;
     torus_spans_t *spans;
-} search_t;
+} span_search_t;
 
 static bool continues(const torus_span_t *last, const torus_span_t *next)
 {
@@ -41,19 +41,20 @@ static bool append(torus_spans_t *spans, torus_span_t span)
     return true;
 }
 
-/* The source's elements for the target's global indices from `global` on, as far as they abut. */
-static torus_span_t trace(const search_t *search, int64_t global, int64_t end)
+/* The longest contiguous span of the source that fills the target's indices from `global` on. */
+static torus_span_t find_source_span(const span_search_t *search, int64_t global, int64_t end)
 {
     const torus_dim_t *target = search->target;
-    int64_t most = end - global;
+    int64_t max_length = end - global;
 
     if (global < 0 || global >= target->length) {
         const torus_edge_policy_t policy = (global < 0 ? target->before : target->after).policy;
 
         if (TORUS_PAD_VALUE == policy) {
-            return (torus_span_t){.length = global < 0 ? -global : most, .peer = TORUS_PADDING};
+            return (torus_span_t){.length = global < 0 ? -global : max_length,
+                                  .peer = TORUS_PADDING};
         }
-        most = TORUS_PAD_REPEAT == policy ? 1 : most;
+        max_length = TORUS_PAD_REPEAT == policy ? 1 : max_length;
         global = TORUS_PAD_REPEAT == policy ? torus_clamp(global, 0, target->length - 1)
                                             : torus_mod(global, target->length);
     }
@@ -61,16 +62,16 @@ static torus_span_t trace(const search_t *search, int64_t global, int64_t end)
     const torus_dist_block_t block = torus_axis_block(search->source, owner.coord, owner.index);
 
     return (torus_span_t){.at[TORUS_IN_SOURCE] = block.local + global - block.first,
-                          .length = TORUS_MIN(most, block.first + block.length - global),
+                          .length = TORUS_MIN(max_length, block.first + block.length - global),
                           .peer = owner.coord};
 }
 
-static bool add_block(const search_t *search, int coord, torus_dist_block_t block)
+static bool add_block(const span_search_t *search, int coord, torus_dist_block_t block)
 {
     const int64_t end = block.first + block.length + block.after;
 
     for (int64_t global = block.first - block.before; global < end;) {
-        torus_span_t span = trace(search, global, end);
+        torus_span_t span = find_source_span(search, global, end);
         const bool is_own = TORUS_TARGET == search->side || span.peer == search->coord;
 
         span.at[TORUS_IN_TARGET] = block.local + global - block.first;
@@ -95,7 +96,7 @@ static int compare_spans(const void *left, const void *right)
 bool torus_spans_find(const torus_dim_t *source, const torus_dim_t *target, torus_side_t side,
                       int coord, torus_spans_t *spans)
 {
-    const search_t search = {source, target, side, coord, spans};
+    const span_search_t search = {source, target, side, coord, spans};
     const int end = TORUS_TARGET == side ? coord + 1 : target->processes;
 
     for (int receiver = TORUS_TARGET == side ? coord : 0; receiver < end; ++receiver) {

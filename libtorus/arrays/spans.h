@@ -10,7 +10,7 @@
 
 #include "arrays/axis.h"
 
-/* The coordinate of the source of what is padded with a value. */
+/* The peer of a span that is filled with the pad value. */
 #define TORUS_PADDING (-1)
 
 /* Where elements lie. On the wire, those of one peer follow each other in the target's order. */
@@ -18,11 +18,11 @@ typedef enum {
     TORUS_IN_SOURCE,
     TORUS_IN_TARGET,
     TORUS_ON_WIRE,
-    TORUS_STAGE_COUNT
-} torus_stage_t;
+    TORUS_LOCATION_COUNT
+} torus_location_t;
 
 typedef struct {
-    int64_t at[TORUS_STAGE_COUNT];
+    int64_t at[TORUS_LOCATION_COUNT];
     int64_t length;
     int peer; /* the coordinate at the other end */
 } torus_span_t;

@@ -28,22 +28,22 @@
 /* So that each element size gets code of its own. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
-SPECIALISED torus_turn_t part_of(const torus_turn_t *turn, int64_t row, int64_t column,
+SPECIALISED torus_tile_t part_of(const torus_tile_t *matrix, int64_t row, int64_t column,
                                  int64_t side, size_t size)
 {
-    return (torus_turn_t){turn->from + row * turn->from_stride + column * (ptrdiff_t) size,
-                          turn->from_stride,
-                          turn->to + column * turn->to_stride + row * (ptrdiff_t) size,
-                          turn->to_stride,
-                          TORUS_MIN(side, turn->rows - row),
-                          TORUS_MIN(side, turn->columns - column)};
+    return (torus_tile_t){matrix->from + row * matrix->from_stride + column * (ptrdiff_t) size,
+                          matrix->from_stride,
+                          matrix->to + column * matrix->to_stride + row * (ptrdiff_t) size,
+                          matrix->to_stride,
+                          TORUS_MIN(side, matrix->rows - row),
+                          TORUS_MIN(side, matrix->columns - column)};
 }
 
-SPECIALISED void turn_elements(const torus_turn_t *turn, size_t size)
+SPECIALISED void transpose_elements(const torus_tile_t *matrix, size_t size)
 {
-    for (int64_t column = 0; column < turn->columns; ++column) {
-        for (int64_t row = 0; row < turn->rows; ++row) {
-            const torus_turn_t element = part_of(turn, row, column, 1, size);
+    for (int64_t column = 0; column < matrix->columns; ++column) {
+        for (int64_t row = 0; row < matrix->rows; ++row) {
+            const torus_tile_t element = part_of(matrix, row, column, 1, size);
             memcpy(element.to, element.from, size);
         }
     }
@@ -64,7 +64,7 @@ SPECIALISED void interleave(__m128i a, __m128i b, __m128i out[2], size_t size)
 }
 
 /* A perfect shuffle of the rows, log2(side) times over, transposes them. */
-SPECIALISED void turn_square(const torus_turn_t *turn, size_t size)
+SPECIALISED void transpose_square(const torus_tile_t *matrix, size_t size)
 {
     const int64_t side = (int64_t) (VECTOR_BYTES / size);
     const int rounds = __builtin_ctzll((unsigned long long) side);
@@ -72,7 +72,7 @@ SPECIALISED void turn_square(const torus_turn_t *turn, size_t size)
 
 #pragma GCC unroll 16
     for (int64_t i = 0; i < side; ++i) {
-        rows[0][i] = _mm_loadu_si128((const __m128i *) (turn->from + i * turn->from_stride));
+        rows[0][i] = _mm_loadu_si128((const __m128i *) (matrix->from + i * matrix->from_stride));
     }
 #pragma GCC unroll 4
     for (int round = 0; round < rounds; ++round) {
@@ -84,20 +84,20 @@ SPECIALISED void turn_square(const torus_turn_t *turn, size_t size)
     }
 #pragma GCC unroll 16
     for (int64_t i = 0; i < side; ++i) {
-        _mm_storeu_si128((__m128i *) (turn->to + i * turn->to_stride), rows[rounds % 2][i]);
+        _mm_storeu_si128((__m128i *) (matrix->to + i * matrix->to_stride), rows[rounds % 2][i]);
     }
 }
 
 #else
 
-SPECIALISED void turn_square(const torus_turn_t *turn, size_t size)
+SPECIALISED void transpose_square(const torus_tile_t *matrix, size_t size)
 {
-    turn_elements(turn, size);
+    transpose_elements(matrix, size);
 }
 
 #endif
 
-SPECIALISED void turn_full_tile(const torus_turn_t *tile, size_t size)
+SPECIALISED void transpose_full_tile(const torus_tile_t *tile, size_t size)
 {
     const int64_t tile_side = (int64_t) (LINE_BYTES / size);
     const int64_t side = (int64_t) (VECTOR_BYTES / size);
@@ -105,62 +105,62 @@ SPECIALISED void turn_full_tile(const torus_turn_t *tile, size_t size)
     for (int64_t column = 0; column < tile_side; column += side) {
 #pragma GCC unroll 4
         for (int64_t row = 0; row < tile_side; row += side) {
-            const torus_turn_t square = part_of(tile, row, column, side, size);
-            turn_square(&square, size);
+            const torus_tile_t square = part_of(tile, row, column, side, size);
+            transpose_square(&square, size);
         }
     }
 }
 
-SPECIALISED void turn_tiles(const torus_turn_t *turn, size_t size)
+SPECIALISED void transpose_tiles(const torus_tile_t *matrix, size_t size)
 {
     const int64_t side = TORUS_MAX((int64_t) (LINE_BYTES / size), MIN_TILE);
     const int64_t band_rows = BAND_ROWS / side * side;
 
-    for (int64_t band = 0; band < turn->rows; band += band_rows) {
-        const int64_t end = TORUS_MIN(band + band_rows, turn->rows);
+    for (int64_t band = 0; band < matrix->rows; band += band_rows) {
+        const int64_t end = TORUS_MIN(band + band_rows, matrix->rows);
 
-        for (int64_t column = 0; column < turn->columns; column += side) {
+        for (int64_t column = 0; column < matrix->columns; column += side) {
             for (int64_t row = band; row < end; row += side) {
-                const torus_turn_t tile = part_of(turn, row, column, side, size);
+                const torus_tile_t tile = part_of(matrix, row, column, side, size);
 
-                /* No processor guesses this stride. */
-                for (int64_t next = column + side; next < column + 2 * side && next < turn->columns;
-                     ++next) {
+                /* Hardware prefetchers do not follow so long a stride. */
+                for (int64_t next = column + side;
+                     next < column + 2 * side && next < matrix->columns; ++next) {
                     __builtin_prefetch(tile.to + (next - column) * tile.to_stride, 1);
                 }
                 if (size < VECTOR_BYTES && 0 == VECTOR_BYTES % size && side == tile.rows
                     && side == tile.columns) {
-                    turn_full_tile(&tile, size);
+                    transpose_full_tile(&tile, size);
                 } else {
-                    turn_elements(&tile, size);
+                    transpose_elements(&tile, size);
                 }
             }
         }
     }
 }
 
-void torus_turn(const torus_turn_t *turn, size_t element_size)
+void torus_local_transpose(const torus_tile_t *matrix, size_t element_size)
 {
-    /* A copy, which the stores cannot change. */
-    const torus_turn_t whole = *turn;
+    /* With a copy, the compiler knows that the stores do not change these fields. */
+    const torus_tile_t whole = *matrix;
 
     switch (element_size) {
     case 1:
-        turn_tiles(&whole, 1);
+        transpose_tiles(&whole, 1);
         break;
     case 2:
-        turn_tiles(&whole, 2);
+        transpose_tiles(&whole, 2);
         break;
     case 4:
-        turn_tiles(&whole, 4);
+        transpose_tiles(&whole, 4);
         break;
     case 8:
-        turn_tiles(&whole, 8);
+        transpose_tiles(&whole, 8);
         break;
     case 16:
-        turn_tiles(&whole, 16);
+        transpose_tiles(&whole, 16);
         break;
     default:
-        turn_tiles(&whole, element_size);
+        transpose_tiles(&whole, element_size);
     }
 }

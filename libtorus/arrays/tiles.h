@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The local transpose. */
+/* The transpose of a matrix in local memory, in tiles that suit the cache. */
 
 #ifndef TORUS_TILES_H
 #define TORUS_TILES_H
@@ -19,8 +19,8 @@ typedef struct {
     ptrdiff_t to_stride;
     int64_t rows;
     int64_t columns;
-} torus_turn_t;
+} torus_tile_t;
 
-void torus_turn(const torus_turn_t *turn, size_t element_size);
+void torus_local_transpose(const torus_tile_t *matrix, size_t element_size);
 
 #endif

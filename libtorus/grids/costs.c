@@ -90,29 +90,30 @@ double torus_rank_speed(const torus_costs_t *costs, int rank)
            / costs->options.cell_seconds;
 }
 
-/* Of the links that a team fills, about the square root lie along one edge of its rectangle. */
-static int links_on_edge(int team, int ranks_a_link)
+/* A group with n links has about the square root of n along one edge of its rectangle. */
+static int links_on_edge(int group_size, int ranks_per_link)
 {
     int64_t links = 1;
 
-    while ((links + 1) * (links + 1) * ranks_a_link <= team) {
+    while ((links + 1) * (links + 1) * ranks_per_link <= group_size) {
         ++links;
     }
     return (int) links;
 }
 
-torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int team)
+torus_path_cost_t torus_path_cost(const torus_costs_t *costs, int from, int to, int group_size)
 {
     int32_t links[TORUS_MAX_ROUTE];
     const int32_t hops = torus_route(costs->layout->placement, from, to, links);
     double latency = 0 == hops ? LOCAL_LATENCY : torus_tcp.latency;
-    double rate = LOCAL_RATE * links_on_edge(team, 1);
+    double rate = LOCAL_RATE * links_on_edge(group_size, 1);
 
     for (int32_t i = 0; i < hops; ++i) {
         const torus_node_t *node = torus_link_node(costs->layout->placement, links[i]);
 
         latency += node->latency;
-        rate = TORUS_MIN(rate, node->rate / node->cables * links_on_edge(team, node->ranks.count));
+        rate = TORUS_MIN(rate,
+                         node->rate / node->cables * links_on_edge(group_size, node->ranks.count));
     }
-    return (torus_passage_t){latency, (double) costs->options.element_size / rate};
+    return (torus_path_cost_t){latency, (double) costs->options.element_size / rate};
 }

@@ -13,7 +13,7 @@
 
 #define TORUS_CELL_SECONDS 2e-9
 
-/* Of the shorter of work and exchange, where they overlap. Packing and the border cannot. */
+/* Overlap hides this much of the shorter of work and exchange. Packing and the border remain. */
 #define TORUS_HIDDEN_PART 0.9
 
 typedef enum {
@@ -30,11 +30,11 @@ typedef struct {
     int32_t *pairs[2]; /* by cut */
 } torus_costs_t;
 
-/* Of sending cells from one rank to another. */
+/* The cost of sending cells from one rank to another. */
 typedef struct {
     double latency;
-    double a_cell;
-} torus_passage_t;
+    double seconds_per_cell;
+} torus_path_cost_t;
 
 /* Free the costs even if this fails. */
 torus_code_t torus_costs_init(torus_costs_t *costs, const torus_layout_t *layout,
@@ -44,8 +44,8 @@ void torus_costs_free(torus_costs_t *costs);
 /* Free cells a second. */
 double torus_rank_speed(const torus_costs_t *costs, int rank);
 
-/* Each of the two stands for a team of at least `team` workers, along whose edge the cells lie. */
-torus_passage_t torus_passage(const torus_costs_t *costs, int from, int to, int team);
+/* Each rank stands for at least `group_size` workers, which share the cells along the cut. */
+torus_path_cost_t torus_path_cost(const torus_costs_t *costs, int from, int to, int group_size);
 
 static inline double torus_step_time(const torus_costs_t *costs, double work, double exchange)
 {

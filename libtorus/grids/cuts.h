@@ -16,14 +16,14 @@
 
 typedef struct {
     torus_rect_t rect;
-    /* Of the cuts that led to it. They are crossed together, so only one latency counts. */
+    /* Seconds for the cuts that led to it. They are crossed at once, so one latency counts. */
     double latency;
     double sending;
 } torus_region_t;
 
 typedef struct {
     int id;   /* the caller's */
-    int rank; /* that stands for it on the network */
+    int rank; /* whose place on the network stands for the worker's */
     double speed;
     torus_region_t region;
 } torus_worker_t;
@@ -37,17 +37,17 @@ static inline double torus_worker_time(const torus_costs_t *costs, torus_region_
 
 /*
  * Sets each worker's region, and reorders them. They should come in depth-first order.
- * The result is the best of all, unless proving that takes more than `effort`, in cuts looked at.
+ * The result is optimal, unless proving that means looking at more than `effort` cuts.
  * Returns false if memory ran out.
  */
 bool torus_cuts_search(const torus_costs_t *costs, torus_region_t region, torus_worker_t *workers,
                        int count, int64_t effort);
 
 /*
- * By place, the least time that a first cut there could lead to. There must be two workers or more.
+ * For each place of a first cut, a lower bound on the time. It needs two workers or more.
  * The caller frees the list, which is NULL if memory ran out.
  */
-double *torus_cuts_promises(const torus_costs_t *costs, torus_rect_t rect,
-                            const torus_worker_t *workers, int count, torus_cut_t cut);
+double *torus_cuts_lower_bounds(const torus_costs_t *costs, torus_rect_t rect,
+                                const torus_worker_t *workers, int count, torus_cut_t cut);
 
 #endif

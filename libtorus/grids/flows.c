@@ -36,9 +36,9 @@ static bool is_sent(const torus_stencil_t *stencil, torus_rect_t reader, int64_t
 size_t torus_flow_cells(const torus_stencil_t *stencil, int from, int to, int owner,
                         int64_t *places)
 {
-    const torus_rect_t writer = stencil->partition->plots[from].rect;
-    const torus_rect_t reader = stencil->partition->plots[to].rect;
-    const torus_rect_t field = stencil->partition->plots[owner].rect;
+    const torus_rect_t writer = stencil->partition->subdomains[from].rect;
+    const torus_rect_t reader = stencil->partition->subdomains[to].rect;
+    const torus_rect_t field = stencil->partition->subdomains[owner].rect;
     const int64_t left = TORUS_MAX(writer.x, reader.x - 1);
     const int64_t right = TORUS_MIN(writer.x + writer.width, reader.x + reader.width + 1);
     const int64_t bottom = TORUS_MIN(writer.y + writer.height, reader.y + reader.height + 1);
@@ -82,12 +82,12 @@ static int compare_flows(const void *left, const void *right)
 
     return a->sites[0] != b->sites[0]   ? torus_compare(a->sites[0], b->sites[0])
            : a->sites[1] != b->sites[1] ? torus_compare(a->sites[1], b->sites[1])
-           : a->stops[0] != b->stops[0]
-               ? torus_compare(a->stops[0], b->stops[0])
-               : torus_compare(a->stops[TORUS_DIRECT], b->stops[TORUS_DIRECT]);
+           : a->route[0] != b->route[0]
+               ? torus_compare(a->route[0], b->route[0])
+               : torus_compare(a->route[TORUS_HOP_DIRECT], b->route[TORUS_HOP_DIRECT]);
 }
 
-/* The largest flow between two sites needs no detour, so the others join it. */
+/* The ends of the largest flow between two sites relay the others, so that it takes no detour. */
 static void combine(torus_ghost_flow_t *flows, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -99,8 +99,8 @@ static void combine(torus_ghost_flow_t *flows, size_t count)
             largest = flows[end].count > largest.count ? flows[end] : largest;
         }
         for (size_t i = first; largest.sites[0] != largest.sites[1] && i < end; ++i) {
-            flows[i].stops[TORUS_CROSSING] = largest.stops[TORUS_CROSSING];
-            flows[i].stops[TORUS_HANDING_OUT] = largest.stops[TORUS_HANDING_OUT];
+            flows[i].route[TORUS_HOP_CROSS] = largest.route[TORUS_HOP_CROSS];
+            flows[i].route[TORUS_HOP_SCATTER] = largest.route[TORUS_HOP_SCATTER];
         }
     }
 }
@@ -110,9 +110,9 @@ static size_t keep_own(torus_ghost_flow_t *flows, size_t count, int rank)
     size_t kept = 0;
 
     for (size_t i = 0; i < count; ++i) {
-        const int *stops = flows[i].stops;
+        const int *route = flows[i].route;
 
-        if (rank == stops[0] || rank == stops[1] || rank == stops[2] || rank == stops[3]) {
+        if (rank == route[0] || rank == route[1] || rank == route[2] || rank == route[3]) {
             flows[kept++] = flows[i];
         }
     }
@@ -128,8 +128,8 @@ torus_code_t torus_flows_find(const torus_context_t *context, const torus_stenci
     size_t total = 0;
 
     if (TORUS_SUCCESS == code) {
-        code = torus_gather_all(context->comm, sent, list_sent(context, stencil, sent),
-                                sizeof(*sent), &all, &total);
+        code = torus_allgather(context->comm, sent, list_sent(context, stencil, sent),
+                               sizeof(*sent), &all, &total);
     }
     free(sent);
     *flows = all;
@@ -145,9 +145,9 @@ torus_code_t torus_flows_find(const torus_context_t *context, const torus_stenci
 int torus_hop_end(const torus_ghost_flow_t *flow, torus_hop_t hop, torus_side_t side)
 {
     const bool is_direct = flow->sites[0] == flow->sites[1];
-    const int first = TORUS_DIRECT == hop ? TORUS_CROSSING : (int) hop;
+    const int first = TORUS_HOP_DIRECT == hop ? TORUS_HOP_CROSS : (int) hop;
 
-    return is_direct != (TORUS_DIRECT == hop) || flow->stops[first] == flow->stops[first + 1]
+    return is_direct != (TORUS_HOP_DIRECT == hop) || flow->route[first] == flow->route[first + 1]
                ? TORUS_NONE
-               : flow->stops[first + (TORUS_TARGET == side)];
+               : flow->route[first + (TORUS_TARGET == side)];
 }

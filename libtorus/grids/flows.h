@@ -4,9 +4,8 @@
  */
 
 /*
- * The ghost cells that one rank fills for another, and the way that they take. All that goes from
- * one site to another is gathered by one rank, crosses as one message, and is handed out by
- * another.
+ * A flow is the ghost cells that one rank fills for another, and their route. All flows from one
+ * site to another are gathered by one rank, cross as one message, and are scattered by another.
  */
 
 #ifndef TORUS_FLOWS_H
@@ -15,19 +14,19 @@
 #include "grids/partition.h"
 #include "network/context.h"
 
-/* Within a site, a flow goes direct. Between sites, it takes the others in turn. */
+/* Within a site, a flow goes direct. Between sites, it takes the other three hops in turn. */
 typedef enum {
-    TORUS_GATHERING,
-    TORUS_CROSSING,
-    TORUS_HANDING_OUT,
-    TORUS_DIRECT,
+    TORUS_HOP_GATHER,
+    TORUS_HOP_CROSS,
+    TORUS_HOP_SCATTER,
+    TORUS_HOP_DIRECT,
     TORUS_HOP_COUNT
 } torus_hop_t;
 
 typedef struct {
-    int stops[TORUS_DIRECT + 1]; /* the sender, the two that it crosses between, and the receiver */
-    int sites[2];                /* by side */
-    size_t count;                /* of cells */
+    int route[TORUS_HOP_DIRECT + 1]; /* the sender, a relay in each site, and the receiver */
+    int sites[2];                    /* by side */
+    size_t count;                    /* of cells */
 } torus_ghost_flow_t;
 
 typedef struct {

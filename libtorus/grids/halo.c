@@ -16,14 +16,12 @@ static void copy_cells(const torus_halo_t *halo, torus_side_t side)
 {
     const size_t size = halo->element_size;
 
-    for (size_t i = 0; i < halo->flow_count; ++i) {
-        const torus_load_t *load = &halo->loads[i];
+    for (size_t i = 0; NULL != halo->field && i < halo->flow_count; ++i) {
+        const int64_t *places = halo->payloads[i].places;
+        char *packed = halo->payloads[i].in_message[side];
 
-        for (size_t k = 0;
-             NULL != load->places && NULL != load->in_message[side] && k < halo->flows[i].count;
-             ++k) {
-            char *ends[] = {halo->field + (size_t) load->places[k] * size,
-                            load->in_message[side] + k * size};
+        for (size_t k = 0; NULL != places && NULL != packed && k < halo->flows[i].count; ++k) {
+            char *ends[] = {halo->field + (size_t) places[k] * size, packed + k * size};
             memcpy(ends[TORUS_SOURCE == side], ends[TORUS_TARGET == side], size);
         }
     }
@@ -33,10 +31,10 @@ static void copy_cells(const torus_halo_t *halo, torus_side_t side)
 static void forward(const torus_halo_t *halo, torus_hop_t hop)
 {
     for (size_t i = 0; i < halo->flow_count; ++i) {
-        const torus_load_t *load = &halo->loads[i];
+        const torus_halo_payload_t *payload = &halo->payloads[i];
 
-        if (NULL == load->places && hop == load->arrives_by) {
-            memcpy(load->in_message[TORUS_SOURCE], load->in_message[TORUS_TARGET],
+        if (NULL == payload->places && hop == payload->arrives_by) {
+            memcpy(payload->in_message[TORUS_SOURCE], payload->in_message[TORUS_TARGET],
                    halo->flows[i].count * halo->element_size);
         }
     }
@@ -48,24 +46,24 @@ static void start_hop(torus_halo_t *halo, torus_hop_t hop)
     torus_mpi_exchange_start(&halo->hops[hop]);
 }
 
-static bool step(torus_mover_t *mover)
+static bool step(torus_progress_item_t *item)
 {
-    torus_halo_t *halo = (torus_halo_t *) mover;
+    torus_halo_t *halo = (torus_halo_t *) item;
     bool has_moved = false;
 
-    mover->is_active = false;
+    item->is_active = false;
     for (torus_hop_t hop = 0; hop < TORUS_HOP_COUNT; ++hop) {
         has_moved |= torus_mpi_exchange_advance(&halo->hops[hop]);
         if (halo->is_pending[hop] && !halo->hops[hop].is_running) {
             halo->is_pending[hop] = false;
-            if (hop < TORUS_HANDING_OUT) {
+            if (hop < TORUS_HOP_SCATTER) {
                 forward(halo, hop);
                 start_hop(halo, hop + 1);
             }
         }
-        mover->is_active |= halo->is_pending[hop];
+        item->is_active |= halo->is_pending[hop];
     }
-    if (!mover->is_active) {
+    if (!item->is_active) {
         copy_cells(halo, TORUS_TARGET);
     }
     return has_moved;
@@ -86,10 +84,10 @@ torus_code_t torus_halo_start(torus_halo_t *halo, void *field)
     torus_lock();
     halo->field = field;
     copy_cells(halo, TORUS_SOURCE);
-    start_hop(halo, TORUS_GATHERING);
-    start_hop(halo, TORUS_DIRECT);
-    halo->mover.step = step;
-    torus_mover_activate(&halo->mover);
+    start_hop(halo, TORUS_HOP_GATHER);
+    start_hop(halo, TORUS_HOP_DIRECT);
+    halo->progress.step = step;
+    torus_progress_item_activate(&halo->progress);
     torus_unlock();
     /* So that what needs no gathering crosses the slow link at once. */
     torus_progress();
@@ -103,7 +101,7 @@ torus_code_t torus_halo_wait(torus_halo_t *halo)
     if (NULL == halo) {
         return TORUS_NULL_ARGUMENT();
     }
-    torus_mover_finish(&halo->mover);
+    torus_progress_item_finish(&halo->progress);
     halo->is_open = false;
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
         code = torus_check_mpi(halo->hops[hop].host.error);

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The inside of a halo, which its set-up, its exchange and its collectives share. */
+
 #ifndef TORUS_HALO_H
 #define TORUS_HALO_H
 
@@ -15,19 +17,19 @@ typedef struct {
     char *in_message[2]; /* by side; NULL where the flow starts, or ends, in this rank's field */
     torus_hop_t arrives_by;
     int64_t *places; /* in that field */
-} torus_load_t;
+} torus_halo_payload_t;
 
 struct torus_halo {
-    torus_mover_t mover; /* first, so that a step finds the rest */
+    torus_progress_item_t progress; /* first, so that a step finds the rest */
     int rank;
     size_t element_size;
     torus_partition_t *partition;
     torus_ghost_flow_t *flows;
-    torus_load_t *loads; /* by flow */
+    torus_halo_payload_t *payloads; /* by flow */
     size_t flow_count;
     torus_mpi_exchange_t hops[TORUS_HOP_COUNT];
     bool is_pending[TORUS_HOP_COUNT]; /* started, and its end not yet acted on */
-    MPI_Comm team;                    /* the ranks that have cells, or else those that have none */
+    MPI_Comm subgroup;                /* the ranks that have cells, or else those that have none */
     int first_busy;
     int first_idle; /* or TORUS_NONE */
     char *field;
@@ -36,12 +38,12 @@ struct torus_halo {
 
 static inline MPI_Comm torus_halo_comm(const torus_halo_t *halo)
 {
-    return halo->hops[TORUS_DIRECT].host.comm;
+    return halo->hops[TORUS_HOP_DIRECT].host.comm;
 }
 
 static inline bool torus_halo_is_idle(const torus_halo_t *halo, int rank)
 {
-    return 0 == halo->partition->plots[rank].rect.width;
+    return 0 == halo->partition->subdomains[rank].rect.width;
 }
 
 static inline bool torus_halo_lacks_field(const torus_halo_t *halo, const void *field)

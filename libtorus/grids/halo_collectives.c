@@ -13,7 +13,7 @@
 #define GATHER_TAG TORUS_FIRST_FREE_TAG
 #define RESULT_TAG (TORUS_FIRST_FREE_TAG + 1)
 
-/* A rank that was left out waits for most of the job, so it naps. */
+/* A rank that was left out waits for most of the job, so it sleeps between tests. */
 static int pass_to_first_idle(const torus_halo_t *halo, double *values, int count)
 {
     MPI_Comm comm = torus_halo_comm(halo);
@@ -26,7 +26,7 @@ static int pass_to_first_idle(const torus_halo_t *halo, double *values, int coun
     return torus_wait(status, &request, halo->rank == halo->first_idle);
 }
 
-/* The busy ranks reduce without the idle, which may be a slow link away. */
+/* The ranks with cells reduce without the idle ones, which may be beyond a slow link. */
 torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MPI_Op op)
 {
     if (NULL == halo || NULL == values) {
@@ -35,8 +35,8 @@ torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MP
     if (torus_mpi_has_ended()) {
         return TORUS_AFTER_MPI();
     }
-    /* The idle reduce too, and so fail alike if MPI refuses an argument. */
-    int status = torus_reduce_all(halo->team, MPI_IN_PLACE, values, count, MPI_DOUBLE, op);
+    /* The idle ranks reduce too, so that all fail alike if MPI refuses an argument. */
+    int status = torus_allreduce(halo->subgroup, MPI_IN_PLACE, values, count, MPI_DOUBLE, op);
 
     if (MPI_SUCCESS == status && TORUS_NONE != halo->first_idle
         && (halo->rank == halo->first_busy || halo->rank == halo->first_idle)) {
@@ -45,7 +45,7 @@ torus_code_t torus_halo_reduce(torus_halo_t *halo, double *values, int count, MP
     if (MPI_SUCCESS == status && torus_halo_is_idle(halo, halo->rank)) {
         MPI_Request request = MPI_REQUEST_NULL;
 
-        status = torus_wait(MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->team, &request),
+        status = torus_wait(MPI_Ibcast(values, count, MPI_DOUBLE, 0, halo->subgroup, &request),
                             &request, true);
     }
     return torus_check_mpi(status);
@@ -67,7 +67,7 @@ static int describe(const torus_halo_t *halo, torus_rect_t rect, int64_t stride,
 /* One rank at a time, so that no link is contended. */
 static int pass_rect(const torus_halo_t *halo, int rank, const char *field, int root, char *grid)
 {
-    const torus_rect_t rect = halo->partition->plots[rank].rect;
+    const torus_rect_t rect = halo->partition->subdomains[rank].rect;
     const size_t size = halo->element_size;
     const bool sends = rank == halo->rank;
     const bool receives = root == halo->rank;
@@ -97,7 +97,7 @@ static torus_code_t check_gather(const torus_halo_t *halo, const void *field, in
     torus_code_t code = torus_agree(torus_halo_comm(halo), TORUS_SUCCESS);
 
     code = TORUS_SUCCESS == code
-               ? torus_take_first(torus_halo_comm(halo), &root, &first, sizeof(root))
+               ? torus_copy_from_rank0(torus_halo_comm(halo), &root, &first, sizeof(root))
                : code;
     if (root != first || root < 0 || root >= halo->partition->size) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "the root, %d, is no rank, or differs from rank 0's",
@@ -117,7 +117,7 @@ torus_code_t torus_halo_gather(torus_halo_t *halo, const void *field, int root, 
 
     for (int rank = 0; TORUS_SUCCESS == code && rank < halo->partition->size; ++rank) {
         if ((rank == halo->rank || root == halo->rank)
-            && 0 != halo->partition->plots[rank].rect.width) {
+            && 0 != halo->partition->subdomains[rank].rect.width) {
             code = torus_check_mpi(pass_rect(halo, rank, field, root, grid));
         }
     }

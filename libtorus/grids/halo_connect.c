@@ -33,18 +33,18 @@ static torus_code_t check_own(const torus_context_t *context, const torus_stenci
     return torus_partition_check(stencil->partition, &context->layout, stencil->mask);
 }
 
-static torus_code_t compare_with_first(MPI_Comm comm, const torus_stencil_t *stencil)
+static torus_code_t compare_with_rank0(MPI_Comm comm, const torus_stencil_t *stencil)
 {
     static const char *const names[] = {"mask", "partition", "stencil", "element size",
                                         "sends_fixed"};
     const torus_partition_t *partition = stencil->partition;
     const uint64_t own[] = {stencil->mask->digest,
-                            torus_hash_bytes(TORUS_HASH_START, partition->plots,
-                                             (size_t) partition->size * sizeof(torus_plot_t)),
+                            torus_hash_bytes(TORUS_HASH_START, partition->subdomains,
+                                             (size_t) partition->size * sizeof(torus_subdomain_t)),
                             (uint64_t) stencil->options.points, stencil->options.element_size,
                             stencil->options.sends_fixed};
     uint64_t first[sizeof(own) / sizeof(*own)];
-    const torus_code_t code = torus_take_first(comm, own, first, sizeof(own));
+    const torus_code_t code = torus_copy_from_rank0(comm, own, first, sizeof(own));
 
     for (size_t i = 0; TORUS_SUCCESS == code && i < sizeof(own) / sizeof(*own); ++i) {
         if (own[i] != first[i]) {
@@ -54,7 +54,7 @@ static torus_code_t compare_with_first(MPI_Comm comm, const torus_stencil_t *ste
     return code;
 }
 
-/* The rank at the other end, if this one is at this end; or TORUS_NONE. */
+/* If this rank is on that side of the hop, the rank on the other side. Otherwise TORUS_NONE. */
 static int peer_of(const torus_halo_t *halo, size_t flow, torus_hop_t hop, torus_side_t side)
 {
     return halo->rank == torus_hop_end(&halo->flows[flow], hop, side) ? torus_hop_end(
@@ -62,7 +62,7 @@ static int peer_of(const torus_halo_t *halo, size_t flow, torus_hop_t hop, torus
                                                                       : TORUS_NONE;
 }
 
-/* All flows to or from one peer go in one message. `bytes` is zeroed room, by rank. */
+/* All flows to or from one peer go in one message. `bytes` has a zero for each rank. */
 static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side, size_t *bytes)
 {
     torus_mpi_exchange_t *exchange = &halo->hops[hop];
@@ -86,8 +86,9 @@ static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side
         bytes[peer] = 0;
         for (size_t i = 0; i < halo->flow_count; ++i) {
             if (peer == peer_of(halo, i, hop, side)) {
-                halo->loads[i].in_message[side] = next;
-                halo->loads[i].arrives_by = TORUS_TARGET == side ? hop : halo->loads[i].arrives_by;
+                halo->payloads[i].in_message[side] = next;
+                halo->payloads[i].arrives_by =
+                    TORUS_TARGET == side ? hop : halo->payloads[i].arrives_by;
                 next += halo->flows[i].count * halo->element_size;
             }
         }
@@ -97,13 +98,14 @@ static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side
 
 static bool list_places(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
 {
-    const int from = halo->flows[index].stops[0];
-    const int to = halo->flows[index].stops[TORUS_DIRECT];
+    const int from = halo->flows[index].route[0];
+    const int to = halo->flows[index].route[TORUS_HOP_DIRECT];
 
     if (halo->rank != from && halo->rank != to) {
         return true;
     }
-    int64_t *places = halo->loads[index].places = calloc(halo->flows[index].count, sizeof(*places));
+    int64_t *places = halo->payloads[index].places =
+        calloc(halo->flows[index].count, sizeof(*places));
     return NULL != places && 0 != torus_flow_cells(stencil, from, to, halo->rank, places);
 }
 
@@ -114,8 +116,8 @@ static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil
     size_t *bytes = calloc((size_t) size, sizeof(*bytes));
 
     halo->partition = malloc(partition_bytes);
-    halo->loads = calloc(halo->flow_count + 1, sizeof(*halo->loads));
-    bool has_memory = NULL != bytes && NULL != halo->partition && NULL != halo->loads;
+    halo->payloads = calloc(halo->flow_count + 1, sizeof(*halo->payloads));
+    bool has_memory = NULL != bytes && NULL != halo->partition && NULL != halo->payloads;
 
     if (has_memory) {
         memcpy(halo->partition, stencil->partition, partition_bytes);
@@ -131,20 +133,20 @@ static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil
     return has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY();
 }
 
-static torus_code_t form_teams(MPI_Comm comm, torus_halo_t *halo)
+static torus_code_t split_idle_ranks(MPI_Comm comm, torus_halo_t *halo)
 {
     halo->first_idle = TORUS_NONE;
     for (int rank = halo->partition->size; rank-- > 0;) {
         *(torus_halo_is_idle(halo, rank) ? &halo->first_idle : &halo->first_busy) = rank;
     }
     return torus_check_mpi(
-        MPI_Comm_split(comm, torus_halo_is_idle(halo, halo->rank), halo->rank, &halo->team));
+        MPI_Comm_split(comm, torus_halo_is_idle(halo, halo->rank), halo->rank, &halo->subgroup));
 }
 
 static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stencil,
                          torus_halo_t *halo)
 {
-    torus_code_t code = torus_agree(context->comm, compare_with_first(context->comm, stencil));
+    torus_code_t code = torus_agree(context->comm, compare_with_rank0(context->comm, stencil));
 
     halo->rank = context->rank;
     halo->element_size = stencil->options.element_size;
@@ -155,7 +157,7 @@ static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stenci
         code = torus_agree(context->comm, make_room(halo, stencil));
     }
     if (TORUS_SUCCESS == code) {
-        code = torus_agree(context->comm, form_teams(context->comm, halo));
+        code = torus_agree(context->comm, split_idle_ranks(context->comm, halo));
     }
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
         code = torus_mpi_exchange_connect(&halo->hops[hop], context, 0);
@@ -179,7 +181,7 @@ torus_code_t torus_halo_connect(torus_context_t *context, const torus_partition_
     torus_halo_t *made = calloc(1, sizeof(*made));
 
     if (NULL != made) {
-        made->team = MPI_COMM_NULL;
+        made->subgroup = MPI_COMM_NULL;
     }
     stencil.options.points = 0 == stencil.options.points ? 5 : stencil.options.points;
     stencil.options.element_size =
@@ -202,7 +204,7 @@ void torus_halo_free(torus_halo_t *halo)
     if (NULL == halo) {
         return;
     }
-    torus_mover_finish(&halo->mover);
+    torus_progress_item_finish(&halo->progress);
     for (torus_mpi_exchange_t *hop = halo->hops; hop < halo->hops + TORUS_HOP_COUNT; ++hop) {
         for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
             for (int i = 0; i < hop->counts[side]; ++i) {
@@ -211,11 +213,11 @@ void torus_halo_free(torus_halo_t *halo)
         }
         torus_mpi_exchange_clear(hop);
     }
-    for (size_t i = 0; NULL != halo->loads && i < halo->flow_count; ++i) {
-        free(halo->loads[i].places);
+    for (size_t i = 0; NULL != halo->payloads && i < halo->flow_count; ++i) {
+        free(halo->payloads[i].places);
     }
-    torus_free_comm(&halo->team);
-    free(halo->loads);
+    torus_free_comm(&halo->subgroup);
+    free(halo->payloads);
     free(halo->flows);
     free(halo->partition);
     free(halo);

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The inside of a mask, for its readers, the cost model and halos. */
+
 #ifndef TORUS_MASK_H
 #define TORUS_MASK_H
 
@@ -18,7 +20,7 @@ struct torus_mask {
     unsigned char fixed[];
 };
 
-/* All free. The caller fills it in, and then seals it. */
+/* A mask of free cells. The caller fills it in and then seals it, which computes its digest. */
 torus_code_t torus_mask_allocate(int64_t width, int64_t height, torus_mask_t **mask);
 void torus_mask_seal(torus_mask_t *mask);
 

@@ -49,7 +49,7 @@ static int read_visible(FILE *file)
     return c;
 }
 
-/* Or -1. It takes the blank that follows, unless a number is a single digit. */
+/* Returns -1 if there is no number. Unless `is_one_digit`, it also takes the blank that follows. */
 static int64_t read_number(FILE *file, bool is_one_digit)
 {
     int c = read_visible(file);
@@ -62,7 +62,7 @@ static int64_t read_number(FILE *file, bool is_one_digit)
         number = number > TORUS_MAX_CELLS ? number : 10 * number + c - '0';
     }
     if ('#' == c) {
-        /* Its line's end is the blank, after which raw pixels may start. */
+        /* The end of the comment's line counts as that blank: raw pixels may follow it. */
         while (EOF != c && '\n' != c && '\r' != c) {
             c = getc_unlocked(file);
         }
@@ -70,7 +70,7 @@ static int64_t read_number(FILE *file, bool is_one_digit)
     return EOF == c || c <= ' ' ? number : -1;
 }
 
-/* Or -1. `byte` holds the bits of a raw bitmap from one call to the next. */
+/* Returns -1 on failure. `byte` holds the bits of a raw bitmap from one call to the next. */
 static int64_t read_pixel(FILE *file, int kind, int64_t white, int64_t x, int *byte)
 {
     if (PLAIN_BITS == kind || PLAIN_GREYS == kind) {
@@ -90,9 +90,9 @@ static torus_code_t read_image(FILE *file, int kind, torus_mask_t **mask)
     const bool is_bits = PLAIN_BITS == kind || RAW_BITS == kind;
     const int64_t width = read_number(file, false);
     const int64_t height = read_number(file, false);
-    const int64_t most = is_bits ? 1 : read_number(file, false);
+    const int64_t white = is_bits ? 1 : read_number(file, false);
 
-    if (width < 0 || height < 0 || most < 1 || most > MAX_GREY) {
+    if (width < 0 || height < 0 || white < 1 || white > MAX_GREY) {
         return TORUS_RAISE(TORUS_E_FILE, "the image's header is damaged");
     }
     const torus_code_t code = torus_mask_allocate(width, height, mask);
@@ -100,13 +100,13 @@ static torus_code_t read_image(FILE *file, int kind, torus_mask_t **mask)
         int byte = 0;
 
         for (int64_t x = 0; x < width; ++x) {
-            const int64_t pixel = read_pixel(file, kind, most, x, &byte);
+            const int64_t pixel = read_pixel(file, kind, white, x, &byte);
 
-            if (pixel < 0 || pixel > most) {
+            if (pixel < 0 || pixel > white) {
                 return TORUS_RAISE(TORUS_E_FILE, "the image %s in row %" PRId64 " of %" PRId64,
                                    pixel < 0 && feof(file) ? "ends" : "is damaged", y + 1, height);
             }
-            (*mask)->fixed[y * width + x] = is_bits ? 1 == pixel : 2 * pixel < most;
+            (*mask)->fixed[y * width + x] = is_bits ? 1 == pixel : 2 * pixel < white;
         }
     }
     if (TORUS_SUCCESS == code && EOF != read_visible(file)) {
@@ -125,9 +125,9 @@ typedef struct {
     int line;
     bool has_blanks;
     bool has_digits;
-} text_t;
+} text_mask_t;
 
-static torus_code_t end_row(text_t *text)
+static torus_code_t end_row(text_mask_t *text)
 {
     const int64_t length = text->cells - text->width * text->height;
 
@@ -163,7 +163,7 @@ static ptrdiff_t tail_length(const char *start, const char *end)
 }
 
 /* Moves the cells to the start of the text, as bytes. */
-static torus_code_t scan_text(char *start, const char *end, text_t *text)
+static torus_code_t scan_text(char *start, const char *end, text_mask_t *text)
 {
     torus_code_t code = TORUS_SUCCESS;
 
@@ -193,7 +193,7 @@ static torus_code_t scan_text(char *start, const char *end, text_t *text)
 static torus_code_t read_text(const char *path, torus_mask_t **mask)
 {
     torus_lexer_t lexer = {0};
-    text_t text = {.line = 1};
+    text_mask_t text = {.line = 1};
     char *bytes = NULL;
     size_t length = 0;
     torus_code_t code = TORUS_E_FILE;

@@ -15,7 +15,7 @@
 #include "network/agreement.h"
 #include "network/context.h"
 
-/* For each of the two stages. It is a count, not a time, so that the answer can be repeated. */
+/* For each of the two stages. Effort is counted, not timed, so that the answer can be repeated. */
 #define EFFORT 8000000
 
 static torus_partition_t *make_empty(const torus_costs_t *costs)
@@ -33,7 +33,7 @@ static torus_partition_t *make_empty(const torus_costs_t *costs)
                                          0,
                                          size};
         for (int rank = 0; rank < size; ++rank) {
-            partition->plots[rank].site = layout->site_of[rank];
+            partition->subdomains[rank].site = layout->site_of[rank];
         }
     }
     return partition;
@@ -96,7 +96,7 @@ static torus_partition_t *cut_sites(const torus_costs_t *costs, const torus_work
         for (int i = 0; NULL != partition && i < count; ++i) {
             const double time = torus_worker_time(costs, ranks[i].region, ranks[i].speed);
 
-            partition->plots[ranks[i].id].rect = ranks[i].region.rect;
+            partition->subdomains[ranks[i].id].rect = ranks[i].region.rect;
             partition->estimate = TORUS_MAX(partition->estimate, time);
         }
     }
@@ -121,9 +121,9 @@ torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
 /* Whole lines cross all cuts at once, so those that share a link add up. */
 static double cross(const torus_costs_t *costs, int from, int to, int64_t cells, int64_t *loads)
 {
-    const torus_passage_t passage = torus_passage(costs, from, to, 1);
+    const torus_path_cost_t path = torus_path_cost(costs, from, to, 1);
     int32_t links[TORUS_MAX_ROUTE];
-    double seconds = (double) cells * passage.a_cell;
+    double seconds = (double) cells * path.seconds_per_cell;
 
     for (int32_t hops = torus_route(costs->layout->placement, from, to, links); hops-- > 0;) {
         /* Lines go both ways, so a cable counts and not its direction. */
@@ -133,7 +133,7 @@ static double cross(const torus_costs_t *costs, int from, int to, int64_t cells,
 
         seconds = TORUS_MAX(seconds, busy);
     }
-    return passage.latency + seconds;
+    return path.latency + seconds;
 }
 
 torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
@@ -155,7 +155,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
             0 == rank ? 0
                       : cross(costs, rank - 1, rank, TORUS_MIN(whole.width, whole.height), loads);
 
-        partition->plots[rank].rect = rect;
+        partition->subdomains[rank].rect = rect;
         work = TORUS_MAX(work, own);
         exchange = TORUS_MAX(exchange, line);
         partition->estimate = torus_step_time(costs, work, exchange);
@@ -164,7 +164,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
     return partition;
 }
 
-/* Frees the other, and both if either is NULL. */
+/* Returns the quicker and frees the other. If either is NULL, it frees both and returns NULL. */
 static torus_partition_t *quicker(torus_partition_t *a, torus_partition_t *b)
 {
     if (NULL == a || NULL == b) {
@@ -180,8 +180,8 @@ static torus_partition_t *quicker(torus_partition_t *a, torus_partition_t *b)
 }
 
 /*
- * The first stage takes each site's ranks to share its work for nothing, so one site alone may beat
- * its answer. And the cells of nested cuts are charged one after another, so strips may.
+ * The search can miss two answers. Its first stage ignores the cost of cuts within a site, so one
+ * site alone may be quicker. And it adds up the cells of nested cuts, so strips may be quicker.
  */
 torus_partition_t *torus_partition_best(const torus_costs_t *costs)
 {
@@ -284,11 +284,11 @@ torus_code_t torus_partition_check(const torus_partition_t *partition, const tor
         return TORUS_RAISE(TORUS_E_MISMATCH, "the partition was made for another topology");
     }
     for (int rank = 0; rank < partition->size; ++rank) {
-        if (partition->plots[rank].site != layout->site_of[rank]) {
+        if (partition->subdomains[rank].site != layout->site_of[rank]) {
             return TORUS_RAISE(
                 TORUS_E_MISMATCH,
                 "the partition has rank %d in site %" PRId64 ", but its host, %s, is in site %d",
-                rank, partition->plots[rank].site,
+                rank, partition->subdomains[rank].site,
                 torus_host(layout->placement, torus_host_of(layout->placement, rank))->name,
                 layout->site_of[rank]);
         }
@@ -305,7 +305,7 @@ torus_code_t torus_partition_rect(const torus_partition_t *partition, int rank, 
         return TORUS_RAISE(TORUS_E_ARGUMENT, "the partition is for %d ranks, so it lacks rank %d",
                            partition->size, rank);
     }
-    *rect = partition->plots[rank].rect;
+    *rect = partition->subdomains[rank].rect;
     return TORUS_SUCCESS;
 }
 

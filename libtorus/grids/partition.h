@@ -3,17 +3,19 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The inside of a partition, and the ways to make one that torus-partition also calls. */
+
 #ifndef TORUS_PARTITION_H
 #define TORUS_PARTITION_H
 
 #include "grids/cuts.h"
 
-#define TORUS_MAX_PLOTS (1 << 20)
+#define TORUS_MAX_SUBDOMAINS (1 << 20)
 
 typedef struct {
     torus_rect_t rect;
     int64_t site;
-} torus_plot_t;
+} torus_subdomain_t;
 
 struct torus_partition {
     int64_t width;
@@ -23,12 +25,12 @@ struct torus_partition {
     bool fits_any_topology;
     double estimate;
     int size;
-    torus_plot_t plots[]; /* by rank */
+    torus_subdomain_t subdomains[]; /* by rank */
 };
 
 static inline size_t torus_partition_bytes(int size)
 {
-    return sizeof(torus_partition_t) + (size_t) size * sizeof(torus_plot_t);
+    return sizeof(torus_partition_t) + (size_t) size * sizeof(torus_subdomain_t);
 }
 
 /* These need no MPI. They return NULL if memory ran out. */
@@ -38,7 +40,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs);
 /* The quickest of those two, and of each site alone. */
 torus_partition_t *torus_partition_best(const torus_costs_t *costs);
 
-/* Lists and counts those that the first cut parts: the sites, or the ranks of a lone site. */
+/* Lists and counts the workers of the first cut: the sites, or the ranks of a lone site. */
 int torus_first_workers(const torus_costs_t *costs, torus_worker_t *workers);
 
 torus_code_t torus_partition_check(const torus_partition_t *partition, const torus_layout_t *layout,

@@ -24,12 +24,12 @@ typedef struct {
     torus_lexer_t lexer;
     char *rest; /* of the statement; NULL after the last */
     bool has_failed;
-} reader_t;
+} partition_reader_t;
 
 #define REFUSE(reader, ...)                                                                        \
     ((reader)->has_failed || (torus_set_cause(__VA_ARGS__), (reader)->has_failed = true))
 
-static void next_statement(reader_t *reader)
+static void next_statement(partition_reader_t *reader)
 {
     if (NULL != reader->rest && '\0' != *reader->rest) {
         (void) REFUSE(reader, "unexpected '%.40s'", reader->rest);
@@ -40,7 +40,7 @@ static void next_statement(reader_t *reader)
     }
 }
 
-static const char *take_text(reader_t *reader, const char *wanted)
+static const char *take_text(partition_reader_t *reader, const char *wanted)
 {
     char *key = NULL;
     char *value = NULL;
@@ -57,20 +57,20 @@ static const char *take_text(reader_t *reader, const char *wanted)
     return value;
 }
 
-static int64_t take_number(reader_t *reader, const char *key, int64_t least, int64_t most)
+static int64_t take_number(partition_reader_t *reader, const char *key, int64_t min, int64_t max)
 {
     const char *text = take_text(reader, key);
     const size_t digits = strspn(text, "0123456789");
     const int64_t number = 0 != digits && '\0' == text[digits] ? strtoll(text, NULL, 10) : -1;
 
-    if (number < least || number > most) {
+    if (number < min || number > max) {
         (void) REFUSE(reader, "%s=%.40s: expected a number from %" PRId64 " to %" PRId64, key, text,
-                      least, most);
+                      min, max);
     }
     return reader->has_failed ? 0 : number;
 }
 
-static uint64_t parse_digest(reader_t *reader, const char *key, const char *text)
+static uint64_t parse_digest(partition_reader_t *reader, const char *key, const char *text)
 {
     if (16 != strlen(text) || 16 != strspn(text, "0123456789abcdefABCDEF")) {
         (void) REFUSE(reader, "%s=%.40s: expected 16 hexadecimal digits", key, text);
@@ -78,7 +78,7 @@ static uint64_t parse_digest(reader_t *reader, const char *key, const char *text
     return strtoull(text, NULL, 16);
 }
 
-static void read_header(reader_t *reader, torus_partition_t *header)
+static void read_header(partition_reader_t *reader, torus_partition_t *header)
 {
     next_statement(reader);
     const int64_t version = take_number(reader, "Version", 1, INT32_MAX);
@@ -90,7 +90,7 @@ static void read_header(reader_t *reader, torus_partition_t *header)
     header->height = take_number(reader, "Height", 1, TORUS_MAX_SIDE);
     header->mask_digest = parse_digest(reader, "Mask", take_text(reader, "Mask"));
     next_statement(reader);
-    header->size = (int) take_number(reader, "Ranks", 1, TORUS_MAX_PLOTS);
+    header->size = (int) take_number(reader, "Ranks", 1, TORUS_MAX_SUBDOMAINS);
     const char *topology = take_text(reader, "Topology");
     header->fits_any_topology = 0 == strcasecmp(topology, "any");
     header->fingerprint =
@@ -102,7 +102,7 @@ static uint64_t corner_mark(int64_t x, int64_t y)
     return torus_hash_word(TORUS_HASH_START, (uint64_t) (x << 32 | y));
 }
 
-/* Rectangles tile another just if their corners, with these signs, cancel but for its own. */
+/* Rectangles tile a larger one exactly when these sums of theirs add up to the larger one's. */
 static uint64_t corner_sum(torus_rect_t rect)
 {
     const int64_t right = rect.x + rect.width;
@@ -112,7 +112,7 @@ static uint64_t corner_sum(torus_rect_t rect)
            + corner_mark(right, bottom);
 }
 
-static void read_plots(reader_t *reader, torus_partition_t *partition)
+static void read_subdomains(partition_reader_t *reader, torus_partition_t *partition)
 {
     uint64_t corners = 0;
 
@@ -120,15 +120,15 @@ static void read_plots(reader_t *reader, torus_partition_t *partition)
         torus_rect_t rect;
 
         next_statement(reader);
-        if (rank != take_number(reader, "Rank", 0, TORUS_MAX_PLOTS)) {
+        if (rank != take_number(reader, "Rank", 0, TORUS_MAX_SUBDOMAINS)) {
             (void) REFUSE(reader, "expected Rank=%d", rank);
         }
-        partition->plots[rank].site = take_number(reader, "Site", 0, partition->size - 1);
+        partition->subdomains[rank].site = take_number(reader, "Site", 0, partition->size - 1);
         rect.x = take_number(reader, "X", 0, partition->width - 1);
         rect.y = take_number(reader, "Y", 0, partition->height - 1);
         rect.width = take_number(reader, "Width", 0, partition->width - rect.x);
         rect.height = take_number(reader, "Height", 0, partition->height - rect.y);
-        partition->plots[rank].rect = 0 == rect.width * rect.height ? (torus_rect_t){0} : rect;
+        partition->subdomains[rank].rect = 0 == rect.width * rect.height ? (torus_rect_t){0} : rect;
         corners += corner_sum(rect);
     }
     next_statement(reader);
@@ -145,7 +145,7 @@ static void read_plots(reader_t *reader, torus_partition_t *partition)
     }
 }
 
-static torus_code_t parse(reader_t *reader, torus_partition_t **partition)
+static torus_code_t parse(partition_reader_t *reader, torus_partition_t **partition)
 {
     torus_partition_t header = {0};
 
@@ -155,13 +155,13 @@ static torus_code_t parse(reader_t *reader, torus_partition_t **partition)
         return TORUS_NO_MEMORY();
     }
     **partition = header;
-    read_plots(reader, *partition);
+    read_subdomains(reader, *partition);
     return reader->has_failed ? TORUS_E_FILE : TORUS_SUCCESS;
 }
 
 torus_code_t torus_partition_read(const char *path, torus_partition_t **partition)
 {
-    reader_t reader = {0};
+    partition_reader_t reader = {0};
     char *bytes = NULL;
     size_t length = 0;
 
@@ -201,12 +201,13 @@ static void print(const torus_partition_t *partition, FILE *file)
         fprintf(file, "%016" PRIx64 "\n\n", partition->fingerprint);
     }
     for (int rank = 0; rank < partition->size; ++rank) {
-        const torus_plot_t *plot = &partition->plots[rank];
+        const torus_subdomain_t *subdomain = &partition->subdomains[rank];
 
         fprintf(file,
                 "Rank=%d Site=%" PRId64 " X=%" PRId64 " Y=%" PRId64 " Width=%" PRId64
                 " Height=%" PRId64 "\n",
-                rank, plot->site, plot->rect.x, plot->rect.y, plot->rect.width, plot->rect.height);
+                rank, subdomain->site, subdomain->rect.x, subdomain->rect.y, subdomain->rect.width,
+                subdomain->rect.height);
     }
     fputs("\nEnd\n", file);
 }

@@ -16,7 +16,7 @@
 #define SIDE INT64_C(1024)
 #define SWEEPS 12
 
-/* The thread's own, so that a passing disturbance does not count. */
+/* The thread's CPU time, so that other processes do not disturb the measurement. */
 static double processor_seconds(void)
 {
     struct timespec now = {0};

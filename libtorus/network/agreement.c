@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 
-#define NAP_NANOSECONDS 200000
+#define SLEEP_NANOSECONDS 200000
 
 typedef struct {
     torus_code_t code;
@@ -25,13 +25,13 @@ void torus_progress_until(MPI_Request request, bool sleeps)
             return;
         }
         if (sleeps && !done) {
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+            nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
         }
     }
 }
 
-int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
-                     MPI_Op op)
+int torus_allreduce(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
+                    MPI_Op op)
 {
     MPI_Request request = MPI_REQUEST_NULL;
     return torus_wait(MPI_Iallreduce(own, all, count, type, op, comm, &request), &request, false);
@@ -45,7 +45,7 @@ torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
     const int own = TORUS_SUCCESS == code ? INT_MAX : torus_rank_in(comm);
     const int marks[2] = {own, TORUS_SUCCESS != code};
     int least[2] = {INT_MAX, 0};
-    int status = torus_reduce_all(comm, marks, least, 2, MPI_INT, MPI_MIN);
+    int status = torus_allreduce(comm, marks, least, 2, MPI_INT, MPI_MIN);
 
     if (MPI_SUCCESS != status || INT_MAX == least[0]) {
         return torus_check_mpi(status);
@@ -60,13 +60,13 @@ torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code)
                     : TORUS_RAISE(failure.code, "rank %d: %s", least[0], failure.cause.text);
 }
 
-torus_code_t torus_take_first(MPI_Comm comm, const void *own, void *first, size_t bytes)
+torus_code_t torus_copy_from_rank0(MPI_Comm comm, const void *own, void *first, size_t bytes)
 {
     memcpy(first, own, bytes);
     return torus_check_mpi(MPI_Bcast(first, (int) bytes, MPI_BYTE, 0, comm));
 }
 
-/* The offsets follow the sizes in `places`. */
+/* `places` has each rank's size, and room for its offset after those. */
 static torus_code_t make_room(int *places, int size, void **all, size_t *total)
 {
     *total = 0;
@@ -81,8 +81,8 @@ static torus_code_t make_room(int *places, int size, void **all, size_t *total)
     return NULL == *all ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
 }
 
-torus_code_t torus_gather_all(MPI_Comm comm, const void *own, size_t count, size_t item_size,
-                              void **all, size_t *total)
+torus_code_t torus_allgather(MPI_Comm comm, const void *own, size_t count, size_t item_size,
+                             void **all, size_t *total)
 {
     const int size = torus_size_of(comm);
     const int bytes = count * item_size > INT_MAX ? INT_MAX : (int) (count * item_size);

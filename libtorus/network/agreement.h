@@ -19,7 +19,7 @@
  */
 torus_code_t torus_agree_on_code(MPI_Comm comm, torus_code_t code);
 
-/* The same. It shows the caller, and an analyser, that its own failure is never lost. */
+/* The same, written so that a static analyser sees that the caller's own failure is never lost. */
 static inline torus_code_t torus_agree(MPI_Comm comm, torus_code_t own)
 {
     const torus_code_t agreed = torus_agree_on_code(comm, own);
@@ -43,15 +43,15 @@ static inline int torus_wait(int posted, MPI_Request *request, bool sleeps)
 }
 
 /* MPI_Allreduce, but it makes progress meanwhile. */
-int torus_reduce_all(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
-                     MPI_Op op);
+int torus_allreduce(MPI_Comm comm, const void *own, void *all, int count, MPI_Datatype type,
+                    MPI_Op op);
 
 /* Rank 0's copy of something small. */
-torus_code_t torus_take_first(MPI_Comm comm, const void *own, void *first, size_t bytes);
+torus_code_t torus_copy_from_rank0(MPI_Comm comm, const void *own, void *first, size_t bytes);
 
 /* Every rank's items, in the order of the ranks, and their number. The caller frees *all. */
-torus_code_t torus_gather_all(MPI_Comm comm, const void *own, size_t count, size_t item_size,
-                              void **all, size_t *total);
+torus_code_t torus_allgather(MPI_Comm comm, const void *own, size_t count, size_t item_size,
+                             void **all, size_t *total);
 
 /* MPI_Comm_free, but it accepts MPI_COMM_NULL and may follow MPI_Finalize. */
 static inline void torus_free_comm(MPI_Comm *comm)

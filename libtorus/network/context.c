@@ -128,7 +128,7 @@ static torus_code_t place_ranks(torus_context_t *context)
     const uint64_t own = NULL == context->tree ? 0 : context->tree->fingerprint;
     uint64_t first = 0;
     torus_placement_t *placement = NULL;
-    const torus_code_t code = torus_take_first(context->comm, &own, &first, sizeof(own));
+    const torus_code_t code = torus_copy_from_rank0(context->comm, &own, &first, sizeof(own));
 
     if (TORUS_SUCCESS != code) {
         return code;
@@ -151,7 +151,7 @@ static torus_code_t find_topology(torus_context_t *context)
 
     read_local_view(context, &own);
     torus_code_t code =
-        torus_gather_all(context->comm, own.text, own.length, 1, &context->text, &total);
+        torus_allgather(context->comm, own.text, own.length, 1, &context->text, &total);
     if (TORUS_SUCCESS == code) {
         code = torus_agree(context->comm, choose_tree(context, &own));
     }

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The inside of a context: a communicator, and where its ranks are on the network. */
+
 #ifndef TORUS_CONTEXT_H
 #define TORUS_CONTEXT_H
 

@@ -50,8 +50,7 @@ static void count_arrival(void *context, int32_t peer, int tag, size_t length)
     }
 }
 
-/* An Alltoall also copies the rank's own block. That is no message, so both ends get one address,
- * and the executor skips the copy. */
+/* An Alltoall copies the rank's own block too. Given one address twice, the executor skips it. */
 static char *locate(void *context, torus_buffer_t buffer, int32_t block)
 {
     static char unused;
@@ -124,7 +123,8 @@ static bool list_own(torus_mpi_exchange_t *exchange, torus_coll_spec_t *spec)
     torus_transfer_t *transfers = torus_array_create((size_t) count, sizeof(*transfers));
 
     spec->transfers = transfers;
-    exchange->by_peer = calloc((size_t) exchange->member_count, sizeof(*exchange->by_peer));
+    exchange->by_peer =
+        torus_array_create((size_t) exchange->member_count, sizeof(*exchange->by_peer));
     if (NULL == transfers || NULL == exchange->by_peer) {
         return false;
     }
@@ -145,13 +145,16 @@ static bool list_own(torus_mpi_exchange_t *exchange, torus_coll_spec_t *spec)
 /* Collective: replaces that list with all ranks' messages. */
 static torus_code_t list_all(const torus_mpi_exchange_t *exchange, torus_coll_spec_t *spec)
 {
+    void *own = (void *) spec->transfers;
     void *all = NULL;
-    const torus_code_t code = torus_gather_all(
-        exchange->host.comm, spec->transfers, (size_t) exchange->counts[TORUS_SOURCE],
-        sizeof(torus_transfer_t), &all, &spec->transfer_count);
+    size_t count = 0;
+    const torus_code_t code =
+        torus_allgather(exchange->host.comm, own, (size_t) exchange->counts[TORUS_SOURCE],
+                        sizeof(torus_transfer_t), &all, &count);
 
-    free((void *) spec->transfers);
+    free(own);
     spec->transfers = all;
+    spec->transfer_count = count;
     return code;
 }
 
@@ -251,7 +254,7 @@ torus_code_t torus_mpi_exchange_connect(torus_mpi_exchange_t *exchange,
     exchange->settings.window = window;
     exchange->host =
         (torus_mpi_host_t){.comm = MPI_COMM_NULL, .on_receive = count_arrival, .owner = exchange};
-    torus_code_t code = torus_gather_all(context->comm, &own, 1, sizeof(own), &summaries, &count);
+    torus_code_t code = torus_allgather(context->comm, &own, 1, sizeof(own), &summaries, &count);
     if (TORUS_SUCCESS == code) {
         code = torus_check_mpi(MPI_Comm_dup(context->comm, &exchange->host.comm));
     }

@@ -11,7 +11,7 @@
 #include "errors.h"
 #include "model/network.h"
 
-/* Each is a little generous, so that rounding cannot push a figure past it. */
+/* Both are a little low, so that a figure exactly at the limit counts despite rounding. */
 #define SITE_LATENCY (0.9999 * TORUS_SITE_LATENCY)
 #define SITE_SLOWNESS 9.9999
 
@@ -25,7 +25,7 @@ static bool is_site(const torus_placement_t *placement, const torus_node_t *node
     return node->latency >= SITE_LATENCY || node->rate * SITE_SLOWNESS <= fastest;
 }
 
-/* A host is in the innermost site above it. Those that are in none form the root's. */
+/* A host is in the innermost site above it. The hosts that are in none form one more. */
 static void number_sites(torus_layout_t *layout, int *top, int *number)
 {
     const torus_placement_t *placement = layout->placement;
@@ -48,16 +48,16 @@ static void number_sites(torus_layout_t *layout, int *top, int *number)
 torus_code_t torus_layout_from(torus_placement_t *placement, uint64_t fingerprint,
                                torus_layout_t *layout)
 {
-    int *notes = calloc(2 * (size_t) placement->node_count, sizeof(*notes));
+    int *scratch = calloc(2 * (size_t) placement->node_count, sizeof(*scratch));
 
     *layout =
         (torus_layout_t){placement, fingerprint, 0, calloc((size_t) placement->size, sizeof(int)),
                          calloc((size_t) placement->host_count, sizeof(int))};
-    const bool has_memory = NULL != notes && NULL != layout->site_of && NULL != layout->site_node;
+    const bool has_memory = NULL != scratch && NULL != layout->site_of && NULL != layout->site_node;
     if (has_memory) {
-        number_sites(layout, notes, notes + placement->node_count);
+        number_sites(layout, scratch, scratch + placement->node_count);
     }
-    free(notes);
+    free(scratch);
     return has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY();
 }
 

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The ranks of a job on the tree, and which site each is in. */
+/* Where a job's ranks are in the tree, and the site of each. Making one needs no communication. */
 
 #ifndef TORUS_LAYOUT_H
 #define TORUS_LAYOUT_H

@@ -42,7 +42,7 @@ static torus_code_t check_level(const torus_context_t *context, torus_level_t le
     if (TORUS_SUCCESS != code) {
         return code;
     }
-    code = torus_take_first(context->comm, &level, &first, sizeof(level));
+    code = torus_copy_from_rank0(context->comm, &level, &first, sizeof(level));
     return torus_agree(
         context->comm,
         first == level ? code : TORUS_RAISE(TORUS_E_MISMATCH, "the level differs from rank 0's"));

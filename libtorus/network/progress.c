@@ -11,14 +11,14 @@
 
 #include "errors.h"
 
-#define NAP_NANOSECONDS 50000
+#define SLEEP_NANOSECONDS 50000
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int queuing; /* threads that wait for the lock */
-static torus_mover_t *movers;
+static torus_progress_item_t *items;
 
 static struct {
-    pthread_mutex_t holders_lock; /* taken before the other */
+    pthread_mutex_t holders_lock; /* taken before `lock` */
     int holders;
     pthread_t thread;
     pthread_cond_t wake;
@@ -37,13 +37,13 @@ void torus_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-void torus_mover_activate(torus_mover_t *mover)
+void torus_progress_item_activate(torus_progress_item_t *item)
 {
-    mover->is_active = true;
-    if (!mover->is_listed) {
-        mover->is_listed = true;
-        mover->next = movers;
-        movers = mover;
+    item->is_active = true;
+    if (!item->is_listed) {
+        item->is_listed = true;
+        item->next = items;
+        items = item;
         pthread_cond_signal(&background.wake);
     }
 }
@@ -52,15 +52,15 @@ static bool step_all(void)
 {
     bool has_worked = false;
 
-    for (torus_mover_t **link = &movers; NULL != *link;) {
-        torus_mover_t *mover = *link;
+    for (torus_progress_item_t **link = &items; NULL != *link;) {
+        torus_progress_item_t *item = *link;
 
-        has_worked |= mover->step(mover);
-        mover->is_listed = mover->is_active;
-        if (mover->is_active) {
-            link = &mover->next;
+        has_worked |= item->step(item);
+        item->is_listed = item->is_active;
+        if (item->is_active) {
+            link = &item->next;
         } else {
-            *link = mover->next;
+            *link = item->next;
         }
     }
     return has_worked;
@@ -73,28 +73,28 @@ void torus_progress(void)
     torus_unlock();
 }
 
-void torus_mover_finish(const torus_mover_t *mover)
+void torus_progress_item_finish(const torus_progress_item_t *item)
 {
     for (bool is_active = true; is_active;) {
         torus_lock();
-        if (mover->is_active) {
+        if (item->is_active) {
             step_all();
         }
-        is_active = mover->is_active;
+        is_active = item->is_active;
         torus_unlock();
     }
 }
 
-/* It stands aside for a caller, whose test would otherwise wait for all of the local work. */
+/* It yields the lock to a waiting caller, whose test would otherwise wait for all local work. */
 static void *run_in_background(void *unused)
 {
     torus_lock();
     while (!background.must_stop) {
-        if (NULL == movers) {
+        if (NULL == items) {
             pthread_cond_wait(&background.wake, &lock);
         } else if (!step_all() || 0 != atomic_load_explicit(&queuing, memory_order_relaxed)) {
             torus_unlock();
-            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+            nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
             torus_lock();
         }
     }

@@ -4,8 +4,8 @@
  */
 
 /*
- * Everything that has been started moves in every test and wait, so ranks may wait for their
- * transfers in different orders. One lock guards all of it.
+ * The progress engine. Every test and wait advances all started transfers and halos, so ranks may
+ * wait for them in different orders. One lock guards all of them.
  */
 
 #ifndef TORUS_PROGRESS_H
@@ -13,24 +13,24 @@
 
 #include "torus.h"
 
-typedef struct torus_mover {
+typedef struct torus_progress_item {
     /* Does a little, with the lock held. Returns whether there was anything to do. */
-    bool (*step)(struct torus_mover *mover);
+    bool (*step)(struct torus_progress_item *item);
     bool is_active; /* a step clears it when all is done */
     bool is_listed;
-    struct torus_mover *next;
-} torus_mover_t;
+    struct torus_progress_item *next;
+} torus_progress_item_t;
 
 void torus_lock(void);
 void torus_unlock(void);
 
-/* With the lock held, which may be in a step. */
-void torus_mover_activate(torus_mover_t *mover);
+/* Call it with the lock held. A step may call it. */
+void torus_progress_item_activate(torus_progress_item_t *item);
 
 /* Makes progress until it is done. It may then be freed. */
-void torus_mover_finish(const torus_mover_t *mover);
+void torus_progress_item_finish(const torus_progress_item_t *item);
 
-/* While anyone holds it, a thread makes progress. */
+/* A background thread makes progress while there have been more holds than drops. */
 torus_code_t torus_background_hold(void);
 void torus_background_drop(void);
 

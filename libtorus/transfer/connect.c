@@ -23,13 +23,13 @@ static const char *const side_names[] = {[TORUS_SOURCE] = "source", [TORUS_TARGE
 
 /* What all ranks must give alike. */
 typedef struct {
-    torus_dist_outline_t outlines[2];
+    torus_dist_descriptor_t descriptors[2];
     size_t window;
     bool is_pool;
-} terms_t;
+} shared_arguments_t;
 
-static torus_code_t check_shapes(const torus_dist_outline_t *source,
-                                 const torus_dist_outline_t *target)
+static torus_code_t check_shapes(const torus_dist_descriptor_t *source,
+                                 const torus_dist_descriptor_t *target)
 {
     if (source->ndims != target->ndims) {
         return TORUS_RAISE(TORUS_E_MISMATCH, "the source has %d dimensions, and the target %d",
@@ -58,7 +58,7 @@ static torus_code_t check_own(const torus_context_t *context, const torus_dist_t
         if (NULL == dists[side]) {
             return TORUS_RAISE(TORUS_E_ARGUMENT, "the %s distribution is NULL", side_names[side]);
         }
-        const int last = dists[side]->members[dists[side]->outline.rank_count - 1].rank;
+        const int last = dists[side]->members[dists[side]->descriptor.rank_count - 1].rank;
         if (last >= context->size) {
             return TORUS_RAISE(TORUS_E_ARGUMENT,
                                "the %s has rank %d, but the context only %d ranks",
@@ -73,13 +73,13 @@ static torus_code_t check_own(const torus_context_t *context, const torus_dist_t
         return TORUS_RAISE(TORUS_E_ARGUMENT, "window is %zu, but must be 0 or at least %d",
                            options->window, MIN_WINDOW);
     }
-    return check_shapes(&dists[TORUS_SOURCE]->outline, &dists[TORUS_TARGET]->outline);
+    return check_shapes(&dists[TORUS_SOURCE]->descriptor, &dists[TORUS_TARGET]->descriptor);
 }
 
-static torus_code_t compare_terms(MPI_Comm comm, const terms_t *own)
+static torus_code_t compare_with_rank0(MPI_Comm comm, const shared_arguments_t *own)
 {
-    terms_t first;
-    const torus_code_t code = torus_take_first(comm, own, &first, sizeof(first));
+    shared_arguments_t first;
+    const torus_code_t code = torus_copy_from_rank0(comm, own, &first, sizeof(first));
 
     if (TORUS_SUCCESS == code && own->is_pool != first.is_pool) {
         return TORUS_RAISE(TORUS_E_MISMATCH, "it connects %s, but rank 0 %s",
@@ -89,7 +89,7 @@ static torus_code_t compare_terms(MPI_Comm comm, const terms_t *own)
     for (int side = TORUS_SOURCE; TORUS_SUCCESS == code && side <= TORUS_TARGET; ++side) {
         int dim = -1;
         const char *what =
-            torus_outline_difference(&own->outlines[side], &first.outlines[side], &dim);
+            torus_descriptor_difference(&own->descriptors[side], &first.descriptors[side], &dim);
 
         if (NULL != what && dim >= 0) {
             return TORUS_RAISE(TORUS_E_MISMATCH,
@@ -106,35 +106,35 @@ static torus_code_t compare_terms(MPI_Comm comm, const terms_t *own)
                : TORUS_RAISE(TORUS_E_MISMATCH, "the window differs from rank 0's");
 }
 
-static size_t room_for(const torus_leg_t *leg)
+static size_t room_for(const torus_portion_state_t *state)
 {
-    return NULL == leg->message || leg->offset >= 0
+    return NULL == state->message || state->offset >= 0
                ? 0
-               : torus_divide_up(leg->message->bytes, LINE_BYTES) * LINE_BYTES;
+               : torus_divide_up(state->message->bytes, LINE_BYTES) * LINE_BYTES;
 }
 
-/* Returns the staging memory that they need. */
-static size_t make_legs(torus_reorg_t *reorg, torus_side_t side, int rank)
+/* Sets up one side's states and messages, and returns the staging memory that they need. */
+static size_t make_states(torus_reorg_t *reorg, torus_side_t side, int rank)
 {
     size_t room = 0;
 
     for (int i = 0; i < reorg->portions.counts[side]; ++i) {
         const torus_portion_t *portion = &reorg->portions.portions[side][i];
-        torus_leg_t *leg = &reorg->legs[side][i];
+        torus_portion_state_t *state = &reorg->states[side][i];
 
-        *leg =
-            (torus_leg_t){portion, NULL, torus_portion_offset(&reorg->portions, portion, side), 0};
+        *state = (torus_portion_state_t){portion, NULL,
+                                         torus_portion_offset(&reorg->portions, portion, side), 0};
         if (TORUS_TARGET == side) {
             reorg->sources[i] = portion->rank;
-            reorg->own_leg = rank == portion->rank ? leg : reorg->own_leg;
+            reorg->own_state = rank == portion->rank ? state : reorg->own_state;
         }
         if (rank == portion->rank) {
             continue;
         }
-        leg->message = &reorg->exchange.messages[side][reorg->exchange.counts[side]++];
-        leg->message->rank = portion->rank;
-        leg->message->bytes = (size_t) portion->slabs * portion->slab_bytes;
-        room += room_for(leg);
+        state->message = &reorg->exchange.messages[side][reorg->exchange.counts[side]++];
+        state->message->rank = portion->rank;
+        state->message->bytes = (size_t) portion->slabs * portion->slab_bytes;
+        room += room_for(state);
     }
     return room;
 }
@@ -147,21 +147,22 @@ static bool make_room(torus_reorg_t *reorg, int rank)
     reorg->sources = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
     reorg->arrivals = calloc((size_t) counts[TORUS_TARGET] + 1, sizeof(int));
     for (torus_side_t side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
-        reorg->legs[side] = calloc((size_t) counts[side] + 1, sizeof(torus_leg_t));
+        reorg->states[side] = calloc((size_t) counts[side] + 1, sizeof(torus_portion_state_t));
         reorg->exchange.messages[side] =
             calloc((size_t) counts[side] + 1, sizeof(torus_peer_message_t));
-        if (NULL == reorg->sources || NULL == reorg->arrivals || NULL == reorg->legs[side]
+        if (NULL == reorg->sources || NULL == reorg->arrivals || NULL == reorg->states[side]
             || NULL == reorg->exchange.messages[side]) {
             return false;
         }
-        room += make_legs(reorg, side, rank);
+        room += make_states(reorg, side, rank);
     }
     char *next = reorg->staging = aligned_alloc(LINE_BYTES, room);
     for (int side = TORUS_SOURCE; NULL != next && side <= TORUS_TARGET; ++side) {
-        for (const torus_leg_t *leg = reorg->legs[side]; NULL != leg->portion; ++leg) {
-            if (0 != room_for(leg)) {
-                leg->message->buffer = next;
-                next += room_for(leg);
+        for (const torus_portion_state_t *state = reorg->states[side]; NULL != state->portion;
+             ++state) {
+            if (0 != room_for(state)) {
+                state->message->buffer = next;
+                next += room_for(state);
             }
         }
     }
@@ -182,8 +183,8 @@ static torus_code_t prepare(torus_reorg_t **made, const torus_dist_t *const dist
         return TORUS_NO_MEMORY();
     }
     reorg->slice_bytes = (size_t) threads * SLICE_BYTES;
-    reorg->crew = torus_crew_create(threads);
-    if (NULL == reorg->crew) {
+    reorg->workers = torus_worker_group_create(threads);
+    if (NULL == reorg->workers) {
         return TORUS_RAISE(TORUS_E_MEMORY, "cannot start %d threads", threads);
     }
     const torus_code_t code = options->background ? torus_background_hold() : TORUS_SUCCESS;
@@ -205,8 +206,9 @@ torus_code_t torus_reorg_plan(torus_context_t *context, torus_code_t own, bool i
     torus_code_t code =
         torus_agree(context->comm, TORUS_SUCCESS == own ? check_own(context, dists, &given) : own);
     if (TORUS_SUCCESS == code) {
-        const terms_t terms = {{source->outline, target->outline}, given.window, is_pool};
-        code = torus_agree(context->comm, compare_terms(context->comm, &terms));
+        const shared_arguments_t arguments = {
+            {source->descriptor, target->descriptor}, given.window, is_pool};
+        code = torus_agree(context->comm, compare_with_rank0(context->comm, &arguments));
     }
     if (TORUS_SUCCESS == code) {
         code = torus_agree(context->comm, prepare(reorg, dists, context->rank, &given));
@@ -293,15 +295,15 @@ void torus_reorg_free(torus_reorg_t *reorg)
     if (NULL == reorg) {
         return;
     }
-    torus_mover_finish(&reorg->mover);
+    torus_progress_item_finish(&reorg->progress);
     if (reorg->holds_background) {
         torus_background_drop();
     }
-    torus_crew_free(reorg->crew);
+    torus_worker_group_free(reorg->workers);
     torus_mpi_exchange_clear(&reorg->exchange);
     torus_portions_free(&reorg->portions);
-    free(reorg->legs[TORUS_SOURCE]);
-    free(reorg->legs[TORUS_TARGET]);
+    free(reorg->states[TORUS_SOURCE]);
+    free(reorg->states[TORUS_TARGET]);
     free(reorg->staging);
     free(reorg->sources);
     free(reorg->arrivals);

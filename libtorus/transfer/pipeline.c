@@ -10,61 +10,64 @@
 #include "base/arithmetic.h"
 #include "errors.h"
 
-static void move_slabs(torus_reorg_t *reorg, torus_leg_t *leg, torus_side_t side, int64_t end)
+static void move_slabs(torus_reorg_t *reorg, torus_portion_state_t *state, torus_side_t side,
+                       int64_t end)
 {
-    torus_move_t move = {&reorg->portions, leg->portion,
+    torus_move_t move = {&reorg->portions, state->portion,
                          TORUS_IN_SOURCE,  reorg->buffers[TORUS_SOURCE],
                          TORUS_IN_TARGET,  reorg->buffers[TORUS_TARGET]};
 
-    if (NULL != leg->message && TORUS_SOURCE == side) {
-        move.to_stage = TORUS_ON_WIRE;
-        move.to = leg->message->buffer;
-    } else if (NULL != leg->message) {
-        move.from_stage = TORUS_ON_WIRE;
-        move.from = leg->message->buffer;
+    if (NULL != state->message && TORUS_SOURCE == side) {
+        move.to_location = TORUS_ON_WIRE;
+        move.to = state->message->buffer;
+    } else if (NULL != state->message) {
+        move.from_location = TORUS_ON_WIRE;
+        move.from = state->message->buffer;
     }
-    if (NULL == leg->message || leg->offset < 0) {
-        torus_crew_move(reorg->crew, &move, leg->slabs_done, end);
+    if (NULL == state->message || state->offset < 0) {
+        torus_worker_group_move(reorg->workers, &move, state->slabs_done, end);
     }
-    leg->slabs_done = end;
+    state->slabs_done = end;
 }
 
 static void pack(void *owner, const torus_peer_message_t *message)
 {
     torus_reorg_t *reorg = owner;
-    torus_leg_t *leg = &reorg->legs[TORUS_SOURCE][message - reorg->exchange.messages[TORUS_SOURCE]];
+    torus_portion_state_t *state =
+        &reorg->states[TORUS_SOURCE][message - reorg->exchange.messages[TORUS_SOURCE]];
 
     /* The portion that stays here has no message, so those after it are one place further on. */
-    leg += leg->message != message;
-    move_slabs(reorg, leg, TORUS_SOURCE,
-               (int64_t) torus_divide_up(message->moved, leg->portion->slab_bytes));
+    state += state->message != message;
+    move_slabs(reorg, state, TORUS_SOURCE,
+               (int64_t) torus_divide_up(message->moved, state->portion->slab_bytes));
 }
 
-/* The end of the slabs that can be unpacked now: whole bundles, but for the last. */
-static int64_t ready_end(const torus_leg_t *leg)
+/* The end of the slabs that can be unpacked now: whole batches, until all have arrived. */
+static int64_t ready_end(const torus_portion_state_t *state)
 {
-    const int64_t all = leg->portion->slabs;
+    const int64_t all = state->portion->slabs;
 
-    if (NULL == leg->message || leg->message->moved == leg->message->bytes) {
+    if (NULL == state->message || state->message->moved == state->message->bytes) {
         return all;
     }
-    if (leg->offset >= 0) {
+    if (state->offset >= 0) {
         return 0;
     }
-    const int64_t here = (int64_t) (leg->message->moved / leg->portion->slab_bytes);
-    return here - here % TORUS_SLAB_BUNDLE;
+    const int64_t here = (int64_t) (state->message->moved / state->portion->slab_bytes);
+    return here - here % TORUS_SLAB_BATCH;
 }
 
-/* One that has all come, since the caller may be waiting for it; then any; and last the own. */
-static torus_leg_t *next_to_unpack(const torus_reorg_t *reorg)
+/* A complete message goes first, as the caller may wait for it. The rank's own portion is last. */
+static torus_portion_state_t *next_to_unpack(const torus_reorg_t *reorg)
 {
-    torus_leg_t *own = reorg->own_leg;
-    torus_leg_t *best = NULL != own && own->slabs_done < own->portion->slabs ? own : NULL;
+    torus_portion_state_t *own = reorg->own_state;
+    torus_portion_state_t *best = NULL != own && own->slabs_done < own->portion->slabs ? own : NULL;
 
-    for (torus_leg_t *leg = reorg->legs[TORUS_TARGET]; NULL != leg->portion; ++leg) {
-        if (leg != own && leg->slabs_done < ready_end(leg)) {
-            best = leg;
-            if (leg->message->moved == leg->message->bytes) {
+    for (torus_portion_state_t *state = reorg->states[TORUS_TARGET]; NULL != state->portion;
+         ++state) {
+        if (state != own && state->slabs_done < ready_end(state)) {
+            best = state;
+            if (state->message->moved == state->message->bytes) {
                 break;
             }
         }
@@ -72,36 +75,36 @@ static torus_leg_t *next_to_unpack(const torus_reorg_t *reorg)
     return best;
 }
 
-static void unpack_slice(torus_reorg_t *reorg, torus_leg_t *leg)
+static void unpack_slice(torus_reorg_t *reorg, torus_portion_state_t *state)
 {
-    const size_t bundles =
-        torus_divide_up(reorg->slice_bytes / TORUS_SLAB_BUNDLE, leg->portion->slab_bytes);
-    const bool is_in_place = NULL != leg->message && leg->offset >= 0;
-    const int64_t most = leg->slabs_done + (int64_t) bundles * TORUS_SLAB_BUNDLE;
-    const int64_t ready = ready_end(leg);
+    const size_t batches =
+        torus_divide_up(reorg->slice_bytes / TORUS_SLAB_BATCH, state->portion->slab_bytes);
+    const bool is_in_place = NULL != state->message && state->offset >= 0;
+    const int64_t limit = state->slabs_done + (int64_t) batches * TORUS_SLAB_BATCH;
+    const int64_t ready = ready_end(state);
 
-    move_slabs(reorg, leg, TORUS_TARGET, is_in_place ? ready : TORUS_MIN(ready, most));
-    if (leg->slabs_done == leg->portion->slabs) {
-        reorg->arrivals[reorg->arrived++] = leg->portion->rank;
+    move_slabs(reorg, state, TORUS_TARGET, is_in_place ? ready : TORUS_MIN(ready, limit));
+    if (state->slabs_done == state->portion->slabs) {
+        reorg->arrivals[reorg->arrived++] = state->portion->rank;
     }
 }
 
-static bool step(torus_mover_t *mover)
+static bool step(torus_progress_item_t *item)
 {
-    torus_reorg_t *reorg = (torus_reorg_t *) mover;
+    torus_reorg_t *reorg = (torus_reorg_t *) item;
     const bool has_moved = torus_mpi_exchange_advance(&reorg->exchange);
-    torus_leg_t *leg = has_moved || reorg->may_have_work ? next_to_unpack(reorg) : NULL;
+    torus_portion_state_t *state = has_moved || reorg->may_have_work ? next_to_unpack(reorg) : NULL;
 
-    reorg->may_have_work = NULL != leg;
-    if (NULL != leg) {
-        unpack_slice(reorg, leg);
+    reorg->may_have_work = NULL != state;
+    if (NULL != state) {
+        unpack_slice(reorg, state);
     } else if (!reorg->exchange.is_running) {
-        mover->is_active = false;
+        item->is_active = false;
         if (NULL != reorg->on_end) {
             reorg->on_end(reorg->owner);
         }
     }
-    return has_moved || NULL != leg;
+    return has_moved || NULL != state;
 }
 
 void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *target_buffer)
@@ -109,17 +112,17 @@ void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *ta
     reorg->buffers[TORUS_SOURCE] = (char *) source_buffer;
     reorg->buffers[TORUS_TARGET] = target_buffer;
     for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
-        for (torus_leg_t *leg = reorg->legs[side]; NULL != leg->portion; ++leg) {
-            leg->slabs_done = 0;
-            if (NULL != leg->message && leg->offset >= 0) {
-                leg->message->buffer = reorg->buffers[side] + leg->offset;
+        for (torus_portion_state_t *state = reorg->states[side]; NULL != state->portion; ++state) {
+            state->slabs_done = 0;
+            if (NULL != state->message && state->offset >= 0) {
+                state->message->buffer = reorg->buffers[side] + state->offset;
             }
         }
     }
     reorg->arrived = reorg->taken = reorg->called = 0;
     reorg->has_run = reorg->may_have_work = true;
-    reorg->mover.step = step;
-    torus_mover_activate(&reorg->mover);
+    reorg->progress.step = step;
+    torus_progress_item_activate(&reorg->progress);
     reorg->exchange.pack = pack;
     reorg->exchange.owner = reorg;
     torus_mpi_exchange_start(&reorg->exchange);

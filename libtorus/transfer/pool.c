@@ -86,7 +86,7 @@ static void destroy(torus_pool_t *pool)
 static bool make_ring(torus_pool_t *pool, torus_side_t side, const torus_dist_t *dist)
 {
     const torus_part_t *part = &pool->reorg->portions.parts[side];
-    const size_t alignment = TORUS_MAX(dist->outline.alignment, MIN_ALIGNMENT);
+    const size_t alignment = TORUS_MAX(dist->descriptor.alignment, MIN_ALIGNMENT);
     ring_t *ring = &pool->rings[side];
     size_t bytes = 0;
 
@@ -214,18 +214,18 @@ torus_code_t torus_pool_release(torus_pool_t *pool, torus_side_t side, void *buf
     return code;
 }
 
-/* What the ranks take the largest of. */
+/* The values that drain() reduces with MPI_MAX. */
 enum {
     MAX_STARTED,
     MAX_SENT,
-    FEWEST_SENT_NEGATED,
+    MIN_SENT_NEGATED,
     TALLY_COUNT
 };
 
 /*
  * A receiver starts a frame before it knows that one will come, and may leave others unread. So
- * all ranks move every frame that any has started, and drop it. Until all have come, they go on
- * taking frames, since a source may be waiting for that.
+ * all ranks run every frame that any has started, and drop it. Until all ranks have called this,
+ * they go on receiving frames, since a source may be blocked on that.
  */
 static torus_code_t drain(torus_pool_t *pool)
 {
@@ -246,7 +246,7 @@ static torus_code_t drain(torus_pool_t *pool)
     tally[MAX_STARTED] = 0 == pool->reorg->exchange.counts[TORUS_TARGET] ? 0 : pool->started;
     torus_unlock();
     tally[MAX_SENT] = source->released;
-    tally[FEWEST_SENT_NEGATED] = NULL == source->memory ? INT64_MIN : -source->released;
+    tally[MIN_SENT_NEGATED] = NULL == source->memory ? INT64_MIN : -source->released;
     if (TORUS_SUCCESS == code) {
         code = torus_check_mpi(
             MPI_Allreduce(MPI_IN_PLACE, tally, TALLY_COUNT, MPI_INT64_T, MPI_MAX, comm));
@@ -255,12 +255,12 @@ static torus_code_t drain(torus_pool_t *pool)
     pool->last = TORUS_MAX(tally[MAX_STARTED], tally[MAX_SENT]);
     start_if_ready(pool);
     torus_unlock();
-    torus_mover_finish(&pool->reorg->mover);
+    torus_progress_item_finish(&pool->reorg->progress);
 
-    if (TORUS_SUCCESS == code && tally[MAX_SENT] != -tally[FEWEST_SENT_NEGATED]) {
+    if (TORUS_SUCCESS == code && tally[MAX_SENT] != -tally[MIN_SENT_NEGATED]) {
         return TORUS_RAISE(TORUS_E_MISMATCH,
                            "one source released %" PRId64 " frames, and another %" PRId64,
-                           tally[MAX_SENT], -tally[FEWEST_SENT_NEGATED]);
+                           tally[MAX_SENT], -tally[MIN_SENT_NEGATED]);
     }
     return TORUS_SUCCESS == code ? torus_agree(comm, torus_reorg_status(pool->reorg)) : code;
 }

@@ -14,24 +14,24 @@
 #include "arrays/portions.h"
 #include "network/exchange.h"
 #include "network/progress.h"
-#include "transfer/crew.h"
+#include "transfer/worker_group.h"
 
-/* A portion's way through a run. */
+/* How far a portion has come in this run. */
 typedef struct {
     const torus_portion_t *portion;
     torus_peer_message_t *message; /* NULL if it stays on this rank */
     ptrdiff_t offset;   /* in the user's buffer, if MPI can use that itself; otherwise -1 */
     int64_t slabs_done; /* packed, or unpacked */
-} torus_leg_t;
+} torus_portion_state_t;
 
 struct torus_reorg {
-    torus_mover_t mover; /* first, so that a step finds the rest */
+    torus_progress_item_t progress; /* first, so that a step finds the rest */
     torus_portions_t portions;
-    torus_leg_t *legs[2]; /* by side, and as the portions */
-    torus_leg_t *own_leg; /* among the target's; may be NULL */
+    torus_portion_state_t *states[2]; /* by side, in the order of the portions */
+    torus_portion_state_t *own_state; /* among the target's; may be NULL */
     char *staging;
     torus_mpi_exchange_t exchange;
-    torus_worker_group_t *crew;
+    torus_worker_group_t *workers;
     size_t slice_bytes; /* of local work between two looks at the network */
     bool holds_background;
     char *buffers[2];
@@ -39,11 +39,11 @@ struct torus_reorg {
     int *sources;
     int *arrivals; /* the ranks, in the order in which they arrived */
     int arrived;
-    int taken;  /* by torus_reorg_wait_any() */
-    int called; /* back */
+    int taken;  /* reported by torus_reorg_wait_any() */
+    int called; /* reported to the callback */
     bool has_run;
     bool is_open;       /* the caller has started a run, and has not been told of its end */
-    bool may_have_work; /* even if no more has arrived */
+    bool may_have_work; /* there may be slabs to unpack even if nothing new has arrived */
     torus_arrival_fn_t callback;
     void *argument;
 
@@ -66,7 +66,7 @@ torus_code_t torus_reorg_connect_after(torus_context_t *context, torus_code_t ow
 /* With the lock held, and no run active. */
 void torus_reorg_begin(torus_reorg_t *reorg, const void *source_buffer, void *target_buffer);
 
-/* It fails while a run is open, even one that has ended, so that timing cannot hide a mistake. */
+/* Fails until the caller has seen the last run end, so that timing cannot hide a missing wait. */
 torus_code_t torus_reorg_check_closed(const torus_reorg_t *reorg);
 
 /* TORUS_SUCCESS, unless MPI has failed in any run. */

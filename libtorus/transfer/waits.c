@@ -13,28 +13,29 @@
 #include "base/arithmetic.h"
 #include "errors.h"
 
-/* What a run had come to at one moment, since another thread may be moving it. */
+/* A copy of a run's state, taken under the lock, since another thread may be advancing it. */
 typedef struct {
     torus_code_t code;
     bool is_active;
     int arrived;
     bool has_wanted;
-} sight_t;
+} run_snapshot_t;
 
 /* Makes progress once, and calls back for what has arrived. `wanted` may be NULL. */
-static sight_t look(torus_reorg_t *reorg, const torus_leg_t *wanted)
+static run_snapshot_t poll_run(torus_reorg_t *reorg, const torus_portion_state_t *wanted)
 {
     torus_progress();
     torus_lock();
-    const sight_t sight = {reorg->mover.is_active ? TORUS_SUCCESS : torus_reorg_status(reorg),
-                           reorg->mover.is_active, reorg->arrived,
-                           NULL != wanted && wanted->slabs_done == wanted->portion->slabs};
+    const run_snapshot_t snapshot = {
+        reorg->progress.is_active ? TORUS_SUCCESS : torus_reorg_status(reorg),
+        reorg->progress.is_active, reorg->arrived,
+        NULL != wanted && wanted->slabs_done == wanted->portion->slabs};
     torus_unlock();
 
-    while (NULL != reorg->callback && reorg->called < sight.arrived) {
+    while (NULL != reorg->callback && reorg->called < snapshot.arrived) {
         reorg->callback(reorg->argument, reorg->arrivals[reorg->called++]);
     }
-    return sight;
+    return snapshot;
 }
 
 torus_code_t torus_reorg_check_closed(const torus_reorg_t *reorg)
@@ -65,11 +66,11 @@ torus_code_t torus_reorg_test(torus_reorg_t *reorg, bool *done)
     if (NULL == reorg || NULL == done) {
         return TORUS_NULL_ARGUMENT();
     }
-    const sight_t sight = look(reorg, NULL);
+    const run_snapshot_t snapshot = poll_run(reorg, NULL);
 
-    *done = !sight.is_active;
-    reorg->is_open &= sight.is_active;
-    return sight.code;
+    *done = !snapshot.is_active;
+    reorg->is_open &= snapshot.is_active;
+    return snapshot.code;
 }
 
 torus_code_t torus_reorg_wait(torus_reorg_t *reorg)
@@ -99,14 +100,14 @@ torus_code_t torus_reorg_sources(const torus_reorg_t *reorg, const int **ranks, 
 }
 
 /* NULL, with the cause noted, if the rank sends nothing here. */
-static const torus_leg_t *find_source(const torus_reorg_t *reorg, int source)
+static const torus_portion_state_t *find_source(const torus_reorg_t *reorg, int source)
 {
     const int *found =
         bsearch(&source, reorg->sources, (size_t) reorg->portions.counts[TORUS_TARGET],
                 sizeof(source), torus_compare_ints);
 
     return NULL == found ? TORUS_RAISE(NULL, "rank %d sends nothing here", source)
-                         : &reorg->legs[TORUS_TARGET][found - reorg->sources];
+                         : &reorg->states[TORUS_TARGET][found - reorg->sources];
 }
 
 /* The same for its ranges along one dimension. */
@@ -115,8 +116,8 @@ static const torus_strip_t *find_strip(const torus_reorg_t *reorg, int source, i
     if (dim < 0 || dim >= reorg->portions.ndims) {
         return TORUS_RAISE(NULL, "there is no dimension %d", dim);
     }
-    const torus_leg_t *leg = find_source(reorg, source);
-    return NULL == leg ? NULL : &leg->portion->strips[dim];
+    const torus_portion_state_t *state = find_source(reorg, source);
+    return NULL == state ? NULL : &state->portion->strips[dim];
 }
 
 torus_code_t torus_reorg_range_count(const torus_reorg_t *reorg, int source, int dim,
@@ -159,15 +160,15 @@ torus_code_t torus_reorg_test_source(torus_reorg_t *reorg, int source, bool *arr
     if (NULL == reorg || NULL == arrived) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_leg_t *leg = find_source(reorg, source);
-    const torus_code_t code = NULL == leg ? TORUS_E_ARGUMENT : check_started(reorg);
+    const torus_portion_state_t *state = find_source(reorg, source);
+    const torus_code_t code = NULL == state ? TORUS_E_ARGUMENT : check_started(reorg);
     if (TORUS_SUCCESS != code) {
         return code;
     }
-    const sight_t sight = look(reorg, leg);
+    const run_snapshot_t snapshot = poll_run(reorg, state);
 
-    *arrived = sight.has_wanted;
-    return sight.code;
+    *arrived = snapshot.has_wanted;
+    return snapshot.code;
 }
 
 torus_code_t torus_reorg_wait_source(torus_reorg_t *reorg, int source)
@@ -186,16 +187,17 @@ torus_code_t torus_reorg_wait_any(torus_reorg_t *reorg, int *source)
     if (NULL == reorg || NULL == source) {
         return TORUS_NULL_ARGUMENT();
     }
-    sight_t sight = {.code = check_started(reorg), .is_active = true};
+    run_snapshot_t snapshot = {.code = check_started(reorg), .is_active = true};
 
-    while (TORUS_SUCCESS == sight.code && sight.is_active && sight.arrived <= reorg->taken) {
-        sight = look(reorg, NULL);
+    while (TORUS_SUCCESS == snapshot.code && snapshot.is_active
+           && snapshot.arrived <= reorg->taken) {
+        snapshot = poll_run(reorg, NULL);
     }
-    *source = TORUS_SUCCESS == sight.code && reorg->taken < sight.arrived
+    *source = TORUS_SUCCESS == snapshot.code && reorg->taken < snapshot.arrived
                   ? reorg->arrivals[reorg->taken++]
                   : MPI_UNDEFINED;
     reorg->is_open &= MPI_UNDEFINED != *source;
-    return sight.code;
+    return snapshot.code;
 }
 
 torus_code_t torus_reorg_on_arrival(torus_reorg_t *reorg, torus_arrival_fn_t callback,

@@ -3,9 +3,9 @@ AM_CFLAGS = $(TORUS_CFLAGS) $(CHECK_CFLAGS) -pthread
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/libtorus/libtorus.la $(MPI_LIBS)
 
-check_PROGRAMS = halos refusals transfers
+check_PROGRAMS = halos misuse transfers
 halos_SOURCES = halos.c job.h model.c model.h
-refusals_SOURCES = job.h refusals.c
+misuse_SOURCES = job.h misuse.c
 transfers_SOURCES = job.h model.c model.h transfers.c
 
 dist_check_SCRIPTS = library.sh

@@ -32,7 +32,7 @@ static torus_part_t part_of(const torus_dist_t *dist, int rank)
     return part;
 }
 
-/* Check notes every assertion in a file, which is too slow for these loops. */
+/* The Check library logs every assertion to a file, which is too slow for these loops. */
 #define REQUIRE(condition)                                                                         \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
@@ -43,7 +43,7 @@ static torus_part_t part_of(const torus_dist_t *dist, int rank)
 static int seed;
 
 static void check_blocks(const torus_dist_t *dist, int rank, int dim, int64_t count,
-                         const line_t *line)
+                         const model_axis_t *line)
 {
     int64_t next = 0;
 
@@ -60,7 +60,7 @@ static void check_blocks(const torus_dist_t *dist, int rank, int dim, int64_t co
     REQUIRE(next == line->count);
 }
 
-static void check_mapping(const torus_dist_t *dist, int ndims, int rank, const line_t *lines,
+static void check_mapping(const torus_dist_t *dist, int ndims, int rank, const model_axis_t *lines,
                           uint64_t *random)
 {
     int64_t local[TORUS_MAX_DIMS] = {0};
@@ -109,7 +109,7 @@ static void check_layout(const torus_dist_spec_t *spec, const torus_part_t *part
 
 START_TEST(parts_are_the_models)
 {
-    static line_t lines[4];
+    static model_axis_t lines[4];
 
     for (seed = 0; seed < SEEDS; ++seed) {
         case_t self;
@@ -155,10 +155,10 @@ static void move_in_pieces(const torus_move_t *move, uint64_t *random)
 typedef struct {
     torus_portions_t portions;
     char *buffers[2];
-} rank_t;
+} model_rank_t;
 
 /* Returns how many of its two ends could do without a copy. */
-static int pass(rank_t *sender, const torus_portion_t *sent, rank_t *receiver,
+static int pass(model_rank_t *sender, const torus_portion_t *sent, model_rank_t *receiver,
                 const torus_portion_t *received, uint64_t *random)
 {
     const size_t bytes = (size_t) sent->slabs * sent->slab_bytes;
@@ -183,7 +183,7 @@ static int pass(rank_t *sender, const torus_portion_t *sent, rank_t *receiver,
     return (from >= 0) + (to >= 0);
 }
 
-static int exchange(rank_t *ranks, int count, uint64_t *random)
+static int exchange(model_rank_t *ranks, int count, uint64_t *random)
 {
     int taken[MAX_RANKS] = {0};
     int direct = 0;
@@ -191,7 +191,7 @@ static int exchange(rank_t *ranks, int count, uint64_t *random)
     for (int from = 0; from < count; ++from) {
         for (int i = 0; i < ranks[from].portions.counts[TORUS_SOURCE]; ++i) {
             const torus_portion_t *sent = &ranks[from].portions.portions[TORUS_SOURCE][i];
-            rank_t *receiver = &ranks[sent->rank];
+            model_rank_t *receiver = &ranks[sent->rank];
 
             REQUIRE(taken[sent->rank] < receiver->portions.counts[TORUS_TARGET]);
             const torus_portion_t *received =
@@ -206,7 +206,7 @@ static int exchange(rank_t *ranks, int count, uint64_t *random)
     return direct;
 }
 
-static void check_and_free(const case_t *self, rank_t *rank)
+static void check_and_free(const case_t *self, model_rank_t *rank)
 {
     const torus_part_t *part = &rank->portions.parts[TORUS_TARGET];
     char *expected = malloc(part->bytes + 1);
@@ -226,7 +226,7 @@ START_TEST(portions_rebuild_the_array)
 
     for (seed = 0; seed < SEEDS; ++seed) {
         const int count = 1 + seed % MAX_RANKS;
-        rank_t ranks[MAX_RANKS];
+        model_rank_t ranks[MAX_RANKS];
         case_t self;
 
         make_case(&self, (uint64_t) seed, count, 0 == seed % 11 ? 4 : 1);
@@ -270,16 +270,16 @@ START_TEST(tiles_transpose_every_element_size)
     }
     for (seed = 0; seed < 140; ++seed) {
         const size_t size = seed % 2 ? (size_t) 1 << seed / 2 % 5 : (size_t) seed / 2 + 1;
-        const torus_turn_t turn = {
+        const torus_tile_t matrix = {
             from, STRIDE, to, STRIDE, pick(&random, 1, SIDE), pick(&random, 1, SIDE)};
 
-        for (int64_t row = 0; row < turn.rows; ++row) {
-            for (int64_t column = 0; column < turn.columns; ++column) {
+        for (int64_t row = 0; row < matrix.rows; ++row) {
+            for (int64_t column = 0; column < matrix.columns; ++column) {
                 memcpy(&expected[column * STRIDE + row * (int64_t) size],
                        &from[row * STRIDE + column * (int64_t) size], size);
             }
         }
-        torus_turn(&turn, size);
+        torus_local_transpose(&matrix, size);
         REQUIRE(0 == memcmp(to, expected, sizeof(to)));
     }
 }
@@ -300,7 +300,7 @@ static size_t spans_for(int64_t length)
     torus_dist_t *target = create(&spec);
     ck_assert_int_eq(TORUS_SUCCESS, torus_portions_find(source, target, 5, &portions));
     for (int i = 0; i < 4; ++i) {
-        count += portions.spans[i / 2][i % 2].capacity;
+        count += portions.spans[i / 2][i % 2].count;
     }
     torus_portions_free(&portions);
     torus_dist_free(source);

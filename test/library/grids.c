@@ -53,24 +53,23 @@ static double count_cells(const torus_mask_t *mask, torus_rect_t rect, int dx, i
     return count;
 }
 
-static torus_passage_t worst_passage(const torus_costs_t *costs, unsigned low, unsigned high)
+static torus_path_cost_t worst_path(const torus_costs_t *costs, unsigned low, unsigned high)
 {
     const int smaller = (int) fmin(__builtin_popcount(low), __builtin_popcount(high));
-    torus_passage_t worst = {0, 0};
+    torus_path_cost_t worst = {0, 0};
 
     for (int i = 0; i < MAX_WORKERS * MAX_WORKERS; ++i) {
         if (low >> i / MAX_WORKERS & high >> i % MAX_WORKERS & 1) {
-            const torus_passage_t passage =
-                torus_passage(costs, i / MAX_WORKERS, i % MAX_WORKERS, smaller);
-            worst = (torus_passage_t){fmax(worst.latency, passage.latency),
-                                      fmax(worst.a_cell, passage.a_cell)};
+            const torus_path_cost_t path =
+                torus_path_cost(costs, i / MAX_WORKERS, i % MAX_WORKERS, smaller);
+            worst = (torus_path_cost_t){fmax(worst.latency, path.latency),
+                                        fmax(worst.seconds_per_cell, path.seconds_per_cell)};
         }
     }
     return worst;
 }
 
-/* Every subset of the ranks, on every side of every cut. Outer cuts have taken `waited` and `sent`.
- */
+/* Tries every subset of the ranks on each side of each cut. Outer cuts cost `waited` and `sent`. */
 static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsigned ranks,
                              double waited, double sent)
 {
@@ -83,7 +82,7 @@ static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsi
                + (costs->options.overlaps ? 0.1 : 1) * fmin(work, waited + sent);
     }
     for (unsigned low = (ranks - 1) & ranks; 0 != low; low = (low - 1) & ranks) {
-        const torus_passage_t passage = worst_passage(costs, low, ranks ^ low);
+        const torus_path_cost_t path = worst_path(costs, low, ranks ^ low);
 
         best = fmin(best, try_everything(costs, rect, low, waited, sent));
         for (torus_cut_t cut = TORUS_VERTICAL; cut <= TORUS_HORIZONTAL; ++cut) {
@@ -91,8 +90,8 @@ static double try_everything(const torus_costs_t *costs, torus_rect_t rect, unsi
                 const double pairs =
                     count_cells(costs->mask, torus_rect_slice(rect, cut, at - 1, at),
                                 TORUS_VERTICAL == cut, TORUS_HORIZONTAL == cut);
-                const double wait = 0 == pairs ? waited : fmax(waited, passage.latency);
-                const double send = sent + pairs * passage.a_cell;
+                const double wait = 0 == pairs ? waited : fmax(waited, path.latency);
+                const double send = sent + pairs * path.seconds_per_cell;
                 const double slower =
                     fmax(try_everything(costs, torus_rect_slice(rect, cut, 0, at), low, wait, send),
                          try_everything(costs, torus_rect_slice(rect, cut, at, span), ranks ^ low,
@@ -126,7 +125,7 @@ static int check_tiling(const torus_partition_t *partition)
         int owners = 0;
 
         for (int rank = 0; rank < partition->size; ++rank) {
-            const torus_rect_t rect = partition->plots[rank].rect;
+            const torus_rect_t rect = partition->subdomains[rank].rect;
             const int64_t x = cell % partition->width - rect.x;
             const int64_t y = cell / partition->width - rect.y;
 
@@ -188,7 +187,7 @@ START_TEST(one_quick_host_beats_a_site_that_cannot_share_its_work)
     ck_assert_int_eq(TORUS_SUCCESS, torus_mask_create(100, 100, NULL, &mask));
     ck_assert_int_eq(TORUS_SUCCESS, torus_costs_init(&costs, &layout, mask, &options));
     torus_partition_t *partition = torus_partition_best(&costs);
-    ck_assert_int_eq(100, partition->plots[4].rect.width);
+    ck_assert_int_eq(100, partition->subdomains[4].rect.width);
     ck_assert_int_eq(1, check_tiling(partition));
     torus_partition_free(partition);
     torus_costs_free(&costs);

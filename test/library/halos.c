@@ -14,7 +14,7 @@
 #define MAX_SIDE 40
 #define UNTOUCHED (-1)
 
-static int messages_abroad[3];
+static int messages_to_site[3];
 static int own_site;
 
 /* Counts what libtorus sends to other sites. */
@@ -24,11 +24,11 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int peer, int ta
     int site = 0;
 
     OK(torus_site_of(context, peer, &site, NULL));
-    messages_abroad[site] += site != own_site && 0 != count;
+    messages_to_site[site] += site != own_site && 0 != count;
     return PMPI_Isend(buffer, count, type, peer, tag, comm, request);
 }
 
-/* Ranks are together just if they have the same colour. */
+/* Ranks share a communicator exactly when they have the same colour. */
 static void check_level(torus_level_t level, int colour)
 {
     int colours[MAX_RANKS];
@@ -78,20 +78,20 @@ typedef struct {
     unsigned char fixed[MAX_SIDE * MAX_SIDE];
     torus_rect_t own;
     torus_halo_options_t options;
-} grid_t;
+} halo_case_t;
 
 static bool holds(torus_rect_t rect, int64_t x, int64_t y)
 {
     return x >= rect.x && y >= rect.y && x < rect.x + rect.width && y < rect.y + rect.height;
 }
 
-static bool counts(const grid_t *grid, int64_t x, int64_t y)
+static bool counts(const halo_case_t *grid, int64_t x, int64_t y)
 {
     return holds((torus_rect_t){0, 0, grid->width, grid->height}, x, y)
            && (grid->options.sends_fixed || !grid->fixed[y * grid->width + x]);
 }
 
-static bool is_wanted(const grid_t *grid, int64_t x, int64_t y)
+static bool is_wanted(const halo_case_t *grid, int64_t x, int64_t y)
 {
     static const int offsets[][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                      {1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
@@ -104,7 +104,7 @@ static bool is_wanted(const grid_t *grid, int64_t x, int64_t y)
     return has_reader && counts(grid, x, y);
 }
 
-static void fill(const grid_t *grid, int round, bool with_ghosts, int *field)
+static void fill(const halo_case_t *grid, int round, bool with_ghosts, int *field)
 {
     for (int64_t y = grid->own.y - 1; y <= grid->own.y + grid->own.height; ++y) {
         for (int64_t x = grid->own.x - 1; x <= grid->own.x + grid->own.width; ++x) {
@@ -115,7 +115,7 @@ static void fill(const grid_t *grid, int round, bool with_ghosts, int *field)
 }
 
 /* Returns the most messages that one site sent to another. */
-static int exchange(const grid_t *grid, torus_halo_t *halo, int round, int *field)
+static int exchange(const halo_case_t *grid, torus_halo_t *halo, int round, int *field)
 {
     static int expected[(MAX_SIDE + 2) * (MAX_SIDE + 2)];
     double messages[9] = {0};
@@ -123,13 +123,13 @@ static int exchange(const grid_t *grid, torus_halo_t *halo, int round, int *fiel
 
     fill(grid, round, false, field);
     fill(grid, round, true, expected);
-    memset(messages_abroad, 0, sizeof(messages_abroad));
+    memset(messages_to_site, 0, sizeof(messages_to_site));
     OK(torus_halo_exchange(halo, field));
     REQUIRE(0
             == memcmp(field, expected,
                       (size_t) ((grid->own.width + 2) * (grid->own.height + 2)) * sizeof(int)));
     for (int site = 0; site < 3; ++site) {
-        messages[3 * own_site + site] = messages_abroad[site];
+        messages[3 * own_site + site] = messages_to_site[site];
     }
     OK(torus_halo_reduce(halo, messages, 9, MPI_SUM));
     for (int i = 0; i < 9; ++i) {
@@ -139,7 +139,7 @@ static int exchange(const grid_t *grid, torus_halo_t *halo, int round, int *fiel
 }
 
 /* The ranks with cells finish before the others start. Returns how many have none. */
-static int reduce_without_the_idle(const grid_t *grid, torus_halo_t *halo)
+static int reduce_without_the_idle(const halo_case_t *grid, torus_halo_t *halo)
 {
     const bool is_idle = 0 == grid->own.width;
     double values[] = {1, (double) (grid->own.width * grid->own.height)};
@@ -162,9 +162,9 @@ static int try_seed(int *idle)
     static int fields[2][(MAX_SIDE + 2) * (MAX_SIDE + 2)];
     static int whole[MAX_SIDE * MAX_SIDE];
     uint64_t random = (uint64_t) seed + 1;
-    grid_t grid = {.width = pick(&random, 1, MAX_SIDE),
-                   .height = pick(&random, 1, MAX_SIDE),
-                   .options = {seed % 2 ? 5 : 9, sizeof(int), 0 == seed % 5}};
+    halo_case_t grid = {.width = pick(&random, 1, MAX_SIDE),
+                        .height = pick(&random, 1, MAX_SIDE),
+                        .options = {seed % 2 ? 5 : 9, sizeof(int), 0 == seed % 5}};
     const torus_partition_options_t slow_cells = {.cell_seconds = seed % 4 ? 1e-3 : 1e-6};
     torus_mask_t *mask = NULL;
     torus_partition_t *partition = NULL;

@@ -22,7 +22,7 @@ job 7 ./transfers "$seed" "$rounds"
 job 2 ./transfers $((seed + 1000)) "$rounds"
 job 1 ./transfers $((seed + 2000)) "$rounds"
 mkdir "$work/.openmpi"
-job 4 ./refusals "$work"
+job 4 ./misuse "$work"
 
 # The lab's own network is flat here: only libtorus needs to see the sites.
 echo 'SwitchName=all Nodes=a[0-2],b[0-1],c0' >"$work/flat.conf"

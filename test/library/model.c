@@ -97,7 +97,7 @@ void make_case(case_t *self, uint64_t seed, int ranks, int64_t scale)
     }
 }
 
-static void add_block(const torus_dim_t *dim, int64_t first, int64_t end, line_t *line)
+static void add_block(const torus_dim_t *dim, int64_t first, int64_t end, model_axis_t *line)
 {
     for (int64_t global = first - dim->before.width; first < end && global < end + dim->after.width;
          ++global) {
@@ -112,7 +112,7 @@ static void add_block(const torus_dim_t *dim, int64_t first, int64_t end, line_t
     }
 }
 
-/* Deals multiples round the table, and sends one process away whenever a hand is too small. */
+/* Spreads multiples over the processes, and uses one fewer whenever a part is too small. */
 static void deal(const torus_dim_t *dim, int processes, int64_t *hands)
 {
     const int64_t multiple = TORUS_BLOCK == dim->split && dim->multiple > 0 ? dim->multiple : 1;
@@ -131,7 +131,7 @@ static void deal(const torus_dim_t *dim, int processes, int64_t *hands)
     }
 }
 
-void model_line(const torus_dim_t *dim, int processes, int coord, line_t *line)
+void model_line(const torus_dim_t *dim, int processes, int coord, model_axis_t *line)
 {
     int64_t hands[MAX_RANKS] = {0};
     int64_t first = 0;
@@ -154,9 +154,9 @@ void model_line(const torus_dim_t *dim, int processes, int coord, line_t *line)
 typedef struct {
     const torus_dist_spec_t *spec;
     const torus_part_t *part;
-    line_t lines[4];
+    model_axis_t lines[4];
     bool is_target;
-} walk_t;
+} model_walk_t;
 
 /* The index whose element an entry holds, or -1 for the pad value. */
 static int64_t origin_of(const torus_dim_t *dim, int64_t global)
@@ -182,7 +182,7 @@ static void write_element(const torus_dist_spec_t *spec, uint64_t key, bool is_p
     }
 }
 
-static void walk(const walk_t *self, int dim, uint64_t key, bool is_padded, char *to)
+static void walk(const model_walk_t *self, int dim, uint64_t key, bool is_padded, char *to)
 {
     if (dim == self->spec->ndims) {
         write_element(self->spec, key, is_padded, to);
@@ -202,7 +202,7 @@ static void walk(const walk_t *self, int dim, uint64_t key, bool is_padded, char
 static void fill(const torus_dist_spec_t *spec, const torus_part_t *part, int frame, bool is_target,
                  char *buffer)
 {
-    static walk_t self;
+    static model_walk_t self;
 
     if (0 == part->bytes) {
         return;

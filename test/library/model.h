@@ -37,14 +37,14 @@ typedef struct {
 typedef struct {
     line_entry_t entries[MAX_LOCAL];
     int64_t count;
-} line_t;
+} model_axis_t;
 
 int64_t pick(uint64_t *random, int64_t least, int64_t most);
 
 /* The longest dimension grows with `scale`. The case must not be moved afterwards. */
 void make_case(case_t *self, uint64_t seed, int ranks, int64_t scale);
 
-void model_line(const torus_dim_t *dim, int processes, int coord, line_t *line);
+void model_line(const torus_dim_t *dim, int processes, int coord, model_axis_t *line);
 
 /* Owned elements get the frame's values, and all other bytes a filler. */
 void fill_source(const torus_dist_spec_t *spec, const torus_part_t *part, int frame, char *buffer);

@@ -20,16 +20,16 @@ typedef struct {
     torus_reorg_options_t options;
     torus_reorg_t *reorg;
     int reports[MAX_RANKS];
-} trial_t;
+} transfer_trial_t;
 
-static const torus_dist_spec_t *spec_of(const trial_t *trial, torus_side_t side)
+static const torus_dist_spec_t *spec_of(const transfer_trial_t *trial, torus_side_t side)
 {
     return &trial->random.sides[side].spec;
 }
 
-static void begin_trial(trial_t *trial, int number)
+static void begin_trial(transfer_trial_t *trial, int number)
 {
-    *trial = (trial_t){.reorg = NULL};
+    *trial = (transfer_trial_t){.reorg = NULL};
     make_case(&trial->random, (uint64_t) number, size, 0 == number % 3 ? 8 : 1);
     for (torus_side_t side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
         OK(torus_dist_create(spec_of(trial, side), &trial->dists[side]));
@@ -43,7 +43,7 @@ static void begin_trial(trial_t *trial, int number)
                                 .window = (size_t) pick(&trial->random.random, 0, 2) * 4096};
 }
 
-static void end_trial(trial_t *trial)
+static void end_trial(transfer_trial_t *trial)
 {
     torus_reorg_free(trial->reorg);
     for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
@@ -53,14 +53,14 @@ static void end_trial(trial_t *trial)
     free(trial->expected);
 }
 
-static void connect(trial_t *trial)
+static void connect(transfer_trial_t *trial)
 {
     OK(torus_reorg_connect(context, trial->dists[TORUS_SOURCE], trial->buffers[TORUS_SOURCE],
                            trial->dists[TORUS_TARGET], trial->buffers[TORUS_TARGET],
                            &trial->options, &trial->reorg));
 }
 
-static void start(trial_t *trial, int frame)
+static void start(transfer_trial_t *trial, int frame)
 {
     fill_source(spec_of(trial, TORUS_SOURCE), &trial->parts[TORUS_SOURCE], frame,
                 trial->buffers[TORUS_SOURCE]);
@@ -73,12 +73,12 @@ static void start(trial_t *trial, int frame)
     }
 }
 
-static void check_target(const trial_t *trial, const char *target)
+static void check_target(const transfer_trial_t *trial, const char *target)
 {
     REQUIRE(0 == memcmp(target, trial->expected, trial->parts[TORUS_TARGET].bytes));
 }
 
-static void check_ranges(const trial_t *trial, int source, int dim, int64_t offset)
+static void check_ranges(const transfer_trial_t *trial, int source, int dim, int64_t offset)
 {
     const torus_dist_spec_t *spec = spec_of(trial, TORUS_TARGET);
     int64_t count = 0;
@@ -104,13 +104,13 @@ static void check_ranges(const trial_t *trial, int source, int dim, int64_t offs
 /* What a source fills is right from the moment that it is reported. */
 static void note_arrival(void *argument, int source)
 {
-    trial_t *trial = argument;
+    transfer_trial_t *trial = argument;
 
     ++trial->reports[source];
     check_ranges(trial, source, 0, 0);
 }
 
-static void check_reports(trial_t *trial)
+static void check_reports(transfer_trial_t *trial)
 {
     const int *sources = NULL;
     int count = 0;
@@ -125,7 +125,7 @@ static void check_reports(trial_t *trial)
     check_target(trial, trial->buffers[TORUS_TARGET]);
 }
 
-static void run_by_source(trial_t *trial)
+static void run_by_source(transfer_trial_t *trial)
 {
     const int *sources = NULL;
     int count = 0;
@@ -154,7 +154,7 @@ static void run_by_source(trial_t *trial)
 
 static void *finish(void *argument)
 {
-    const trial_t *trial = argument;
+    const transfer_trial_t *trial = argument;
 
     OK(torus_reorg_wait(trial->reorg));
     check_target(trial, trial->buffers[TORUS_TARGET]);
@@ -162,7 +162,7 @@ static void *finish(void *argument)
 }
 
 /* Two are under way at once, and neighbouring ranks wait for them in opposite orders. */
-static void run_pair(trial_t trials[2])
+static void run_pair(transfer_trial_t trials[2])
 {
     for (int i = 0; i < 2; ++i) {
         connect(&trials[i]);
@@ -173,7 +173,7 @@ static void run_pair(trial_t trials[2])
 }
 
 /* A second thread waits for one transfer while the first starts another and waits for that. */
-static void run_in_threads(trial_t trials[2])
+static void run_in_threads(transfer_trial_t trials[2])
 {
     pthread_t thread;
 
@@ -185,7 +185,7 @@ static void run_in_threads(trial_t trials[2])
 }
 
 /* Sources run ahead as far as they can, and some targets leave the last frame unread. */
-static void stream(trial_t *trial)
+static void stream(transfer_trial_t *trial)
 {
     const int buffers = (int) pick(&trial->random.random, 1, 3);
     const int frames = (int) pick(&trial->random.random, 0, 6);
@@ -260,7 +260,7 @@ static void transpose(uint64_t *random)
 
 int main(int argc, char **argv)
 {
-    static trial_t trials[2];
+    static transfer_trial_t trials[2];
 
     begin_job(MPI_THREAD_MULTIPLE);
     REQUIRE(3 == argc && size <= MAX_RANKS);

@@ -83,8 +83,8 @@ static void print_report(const torus_costs_t *costs, const torus_partition_t *sm
 
         for (int rank = 0; rank < smart->size; ++rank) {
             if (site == layout->site_of[rank]) {
-                cells += torus_free_cells(costs, smart->plots[rank].rect);
-                ++ranks[0 != smart->plots[rank].rect.width];
+                cells += torus_free_cells(costs, smart->subdomains[rank].rect);
+                ++ranks[0 != smart->subdomains[rank].rect.width];
             }
         }
         torus_fail(&name, TORUS_OK, "%s", layout->placement->nodes[layout->site_node[site]].name);

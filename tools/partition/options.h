@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The command line of torus-partition. */
+
 #ifndef TORUS_PARTITION_OPTIONS_H
 #define TORUS_PARTITION_OPTIONS_H
 

@@ -49,13 +49,13 @@ static void draw_mask(FILE *out, const torus_costs_t *costs, double scale)
     fputs("\"/>\n", out);
 }
 
-static void draw_plots(FILE *out, const torus_costs_t *costs, const torus_partition_t *partition,
-                       double scale)
+static void draw_subdomains(FILE *out, const torus_costs_t *costs,
+                            const torus_partition_t *partition, double scale)
 {
     const torus_placement_t *placement = costs->layout->placement;
 
     for (int rank = 0; rank < partition->size; ++rank) {
-        const torus_rect_t rect = partition->plots[rank].rect;
+        const torus_rect_t rect = partition->subdomains[rank].rect;
         const double box[] = {(double) rect.x * scale, (double) rect.y * scale,
                               (double) rect.width * scale, (double) rect.height * scale};
 
@@ -64,7 +64,7 @@ static void draw_plots(FILE *out, const torus_costs_t *costs, const torus_partit
                     "<rect x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%.2f\" fill=\"%s\" "
                     "fill-opacity=\".45\" stroke=\"#000\"/>\n",
                     box[0], box[1], box[2], box[3],
-                    site_colours[(size_t) partition->plots[rank].site
+                    site_colours[(size_t) partition->subdomains[rank].site
                                  % (sizeof(site_colours) / sizeof(*site_colours))]);
         }
         if (box[2] >= MIN_LABELLED && 2 * box[3] >= MIN_LABELLED) {
@@ -87,19 +87,19 @@ static bool draw_curve(FILE *out, const torus_costs_t *costs, const torus_worker
     const int64_t span = torus_rect_span(whole, cut);
     double times[WIDTH + 1] = {0};
     double most = TORUS_MAX(estimate, 1e-9);
-    double *promises = torus_cuts_promises(costs, whole, workers, count, cut);
+    double *lower_bounds = torus_cuts_lower_bounds(costs, whole, workers, count, cut);
 
-    if (NULL == promises) {
+    if (NULL == lower_bounds) {
         return false;
     }
     for (int64_t at = 1; at < span; ++at) {
-        const double time = promises[at];
+        const double time = lower_bounds[at];
         double *least = &times[at * WIDTH / span];
 
         *least = 0 == *least || time < *least ? time : *least;
         most = TORUS_MAX(most, time);
     }
-    free(promises);
+    free(lower_bounds);
     fprintf(out,
             "<text y=\"-8\">Least time a step after a first %s cut, from %s = 0 to %lld; dashed, "
             "the chosen partition's</text>\n"
@@ -143,7 +143,7 @@ bool torus_partition_draw(FILE *out, const torus_costs_t *costs, const torus_par
             "dark</text>\n",
             LEFT + WIDTH + GAP, map_end + charts * (GAP + CHART_HEIGHT) + GAP, LEFT, GAP);
     draw_mask(out, costs, scale);
-    draw_plots(out, costs, partition, scale);
+    draw_subdomains(out, costs, partition, scale);
     for (int cut = 0; cut < charts; ++cut) {
         fprintf(out, "</g>\n<g transform=\"translate(%d %.0f)\">\n", LEFT,
                 map_end + GAP + cut * (GAP + CHART_HEIGHT));

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The picture that torus-partition --svg writes. */
+
 #ifndef TORUS_PARTITION_PICTURE_H
 #define TORUS_PARTITION_PICTURE_H
 

@@ -28,11 +28,11 @@ typedef struct {
     torus_dist_spec_t specs[2];
     double *buffers[2];
     torus_reorg_options_t options;
-} request_t;
+} connect_request_t;
 
-static request_t good_request(void)
+static connect_request_t good_request(void)
 {
-    request_t request = {.buffers = {matrices[0], matrices[1]}};
+    connect_request_t request = {.buffers = {matrices[0], matrices[1]}};
 
     for (int cut = 0; cut < 2; ++cut) {
         request.specs[cut] = (torus_dist_spec_t){.ndims = 2,
@@ -44,9 +44,8 @@ static request_t good_request(void)
     return request;
 }
 
-/* With a number of buffers, it makes a pool instead. A bad description gives a NULL distribution.
- */
-static torus_code_t connect(const request_t *request, torus_reorg_t **reorg, int buffers,
+/* With `pool`, it connects a pool instead. A bad description gives a NULL distribution. */
+static torus_code_t connect(const connect_request_t *request, torus_reorg_t **reorg, int buffers,
                             torus_pool_t **pool)
 {
     torus_dist_t *dists[2];
@@ -65,7 +64,7 @@ static torus_code_t connect(const request_t *request, torus_reorg_t **reorg, int
 
 #define RANK_2(change, code, words)                                                                \
     do {                                                                                           \
-        request_t request = good_request();                                                        \
+        connect_request_t request = good_request();                                                \
         torus_reorg_t *reorg = NULL;                                                               \
         (void) (2 == rank && ((change), true));                                                    \
         all_get(connect(&request, &reorg, 0, NULL), code, "rank 2: " words);                       \
@@ -101,7 +100,7 @@ static void disagree(void)
 
 static void connect_differently(void)
 {
-    request_t request = good_request();
+    connect_request_t request = good_request();
     torus_reorg_t *reorg = NULL;
     torus_pool_t *pool = NULL;
 
@@ -121,7 +120,7 @@ static void connect_differently(void)
 
 static void misuse_transfer(void)
 {
-    const request_t request = good_request();
+    const connect_request_t request = good_request();
     torus_reorg_t *reorg = NULL;
 
     OK(connect(&request, &reorg, 0, NULL));
@@ -172,7 +171,7 @@ static void end_unseen(void)
 
 static void misuse_pool(void)
 {
-    const request_t request = good_request();
+    const connect_request_t request = good_request();
     torus_pool_t *pool = NULL;
     void *buffers[3];
 
@@ -225,7 +224,7 @@ static void break_topology(const char *home)
 /* As C++ destructors do, in a main() that ends with MPI_Finalize. */
 static int outlive_mpi(void)
 {
-    const request_t request = good_request();
+    const connect_request_t request = good_request();
     torus_context_t *late = context;
     torus_reorg_t *reorgs[2] = {NULL, NULL};
     torus_pool_t *pool = NULL;

@@ -25,8 +25,8 @@ static torus_code_t check_dim(int index, const torus_dim_t *dim)
     const struct {
         const char *name;
         int64_t value;
-        int64_t least;
-        int64_t most;
+        int64_t min;
+        int64_t max;
     } fields[] = {
         {"length", dim->length, 0, MAX_LENGTH},
         {"processes", dim->processes, 0, MAX_RANKS},
@@ -49,25 +49,25 @@ static torus_code_t check_dim(int index, const torus_dim_t *dim)
                            index, dim->processes);
     }
     for (size_t i = 0; TORUS_SUCCESS == code && i < sizeof(fields) / sizeof(*fields); ++i) {
-        code = torus_check_range(fields[i].name, fields[i].value, fields[i].least, fields[i].most);
+        code = torus_check_range(fields[i].name, fields[i].value, fields[i].min, fields[i].max);
     }
     return TORUS_SUCCESS == code ? code
                                  : TORUS_RAISE(code, "dimension %d: %s", index, torus_last_error());
 }
 
-static torus_overlap_t plain_overlap(torus_overlap_t overlap)
+static torus_overlap_t normalise_overlap(torus_overlap_t overlap)
 {
     return 0 == overlap.width ? (torus_overlap_t){0} : overlap;
 }
 
-static torus_dim_t plain_dim(torus_dim_t dim)
+static torus_dim_t normalise_dim(torus_dim_t dim)
 {
     dim.processes = TORUS_INDIVISIBLE == dim.split ? 1 : dim.processes;
     dim.minimum = TORUS_BLOCK == dim.split ? TORUS_MAX(dim.minimum, 1) : 1;
     dim.multiple = TORUS_BLOCK == dim.split ? TORUS_MAX(dim.multiple, 1) : 1;
     dim.block = TORUS_BLOCK_CYCLIC == dim.split ? dim.block : 1;
-    dim.before = plain_overlap(dim.before);
-    dim.after = plain_overlap(dim.after);
+    dim.before = normalise_overlap(dim.before);
+    dim.after = normalise_overlap(dim.after);
     return dim;
 }
 
@@ -83,8 +83,8 @@ static int largest_prime_factor(int number)
     return number;
 }
 
-/* How long the parts are now. A dimension that has no blocks left for so many comes last. */
-static double appetite(const torus_dim_t *dim, int factor)
+/* The length of a dimension's parts, or a negative number if this factor would leave some empty. */
+static double split_priority(const torus_dim_t *dim, int factor)
 {
     const int64_t smallest = TORUS_MAX(dim->block, TORUS_MAX(dim->minimum, dim->multiple));
     const double length = (double) dim->length / dim->processes;
@@ -94,14 +94,14 @@ static double appetite(const torus_dim_t *dim, int factor)
 }
 
 /* Gives each prime factor of the spare ranks, the largest first, to the longest open dimension. */
-static torus_code_t shape_grid(torus_dist_outline_t *outline)
+static torus_code_t shape_grid(torus_dist_descriptor_t *descriptor)
 {
     bool is_open[TORUS_MAX_DIMS];
     bool has_open = false;
-    int spare = outline->rank_count;
+    int spare = descriptor->rank_count;
 
-    for (int i = 0; i < outline->ndims; ++i) {
-        torus_dim_t *dim = &outline->dims[i];
+    for (int i = 0; i < descriptor->ndims; ++i) {
+        torus_dim_t *dim = &descriptor->dims[i];
 
         has_open |= is_open[i] = 0 == dim->processes;
         dim->processes += is_open[i];
@@ -110,16 +110,18 @@ static torus_code_t shape_grid(torus_dist_outline_t *outline)
     if (0 == spare || (spare > 1 && !has_open)) {
         return TORUS_RAISE(TORUS_E_ARGUMENT,
                            "the dimensions' processes cannot multiply to rank_count, %d",
-                           outline->rank_count);
+                           descriptor->rank_count);
     }
     while (spare > 1) {
         const int factor = largest_prime_factor(spare);
         torus_dim_t *best = NULL;
 
-        for (int i = 0; i < outline->ndims; ++i) {
+        for (int i = 0; i < descriptor->ndims; ++i) {
             if (is_open[i]
-                && (NULL == best || appetite(&outline->dims[i], factor) > appetite(best, factor))) {
-                best = &outline->dims[i];
+                && (NULL == best
+                    || split_priority(&descriptor->dims[i], factor)
+                           > split_priority(best, factor))) {
+                best = &descriptor->dims[i];
             }
         }
         if (NULL != best) {
@@ -171,22 +173,23 @@ static torus_code_t check_whole(const torus_dist_spec_t *spec)
     return TORUS_SUCCESS;
 }
 
-torus_code_t torus_outline_from(const torus_dist_spec_t *spec, torus_dist_outline_t *outline)
+torus_code_t torus_descriptor_from(const torus_dist_spec_t *spec,
+                                   torus_dist_descriptor_t *descriptor)
 {
     torus_code_t code = check_whole(spec);
 
-    memset(outline, 0, sizeof(*outline));
-    outline->ndims = spec->ndims;
-    outline->element_size = spec->element_size;
-    outline->alignment = TORUS_MAX(spec->alignment, 1);
-    outline->equal_strides = spec->equal_strides;
-    outline->rank_count = spec->rank_count;
+    memset(descriptor, 0, sizeof(*descriptor));
+    descriptor->ndims = spec->ndims;
+    descriptor->element_size = spec->element_size;
+    descriptor->alignment = TORUS_MAX(spec->alignment, 1);
+    descriptor->equal_strides = spec->equal_strides;
+    descriptor->rank_count = spec->rank_count;
     for (int i = 0; TORUS_SUCCESS == code && i < spec->ndims; ++i) {
         code = check_dim(i, &spec->dims[i]);
-        outline->dims[i] = plain_dim(spec->dims[i]);
+        descriptor->dims[i] = normalise_dim(spec->dims[i]);
     }
-    code = TORUS_SUCCESS == code ? take_order(spec, outline->order) : code;
-    return TORUS_SUCCESS == code ? shape_grid(outline) : code;
+    code = TORUS_SUCCESS == code ? take_order(spec, descriptor->order) : code;
+    return TORUS_SUCCESS == code ? shape_grid(descriptor) : code;
 }
 
 static bool overlaps_match(torus_overlap_t a, torus_overlap_t b)
@@ -206,8 +209,8 @@ static const char *dim_difference(const torus_dim_t *a, const torus_dim_t *b)
                : NULL;
 }
 
-const char *torus_outline_difference(const torus_dist_outline_t *a, const torus_dist_outline_t *b,
-                                     int *dim)
+const char *torus_descriptor_difference(const torus_dist_descriptor_t *a,
+                                        const torus_dist_descriptor_t *b, int *dim)
 {
     for (*dim = 0; a->ndims == b->ndims && *dim < a->ndims; ++*dim) {
         const char *difference = dim_difference(&a->dims[*dim], &b->dims[*dim]);
@@ -216,7 +219,7 @@ const char *torus_outline_difference(const torus_dist_outline_t *a, const torus_
             return difference;
         }
     }
-    /* After the rest, from which the library may have chosen these. */
+    /* These come last, since the library may have derived them from a field that differs. */
     for (*dim = 0; a->ndims == b->ndims && a->rank_count == b->rank_count && *dim < a->ndims;
          ++*dim) {
         if (a->dims[*dim].processes != b->dims[*dim].processes) {
