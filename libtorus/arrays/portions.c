@@ -11,34 +11,21 @@
 #include "base/arithmetic.h"
 #include "errors.h"
 
-/* The strip after this one, which is empty past the last. Padding has no peer, and so no strip. */
-static torus_strip_t strip_from(const torus_spans_t *spans, const torus_span_t *first)
-{
-    const torus_span_t *last = spans->items + spans->count;
-
-    while (first < last && TORUS_PADDING == first->peer) {
-        ++first;
-    }
-    const torus_span_t *end = first;
-    while (end < last && end->peer == first->peer) {
-        ++end;
-    }
-    return (torus_strip_t){first, end};
-}
-
-/* Lists a dimension's strips, if `strips` is not NULL, and returns their number. */
+/* Lists a dimension's strips, if `strips` is not NULL, and counts them. Padding has no strip. */
 static int list_strips(const torus_spans_t *spans, torus_strip_t *strips)
 {
     int count = 0;
 
-    if (0 == spans->count) {
-        return 0;
-    }
-    for (torus_strip_t strip = strip_from(spans, spans->items); strip.first != strip.end;
-         strip = strip_from(spans, strip.end), ++count) {
-        if (NULL != strips) {
-            strips[count] = strip;
+    for (size_t first = 0, end = 0; first < spans->count; first = end) {
+        const int peer = spans->items[first].peer;
+
+        while (end < spans->count && peer == spans->items[end].peer) {
+            ++end;
         }
+        if (NULL != strips && TORUS_PADDING != peer) {
+            strips[count] = (torus_strip_t){spans->items + first, spans->items + end};
+        }
+        count += TORUS_PADDING != peer;
     }
     return count;
 }
@@ -112,7 +99,7 @@ static bool find_side(torus_portions_t *portions, const torus_dist_t *const dist
 {
     torus_part_t *part = &portions->parts[side];
 
-    memcpy(portions->order[side], dists[side]->outline.order, sizeof(portions->order[side]));
+    memcpy(portions->order[side], dists[side]->descriptor.order, sizeof(portions->order[side]));
     torus_dist_part(dists[side], rank, part);
     for (int dim = 0; dim < portions->ndims; ++dim) {
         if (0 == part->extent[dim]) {
@@ -120,8 +107,8 @@ static bool find_side(torus_portions_t *portions, const torus_dist_t *const dist
         }
     }
     for (int dim = 0; dim < portions->ndims; ++dim) {
-        if (!torus_spans_find(&dists[TORUS_SOURCE]->outline.dims[dim],
-                              &dists[TORUS_TARGET]->outline.dims[dim], side, part->coords[dim],
+        if (!torus_spans_find(&dists[TORUS_SOURCE]->descriptor.dims[dim],
+                              &dists[TORUS_TARGET]->descriptor.dims[dim], side, part->coords[dim],
                               &portions->spans[side][dim])) {
             return false;
         }
@@ -134,9 +121,9 @@ torus_code_t torus_portions_find(const torus_dist_t *source, const torus_dist_t 
 {
     const torus_dist_t *const dists[] = {[TORUS_SOURCE] = source, [TORUS_TARGET] = target};
 
-    *portions = (torus_portions_t){.ndims = source->outline.ndims,
-                                   .element_size = source->outline.element_size,
-                                   .pad = malloc(source->outline.element_size)};
+    *portions = (torus_portions_t){.ndims = source->descriptor.ndims,
+                                   .element_size = source->descriptor.element_size,
+                                   .pad = malloc(source->descriptor.element_size)};
     if (NULL == portions->pad || !find_side(portions, dists, TORUS_SOURCE, rank)
         || !find_side(portions, dists, TORUS_TARGET, rank)) {
         return TORUS_NO_MEMORY();
@@ -156,7 +143,7 @@ void torus_portions_free(torus_portions_t *portions)
     free(portions->pad);
 }
 
-/* Whether a strip is one range of a side's indices, however many it is of the other's. */
+/* Whether a strip is contiguous on this side. It need not be on the other. */
 static bool is_one_range(torus_strip_t strip, torus_side_t side)
 {
     for (const torus_span_t *span = strip.first; span < strip.end; ++span) {

@@ -11,31 +11,30 @@
 
 #include "errors.h"
 
-/* Between the field and the loads of the flows that start here, or that end here. */
+/* Copies the flows that start here from the field, or those that end here to it. */
 static void copy_cells(const torus_halo_t *halo, torus_side_t side)
 {
     const size_t size = halo->element_size;
 
     for (size_t i = 0; NULL != halo->field && i < halo->flow_count; ++i) {
-        const bool is_here =
-            halo->rank == halo->flows[i].stops[TORUS_SOURCE == side ? 0 : TORUS_DIRECT];
+        const int64_t *places = halo->payloads[i].places;
+        char *packed = halo->payloads[i].in_message[side];
 
-        for (size_t k = 0; is_here && k < halo->flows[i].count; ++k) {
-            char *ends[] = {halo->field + (size_t) halo->loads[i].places[k] * size,
-                            halo->loads[i].bytes + k * size};
+        for (size_t k = 0; NULL != places && NULL != packed && k < halo->flows[i].count; ++k) {
+            char *ends[] = {halo->field + (size_t) places[k] * size, packed + k * size};
             memcpy(ends[TORUS_SOURCE == side], ends[TORUS_TARGET == side], size);
         }
     }
 }
 
-/* Between the loads and a hop's parcels. */
-static void copy_loads(const torus_halo_t *halo, torus_hop_t hop, torus_side_t side)
+/* Copies the flows that have come by this hop, and go further, to their next messages. */
+static void forward(const torus_halo_t *halo, torus_hop_t hop)
 {
     for (size_t i = 0; i < halo->flow_count; ++i) {
-        char *ends[] = {halo->loads[i].bytes, halo->loads[i].in_parcel[hop][side]};
+        const torus_halo_payload_t *payload = &halo->payloads[i];
 
-        if (NULL != ends[1]) {
-            memcpy(ends[TORUS_SOURCE == side], ends[TORUS_TARGET == side],
+        if (NULL == payload->places && hop == payload->arrives_by) {
+            memcpy(payload->in_message[TORUS_SOURCE], payload->in_message[TORUS_TARGET],
                    halo->flows[i].count * halo->element_size);
         }
     }
@@ -43,31 +42,28 @@ static void copy_loads(const torus_halo_t *halo, torus_hop_t hop, torus_side_t s
 
 static void start_hop(torus_halo_t *halo, torus_hop_t hop)
 {
-    copy_loads(halo, hop, TORUS_SOURCE);
-    halo->hops[hop].is_running = true;
-    torus_delivery_start(halo->hops[hop].delivery, NULL, NULL);
+    halo->is_pending[hop] = true;
+    torus_mpi_exchange_start(&halo->hops[hop]);
 }
 
-static bool step(torus_mover_t *mover)
+static bool step(torus_progress_item_t *item)
 {
-    torus_halo_t *halo = (torus_halo_t *) mover;
+    torus_halo_t *halo = (torus_halo_t *) item;
     bool has_moved = false;
 
-    mover->is_active = false;
+    item->is_active = false;
     for (torus_hop_t hop = 0; hop < TORUS_HOP_COUNT; ++hop) {
-        torus_hop_state_t *state = &halo->hops[hop];
-
-        has_moved |= state->is_running && torus_delivery_advance(state->delivery);
-        if (state->is_running && torus_delivery_is_done(state->delivery)) {
-            state->is_running = false;
-            copy_loads(halo, hop, TORUS_TARGET);
-            if (hop < TORUS_HANDING_OUT) {
+        has_moved |= torus_mpi_exchange_advance(&halo->hops[hop]);
+        if (halo->is_pending[hop] && !halo->hops[hop].is_running) {
+            halo->is_pending[hop] = false;
+            if (hop < TORUS_HOP_SCATTER) {
+                forward(halo, hop);
                 start_hop(halo, hop + 1);
             }
         }
-        mover->is_active |= state->is_running;
+        item->is_active |= halo->is_pending[hop];
     }
-    if (!mover->is_active) {
+    if (!item->is_active) {
         copy_cells(halo, TORUS_TARGET);
     }
     return has_moved;
@@ -88,10 +84,10 @@ torus_code_t torus_halo_start(torus_halo_t *halo, void *field)
     torus_lock();
     halo->field = field;
     copy_cells(halo, TORUS_SOURCE);
-    start_hop(halo, TORUS_GATHERING);
-    start_hop(halo, TORUS_DIRECT);
-    halo->mover.step = step;
-    torus_mover_activate(&halo->mover);
+    start_hop(halo, TORUS_HOP_GATHER);
+    start_hop(halo, TORUS_HOP_DIRECT);
+    halo->progress.step = step;
+    torus_progress_item_activate(&halo->progress);
     torus_unlock();
     /* So that what needs no gathering crosses the slow link at once. */
     torus_progress();
@@ -105,10 +101,10 @@ torus_code_t torus_halo_wait(torus_halo_t *halo)
     if (NULL == halo) {
         return TORUS_NULL_ARGUMENT();
     }
-    torus_mover_finish(&halo->mover);
+    torus_progress_item_finish(&halo->progress);
     halo->is_open = false;
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
-        code = torus_check_mpi(torus_delivery_error(halo->hops[hop].delivery));
+        code = torus_check_mpi(halo->hops[hop].host.error);
     }
     return code;
 }

@@ -33,18 +33,18 @@ static torus_code_t check_own(const torus_context_t *context, const torus_stenci
     return torus_partition_check(stencil->partition, &context->layout, stencil->mask);
 }
 
-static torus_code_t compare_with_first(MPI_Comm comm, const torus_stencil_t *stencil)
+static torus_code_t compare_with_rank0(MPI_Comm comm, const torus_stencil_t *stencil)
 {
     static const char *const names[] = {"mask", "partition", "stencil", "element size",
                                         "sends_fixed"};
     const torus_partition_t *partition = stencil->partition;
     const uint64_t own[] = {stencil->mask->digest,
-                            torus_hash_bytes(TORUS_HASH_START, partition->plots,
-                                             (size_t) partition->size * sizeof(torus_plot_t)),
+                            torus_hash_bytes(TORUS_HASH_START, partition->subdomains,
+                                             (size_t) partition->size * sizeof(torus_subdomain_t)),
                             (uint64_t) stencil->options.points, stencil->options.element_size,
                             stencil->options.sends_fixed};
     uint64_t first[sizeof(own) / sizeof(*own)];
-    const torus_code_t code = torus_take_first(comm, own, first, sizeof(own));
+    const torus_code_t code = torus_copy_from_rank0(comm, own, first, sizeof(own));
 
     for (size_t i = 0; TORUS_SUCCESS == code && i < sizeof(own) / sizeof(*own); ++i) {
         if (own[i] != first[i]) {
@@ -54,7 +54,7 @@ static torus_code_t compare_with_first(MPI_Comm comm, const torus_stencil_t *ste
     return code;
 }
 
-/* The rank at the other end, if this one is at this end; or TORUS_NONE. */
+/* If this rank is on that side of the hop, the rank on the other side. Otherwise TORUS_NONE. */
 static int peer_of(const torus_halo_t *halo, size_t flow, torus_hop_t hop, torus_side_t side)
 {
     return halo->rank == torus_hop_end(&halo->flows[flow], hop, side) ? torus_hop_end(
@@ -62,18 +62,18 @@ static int peer_of(const torus_halo_t *halo, size_t flow, torus_hop_t hop, torus
                                                                       : TORUS_NONE;
 }
 
-/* All flows to or from one peer go in one parcel. `bytes` is zeroed room, by rank. */
-static bool make_parcels(torus_halo_t *halo, torus_hop_t hop, torus_side_t side, size_t *bytes)
+/* All flows to or from one peer go in one message. `bytes` has a zero for each rank. */
+static bool make_messages(torus_halo_t *halo, torus_hop_t hop, torus_side_t side, size_t *bytes)
 {
-    torus_parcels_t *parcels = &halo->hops[hop].parcels;
+    torus_mpi_exchange_t *exchange = &halo->hops[hop];
 
-    parcels->of[side] = calloc(halo->flow_count + 1, sizeof(torus_parcel_t));
+    exchange->messages[side] = calloc(halo->flow_count + 1, sizeof(torus_peer_message_t));
     for (size_t i = 0; i < halo->flow_count; ++i) {
         if (TORUS_NONE != peer_of(halo, i, hop, side)) {
             bytes[peer_of(halo, i, hop, side)] += halo->flows[i].count * halo->element_size;
         }
     }
-    for (int peer = 0; NULL != parcels->of[side] && peer < halo->partition->size; ++peer) {
+    for (int peer = 0; NULL != exchange->messages[side] && peer < halo->partition->size; ++peer) {
         if (0 == bytes[peer]) {
             continue;
         }
@@ -81,33 +81,32 @@ static bool make_parcels(torus_halo_t *halo, torus_hop_t hop, torus_side_t side,
         if (NULL == next) {
             return false;
         }
-        parcels->of[side][parcels->count[side]++] = (torus_parcel_t){peer, bytes[peer], next, 0};
+        exchange->messages[side][exchange->counts[side]++] =
+            (torus_peer_message_t){peer, bytes[peer], next, 0};
         bytes[peer] = 0;
         for (size_t i = 0; i < halo->flow_count; ++i) {
             if (peer == peer_of(halo, i, hop, side)) {
-                halo->loads[i].in_parcel[hop][side] = next;
+                halo->payloads[i].in_message[side] = next;
+                halo->payloads[i].arrives_by =
+                    TORUS_TARGET == side ? hop : halo->payloads[i].arrives_by;
                 next += halo->flows[i].count * halo->element_size;
             }
         }
     }
-    return NULL != parcels->of[side];
+    return NULL != exchange->messages[side];
 }
 
-static bool make_load(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
+static bool list_places(torus_halo_t *halo, const torus_stencil_t *stencil, size_t index)
 {
-    const torus_ghost_flow_t *flow = &halo->flows[index];
-    torus_load_t *load = &halo->loads[index];
+    const int from = halo->flows[index].route[0];
+    const int to = halo->flows[index].route[TORUS_HOP_DIRECT];
 
-    load->bytes = calloc(flow->count, halo->element_size);
-    if (halo->rank == flow->stops[0] || halo->rank == flow->stops[TORUS_DIRECT]) {
-        load->places = calloc(flow->count, sizeof(*load->places));
-        if (NULL == load->places) {
-            return false;
-        }
-        torus_flow_cells(stencil, flow->stops[0], flow->stops[TORUS_DIRECT], halo->rank,
-                         load->places);
+    if (halo->rank != from && halo->rank != to) {
+        return true;
     }
-    return NULL != load->bytes;
+    int64_t *places = halo->payloads[index].places =
+        calloc(halo->flows[index].count, sizeof(*places));
+    return NULL != places && 0 != torus_flow_cells(stencil, from, to, halo->rank, places);
 }
 
 static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil)
@@ -117,37 +116,37 @@ static torus_code_t make_room(torus_halo_t *halo, const torus_stencil_t *stencil
     size_t *bytes = calloc((size_t) size, sizeof(*bytes));
 
     halo->partition = malloc(partition_bytes);
-    halo->loads = calloc(halo->flow_count + 1, sizeof(*halo->loads));
-    bool has_memory = NULL != bytes && NULL != halo->partition && NULL != halo->loads;
+    halo->payloads = calloc(halo->flow_count + 1, sizeof(*halo->payloads));
+    bool has_memory = NULL != bytes && NULL != halo->partition && NULL != halo->payloads;
 
     if (has_memory) {
         memcpy(halo->partition, stencil->partition, partition_bytes);
     }
     for (size_t i = 0; has_memory && i < halo->flow_count; ++i) {
-        has_memory = make_load(halo, stencil, i);
+        has_memory = list_places(halo, stencil, i);
     }
     for (torus_hop_t hop = 0; has_memory && hop < TORUS_HOP_COUNT; ++hop) {
-        has_memory = make_parcels(halo, hop, TORUS_SOURCE, bytes)
-                     && make_parcels(halo, hop, TORUS_TARGET, bytes);
+        has_memory = make_messages(halo, hop, TORUS_SOURCE, bytes)
+                     && make_messages(halo, hop, TORUS_TARGET, bytes);
     }
     free(bytes);
     return has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY();
 }
 
-static torus_code_t form_teams(MPI_Comm comm, torus_halo_t *halo)
+static torus_code_t split_idle_ranks(MPI_Comm comm, torus_halo_t *halo)
 {
     halo->first_idle = TORUS_NONE;
     for (int rank = halo->partition->size; rank-- > 0;) {
         *(torus_halo_is_idle(halo, rank) ? &halo->first_idle : &halo->first_busy) = rank;
     }
     return torus_check_mpi(
-        MPI_Comm_split(comm, torus_halo_is_idle(halo, halo->rank), halo->rank, &halo->team));
+        MPI_Comm_split(comm, torus_halo_is_idle(halo, halo->rank), halo->rank, &halo->subgroup));
 }
 
 static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stencil,
                          torus_halo_t *halo)
 {
-    torus_code_t code = torus_agree(context->comm, compare_with_first(context->comm, stencil));
+    torus_code_t code = torus_agree(context->comm, compare_with_rank0(context->comm, stencil));
 
     halo->rank = context->rank;
     halo->element_size = stencil->options.element_size;
@@ -158,11 +157,10 @@ static torus_code_t plan(torus_context_t *context, const torus_stencil_t *stenci
         code = torus_agree(context->comm, make_room(halo, stencil));
     }
     if (TORUS_SUCCESS == code) {
-        code = torus_agree(context->comm, form_teams(context->comm, halo));
+        code = torus_agree(context->comm, split_idle_ranks(context->comm, halo));
     }
     for (int hop = 0; TORUS_SUCCESS == code && hop < TORUS_HOP_COUNT; ++hop) {
-        code =
-            torus_delivery_create(context, &halo->hops[hop].parcels, 0, &halo->hops[hop].delivery);
+        code = torus_mpi_exchange_connect(&halo->hops[hop], context, 0);
     }
     return code;
 }
@@ -183,7 +181,7 @@ torus_code_t torus_halo_connect(torus_context_t *context, const torus_partition_
     torus_halo_t *made = calloc(1, sizeof(*made));
 
     if (NULL != made) {
-        made->team = MPI_COMM_NULL;
+        made->subgroup = MPI_COMM_NULL;
     }
     stencil.options.points = 0 == stencil.options.points ? 5 : stencil.options.points;
     stencil.options.element_size =
@@ -206,24 +204,20 @@ void torus_halo_free(torus_halo_t *halo)
     if (NULL == halo) {
         return;
     }
-    torus_mover_finish(&halo->mover);
-    for (torus_hop_state_t *hop = halo->hops; hop < halo->hops + TORUS_HOP_COUNT; ++hop) {
-        torus_delivery_free(hop->delivery);
+    torus_progress_item_finish(&halo->progress);
+    for (torus_mpi_exchange_t *hop = halo->hops; hop < halo->hops + TORUS_HOP_COUNT; ++hop) {
         for (int side = TORUS_SOURCE; side <= TORUS_TARGET; ++side) {
-            for (int i = 0; i < hop->parcels.count[side]; ++i) {
-                free(hop->parcels.of[side][i].buffer);
+            for (int i = 0; i < hop->counts[side]; ++i) {
+                free(hop->messages[side][i].buffer);
             }
-            free(hop->parcels.of[side]);
         }
+        torus_mpi_exchange_clear(hop);
     }
-    for (size_t i = 0; NULL != halo->loads && i < halo->flow_count; ++i) {
-        free(halo->loads[i].bytes);
-        free(halo->loads[i].places);
+    for (size_t i = 0; NULL != halo->payloads && i < halo->flow_count; ++i) {
+        free(halo->payloads[i].places);
     }
-    if (MPI_COMM_NULL != halo->team && !torus_mpi_has_ended()) {
-        MPI_Comm_free(&halo->team);
-    }
-    free(halo->loads);
+    torus_free_comm(&halo->subgroup);
+    free(halo->payloads);
     free(halo->flows);
     free(halo->partition);
     free(halo);

@@ -15,7 +15,7 @@
 #include "network/agreement.h"
 #include "network/context.h"
 
-/* For each of the two stages. It is a count, not a time, so that the answer can be repeated. */
+/* For each of the two stages. Effort is counted, not timed, so that the answer can be repeated. */
 #define EFFORT 8000000
 
 static torus_partition_t *make_empty(const torus_costs_t *costs)
@@ -33,7 +33,7 @@ static torus_partition_t *make_empty(const torus_costs_t *costs)
                                          0,
                                          size};
         for (int rank = 0; rank < size; ++rank) {
-            partition->plots[rank].site = layout->site_of[rank];
+            partition->subdomains[rank].site = layout->site_of[rank];
         }
     }
     return partition;
@@ -76,53 +76,54 @@ int torus_first_workers(const torus_costs_t *costs, torus_worker_t *workers)
                                          : list_ranks(costs, 0, workers);
 }
 
-static bool cut_site(const torus_costs_t *costs, const torus_worker_t *site, torus_worker_t *ranks,
-                     torus_partition_t *partition)
+/* Shares each site's region among its ranks. Returns NULL if memory ran out. */
+static torus_partition_t *cut_sites(const torus_costs_t *costs, const torus_worker_t *sites,
+                                    int site_count)
 {
-    const int count = 0 == site->region.rect.width ? 0 : list_ranks(costs, site->id, ranks);
+    torus_worker_t *ranks = calloc((size_t) costs->layout->placement->size, sizeof(*ranks));
+    torus_partition_t *partition = NULL == ranks ? NULL : make_empty(costs);
 
-    if (0 != count
-        && !torus_cuts_search(costs, site->region, ranks, count,
-                              (int64_t) EFFORT * count / partition->size)) {
-        return false;
-    }
-    for (int i = 0; i < count; ++i) {
-        const double time = torus_worker_time(costs, ranks[i].region, ranks[i].speed);
+    for (const torus_worker_t *site = sites; NULL != partition && site < sites + site_count;
+         ++site) {
+        const int count = 0 == site->region.rect.width ? 0 : list_ranks(costs, site->id, ranks);
 
-        partition->plots[ranks[i].id].rect = ranks[i].region.rect;
-        partition->estimate = TORUS_MAX(partition->estimate, time);
+        if (0 != count
+            && !torus_cuts_search(costs, site->region, ranks, count,
+                                  (int64_t) EFFORT * count / partition->size)) {
+            free(partition);
+            partition = NULL;
+        }
+        for (int i = 0; NULL != partition && i < count; ++i) {
+            const double time = torus_worker_time(costs, ranks[i].region, ranks[i].speed);
+
+            partition->subdomains[ranks[i].id].rect = ranks[i].region.rect;
+            partition->estimate = TORUS_MAX(partition->estimate, time);
+        }
     }
-    return true;
+    free(ranks);
+    return partition;
 }
 
 torus_partition_t *torus_partition_by_search(const torus_costs_t *costs)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
-    const int site_count = costs->layout->site_count;
-    torus_partition_t *partition = make_empty(costs);
-    torus_worker_t *sites =
-        calloc((size_t) site_count + (size_t) costs->layout->placement->size, sizeof(*sites));
-    bool is_done = NULL != partition && NULL != sites
-                   && torus_cuts_search(costs, (torus_region_t){.rect = whole}, sites,
-                                        list_sites(costs, sites), EFFORT);
+    const torus_region_t whole = {.rect = torus_whole_grid(costs)};
+    const int count = costs->layout->site_count;
+    torus_worker_t *sites = calloc((size_t) count, sizeof(*sites));
+    torus_partition_t *partition =
+        NULL != sites && torus_cuts_search(costs, whole, sites, list_sites(costs, sites), EFFORT)
+            ? cut_sites(costs, sites, count)
+            : NULL;
 
-    for (int i = 0; is_done && i < site_count; ++i) {
-        is_done = cut_site(costs, &sites[i], sites + site_count, partition);
-    }
     free(sites);
-    if (!is_done) {
-        free(partition);
-        return NULL;
-    }
     return partition;
 }
 
 /* Whole lines cross all cuts at once, so those that share a link add up. */
 static double cross(const torus_costs_t *costs, int from, int to, int64_t cells, int64_t *loads)
 {
-    const torus_passage_t passage = torus_passage(costs, from, to, 1);
+    const torus_path_cost_t path = torus_path_cost(costs, from, to, 1);
     int32_t links[TORUS_MAX_ROUTE];
-    double seconds = (double) cells * passage.a_cell;
+    double seconds = (double) cells * path.seconds_per_cell;
 
     for (int32_t hops = torus_route(costs->layout->placement, from, to, links); hops-- > 0;) {
         /* Lines go both ways, so a cable counts and not its direction. */
@@ -132,12 +133,12 @@ static double cross(const torus_costs_t *costs, int from, int to, int64_t cells,
 
         seconds = TORUS_MAX(seconds, busy);
     }
-    return passage.latency + seconds;
+    return path.latency + seconds;
 }
 
 torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
+    const torus_rect_t whole = torus_whole_grid(costs);
     const torus_cut_t cut = whole.width > whole.height ? TORUS_VERTICAL : TORUS_HORIZONTAL;
     const int64_t span = torus_rect_span(whole, cut);
     const int64_t strips = TORUS_MIN(costs->layout->placement->size, span);
@@ -154,7 +155,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
             0 == rank ? 0
                       : cross(costs, rank - 1, rank, TORUS_MIN(whole.width, whole.height), loads);
 
-        partition->plots[rank].rect = rect;
+        partition->subdomains[rank].rect = rect;
         work = TORUS_MAX(work, own);
         exchange = TORUS_MAX(exchange, line);
         partition->estimate = torus_step_time(costs, work, exchange);
@@ -163,7 +164,7 @@ torus_partition_t *torus_partition_by_strips(const torus_costs_t *costs)
     return partition;
 }
 
-/* Frees the other, and both if either is NULL. */
+/* Returns the quicker and frees the other. If either is NULL, it frees both and returns NULL. */
 static torus_partition_t *quicker(torus_partition_t *a, torus_partition_t *b)
 {
     if (NULL == a || NULL == b) {
@@ -178,35 +179,21 @@ static torus_partition_t *quicker(torus_partition_t *a, torus_partition_t *b)
     return kept;
 }
 
-static torus_partition_t *by_one_site(const torus_costs_t *costs, torus_worker_t site,
-                                      torus_worker_t *ranks)
-{
-    torus_partition_t *partition = make_empty(costs);
-
-    site.region.rect = (torus_rect_t){0, 0, costs->mask->width, costs->mask->height};
-    if (NULL != partition && !cut_site(costs, &site, ranks, partition)) {
-        free(partition);
-        return NULL;
-    }
-    return partition;
-}
-
 /*
- * The first stage takes each site's ranks to share its work for nothing, so one site alone may beat
- * its answer. And the cells of nested cuts are charged one after another, so strips may.
+ * The search can miss two answers. Its first stage ignores the cost of cuts within a site, so one
+ * site alone may be quicker. And it adds up the cells of nested cuts, so strips may be quicker.
  */
 torus_partition_t *torus_partition_best(const torus_costs_t *costs)
 {
-    const torus_rect_t whole = {0, 0, costs->mask->width, costs->mask->height};
-    torus_worker_t *sites =
-        calloc((size_t) costs->layout->site_count + (size_t) costs->layout->placement->size,
-               sizeof(*sites));
+    const torus_rect_t whole = torus_whole_grid(costs);
+    torus_worker_t *sites = calloc((size_t) costs->layout->site_count, sizeof(*sites));
     torus_partition_t *best = NULL == sites ? NULL : torus_partition_by_search(costs);
     const int count = NULL == sites ? 0 : list_sites(costs, sites);
 
     for (int i = 0; NULL != best && count > 1 && i < count; ++i) {
         if ((double) torus_free_cells(costs, whole) / sites[i].speed < best->estimate) {
-            best = quicker(best, by_one_site(costs, sites[i], sites + count));
+            sites[i].region.rect = whole;
+            best = quicker(best, cut_sites(costs, &sites[i], 1));
         }
     }
     free(sites);
@@ -297,11 +284,11 @@ torus_code_t torus_partition_check(const torus_partition_t *partition, const tor
         return TORUS_RAISE(TORUS_E_MISMATCH, "the partition was made for another topology");
     }
     for (int rank = 0; rank < partition->size; ++rank) {
-        if (partition->plots[rank].site != layout->site_of[rank]) {
+        if (partition->subdomains[rank].site != layout->site_of[rank]) {
             return TORUS_RAISE(
                 TORUS_E_MISMATCH,
                 "the partition has rank %d in site %" PRId64 ", but its host, %s, is in site %d",
-                rank, partition->plots[rank].site,
+                rank, partition->subdomains[rank].site,
                 torus_host(layout->placement, torus_host_of(layout->placement, rank))->name,
                 layout->site_of[rank]);
         }
@@ -318,7 +305,7 @@ torus_code_t torus_partition_rect(const torus_partition_t *partition, int rank, 
         return TORUS_RAISE(TORUS_E_ARGUMENT, "the partition is for %d ranks, so it lacks rank %d",
                            partition->size, rank);
     }
-    *rect = partition->plots[rank].rect;
+    *rect = partition->subdomains[rank].rect;
     return TORUS_SUCCESS;
 }
 

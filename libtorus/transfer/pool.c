@@ -54,7 +54,7 @@ static bool may_start(const torus_pool_t *pool)
 
     return pool->started == pool->finished && pool->started < pool->last
            && (NULL != source->memory || NULL != target->memory)
-           && MPI_SUCCESS == torus_delivery_error(pool->reorg->delivery)
+           && MPI_SUCCESS == pool->reorg->exchange.host.error
            && (pool->is_draining || (is_filled && has_room));
 }
 
@@ -86,7 +86,7 @@ static void destroy(torus_pool_t *pool)
 static bool make_ring(torus_pool_t *pool, torus_side_t side, const torus_dist_t *dist)
 {
     const torus_part_t *part = &pool->reorg->portions.parts[side];
-    const size_t alignment = TORUS_MAX(dist->outline.alignment, MIN_ALIGNMENT);
+    const size_t alignment = TORUS_MAX(dist->descriptor.alignment, MIN_ALIGNMENT);
     ring_t *ring = &pool->rings[side];
     size_t bytes = 0;
 
@@ -103,25 +103,15 @@ static bool make_ring(torus_pool_t *pool, torus_side_t side, const torus_dist_t 
     return NULL != ring->memory;
 }
 
-static torus_code_t check_request(torus_pool_t *const *pool, const torus_pool_t *made, int buffers)
-{
-    if (NULL == pool) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "torus_pool_connect: an argument is NULL");
-    }
-    if (buffers < 1 || buffers > MAX_BUFFERS) {
-        return TORUS_RAISE(TORUS_RANGE_CODE(buffers, MAX_BUFFERS),
-                           "buffers is %d, but must be from 1 to %d", buffers, MAX_BUFFERS);
-    }
-    return NULL == made ? TORUS_NO_MEMORY() : TORUS_SUCCESS;
-}
-
 torus_code_t torus_pool_connect(torus_context_t *context, const torus_dist_t *source,
                                 const torus_dist_t *target, int buffers,
                                 const torus_reorg_options_t *options, torus_pool_t **pool)
 {
     torus_pool_t *made = calloc(1, sizeof(*made));
     torus_reorg_t *reorg = NULL;
-    const torus_code_t own = check_request(pool, made, buffers);
+    const torus_code_t own = NULL == pool   ? TORUS_NULL_ARGUMENT()
+                             : NULL == made ? TORUS_NO_MEMORY()
+                                            : torus_check_range("buffers", buffers, 1, MAX_BUFFERS);
     torus_code_t code = torus_reorg_plan(context, own, true, source, target, options, &reorg);
 
     if (NULL != pool) {
@@ -134,7 +124,7 @@ torus_code_t torus_pool_connect(torus_context_t *context, const torus_dist_t *so
     *made = (torus_pool_t){.reorg = reorg, .count = buffers, .last = INT64_MAX};
     const bool has_memory =
         make_ring(made, TORUS_SOURCE, source) && make_ring(made, TORUS_TARGET, target);
-    code = torus_agree(context->comm, has_memory ? TORUS_SUCCESS : TORUS_NO_MEMORY());
+    code = torus_agree_on_memory(context->comm, has_memory);
     if (TORUS_SUCCESS != code) {
         destroy(made);
         return code;
@@ -224,23 +214,23 @@ torus_code_t torus_pool_release(torus_pool_t *pool, torus_side_t side, void *buf
     return code;
 }
 
-/* What the ranks take the largest of. */
+/* The values that drain() reduces with MPI_MAX. */
 enum {
     MAX_STARTED,
     MAX_SENT,
-    FEWEST_SENT_NEGATED,
+    MIN_SENT_NEGATED,
     TALLY_COUNT
 };
 
 /*
  * A receiver starts a frame before it knows that one will come, and may leave others unread. So
- * all ranks move every frame that any has started, and drop it. Until all have come, they go on
- * taking frames, since a source may be waiting for that.
+ * all ranks run every frame that any has started, and drop it. Until all ranks have called this,
+ * they go on receiving frames, since a source may be blocked on that.
  */
 static torus_code_t drain(torus_pool_t *pool)
 {
     const ring_t *source = &pool->rings[TORUS_SOURCE];
-    MPI_Comm comm = torus_delivery_comm(pool->reorg->delivery);
+    MPI_Comm comm = pool->reorg->exchange.host.comm;
     int64_t tally[TALLY_COUNT] = {0};
 
     torus_lock();
@@ -253,10 +243,10 @@ static torus_code_t drain(torus_pool_t *pool)
     torus_lock();
     pool->last = pool->started;
     /* A rank that waits for no other can run any number of frames ahead. */
-    tally[MAX_STARTED] = 0 == pool->reorg->parcels.count[TORUS_TARGET] ? 0 : pool->started;
+    tally[MAX_STARTED] = 0 == pool->reorg->exchange.counts[TORUS_TARGET] ? 0 : pool->started;
     torus_unlock();
     tally[MAX_SENT] = source->released;
-    tally[FEWEST_SENT_NEGATED] = NULL == source->memory ? INT64_MIN : -source->released;
+    tally[MIN_SENT_NEGATED] = NULL == source->memory ? INT64_MIN : -source->released;
     if (TORUS_SUCCESS == code) {
         code = torus_check_mpi(
             MPI_Allreduce(MPI_IN_PLACE, tally, TALLY_COUNT, MPI_INT64_T, MPI_MAX, comm));
@@ -265,12 +255,12 @@ static torus_code_t drain(torus_pool_t *pool)
     pool->last = TORUS_MAX(tally[MAX_STARTED], tally[MAX_SENT]);
     start_if_ready(pool);
     torus_unlock();
-    torus_mover_finish(&pool->reorg->mover);
+    torus_progress_item_finish(&pool->reorg->progress);
 
-    if (TORUS_SUCCESS == code && tally[MAX_SENT] != -tally[FEWEST_SENT_NEGATED]) {
+    if (TORUS_SUCCESS == code && tally[MAX_SENT] != -tally[MIN_SENT_NEGATED]) {
         return TORUS_RAISE(TORUS_E_MISMATCH,
                            "one source released %" PRId64 " frames, and another %" PRId64,
-                           tally[MAX_SENT], -tally[FEWEST_SENT_NEGATED]);
+                           tally[MAX_SENT], -tally[MIN_SENT_NEGATED]);
     }
     return TORUS_SUCCESS == code ? torus_agree(comm, torus_reorg_status(pool->reorg)) : code;
 }

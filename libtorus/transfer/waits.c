@@ -13,28 +13,29 @@
 #include "base/arithmetic.h"
 #include "errors.h"
 
-/* What a run had come to at one moment, since another thread may be moving it. */
+/* A copy of a run's state, taken under the lock, since another thread may be advancing it. */
 typedef struct {
     torus_code_t code;
     bool is_active;
     int arrived;
     bool has_wanted;
-} sight_t;
+} run_snapshot_t;
 
 /* Makes progress once, and calls back for what has arrived. `wanted` may be NULL. */
-static sight_t look(torus_reorg_t *reorg, const torus_leg_t *wanted)
+static run_snapshot_t poll_run(torus_reorg_t *reorg, const torus_portion_state_t *wanted)
 {
     torus_progress();
     torus_lock();
-    const sight_t sight = {reorg->mover.is_active ? TORUS_SUCCESS : torus_reorg_status(reorg),
-                           reorg->mover.is_active, reorg->arrived,
-                           NULL != wanted && wanted->slabs_done == wanted->portion->slabs};
+    const run_snapshot_t snapshot = {
+        reorg->progress.is_active ? TORUS_SUCCESS : torus_reorg_status(reorg),
+        reorg->progress.is_active, reorg->arrived,
+        NULL != wanted && wanted->slabs_done == wanted->portion->slabs};
     torus_unlock();
 
-    while (NULL != reorg->callback && reorg->called < sight.arrived) {
+    while (NULL != reorg->callback && reorg->called < snapshot.arrived) {
         reorg->callback(reorg->argument, reorg->arrivals[reorg->called++]);
     }
-    return sight;
+    return snapshot;
 }
 
 torus_code_t torus_reorg_check_closed(const torus_reorg_t *reorg)
@@ -65,11 +66,11 @@ torus_code_t torus_reorg_test(torus_reorg_t *reorg, bool *done)
     if (NULL == reorg || NULL == done) {
         return TORUS_NULL_ARGUMENT();
     }
-    const sight_t sight = look(reorg, NULL);
+    const run_snapshot_t snapshot = poll_run(reorg, NULL);
 
-    *done = !sight.is_active;
-    reorg->is_open &= sight.is_active;
-    return sight.code;
+    *done = !snapshot.is_active;
+    reorg->is_open &= snapshot.is_active;
+    return snapshot.code;
 }
 
 torus_code_t torus_reorg_wait(torus_reorg_t *reorg)
@@ -98,64 +99,53 @@ torus_code_t torus_reorg_sources(const torus_reorg_t *reorg, const int **ranks, 
     return TORUS_SUCCESS;
 }
 
-static torus_code_t find_leg(const torus_reorg_t *reorg, int source, const torus_leg_t **leg)
+/* NULL, with the cause noted, if the rank sends nothing here. */
+static const torus_portion_state_t *find_source(const torus_reorg_t *reorg, int source)
 {
     const int *found =
         bsearch(&source, reorg->sources, (size_t) reorg->portions.counts[TORUS_TARGET],
                 sizeof(source), torus_compare_ints);
 
-    if (NULL == found) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "rank %d sends nothing here", source);
-    }
-    *leg = &reorg->legs[TORUS_TARGET][found - reorg->sources];
-    return TORUS_SUCCESS;
+    return NULL == found ? TORUS_RAISE(NULL, "rank %d sends nothing here", source)
+                         : &reorg->states[TORUS_TARGET][found - reorg->sources];
 }
 
-static torus_code_t find_strip(const torus_reorg_t *reorg, int source, int dim,
-                               torus_strip_t *strip)
+/* The same for its ranges along one dimension. */
+static const torus_strip_t *find_strip(const torus_reorg_t *reorg, int source, int dim)
 {
-    const torus_leg_t *leg = NULL;
-
     if (dim < 0 || dim >= reorg->portions.ndims) {
-        return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no dimension %d", dim);
+        return TORUS_RAISE(NULL, "there is no dimension %d", dim);
     }
-    const torus_code_t code = find_leg(reorg, source, &leg);
-    if (TORUS_SUCCESS == code) {
-        *strip = leg->portion->strips[dim];
-    }
-    return code;
+    const torus_portion_state_t *state = find_source(reorg, source);
+    return NULL == state ? NULL : &state->portion->strips[dim];
 }
 
 torus_code_t torus_reorg_range_count(const torus_reorg_t *reorg, int source, int dim,
                                      int64_t *count)
 {
-    torus_strip_t strip = {NULL, NULL};
-
     if (NULL == reorg || NULL == count) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_code_t code = find_strip(reorg, source, dim, &strip);
-    *count = TORUS_SUCCESS == code ? strip.end - strip.first : 0;
-    return code;
+    const torus_strip_t *strip = find_strip(reorg, source, dim);
+    *count = NULL == strip ? 0 : strip->end - strip->first;
+    return NULL == strip ? TORUS_E_ARGUMENT : TORUS_SUCCESS;
 }
 
 torus_code_t torus_reorg_range(const torus_reorg_t *reorg, int source, int dim, int64_t index,
                                int64_t *first, int64_t *length)
 {
-    torus_strip_t strip = {NULL, NULL};
-
     if (NULL == reorg || NULL == first || NULL == length) {
         return TORUS_NULL_ARGUMENT();
     }
-    const torus_code_t code = find_strip(reorg, source, dim, &strip);
-    if (TORUS_SUCCESS != code) {
-        return code;
+    const torus_strip_t *strip = find_strip(reorg, source, dim);
+    if (NULL == strip) {
+        return TORUS_E_ARGUMENT;
     }
-    if (index < 0 || index >= strip.end - strip.first) {
+    if (index < 0 || index >= strip->end - strip->first) {
         return TORUS_RAISE(TORUS_E_ARGUMENT, "there is no range %" PRId64, index);
     }
-    *first = strip.first[index].at[TORUS_IN_TARGET];
-    *length = strip.first[index].length;
+    *first = strip->first[index].at[TORUS_IN_TARGET];
+    *length = strip->first[index].length;
     return TORUS_SUCCESS;
 }
 
@@ -167,20 +157,18 @@ static torus_code_t check_started(const torus_reorg_t *reorg)
 
 torus_code_t torus_reorg_test_source(torus_reorg_t *reorg, int source, bool *arrived)
 {
-    const torus_leg_t *leg = NULL;
-
     if (NULL == reorg || NULL == arrived) {
         return TORUS_NULL_ARGUMENT();
     }
-    torus_code_t code = find_leg(reorg, source, &leg);
-    code = TORUS_SUCCESS == code ? check_started(reorg) : code;
+    const torus_portion_state_t *state = find_source(reorg, source);
+    const torus_code_t code = NULL == state ? TORUS_E_ARGUMENT : check_started(reorg);
     if (TORUS_SUCCESS != code) {
         return code;
     }
-    const sight_t sight = look(reorg, leg);
+    const run_snapshot_t snapshot = poll_run(reorg, state);
 
-    *arrived = sight.has_wanted;
-    return sight.code;
+    *arrived = snapshot.has_wanted;
+    return snapshot.code;
 }
 
 torus_code_t torus_reorg_wait_source(torus_reorg_t *reorg, int source)
@@ -199,16 +187,17 @@ torus_code_t torus_reorg_wait_any(torus_reorg_t *reorg, int *source)
     if (NULL == reorg || NULL == source) {
         return TORUS_NULL_ARGUMENT();
     }
-    sight_t sight = {.code = check_started(reorg), .is_active = true};
+    run_snapshot_t snapshot = {.code = check_started(reorg), .is_active = true};
 
-    while (TORUS_SUCCESS == sight.code && sight.is_active && sight.arrived <= reorg->taken) {
-        sight = look(reorg, NULL);
+    while (TORUS_SUCCESS == snapshot.code && snapshot.is_active
+           && snapshot.arrived <= reorg->taken) {
+        snapshot = poll_run(reorg, NULL);
     }
-    *source = TORUS_SUCCESS == sight.code && reorg->taken < sight.arrived
+    *source = TORUS_SUCCESS == snapshot.code && reorg->taken < snapshot.arrived
                   ? reorg->arrivals[reorg->taken++]
                   : MPI_UNDEFINED;
     reorg->is_open &= MPI_UNDEFINED != *source;
-    return sight.code;
+    return snapshot.code;
 }
 
 torus_code_t torus_reorg_on_arrival(torus_reorg_t *reorg, torus_arrival_fn_t callback,
