@@ -60,7 +60,7 @@ torus_place_t torus_scratch(torus_builder_t *builder, size_t length)
 static int32_t doubled(torus_builder_t *builder, int32_t capacity)
 {
     if (capacity > INT32_MAX / 4) {
-        builder->status = TORUS_OK == builder->status ? TORUS_ERR_MEMORY : builder->status;
+        torus_builder_fail(builder, TORUS_ERR_MEMORY);
         return capacity;
     }
     return 2 * capacity + 16;
@@ -306,13 +306,27 @@ static torus_schedule_t *assemble(torus_builder_t *builder)
     return schedule;
 }
 
-torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule)
+static void free_loans(torus_builder_t *builder)
 {
     while (NULL != builder->loans) {
         struct torus_loan *loan = builder->loans;
         builder->loans = loan->next;
         free(loan);
     }
+}
+
+void torus_builder_destroy(torus_builder_t *builder)
+{
+    free_loans(builder);
+    free(builder->steps);
+    free(builder->data);
+    free(builder->edges);
+    free(builder->owners);
+}
+
+torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule)
+{
+    free_loans(builder);
     *schedule = NULL;
     if (TORUS_OK == builder->status) {
         torus_keep_order(builder);
@@ -321,9 +335,6 @@ torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t *
         *schedule = assemble(builder);
         builder->status = NULL == *schedule ? TORUS_ERR_MEMORY : TORUS_OK;
     }
-    free(builder->steps);
-    free(builder->data);
-    free(builder->edges);
-    free(builder->owners);
+    torus_builder_destroy(builder);
     return builder->status;
 }

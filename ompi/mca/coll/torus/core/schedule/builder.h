@@ -28,8 +28,9 @@ typedef struct torus_builder {
     int32_t rank;
     int32_t position;
     bool paced;
-    int32_t pacings;       /* calls of torus_pace_pairs() so far */
-    int32_t first_unpaced; /* the first step added since the last of them */
+    int32_t pacings;         /* calls of torus_pace_pairs() so far */
+    int32_t first_unpaced;   /* the first step added since the last of them */
+    uint32_t *shared_stages; /* by peer: how many embedded stages have had both ranks */
 
     torus_status_t status;
     torus_step_t *steps; /* their ranges are counted, but have no place yet */
@@ -51,6 +52,15 @@ void torus_builder_init(torus_builder_t *builder, const torus_coll_spec_t *spec,
 
 /* Frees all that the builder holds, whatever it returns. The caller frees *schedule. */
 torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule);
+
+/* Frees all that the builder holds, without making a schedule. */
+void torus_builder_destroy(torus_builder_t *builder);
+
+/* Records a status, unless there is an error already. */
+static inline void torus_builder_fail(torus_builder_t *builder, torus_status_t status)
+{
+    builder->status = TORUS_OK == builder->status ? status : builder->status;
+}
 
 static inline int32_t torus_own_host_number(const torus_builder_t *builder)
 {

@@ -223,6 +223,10 @@ static torus_status_t post(torus_run_t *run, const torus_step_t *step, uint32_t 
 
 static torus_status_t work_locally(torus_run_t *run, const torus_step_t *step, uint32_t segment)
 {
+    /* An empty step only joins others, and its buffer may not exist. */
+    if (0 == step->data->length) {
+        return TORUS_OK;
+    }
     size_t offset = torus_segment_offset(step, segment);
     size_t length = length_to_move(run, step, segment);
     const char *from = address(run, step->data->from, offset);

@@ -114,8 +114,8 @@ const int32_t *torus_steps_by_peer(torus_builder_t *builder, torus_step_kind_t k
 
     if (NULL != sorting.keys) {
         list = torus_borrow(builder, (size_t) sorting.count + 1, sizeof(*list));
-    } else if (TORUS_OK == builder->status) {
-        builder->status = TORUS_ERR_MEMORY;
+    } else {
+        torus_builder_fail(builder, TORUS_ERR_MEMORY);
     }
     for (int32_t i = 0; NULL != list && i <= sorting.count; ++i) {
         list[i] = i < sorting.count ? sorting.keys[i].step : TORUS_NONE;
