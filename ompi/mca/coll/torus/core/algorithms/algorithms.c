@@ -9,51 +9,9 @@
 
 #include "schedule/builder.h"
 
-/* Within a pattern, the order gives the numbers of its MCA enum: add new rows after the others. */
-// clang-format off
-#define FOR_EACH_ALGORITHM(row) \
-    row(alltoall_phases) \
-    row(alltoall_shift) \
-    row(alltoall_bruck) \
-    row(alltoall_by_host) \
-    row(alltoall_pairwise) \
-    row(alltoall_direct) \
-    row(alltoallv_phases) \
-    row(alltoallv_shift) \
-    row(alltoallv_direct) \
-    row(allgather_ring) \
-    row(allgather_nested_rings) \
-    row(allgather_bruck) \
-    row(bcast_chain) \
-    row(bcast_binary_tree) \
-    row(bcast_binomial) \
-    row(allreduce_ring) \
-    row(allreduce_nested_rings) \
-    row(allreduce_doubling) \
-    row(allreduce_binomial) \
-    row(allreduce_halving) \
-    row(reduce_chain) \
-    row(reduce_binary_tree) \
-    row(reduce_binomial) \
-    row(reduce_halving) \
-    row(reduce_scatter_ring) \
-    row(reduce_scatter_nested_rings) \
-    row(reduce_scatter_binomial) \
-    row(reduce_scatter_halving) \
-    row(gather_direct) \
-    row(gather_binomial) \
-    row(scatter_direct) \
-    row(scatter_binomial) \
-    row(barrier_dissemination) \
-    row(neighbours_direct)
-// clang-format on
-
-#define DECLARE(name) extern const torus_algorithm_t torus_##name;
 #define POINT_TO(name) &torus_##name,
 
-FOR_EACH_ALGORITHM(DECLARE)
-
-const torus_algorithm_t *const torus_algorithms[] = {FOR_EACH_ALGORITHM(POINT_TO)};
+const torus_algorithm_t *const torus_algorithms[] = {TORUS_FOR_EACH_ALGORITHM(POINT_TO)};
 const int32_t torus_algorithm_count = sizeof(torus_algorithms) / sizeof(const torus_algorithm_t *);
 
 bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec)

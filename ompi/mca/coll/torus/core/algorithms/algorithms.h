@@ -34,6 +34,49 @@ typedef struct {
     void (*build)(struct torus_builder *builder);
 } torus_algorithm_t;
 
+/* Within a pattern, the order gives the numbers of its MCA enum: add new rows after the others. */
+// clang-format off
+#define TORUS_FOR_EACH_ALGORITHM(row) \
+    row(alltoall_phases) \
+    row(alltoall_shift) \
+    row(alltoall_bruck) \
+    row(alltoall_by_host) \
+    row(alltoall_pairwise) \
+    row(alltoall_direct) \
+    row(alltoallv_phases) \
+    row(alltoallv_shift) \
+    row(alltoallv_direct) \
+    row(allgather_ring) \
+    row(allgather_nested_rings) \
+    row(allgather_bruck) \
+    row(bcast_chain) \
+    row(bcast_binary_tree) \
+    row(bcast_binomial) \
+    row(allreduce_ring) \
+    row(allreduce_nested_rings) \
+    row(allreduce_doubling) \
+    row(allreduce_binomial) \
+    row(allreduce_halving) \
+    row(reduce_chain) \
+    row(reduce_binary_tree) \
+    row(reduce_binomial) \
+    row(reduce_halving) \
+    row(reduce_scatter_ring) \
+    row(reduce_scatter_nested_rings) \
+    row(reduce_scatter_binomial) \
+    row(reduce_scatter_halving) \
+    row(gather_direct) \
+    row(gather_binomial) \
+    row(scatter_direct) \
+    row(scatter_binomial) \
+    row(barrier_dissemination) \
+    row(neighbours_direct)
+// clang-format on
+
+/* Code that needs one algorithm names its object, such as torus_reduce_binomial. */
+#define TORUS_DECLARE_ALGORITHM(name) extern const torus_algorithm_t torus_##name;
+TORUS_FOR_EACH_ALGORITHM(TORUS_DECLARE_ALGORITHM)
+
 extern const torus_algorithm_t *const torus_algorithms[];
 extern const int32_t torus_algorithm_count;
 
@@ -44,7 +87,7 @@ static inline bool torus_algorithm_has_window(const torus_algorithm_t *algorithm
 
 bool torus_algorithm_applies(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec);
 
-/* NULL if the pattern has no algorithm of that name. */
+/* For names that users type. NULL if the pattern has no algorithm of that name. */
 const torus_algorithm_t *torus_algorithm_find(torus_pattern_t pattern, const char *name);
 
 /* The one with the least estimate. Every spec has one. */

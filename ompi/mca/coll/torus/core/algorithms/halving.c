@@ -8,29 +8,27 @@
 #include "algorithms/algorithms.h"
 #include "algorithms/parts/recursive_halving.h"
 
-/* Partners wait for each other, which the sender of an eager vector must not. */
-static const torus_algorithm_t *stand_in(const torus_coll_spec_t *spec)
+/* Halving makes partners wait for each other. An eager sender must not, so it uses the tree. */
+static bool uses_tree(const torus_coll_spec_t *spec)
 {
-    return torus_spec_is_eager(spec, spec->bytes) ? torus_algorithm_find(spec->pattern, "binomial")
-                                                  : NULL;
+    return torus_spec_is_eager(spec, spec->bytes);
 }
 
 static double estimate(const torus_coll_spec_t *spec)
 {
-    const torus_algorithm_t *other = stand_in(spec);
-    return NULL == other ? torus_recursive_halving_cost(spec) : other->estimate(spec);
+    return (uses_tree(spec) ? torus_reduce_binomial.estimate : torus_recursive_halving_cost)(spec);
 }
 
 static size_t scratch(const torus_coll_spec_t *spec)
 {
-    const torus_algorithm_t *other = stand_in(spec);
-    return NULL == other ? torus_recursive_halving_scratch(spec) : other->scratch(spec);
+    return (uses_tree(spec) ? torus_reduce_binomial.scratch
+                            : torus_recursive_halving_scratch)(spec);
 }
 
 static void build(torus_builder_t *builder)
 {
-    const torus_algorithm_t *other = stand_in(builder->spec);
-    (NULL == other ? torus_recursive_halving_build : other->build)(builder);
+    (uses_tree(builder->spec) ? torus_reduce_binomial.build
+                              : torus_recursive_halving_build)(builder);
 }
 
 const torus_algorithm_t torus_reduce_halving = {
