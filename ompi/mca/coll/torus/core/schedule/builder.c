@@ -7,10 +7,6 @@
 
 #include <stdlib.h>
 
-#include "base/arithmetic.h"
-#include "schedule/edges.h"
-#include "schedule/streams.h"
-
 /* Enough posted receives for a window's segments to find theirs waiting. */
 #define STEP_DEPTH 8
 
@@ -134,7 +130,6 @@ static inline torus_step_t *new_step(torus_builder_t *builder, torus_step_kind_t
     }
     torus_step_t *step = &builder->steps[builder->step_count++];
 
-    builder->release_count += TORUS_CREDIT_SEND == kind;
     *step = (torus_step_t){
         .kind = kind, .peer = peer, .segments = segments, .depth = TORUS_MIN(depth, segments)};
     return step;
@@ -275,66 +270,21 @@ void torus_append(torus_builder_t *builder, int32_t *last, int32_t step)
     }
 }
 
-/* The schedule takes over the builder's arrays, so that they are never held twice. */
-static torus_schedule_t *assemble(torus_builder_t *builder)
+void torus_builder_trim(torus_builder_t *builder)
 {
-    torus_schedule_t *schedule = malloc(sizeof(*schedule));
-    int32_t await_count = 0;
-    int32_t *waiters = torus_add_credit_recvs(builder, &await_count);
-
     resize_steps(builder, builder->step_count + 1);
-    builder->edges = resize(builder, builder->edges, builder->edge_count + 1, sizeof(torus_edge_t));
     resize_data(builder, builder->data_count + 1);
-    if (NULL == schedule || NULL == waiters || TORUS_OK != builder->status
-        || !torus_index_edges(builder, waiters, await_count)) {
-        free(schedule);
-        free(waiters);
-        return NULL;
-    }
-    *schedule = (torus_schedule_t){.steps = builder->steps,
-                                   .step_count = builder->step_count,
-                                   .data = builder->data,
-                                   .data_count = builder->data_count,
-                                   .edges = builder->edges,
-                                   .edge_count = builder->edge_count,
-                                   .waiters = waiters,
-                                   .scratch = builder->scratch,
-                                   .paced = builder->paced};
-    builder->steps = NULL;
-    builder->data = NULL;
-    builder->edges = NULL;
-    return schedule;
 }
 
-static void free_loans(torus_builder_t *builder)
+void torus_builder_destroy(torus_builder_t *builder)
 {
     while (NULL != builder->loans) {
         struct torus_loan *loan = builder->loans;
         builder->loans = loan->next;
         free(loan);
     }
-}
-
-void torus_builder_destroy(torus_builder_t *builder)
-{
-    free_loans(builder);
     free(builder->steps);
     free(builder->data);
     free(builder->edges);
     free(builder->owners);
-}
-
-torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule)
-{
-    free_loans(builder);
-    *schedule = NULL;
-    if (TORUS_OK == builder->status) {
-        torus_keep_order(builder);
-    }
-    if (TORUS_OK == builder->status) {
-        *schedule = assemble(builder);
-        builder->status = NULL == *schedule ? TORUS_ERR_MEMORY : TORUS_OK;
-    }
-    torus_builder_destroy(builder);
-    return builder->status;
 }

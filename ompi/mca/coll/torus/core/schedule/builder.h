@@ -36,7 +36,6 @@ typedef struct torus_builder {
     torus_step_t *steps; /* their ranges are counted, but have no place yet */
     int32_t step_count;
     int32_t step_capacity;
-    int32_t release_count;
     torus_data_t *data; /* in the order of the steps */
     int32_t data_count;
     int32_t data_capacity;
@@ -109,6 +108,9 @@ static inline torus_place_t torus_offset(torus_place_t place, size_t bytes)
 
 /* A guess at the totals, which spares a large schedule from being copied as it grows. */
 void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, int64_t edges);
+
+/* Gives back the room for steps that was not used. */
+void torus_builder_trim(torus_builder_t *builder);
 
 /* Adds a step as given, with a copy of any data, unless it has no segments. */
 int32_t torus_add(torus_builder_t *builder, const torus_step_t *step);
