@@ -35,9 +35,11 @@ static int32_t rank_of(const torus_builder_t *builder, int32_t member)
     return builder->spec->ordered ? member : torus_leader(builder->placement, member);
 }
 
-static void double_up(torus_builder_t *builder, torus_partial_t *fold, int32_t self,
-                      int32_t members)
+static void double_up(torus_builder_t *builder, torus_partial_t *fold)
 {
+    const bool ordered = builder->spec->ordered;
+    const int32_t self = ordered ? builder->rank : torus_own_host_number(builder);
+    const int32_t members = ordered ? builder->placement->size : builder->placement->host_count;
     const torus_butterfly_t butterfly = torus_butterfly(members, 0);
     const bool paired = self < 2 * butterfly.pairs;
 
@@ -64,22 +66,12 @@ static void double_up(torus_builder_t *builder, torus_partial_t *fold, int32_t s
 
 static void build(torus_builder_t *builder)
 {
-    const torus_place_t output = torus_output(0);
-    torus_partial_t fold =
-        torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
-    torus_rank_tree_t family;
+    torus_rank_tree_t family = {.parent = TORUS_NONE};
 
-    if (builder->spec->ordered) {
-        double_up(builder, &fold, builder->rank, builder->placement->size);
-        torus_partial_store(builder, &fold);
-        return;
+    if (!builder->spec->ordered) {
+        torus_rank_tree_of_host(builder, &family);
     }
-    torus_rank_tree_of_host(builder, &family);
-    torus_rank_tree_reduce(builder, &family, &fold);
-    if (TORUS_NONE == family.parent) {
-        double_up(builder, &fold, torus_own_host_number(builder), builder->placement->host_count);
-    }
-    torus_rank_tree_share_result(builder, &family, &fold);
+    torus_rank_tree_allreduce(builder, &family, double_up);
 }
 
 const torus_algorithm_t torus_allreduce_doubling = {

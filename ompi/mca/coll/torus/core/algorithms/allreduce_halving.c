@@ -10,16 +10,12 @@
  */
 
 #include "algorithms/algorithms.h"
+#include "algorithms/parts/butterfly.h"
 #include "algorithms/parts/rank_tree.h"
 #include "algorithms/parts/recursive_halving.h"
 #include "model/cost.h"
 
 #define MAX_ROUNDS 31
-
-static int32_t players_of(const torus_placement_t *placement)
-{
-    return (1 << torus_log2_up(placement->host_count + 1)) / 2;
-}
 
 static bool applies(const torus_coll_spec_t *spec)
 {
@@ -46,7 +42,7 @@ static double round_wire(const torus_network_t *network, int32_t distance, doubl
 static double estimate_by_host(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const int32_t players = players_of(spec->placement);
+    const int32_t players = torus_butterfly(spec->placement->host_count, 0).players;
     const double bytes = (double) spec->bytes;
     const double element = (double) TORUS_MIN(spec->element, spec->bytes);
     double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true})
@@ -83,7 +79,7 @@ static int32_t rank_of_player(const torus_builder_t *builder, int32_t player, in
 static void halve_and_double(torus_builder_t *builder, torus_partial_t *fold, int32_t player,
                              int32_t extras)
 {
-    const int32_t players = players_of(builder->placement);
+    const int32_t players = builder->placement->host_count - extras;
     torus_partial_t given[MAX_ROUNDS];
     int32_t round = 0;
 
@@ -111,7 +107,7 @@ static void reduce_among_hosts(torus_builder_t *builder, torus_partial_t *fold)
 {
     const torus_placement_t *placement = builder->placement;
     const int32_t self = torus_own_host_number(builder);
-    const int32_t extras = placement->host_count - players_of(placement);
+    const int32_t extras = torus_butterfly(placement->host_count, 0).pairs;
 
     if (self >= 2 * extras) {
         halve_and_double(builder, fold, self - extras, extras);
@@ -129,21 +125,6 @@ static void reduce_among_hosts(torus_builder_t *builder, torus_partial_t *fold)
     }
 }
 
-static void build_by_host(torus_builder_t *builder)
-{
-    const torus_place_t output = torus_output(0);
-    torus_partial_t fold =
-        torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
-    torus_rank_tree_t family;
-
-    torus_rank_tree_of_host(builder, &family);
-    torus_rank_tree_reduce(builder, &family, &fold);
-    if (TORUS_NONE == family.parent) {
-        reduce_among_hosts(builder, &fold);
-    }
-    torus_rank_tree_share_result(builder, &family, &fold);
-}
-
 static double estimate(const torus_coll_spec_t *spec)
 {
     return spec->ordered ? torus_recursive_halving_cost(spec) : estimate_by_host(spec);
@@ -157,7 +138,14 @@ static size_t scratch(const torus_coll_spec_t *spec)
 
 static void build(torus_builder_t *builder)
 {
-    (builder->spec->ordered ? torus_recursive_halving_build : build_by_host)(builder);
+    torus_rank_tree_t family;
+
+    if (builder->spec->ordered) {
+        torus_recursive_halving_build(builder);
+        return;
+    }
+    torus_rank_tree_of_host(builder, &family);
+    torus_rank_tree_allreduce(builder, &family, reduce_among_hosts);
 }
 
 const torus_algorithm_t torus_allreduce_halving = {

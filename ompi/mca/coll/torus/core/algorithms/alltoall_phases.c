@@ -29,7 +29,7 @@ static double estimate(const torus_coll_spec_t *spec)
 
     for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
-        double pairs = (double) node->ranks.count * (placement->size - node->ranks.count);
+        double pairs = torus_pairs_across(placement, node);
 
         phases = TORUS_MAX(phases, pairs);
         bound = TORUS_MAX(bound, pairs / node->rate);

@@ -12,25 +12,19 @@
 static double estimate(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    double risk = 0;
+    const double bytes = (double) spec->transfer_count * (double) spec->bytes;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement); ++link) {
-        double burst =
-            torus_cost_burst(&network, link, (double) spec->transfer_count * (double) spec->bytes);
-        risk = TORUS_MAX(risk, burst);
-    }
-    return torus_cost_transfers(&network) + risk;
+    return torus_cost_transfers(&network) + torus_cost_unpaced(&network, bytes, TORUS_MANY_SENDERS);
 }
 
 static void build(torus_builder_t *builder)
 {
-    const torus_placement_t *placement = builder->placement;
     const torus_coll_spec_t *spec = builder->spec;
     const int32_t rank = builder->rank;
 
-    for (int32_t shift = 1; shift < placement->size; ++shift) {
-        int32_t to = placement->rank_at[(builder->position + shift) % placement->size];
-        int32_t from = placement->rank_at[torus_mod(builder->position - shift, placement->size)];
+    for (int32_t shift = 1; shift < builder->placement->size; ++shift) {
+        const int32_t to = torus_rank_ahead(builder, shift);
+        const int32_t from = torus_rank_ahead(builder, -shift);
 
         torus_recv(builder, from, torus_output(from), torus_spec_message(spec, from, rank),
                    TORUS_WHOLE);

@@ -20,19 +20,16 @@ typedef struct {
     int32_t since;
 } plan_t;
 
-static void tie_sender(void *context, const torus_link_dependency_t *tie, int32_t earlier)
+static void add_dependency(void *context, const torus_link_dependency_t *tie, int32_t other)
 {
     const plan_t *plan = context;
-    torus_depend_at_sender(plan->builder, tie, plan->steps[plan->current], plan->steps[earlier],
-                           plan->since);
-}
+    const int32_t step = plan->steps[plan->current];
 
-static void tie_receiver(void *context, const torus_link_dependency_t *tie, int32_t later)
-{
-    const plan_t *plan = context;
-
-    (void) later;
-    torus_depend_at_receiver(plan->builder, tie, plan->steps[plan->current], plan->since);
+    if (TORUS_SEND == plan->builder->steps[step].kind) {
+        torus_depend_at_sender(plan->builder, tie, step, plan->steps[other], plan->since);
+    } else {
+        torus_depend_at_receiver(plan->builder, tie, step, plan->since);
+    }
 }
 
 static int32_t add_message(torus_builder_t *builder, const torus_transfer_t *transfer,
@@ -55,7 +52,7 @@ static void pace_message(plan_t *plan, const torus_packing_t *packing, int32_t i
 {
     plan->current = index;
     plan->since = plan->builder->step_count;
-    torus_packing_dependencies(packing, index, sending, sending ? tie_sender : tie_receiver, plan);
+    torus_packing_dependencies(packing, index, sending, add_dependency, plan);
     if (sending) {
         int32_t previous = torus_packing_previous_send(packing, index);
 

@@ -36,14 +36,10 @@ static void build_reduce(torus_builder_t *builder)
 
 static void build_allreduce(torus_builder_t *builder)
 {
-    const torus_place_t output = torus_output(0);
-    torus_partial_t fold =
-        torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
     torus_rank_tree_t family;
 
     torus_rank_tree_halving(builder, 0, builder->spec->ordered, &family);
-    torus_rank_tree_reduce(builder, &family, &fold);
-    torus_rank_tree_share_result(builder, &family, &fold);
+    torus_rank_tree_allreduce(builder, &family, NULL);
 }
 
 const torus_algorithm_t torus_bcast_binomial = {

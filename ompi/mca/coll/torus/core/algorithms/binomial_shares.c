@@ -9,6 +9,25 @@
 #include "algorithms/parts/packed_range.h"
 #include "model/cost.h"
 
+/* Each rank's share to the root, or the reverse, over the halving tree. */
+static double shares_cost(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const double total = (double) torus_spec_total(network->spec);
+    const double remote = total * (1 - 1.0 / placement->host_count);
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    /* Eager blocks cannot be paced by any algorithm, so credit this one for sending them in turn.
+     */
+    const double risk = torus_spec_is_eager(network->spec, network->spec->bytes)
+                            ? torus_cost_eager_shares(network, false)
+                            : torus_cost_unpaced(network, remote, TORUS_MANY_SENDERS);
+
+    return rounds * network->latency + network->distance + risk
+           + torus_cost_shares_on_wire(network->spec, total / placement->size)
+           + rounds * network->transport->header_bytes / network->slowest_host_rate
+           + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
+}
+
 static double estimate(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
@@ -16,7 +35,7 @@ static double estimate(const torus_coll_spec_t *spec)
                                 ? torus_rank_tree_cost(&network, (double) torus_spec_total(spec))
                                 : 0;
 
-    return reducing + torus_cost_halving_shares(&network);
+    return reducing + shares_cost(&network);
 }
 
 static void build_gather(torus_builder_t *builder)

@@ -94,7 +94,7 @@ static void build_root(plan_t *plan)
     plan->starts = torus_borrow(builder, (size_t) size, sizeof(int32_t));
     plan->arrivals = torus_borrow(builder, (size_t) size, sizeof(int32_t));
     for (int32_t i = 1; i < size && TORUS_OK == builder->status; ++i) {
-        const int32_t peer = builder->placement->rank_at[(builder->position + i) % size];
+        const int32_t peer = torus_rank_ahead(builder, i);
         int32_t pace = TORUS_NONE;
         const int32_t step = add_block(plan, peer, peer, &pace);
 

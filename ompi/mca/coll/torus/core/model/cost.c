@@ -120,32 +120,6 @@ double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds)
     return time;
 }
 
-double torus_cost_halving(const torus_network_t *network, double bytes)
-{
-    const torus_placement_t *placement = network->spec->placement;
-    const int32_t rounds = torus_log2_up(placement->host_count);
-    double wire = rounds * (bytes + network->transport->header_bytes) / network->slowest_host_rate;
-    double risk = 0;
-
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
-         link = torus_next_unlike_link(placement, link)) {
-        const torus_node_t *node = torus_link_node(placement, link);
-        /* A subtree of more than half the hosts has its link crossed too. */
-        const int32_t parts = TORUS_MAX(placement->host_count / node->hosts.count, 2);
-        double load = node->hosts.count < placement->host_count ? bytes * torus_log2_up(parts) : 0;
-        double burst = torus_cost_burst(network, link, load);
-
-        wire = TORUS_MAX(wire, load / node->rate);
-        risk = TORUS_MAX(risk, burst);
-    }
-    /* No algorithm can pace one element, and here the messages cross a link one after another. */
-    if (torus_spec_is_uncut(network->spec) && TORUS_REDUCE_SCATTER != network->spec->pattern) {
-        risk = torus_cost_unpaced(network, bytes, 1);
-    }
-    return rounds * network->latency + network->distance + wire + risk
-           + torus_cost_local_tree(network, bytes);
-}
-
 double torus_cost_shares_on_wire(const torus_coll_spec_t *spec, double share)
 {
     const torus_placement_t *placement = spec->placement;
@@ -162,29 +136,6 @@ double torus_cost_shares_on_wire(const torus_coll_spec_t *spec, double share)
     return wire;
 }
 
-double torus_cost_halving_shares(const torus_network_t *network)
-{
-    const torus_placement_t *placement = network->spec->placement;
-    const double total = (double) torus_spec_total(network->spec);
-    const double remote = total * (1 - 1.0 / placement->host_count);
-    const int32_t rounds = torus_log2_up(placement->host_count);
-    double risk = 0;
-
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
-         link = torus_next_unlike_link(placement, link)) {
-        double burst = torus_cost_burst(network, link, remote);
-        risk = TORUS_MAX(risk, burst);
-    }
-    /* Where nothing may be paced, it counts that the bundles cross a link one after another. */
-    if (torus_spec_is_eager(network->spec, network->spec->bytes)) {
-        risk = torus_cost_eager_shares(network, false);
-    }
-    return rounds * network->latency + network->distance + risk
-           + torus_cost_shares_on_wire(network->spec, total / placement->size)
-           + rounds * network->transport->header_bytes / network->slowest_host_rate
-           + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
-}
-
 double torus_cost_transfers(const torus_network_t *network)
 {
     const torus_coll_spec_t *spec = network->spec;
@@ -194,24 +145,6 @@ double torus_cost_transfers(const torus_network_t *network)
         bytes += (double) spec->transfers[i].bytes + network->transport->header_bytes;
     }
     return torus_cost_hop(network, bytes / spec->placement->host_count, network->slowest_host_rate);
-}
-
-size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int32_t hops,
-                              size_t window)
-{
-    /* Every segment costs as much as these bytes, to receive, to pass on and to answer, and every
-     * hop delays the end by one segment. The sum is least at sqrt(bytes x overhead / hops). */
-    double overhead = 3
-                      * (network->transport->header_bytes
-                         + network->transport->overhead * network->slowest_host_rate);
-    double square = (double) bytes * overhead;
-    size_t segment = network->transport->packet_bytes;
-
-    while (segment < bytes && (double) segment * (double) segment * hops < square) {
-        segment +=
-            (segment / 8 / network->transport->packet_bytes + 1) * network->transport->packet_bytes;
-    }
-    return torus_network_segment(network, window, segment);
 }
 
 double torus_cost_stream(const torus_network_t *network, double bytes, size_t segment, double rate)

@@ -27,6 +27,8 @@ double torus_cost_burst(const torus_network_t *network, int32_t link, double byt
 double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
                                int32_t senders);
 
+#define TORUS_MANY_SENDERS INT32_MAX
+
 /* The greatest such risk on any link. */
 double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t senders);
 
@@ -42,21 +44,11 @@ typedef struct {
 
 double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds);
 
-/* A message from the root to all, or the reverse, over the halving tree. */
-double torus_cost_halving(const torus_network_t *network, double bytes);
-
 /* What the busiest link needs for the shares that cross it between their ranks and the root. */
 double torus_cost_shares_on_wire(const torus_coll_spec_t *spec, double share);
 
-/* Each rank's share to the root, or the reverse, over the halving tree. */
-double torus_cost_halving_shares(const torus_network_t *network);
-
 /* An alltoallv's messages, spread evenly over the hosts. */
 double torus_cost_transfers(const torus_network_t *network);
-
-/* The segment that is quickest through a pipeline of this many hops, for a window of that size. */
-size_t torus_pipeline_segment(const torus_network_t *network, size_t bytes, int32_t hops,
-                              size_t window);
 
 /* What a stream of such segments takes at this rate, once its pipeline is full. */
 double torus_cost_stream(const torus_network_t *network, double bytes, size_t segment, double rate);

@@ -5,9 +5,6 @@
 
 #include "algorithms/multicast/datagram.h"
 
-#include <endian.h>
-#include <string.h>
-
 enum {
     AT_TAG = 0,
     AT_IDENTITY = 8,
@@ -18,14 +15,6 @@ enum {
 
 _Static_assert(0 == (TORUS_DATAGRAM_HEADER - AT_IDENTITY) % sizeof(uint64_t),
                "torus_siphash takes a header of whole words");
-
-static uint64_t load(const uint8_t *bytes, size_t length)
-{
-    uint64_t value = 0;
-
-    memcpy(&value, bytes, length);
-    return le64toh(value);
-}
 
 static void store(uint8_t *bytes, size_t length, uint64_t value)
 {
@@ -54,22 +43,24 @@ void torus_datagram_seal(const torus_datagram_t *datagram, torus_siphash_key_t k
 /* The tags are compared as one word, so the time does not show how much of a guess was right. */
 static bool is_authentic(const uint8_t *bytes, size_t length, torus_siphash_key_t key)
 {
-    return load(bytes + AT_TAG, sizeof(uint64_t))
+    return torus_load_le(bytes + AT_TAG, sizeof(uint64_t))
            == tag_of(bytes, bytes + TORUS_DATAGRAM_HEADER, length - TORUS_DATAGRAM_HEADER, key);
 }
 
 bool torus_datagram_parse(const uint8_t *bytes, size_t length, uint64_t identity,
                           torus_siphash_key_t key, torus_datagram_t *datagram)
 {
-    if (length <= TORUS_DATAGRAM_HEADER || identity != load(bytes + AT_IDENTITY, sizeof(uint64_t))
+    if (length <= TORUS_DATAGRAM_HEADER
+        || identity != torus_load_le(bytes + AT_IDENTITY, sizeof(uint64_t))
         || !is_authentic(bytes, length, key)) {
         return false;
     }
-    *datagram = (torus_datagram_t){.identity = identity,
-                                   .serial = load(bytes + AT_SERIAL, sizeof(uint64_t)),
-                                   .index = (uint32_t) load(bytes + AT_INDEX, sizeof(uint32_t)),
-                                   .stride = (uint32_t) load(bytes + AT_STRIDE, sizeof(uint32_t)),
-                                   .payload = bytes + TORUS_DATAGRAM_HEADER,
-                                   .length = length - TORUS_DATAGRAM_HEADER};
+    *datagram =
+        (torus_datagram_t){.identity = identity,
+                           .serial = torus_load_le(bytes + AT_SERIAL, sizeof(uint64_t)),
+                           .index = (uint32_t) torus_load_le(bytes + AT_INDEX, sizeof(uint32_t)),
+                           .stride = (uint32_t) torus_load_le(bytes + AT_STRIDE, sizeof(uint32_t)),
+                           .payload = bytes + TORUS_DATAGRAM_HEADER,
+                           .length = length - TORUS_DATAGRAM_HEADER};
     return 0 != datagram->stride;
 }

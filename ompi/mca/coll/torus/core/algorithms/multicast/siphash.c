@@ -5,9 +5,6 @@
 
 #include "algorithms/multicast/siphash.h"
 
-#include <endian.h>
-#include <string.h>
-
 #define WORD sizeof(uint64_t)
 #define FINAL_ROUNDS 4
 
@@ -44,18 +41,10 @@ static inline void compress(state_t *state, uint64_t word)
     state->v0 ^= word;
 }
 
-static inline uint64_t load(const uint8_t *bytes, size_t length)
-{
-    uint64_t word = 0;
-
-    memcpy(&word, bytes, length);
-    return le64toh(word);
-}
-
 static inline void compress_words(state_t *state, const uint8_t *bytes, size_t count)
 {
     for (size_t i = 0; i < count; ++i) {
-        compress(state, load(bytes + i * WORD, WORD));
+        compress(state, torus_load_le(bytes + i * WORD, WORD));
     }
 }
 
@@ -71,7 +60,7 @@ uint64_t torus_siphash(torus_siphash_key_t key, const uint8_t *header, size_t he
     compress_words(&state, header, header_length / WORD);
     compress_words(&state, payload, payload_length / WORD);
     /* The length's low byte tells the zeros that fill the last word from the message's own. */
-    compress(&state, length << 56 | load(payload + payload_length - rest, rest));
+    compress(&state, length << 56 | torus_load_le(payload + payload_length - rest, rest));
     state.v2 ^= 0xff;
     for (int i = 0; i < FINAL_ROUNDS; ++i) {
         sip_round(&state);

@@ -11,8 +11,18 @@
 #ifndef TORUS_SIPHASH_H
 #define TORUS_SIPHASH_H
 
-#include <stddef.h>
+#include <endian.h>
 #include <stdint.h>
+#include <string.h>
+
+/* Reads a little-endian number of up to eight bytes. */
+static inline uint64_t torus_load_le(const uint8_t *bytes, size_t length)
+{
+    uint64_t word = 0;
+
+    memcpy(&word, bytes, length);
+    return le64toh(word);
+}
 
 /* The key's first and last eight bytes, as little-endian numbers. */
 typedef struct {

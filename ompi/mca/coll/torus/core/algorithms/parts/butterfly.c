@@ -5,6 +5,8 @@
 
 #include "algorithms/parts/butterfly.h"
 
+#include "model/cost.h"
+
 static int32_t member_of(const torus_butterfly_t *butterfly, int32_t player)
 {
     return player == torus_player_of(butterfly, butterfly->root)
@@ -67,4 +69,71 @@ int32_t torus_butterfly_flows(const torus_coll_spec_t *spec, torus_round_t round
                  && !torus_range_has(below, placement->position_of[torus_member_rank(spec, peer)]);
     }
     return flows;
+}
+
+/* Depth-first members cross a link only near its subtree's ends, which spares counting them. */
+static int32_t likely_flows(const torus_coll_spec_t *spec, torus_round_t round, int32_t link)
+{
+    const int32_t below = torus_link_node(spec->placement, link)->ranks.count;
+    const int32_t fewer = TORUS_MIN(below, spec->placement->size - below);
+
+    return TORUS_MIN(fewer, TORUS_MAX(2 * round.distance, 1));
+}
+
+static double link_cost(const torus_network_t *network, int32_t link, int32_t flows, double bytes,
+                        bool paced)
+{
+    const torus_coll_spec_t *spec = network->spec;
+    double under_way = bytes;
+    double messages = 1;
+
+    if (paced) {
+        const size_t even = torus_network_window(network, link) / (size_t) flows;
+        const size_t share = TORUS_MAX(even, network->least_share);
+
+        under_way = TORUS_MIN(bytes, (double) TORUS_MAX(share, spec->element));
+        messages += bytes / (double) torus_network_shared_segment(network, share);
+    }
+    return flows * (bytes + messages * network->transport->header_bytes)
+               / torus_link_node(spec->placement, link)->rate
+           + messages * network->transport->overhead
+           + torus_cost_unpaced_link(network, link, flows * under_way, flows);
+}
+
+double torus_butterfly_cost(const torus_network_t *network, torus_round_t round, double bytes,
+                            bool paced)
+{
+    const torus_coll_spec_t *spec = network->spec;
+    const torus_placement_t *placement = spec->placement;
+    double slowest = network->transport->local_latency;
+    double distance = 0;
+
+    if (0 == round.distance && 0 == torus_butterfly_of(spec).pairs) {
+        return 0;
+    }
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = spec->ordered ? link + 1 : torus_next_unlike_link(placement, link)) {
+        const int32_t flows =
+            (spec->ordered ? torus_butterfly_flows : likely_flows)(spec, round, link);
+
+        if (0 != flows) {
+            const double time = network->latency + link_cost(network, link, flows, bytes, paced);
+
+            slowest = TORUS_MAX(slowest, time);
+            distance = torus_link_node(placement, link)->latency > 0 ? network->distance : distance;
+        }
+    }
+    return slowest + distance + torus_cost_copy(bytes);
+}
+
+double torus_butterfly_cost_whole(const torus_network_t *network, torus_round_kind_t kind,
+                                  double bytes)
+{
+    const int32_t players = torus_butterfly_of(network->spec).players;
+    double time = torus_butterfly_cost(network, (torus_round_t){TORUS_PAIR_IN, 0}, bytes, false);
+
+    for (int32_t distance = 1; distance < players; distance *= 2) {
+        time += torus_butterfly_cost(network, (torus_round_t){kind, distance}, bytes, false);
+    }
+    return time;
 }

@@ -43,6 +43,7 @@ bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
     return true;
 }
 
+/* The rank of `member` that deals with `partner`. */
 static inline int32_t agent_of(const torus_exchange_t *exchange, int32_t member, int32_t partner)
 {
     const torus_placement_t *placement = exchange->builder->placement;
@@ -52,11 +53,6 @@ static inline int32_t agent_of(const torus_exchange_t *exchange, int32_t member,
     }
     torus_range_t ranks = torus_host(placement, member)->ranks;
     return placement->rank_at[ranks.first + partner % ranks.count];
-}
-
-int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, int32_t partner)
-{
-    return agent_of(exchange, member, partner);
 }
 
 static int32_t own_member(const torus_exchange_t *exchange)

@@ -65,9 +65,6 @@ static inline int64_t torus_remainder(int64_t value, int64_t divisor)
 bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
                           const torus_order_t *order, bool by_host, size_t largest);
 
-/* The rank of `member` that deals with `partner`. */
-int32_t torus_exchange_agent(const torus_exchange_t *exchange, int32_t member, int32_t partner);
-
 /* Each agent adds both for each of its partners on another host. They return the step. */
 int32_t torus_exchange_send(torus_exchange_t *exchange, int32_t partner, torus_place_t from,
                             size_t length);

@@ -8,8 +8,6 @@
 #include "algorithms/parts/butterfly.h"
 #include "model/cost.h"
 
-#include "base/arithmetic.h"
-
 /* The boundary nearest the middle between the subtrees that a range of positions consists of. */
 static int32_t wired_middle(const torus_placement_t *placement, torus_range_t range)
 {
@@ -122,16 +120,24 @@ void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *f
     }
 }
 
-void torus_rank_tree_share_result(torus_builder_t *builder, const torus_rank_tree_t *family,
-                                  torus_partial_t *fold)
+void torus_rank_tree_allreduce(torus_builder_t *builder, const torus_rank_tree_t *family,
+                               void (*at_root)(torus_builder_t *, torus_partial_t *))
 {
-    if (TORUS_NONE == family->parent) {
-        torus_partial_store(builder, fold);
+    const torus_place_t output = torus_output(0);
+    torus_partial_t fold =
+        torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
+
+    torus_rank_tree_reduce(builder, family, &fold);
+    if (TORUS_NONE != family->parent) {
+        torus_partial_replace(builder, &fold, family->parent);
     } else {
-        torus_partial_replace(builder, fold, family->parent);
+        if (NULL != at_root) {
+            at_root(builder, &fold);
+        }
+        torus_partial_store(builder, &fold);
     }
     for (int32_t i = 0; i < family->child_count; ++i) {
-        torus_partial_send(builder, fold, family->children[i].rank);
+        torus_partial_send(builder, &fold, family->children[i].rank);
     }
 }
 
@@ -149,10 +155,37 @@ void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_t
     }
 }
 
+/* A message from the root to all, or the reverse, over the halving tree. */
+static double halving_cost(const torus_network_t *network, double bytes)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    double wire = rounds * (bytes + network->transport->header_bytes) / network->slowest_host_rate;
+    double risk = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        /* A subtree of more than half the hosts has its link crossed too. */
+        const int32_t parts = TORUS_MAX(placement->host_count / node->hosts.count, 2);
+        double load = node->hosts.count < placement->host_count ? bytes * torus_log2_up(parts) : 0;
+        double burst = torus_cost_burst(network, link, load);
+
+        wire = TORUS_MAX(wire, load / node->rate);
+        risk = TORUS_MAX(risk, burst);
+    }
+    /* No algorithm can pace one element, and here the messages cross a link one after another. */
+    if (torus_spec_is_uncut(network->spec) && TORUS_REDUCE_SCATTER != network->spec->pattern) {
+        risk = torus_cost_unpaced(network, bytes, 1);
+    }
+    return rounds * network->latency + network->distance + wire + risk
+           + torus_cost_local_tree(network, bytes);
+}
+
 double torus_rank_tree_cost(const torus_network_t *network, double bytes)
 {
     return network->spec->ordered ? torus_butterfly_cost_whole(network, TORUS_FAN_IN, bytes)
-                                  : torus_cost_halving(network, bytes);
+                                  : halving_cost(network, bytes);
 }
 
 size_t torus_rank_tree_reduce_scratch(const torus_coll_spec_t *spec)

@@ -54,14 +54,14 @@ void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *f
 void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_tree_t *family,
                                     size_t segment);
 
+/* Reduces up the tree and passes the result down. In between, the root calls at_root, if any. */
+void torus_rank_tree_allreduce(torus_builder_t *builder, const torus_rank_tree_t *family,
+                               void (*at_root)(torus_builder_t *, torus_partial_t *));
+
 /* The seconds of one trip over the tree that suits the spec. */
 double torus_rank_tree_cost(const torus_network_t *network, double bytes);
 
 /* The most scratch memory that a rank takes to reduce the spec's data over any of these trees. */
 size_t torus_rank_tree_reduce_scratch(const torus_coll_spec_t *spec);
-
-/* Takes the final result from the parent, or stores its own, and forwards it. */
-void torus_rank_tree_share_result(torus_builder_t *builder, const torus_rank_tree_t *family,
-                                  torus_partial_t *fold);
 
 #endif

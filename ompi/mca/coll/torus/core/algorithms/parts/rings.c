@@ -388,5 +388,5 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
 /* A share comes from at most one neighbour for each level. */
 size_t torus_rings_scratch(const torus_coll_spec_t *spec)
 {
-    return (size_t) torus_network_of(spec).depth * all_shares(spec) + all_shares(spec);
+    return (size_t) (torus_network_of(spec).depth + 1) * all_shares(spec);
 }

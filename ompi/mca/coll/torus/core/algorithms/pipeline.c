@@ -3,10 +3,22 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include "algorithms/parts/pipeline.h"
+/*
+ * The bcast and reduce algorithms `chain`, for long messages, and `binary_tree`, for middle sizes.
+ * Segments stream through a tree of hosts in which no two senders share a link. Within a host, the
+ * ranks form a tree below the one that uses the network.
+ */
 
+#include "algorithms/algorithms.h"
 #include "algorithms/parts/pair_pacing.h"
+#include "algorithms/parts/rank_tree.h"
 #include "model/cost.h"
+
+/* The value is the most children that a host has. */
+typedef enum {
+    CHAIN = 1,
+    BINARY_TREE = 2
+} shape_t;
 
 /* The hosts from the root's outwards. No subtree is left before all of its hosts are listed. */
 typedef struct {
@@ -120,12 +132,12 @@ static void join_binary_tree(const line_t *line, torus_rank_tree_t *family)
 }
 
 /* Exact for the chain. The binary tree passes from switch to switch, then fans out in the last. */
-static int32_t longest_path(const torus_placement_t *placement, torus_pipeline_shape_t shape)
+static int32_t longest_path(const torus_placement_t *placement, shape_t shape)
 {
     int32_t leaves = 0;
     int32_t widest = 1;
 
-    if (TORUS_CHAIN == shape) {
+    if (CHAIN == shape) {
         return placement->host_count - 1;
     }
     for (int32_t i = 0; i + 1 < placement->node_count; ++i) {
@@ -137,33 +149,38 @@ static int32_t longest_path(const torus_placement_t *placement, torus_pipeline_s
     return leaves - 1 + torus_log2_up(widest + 1) - 1;
 }
 
-static size_t segment_of(const torus_network_t *network, torus_pipeline_shape_t shape)
+/*
+ * Each segment costs a fixed overhead to receive, forward and acknowledge, and each hop delays the
+ * end by one segment. The sum is smallest for a segment of sqrt(bytes x overhead / hops).
+ */
+static size_t segment_of(const torus_network_t *network, shape_t shape)
 {
-    const torus_coll_spec_t *spec = network->spec;
-    size_t window = network->least_window / shape;
+    const torus_transport_t *transport = network->transport;
+    const size_t bytes = network->spec->bytes;
+    const size_t packet = transport->packet_bytes;
+    const int32_t hops = longest_path(network->spec->placement, shape) - 1;
+    const double overhead =
+        3 * (transport->header_bytes + transport->overhead * network->slowest_host_rate);
+    size_t segment = packet;
 
-    return torus_pipeline_segment(network, spec->bytes, longest_path(spec->placement, shape) - 1,
-                                  TORUS_MAX(window, 1));
-}
-
-size_t torus_pipeline_cut(const torus_coll_spec_t *spec, torus_pipeline_shape_t shape)
-{
-    const torus_network_t network = torus_network_of(spec);
-    return segment_of(&network, shape);
+    while (segment < bytes
+           && (double) segment * (double) segment * hops < (double) bytes * overhead) {
+        segment += (segment / 8 / packet + 1) * packet;
+    }
+    return torus_network_segment(network, TORUS_MAX(network->least_window / shape, 1), segment);
 }
 
 static int32_t sharers(const torus_builder_t *builder, const void *shape, int32_t link)
 {
     (void) builder;
     (void) link;
-    return (int32_t) * (const torus_pipeline_shape_t *) shape;
+    return (int32_t) * (const shape_t *) shape;
 }
 
-void torus_pipeline_build(torus_builder_t *builder, torus_pipeline_shape_t shape)
+static void build(torus_builder_t *builder, shape_t shape)
 {
     const torus_coll_spec_t *spec = builder->spec;
     const size_t segment = segment_of(&builder->network, shape);
-    const torus_place_t output = torus_output(0);
     torus_rank_tree_t family = {.parent = TORUS_NONE};
     line_t line;
 
@@ -171,11 +188,11 @@ void torus_pipeline_build(torus_builder_t *builder, torus_pipeline_shape_t shape
         return;
     }
     if (builder->rank == speaker(&line, line.self)) {
-        (TORUS_CHAIN == shape ? join_chain : join_binary_tree)(&line, &family);
+        (CHAIN == shape ? join_chain : join_binary_tree)(&line, &family);
     }
     torus_rank_tree_add_host(builder, speaker(&line, line.self), &family);
     if (TORUS_BCAST == spec->pattern) {
-        torus_rank_tree_bcast(builder, &family, output, spec->bytes, segment, TORUS_NONE);
+        torus_rank_tree_bcast(builder, &family, torus_output(0), spec->bytes, segment, TORUS_NONE);
         torus_number_phases(builder, 1);
     } else {
         torus_rank_tree_reduce_to_root(builder, &family, segment);
@@ -183,7 +200,7 @@ void torus_pipeline_build(torus_builder_t *builder, torus_pipeline_shape_t shape
     torus_pace_pairs(builder, sharers, &shape);
 }
 
-double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_pipeline_shape_t shape)
+static double estimate(const torus_coll_spec_t *spec, shape_t shape)
 {
     const torus_network_t network = torus_network_of(spec);
     const size_t cut = segment_of(&network, shape);
@@ -193,7 +210,7 @@ double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_pipeline_shape_t
     /* The last host under a switch may send both its copies over the uplink. */
     const double rate = network.slowest_rate / branches;
     /* Most of a chain's hops stay under one switch. */
-    const double shortcut = TORUS_CHAIN == shape ? network.latency - network.next_host_latency : 0;
+    const double shortcut = CHAIN == shape ? network.latency - network.next_host_latency : 0;
     const double hop = torus_cost_hop(&network, segment, host_rate) - shortcut;
     const size_t unpaced = torus_spec_is_eager(spec, spec->bytes) ? spec->bytes : spec->element;
     /* Only in a reduce do two hosts send over one link. */
@@ -204,3 +221,45 @@ double torus_pipeline_cost(const torus_coll_spec_t *spec, torus_pipeline_shape_t
            + torus_cost_stream(&network, (double) spec->bytes, cut, rate) - segment / host_rate
            + torus_cost_local_tree(&network, segment) + risk;
 }
+
+static double estimate_chain(const torus_coll_spec_t *spec)
+{
+    return estimate(spec, CHAIN);
+}
+
+static size_t segment_chain(const torus_coll_spec_t *spec)
+{
+    const torus_network_t network = torus_network_of(spec);
+    return segment_of(&network, CHAIN);
+}
+
+static void build_chain(torus_builder_t *builder)
+{
+    build(builder, CHAIN);
+}
+
+static double estimate_binary_tree(const torus_coll_spec_t *spec)
+{
+    return estimate(spec, BINARY_TREE);
+}
+
+static size_t segment_binary_tree(const torus_coll_spec_t *spec)
+{
+    const torus_network_t network = torus_network_of(spec);
+    return segment_of(&network, BINARY_TREE);
+}
+
+static void build_binary_tree(torus_builder_t *builder)
+{
+    build(builder, BINARY_TREE);
+}
+
+#define PIPELINE(shape, pattern_)                                                                  \
+    .name = #shape, .pattern = (pattern_), .is_paced = true, .estimate = estimate_##shape,         \
+    .segment = segment_##shape, .build = build_##shape
+#define REDUCES .reorders = true, .scratch = torus_rank_tree_reduce_scratch
+
+const torus_algorithm_t torus_bcast_chain = {PIPELINE(chain, TORUS_BCAST)};
+const torus_algorithm_t torus_bcast_binary_tree = {PIPELINE(binary_tree, TORUS_BCAST)};
+const torus_algorithm_t torus_reduce_chain = {PIPELINE(chain, TORUS_REDUCE), REDUCES};
+const torus_algorithm_t torus_reduce_binary_tree = {PIPELINE(binary_tree, TORUS_REDUCE), REDUCES};
