@@ -95,39 +95,40 @@ static size_t list_cuts(const torus_verifier_t *verifier, cut_t *cuts)
     return count;
 }
 
-torus_status_t torus_cells_init(torus_cells_t *cells, const torus_verifier_t *verifier)
+torus_status_t torus_verify_cells(torus_verifier_t *verifier)
 {
     size_t count = list_cuts(verifier, NULL);
     cut_t *cuts = count > INT32_MAX ? NULL : torus_array_create(count, sizeof(*cuts));
-    *cells = (torus_cells_t){cuts, 0};
+    verifier->cuts = cuts;
     if (NULL == cuts) {
         return TORUS_ERR_MEMORY;
     }
     list_cuts(verifier, cuts);
     qsort(cuts, count, sizeof(*cuts), compare_cuts);
     for (size_t i = 0; i < count; ++i) {
-        if (0 == i || 0 != compare_cuts(&cuts[i], &cuts[cells->count - 1])) {
-            cuts[cells->count++] = cuts[i];
+        if (0 == i || 0 != compare_cuts(&cuts[i], &cuts[verifier->cell_count - 1])) {
+            cuts[verifier->cell_count++] = cuts[i];
         }
     }
     return TORUS_OK;
 }
 
-torus_range_t torus_cells_of(const torus_cells_t *cells, torus_cell_span_t span)
+torus_range_t torus_cells_of(const torus_verifier_t *verifier, torus_cell_span_t span)
 {
     if (!has_cells(span)) {
         return (torus_range_t){0, 0};
     }
     const cut_t key = cut_at(span, 0);
-    const cut_t *first = bsearch(&key, cells->cuts, cells->count, sizeof(key), compare_cuts);
+    const cut_t *first =
+        bsearch(&key, verifier->cuts, verifier->cell_count, sizeof(key), compare_cuts);
     int32_t count = 1;
     while (first[count].offset < key.offset + span.length) {
         ++count;
     }
-    return (torus_range_t){(int32_t) (first - cells->cuts), count};
+    return (torus_range_t){(int32_t) (first - verifier->cuts), count};
 }
 
-size_t torus_cell_length(const torus_cells_t *cells, int32_t cell)
+size_t torus_cell_length(const torus_verifier_t *verifier, int32_t cell)
 {
-    return cells->cuts[cell + 1].offset - cells->cuts[cell].offset;
+    return verifier->cuts[cell + 1].offset - verifier->cuts[cell].offset;
 }

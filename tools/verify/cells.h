@@ -20,12 +20,6 @@ typedef struct {
     size_t length;
 } torus_cell_span_t;
 
-/* Cell i runs from cut i to cut i + 1, if both are in one block. */
-typedef struct {
-    struct torus_cut *cuts;
-    int32_t count;
-} torus_cells_t;
-
 /* What a segment reads through `from`, and writes through `to`; empty if it does not. */
 torus_cell_span_t torus_span_read(const torus_verifier_t *verifier, int32_t segment);
 torus_cell_span_t torus_span_written(const torus_verifier_t *verifier, int32_t segment);
@@ -33,12 +27,9 @@ torus_cell_span_t torus_span_written(const torus_verifier_t *verifier, int32_t s
 /* A whole block of the output. */
 torus_cell_span_t torus_span_output(const torus_verifier_t *verifier, int32_t rank, int32_t block);
 
-/* The caller frees cells->cuts. */
-torus_status_t torus_cells_init(torus_cells_t *cells, const torus_verifier_t *verifier);
-
 /* For a span from one of the functions above. The input has no cells. */
-torus_range_t torus_cells_of(const torus_cells_t *cells, torus_cell_span_t span);
+torus_range_t torus_cells_of(const torus_verifier_t *verifier, torus_cell_span_t span);
 
-size_t torus_cell_length(const torus_cells_t *cells, int32_t cell);
+size_t torus_cell_length(const torus_verifier_t *verifier, int32_t cell);
 
 #endif

@@ -11,6 +11,7 @@
  * that it reaches have all that they wait for among them, and no negative weight left.
  */
 
+#include "base/arithmetic.h"
 #include "base/array.h"
 #include "verify/graph.h"
 
@@ -71,18 +72,13 @@ static int32_t find_sink(network_t *network, int32_t source)
     return TORUS_NONE;
 }
 
-static int64_t least(int64_t left, int64_t right)
-{
-    return left < right ? left : right;
-}
-
 static int64_t path_capacity(const network_t *network, int32_t source, int32_t sink)
 {
-    int64_t capacity = least(network->weights[source], -network->weights[sink]);
+    int64_t capacity = TORUS_MIN(network->weights[source], -network->weights[sink]);
     for (int32_t event = sink; event != source;) {
         const torus_order_arc_t *arc = &network->graph->arcs[network->via[event]];
         if (event == arc->after) {
-            capacity = least(capacity, network->flow[network->via[event]]);
+            capacity = TORUS_MIN(capacity, network->flow[network->via[event]]);
         }
         event = event == arc->after ? arc->before : arc->after;
     }

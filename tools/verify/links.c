@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/loads.h"
+#include "model/network.h"
 #include "verify/verifier.h"
 
 /* Every send also crosses this link, which is the root's and so no real one. It counts phases. */
@@ -122,24 +122,22 @@ static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *cross
                                    int64_t *weights)
 {
     int32_t link = crossings->link;
-    size_t window = torus_link_window(verifier->spec, link);
-    size_t share = torus_network_of(verifier->spec).least_share;
+    const torus_network_t network = torus_network_of(verifier->spec);
+    size_t window = torus_network_window(&network, link);
     size_t element = verifier->spec->element;
-    size_t least = count_pairs(crossings, count) * (share > element ? share : element);
-    size_t allowed = least > window ? least : window;
+    size_t least = count_pairs(crossings, count) * TORUS_MAX(network.least_share, element);
+    size_t allowed = TORUS_MAX(least, window);
     memset(weights, 0, verifier->graph.event_count * sizeof(*weights));
     for (size_t i = 0; i < count; ++i) {
         size_t segment = torus_segment_length(crossings[i].send->step, 0);
-        allowed = segment > allowed ? segment : allowed;
+        allowed = TORUS_MAX(segment, allowed);
         weigh_send(verifier, crossings[i].send, weights);
     }
     int64_t heaviest = 0;
     torus_status_t status = torus_graph_heaviest_closure(&verifier->graph, weights, &heaviest);
     size_t under_way = (size_t) heaviest;
     ++verifier->proof->paced_links;
-    if (under_way > verifier->proof->most_under_way) {
-        verifier->proof->most_under_way = under_way;
-    }
+    verifier->proof->most_under_way = TORUS_MAX(verifier->proof->most_under_way, under_way);
     if (TORUS_OK != status || under_way <= allowed) {
         return status;
     }

@@ -215,10 +215,12 @@ static torus_status_t check_listens(torus_verifier_t *verifier, int32_t rank, in
     return TORUS_OK;
 }
 
-static torus_status_t match_all(torus_verifier_t *verifier, end_t *ends, int64_t *unheard)
+torus_status_t torus_verify_matching(torus_verifier_t *verifier)
 {
-    torus_status_t status = TORUS_OK;
-    int32_t count = list_ends(verifier, ends);
+    end_t *ends = torus_array_create(verifier->segment_count, sizeof(*ends));
+    int64_t *unheard = torus_array_create(verifier->size, sizeof(*unheard));
+    torus_status_t status = NULL == ends || NULL == unheard ? TORUS_ERR_MEMORY : TORUS_OK;
+    int32_t count = TORUS_OK == status ? list_ends(verifier, ends) : 0;
     for (int32_t i = 0; TORUS_OK == status && i < count;) {
         conversation_t talk = first_conversation(&ends[i], count - i);
         status = ends[i].control ? match_releases(verifier, &talk) : match_data(verifier, &talk);
@@ -227,15 +229,6 @@ static torus_status_t match_all(torus_verifier_t *verifier, end_t *ends, int64_t
     for (int32_t rank = 0; TORUS_OK == status && rank < verifier->size; ++rank) {
         status = check_listens(verifier, rank, unheard);
     }
-    return status;
-}
-
-torus_status_t torus_verify_matching(torus_verifier_t *verifier)
-{
-    end_t *ends = torus_array_create(verifier->segment_count, sizeof(*ends));
-    int64_t *unheard = torus_array_create(verifier->size, sizeof(*unheard));
-    torus_status_t status =
-        NULL == ends || NULL == unheard ? TORUS_ERR_MEMORY : match_all(verifier, ends, unheard);
     free(ends);
     free(unheard);
     return status;

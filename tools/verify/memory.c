@@ -5,24 +5,6 @@
 
 #include "verify/memory.h"
 
-torus_status_t torus_memory_init(torus_memory_t *memory, const torus_verifier_t *verifier)
-{
-    *memory = (torus_memory_t){0};
-    torus_status_t status = torus_cells_init(&memory->cells, verifier);
-    if (TORUS_OK != status) {
-        return status;
-    }
-    memory->contents = torus_array_create(memory->cells.count, sizeof(torus_value_t));
-    return NULL == memory->contents ? TORUS_ERR_MEMORY : TORUS_OK;
-}
-
-void torus_memory_destroy(torus_memory_t *memory)
-{
-    free(memory->cells.cuts);
-    free(memory->contents);
-    free(memory->pieces);
-}
-
 static bool continues(const torus_piece_t *last, const torus_piece_t *next)
 {
     return last->expression == next->expression && last->block == next->block
@@ -75,11 +57,11 @@ torus_value_t torus_memory_load(torus_memory_t *memory, torus_cell_span_t span)
         torus_piece_t input = {span.rank, span.place.block, span.place.offset, span.length};
         torus_value_append(memory, &value, input);
     }
-    torus_range_t cells = torus_cells_of(&memory->cells, span);
+    torus_range_t cells = torus_cells_of(memory->verifier, span);
     for (int32_t cell = cells.first; cell < cells.first + cells.count; ++cell) {
         torus_value_t content = memory->contents[cell];
         if (0 == content.count) {
-            torus_piece_t blank = {TORUS_NONE, 0, 0, torus_cell_length(&memory->cells, cell)};
+            torus_piece_t blank = {TORUS_NONE, 0, 0, torus_cell_length(memory->verifier, cell)};
             torus_value_append(memory, &value, blank);
         }
         for (int32_t i = 0; i < content.count; ++i) {
@@ -93,10 +75,10 @@ bool torus_memory_store(torus_memory_t *memory, torus_cell_span_t span, torus_va
 {
     bool overwritten = false;
     torus_cursor_t cursor = {value.first, 0};
-    torus_range_t cells = torus_cells_of(&memory->cells, span);
+    torus_range_t cells = torus_cells_of(memory->verifier, span);
     for (int32_t cell = cells.first; cell < cells.first + cells.count; ++cell) {
         torus_value_t content = {0};
-        for (size_t left = torus_cell_length(&memory->cells, cell);
+        for (size_t left = torus_cell_length(memory->verifier, cell);
              left > 0 && !memory->incomplete;) {
             torus_piece_t piece = torus_cursor_take(memory, &cursor, left);
             torus_value_append(memory, &content, piece);

@@ -21,8 +21,9 @@ typedef struct {
 /* A value is a range of pieces, none of which continues the one before. Values never change. */
 typedef torus_range_t torus_value_t;
 
+/* Its owner allocates `contents`, and frees that and `pieces`. */
 typedef struct {
-    torus_cells_t cells;
+    const torus_verifier_t *verifier;
     torus_value_t *contents; /* by cell; empty until written */
     torus_piece_t *pieces;
     int32_t piece_count;
@@ -35,11 +36,6 @@ typedef struct {
     int32_t piece;
     size_t used;
 } torus_cursor_t;
-
-/* The caller destroys the memory even if this fails. */
-torus_status_t torus_memory_init(torus_memory_t *memory, const torus_verifier_t *verifier);
-
-void torus_memory_destroy(torus_memory_t *memory);
 
 /* Values are built one at a time, from an empty one. */
 void torus_value_append(torus_memory_t *memory, torus_value_t *value, torus_piece_t piece);

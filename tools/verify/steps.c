@@ -31,7 +31,7 @@ static const char *shape_flaw(const torus_verifier_t *verifier, const torus_step
     if (TORUS_CREDIT_WAIT != step->kind && 0 == step->depth) {
         return "has a depth of 0";
     }
-    if ((torus_step_reads(step) || torus_step_writes(step))
+    if (torus_has_data(step->kind)
         && (step->data->segment > SIZE_MAX / step->segments
             || step->data->segment * step->segments < step->data->length)) {
         return "has segments that do not cover its length";

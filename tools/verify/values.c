@@ -236,16 +236,19 @@ torus_status_t torus_verify_values(torus_verifier_t *verifier)
 {
     machine_t machine = {
         .verifier = verifier,
+        .memory = {verifier,
+                   .contents = torus_array_create(verifier->cell_count, sizeof(torus_value_t))},
         .sent = torus_array_create(verifier->segment_count, sizeof(torus_value_t)),
     };
     torus_status_t status = TORUS_ERR_MEMORY;
-    if (NULL != machine.sent && TORUS_OK == torus_memory_init(&machine.memory, verifier)
+    if (NULL != machine.sent && NULL != machine.memory.contents
         && TORUS_OK == torus_expressions_init(&machine.expressions, verifier->size)) {
         machine.canonical = torus_expression_canonical(&machine.expressions);
         status = TORUS_NONE == machine.canonical ? TORUS_ERR_MEMORY : run(&machine);
     }
     torus_expressions_destroy(&machine.expressions);
-    torus_memory_destroy(&machine.memory);
+    free(machine.memory.contents);
+    free(machine.memory.pieces);
     free(machine.sent);
     return status;
 }

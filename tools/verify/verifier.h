@@ -37,6 +37,8 @@ typedef struct {
     torus_segment_t *segments; /* by stream */
     int32_t segment_count;
     torus_order_graph_t graph;
+    struct torus_cut *cuts; /* cell i runs from cut i to cut i + 1, if both are in one block */
+    int32_t cell_count;
     /* For torus_verify_precedes(). */
     struct torus_mark *marks;
     int32_t *queue;
@@ -124,6 +126,9 @@ bool torus_verify_precedes(torus_verifier_t *verifier, int32_t before, int32_t a
 
 /* Pairs the messages up, and adds the arcs between ranks. The graph must be sorted again. */
 torus_status_t torus_verify_matching(torus_verifier_t *verifier);
+
+/* Cuts the memory into cells. */
+torus_status_t torus_verify_cells(torus_verifier_t *verifier);
 
 torus_status_t torus_verify_races(torus_verifier_t *verifier);
 torus_status_t torus_verify_values(torus_verifier_t *verifier);

@@ -87,9 +87,9 @@ torus_status_t torus_verify(const torus_coll_spec_t *spec, torus_schedule_t *con
                             torus_proof_t *proof, torus_error_t *error)
 {
     static torus_status_t (*const passes[])(torus_verifier_t *) = {
-        torus_verify_steps,    torus_verify_events,   torus_verify_progress,
-        torus_verify_matching, torus_verify_progress, torus_verify_races,
-        torus_verify_values,   torus_verify_barrier,  torus_verify_links,
+        torus_verify_steps,    torus_verify_events, torus_verify_progress, torus_verify_matching,
+        torus_verify_progress, torus_verify_cells,  torus_verify_races,    torus_verify_values,
+        torus_verify_barrier,  torus_verify_links,
     };
     torus_verifier_t verifier = {
         .spec = spec,
@@ -108,6 +108,7 @@ torus_status_t torus_verify(const torus_coll_spec_t *spec, torus_schedule_t *con
     torus_graph_destroy(&verifier.graph);
     free(verifier.streams);
     free(verifier.segments);
+    free(verifier.cuts);
     free(verifier.marks);
     free(verifier.queue);
     return TORUS_ERR_MEMORY == status ? torus_fail(error, status, "out of memory") : status;
