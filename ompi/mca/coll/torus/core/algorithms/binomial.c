@@ -4,11 +4,13 @@
  */
 
 /*
- * One vector over the halving tree, for small calls. An ordered reduction takes its own tree.
+ * The `binomial` algorithms, for small calls. One vector, or the ranks' shares packed together,
+ * travels over a binomial tree that follows the wiring. An ordered reduction uses its own tree.
  */
 
 #include "algorithms/algorithms.h"
-#include "algorithms/parts/rank_tree.h"
+#include "algorithms/parts/packed_range.h"
+#include "model/cost.h"
 
 static double estimate(const torus_coll_spec_t *spec)
 {
@@ -63,4 +65,114 @@ const torus_algorithm_t torus_allreduce_binomial = {
     .scratch = torus_rank_tree_reduce_scratch,
     .estimate = estimate,
     .build = build_allreduce,
+};
+
+/* Each rank's share to the root, or the reverse, over the halving tree. */
+static double shares_cost(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    const double total = (double) torus_spec_total(network->spec);
+    const double remote = total * (1 - 1.0 / placement->host_count);
+    const int32_t rounds = torus_log2_up(placement->host_count);
+    /* Eager blocks cannot be paced by any algorithm, so credit this one for sending them in turn.
+     */
+    const double risk = torus_spec_is_eager(network->spec, network->spec->bytes)
+                            ? torus_cost_eager_shares(network, false)
+                            : torus_cost_unpaced(network, remote, TORUS_MANY_SENDERS);
+
+    return rounds * network->latency + network->distance + risk
+           + torus_cost_shares_on_wire(network->spec, total / placement->size)
+           + rounds * network->transport->header_bytes / network->slowest_host_rate
+           + torus_cost_local_tree(network, 0) + torus_cost_copy(2 * total);
+}
+
+static double estimate_shares(const torus_coll_spec_t *spec)
+{
+    const torus_network_t network = torus_network_of(spec);
+    const double reducing = TORUS_REDUCE_SCATTER == spec->pattern
+                                ? torus_rank_tree_cost(&network, (double) torus_spec_total(spec))
+                                : 0;
+
+    return reducing + shares_cost(&network);
+}
+
+static void build_gather(torus_builder_t *builder)
+{
+    const torus_coll_spec_t *spec = builder->spec;
+    torus_rank_tree_t family;
+
+    torus_rank_tree_halving(builder, spec->root, false, &family);
+    const torus_packed_range_t bundle = torus_packed_range_gather(
+        builder, &family, torus_scratch(builder, torus_spec_span(spec, family.span)));
+    if (builder->rank == spec->root) {
+        torus_packed_range_unpack(builder, &bundle);
+        torus_copy(builder, torus_input(0), torus_output(spec->root),
+                   torus_spec_share(spec, spec->root), TORUS_WHOLE);
+    }
+}
+
+static void build_scatter(torus_builder_t *builder)
+{
+    const torus_coll_spec_t *spec = builder->spec;
+    torus_packed_range_t bundle = {.last = TORUS_NONE};
+    torus_rank_tree_t family;
+
+    torus_rank_tree_halving(builder, spec->root, false, &family);
+    if (builder->rank == spec->root) {
+        bundle = torus_packed_range_pack(builder, family.span);
+        torus_copy(builder, torus_input(spec->root), torus_output(0),
+                   torus_spec_share(spec, spec->root), TORUS_WHOLE);
+    }
+    torus_packed_range_scatter(builder, &family, &bundle);
+}
+
+/* Reduces all shares to rank 0 as one vector, and scatters that. */
+static void build_reduce_scatter(torus_builder_t *builder)
+{
+    const torus_coll_spec_t *spec = builder->spec;
+    torus_packed_range_t bundle =
+        torus_packed_range_pack(builder, builder->placement->nodes[0].ranks);
+    torus_partial_t fold =
+        torus_partial_of(bundle.place, NULL, torus_spec_total(spec), TORUS_WHOLE);
+    torus_rank_tree_t family;
+
+    fold.writer = bundle.last;
+    torus_rank_tree_halving(builder, 0, spec->ordered, &family);
+    torus_rank_tree_reduce(builder, &family, &fold);
+
+    bundle = (torus_packed_range_t){fold.place, bundle.span, fold.writer};
+    torus_rank_tree_halving(builder, 0, false, &family);
+    torus_packed_range_scatter(builder, &family, &bundle);
+    if (0 == builder->rank) {
+        torus_after(builder,
+                    torus_copy(builder, torus_packed_range_place(spec, &bundle, builder->position),
+                               torus_output(0), torus_spec_share(spec, 0), TORUS_WHOLE),
+                    bundle.last);
+    }
+}
+
+const torus_algorithm_t torus_gather_binomial = {
+    .name = "binomial",
+    .pattern = TORUS_GATHER,
+    .needs_all_sizes = true,
+    .scratch = torus_spec_total,
+    .estimate = estimate_shares,
+    .build = build_gather,
+};
+
+const torus_algorithm_t torus_scatter_binomial = {
+    .name = "binomial",
+    .pattern = TORUS_SCATTER,
+    .needs_all_sizes = true,
+    .scratch = torus_spec_total,
+    .estimate = estimate_shares,
+    .build = build_scatter,
+};
+
+const torus_algorithm_t torus_reduce_scatter_binomial = {
+    .name = "binomial",
+    .pattern = TORUS_REDUCE_SCATTER,
+    .scratch = torus_rank_tree_reduce_scratch,
+    .estimate = estimate_shares,
+    .build = build_reduce_scatter,
 };

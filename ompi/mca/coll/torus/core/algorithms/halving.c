@@ -3,10 +3,161 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Reduce and reduce_scatter by recursive halving, for long vectors that must keep their order. */
+/*
+ * The `halving` algorithms. Most use parts/recursive_halving.c, which keeps the order of operands.
+ *
+ * An allreduce that need not keep it halves and then doubles among the hosts' leaders instead. That
+ * suits middle sizes: it puts as many bytes on a host's link as a ring does, in 2 log2 H rounds.
+ * The nearest partner comes first, while the pieces are largest.
+ */
 
 #include "algorithms/algorithms.h"
+#include "algorithms/parts/butterfly.h"
+#include "algorithms/parts/rank_tree.h"
 #include "algorithms/parts/recursive_halving.h"
+#include "model/cost.h"
+
+#define MAX_ROUNDS 31
+
+static bool applies(const torus_coll_spec_t *spec)
+{
+    return spec->ordered || spec->placement->host_count > 1;
+}
+
+static double round_wire(const torus_network_t *network, int32_t distance, double bytes)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    double slowest = 0;
+
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        const int32_t fewer =
+            TORUS_MIN(node->hosts.count, placement->host_count - node->hosts.count);
+        const double load = TORUS_MIN(distance, fewer) * bytes;
+        const double time = load / node->rate + torus_cost_burst(network, link, load);
+
+        slowest = TORUS_MAX(slowest, time);
+    }
+    return slowest + torus_cost_copy(bytes);
+}
+
+static double estimate_by_host(const torus_coll_spec_t *spec)
+{
+    const torus_network_t network = torus_network_of(spec);
+    const int32_t players = torus_butterfly(spec->placement->host_count, 0).players;
+    const double bytes = (double) spec->bytes;
+    const double element = (double) TORUS_MIN(spec->element, spec->bytes);
+    double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true})
+                  + torus_cost_local_tree(&network, bytes);
+
+    for (int32_t distance = 1; distance < players; distance *= 2) {
+        const double piece = bytes / 2 / distance;
+
+        trip += round_wire(&network, distance, TORUS_MAX(piece, element));
+    }
+    return 2
+           * (trip + (players < spec->placement->host_count ? round_wire(&network, 1, bytes) : 0));
+}
+
+/* Leaves one half of the fold's elements in it, and returns the other. */
+static torus_partial_t split_off(torus_partial_t *fold, size_t element, bool keeps_upper)
+{
+    torus_partial_t lower = *fold;
+    torus_partial_t upper = *fold;
+
+    lower.length = fold->length / element / 2 * element;
+    upper.length -= lower.length;
+    upper.place = torus_offset(upper.place, lower.length);
+    upper.home = torus_offset(upper.home, lower.length);
+    *fold = keeps_upper ? upper : lower;
+    return keeps_upper ? lower : upper;
+}
+
+static int32_t rank_of_player(const torus_builder_t *builder, int32_t player, int32_t extras)
+{
+    return torus_leader(builder->placement, player < extras ? 2 * player + 1 : player + extras);
+}
+
+static void halve_and_double(torus_builder_t *builder, torus_partial_t *fold, int32_t player,
+                             int32_t extras)
+{
+    const int32_t players = builder->placement->host_count - extras;
+    torus_partial_t given[MAX_ROUNDS];
+    int32_t round = 0;
+
+    for (; 1 << round < players; ++round) {
+        const int32_t peer = rank_of_player(builder, player ^ 1 << round, extras);
+
+        given[round] = split_off(fold, builder->spec->element, player >> round & 1);
+        torus_partial_send(builder, &given[round], peer);
+        torus_partial_merge(builder, fold, peer, TORUS_EITHER_SIDE);
+    }
+    torus_partial_store(builder, fold);
+    while (round-- > 0) {
+        const int32_t peer = rank_of_player(builder, player ^ 1 << round, extras);
+
+        torus_partial_send(builder, fold, peer);
+        torus_partial_replace(builder, &given[round], peer);
+        torus_append(builder, &fold->writer, given[round].writer);
+        fold->place = fold->home = (player >> round & 1) ? given[round].home : fold->home;
+        fold->length += given[round].length;
+    }
+}
+
+/* The hosts beyond a power of two pair up at the start, and the lower of each pair sits out. */
+static void reduce_among_hosts(torus_builder_t *builder, torus_partial_t *fold)
+{
+    const torus_placement_t *placement = builder->placement;
+    const int32_t self = torus_own_host_number(builder);
+    const int32_t extras = torus_butterfly(placement->host_count, 0).pairs;
+
+    if (self >= 2 * extras) {
+        halve_and_double(builder, fold, self - extras, extras);
+        return;
+    }
+    const int32_t mate = torus_leader(placement, self ^ 1);
+
+    if (0 == self % 2) {
+        torus_partial_send(builder, fold, mate);
+        torus_partial_replace(builder, fold, mate);
+    } else {
+        torus_partial_merge(builder, fold, mate, TORUS_EITHER_SIDE);
+        halve_and_double(builder, fold, self / 2, extras);
+        torus_partial_send(builder, fold, mate);
+    }
+}
+
+static double estimate_allreduce(const torus_coll_spec_t *spec)
+{
+    return spec->ordered ? torus_recursive_halving_cost(spec) : estimate_by_host(spec);
+}
+
+static size_t scratch_allreduce(const torus_coll_spec_t *spec)
+{
+    return spec->ordered ? torus_recursive_halving_scratch(spec)
+                         : torus_rank_tree_reduce_scratch(spec);
+}
+
+static void build_allreduce(torus_builder_t *builder)
+{
+    torus_rank_tree_t family;
+
+    if (builder->spec->ordered) {
+        torus_recursive_halving_build(builder);
+        return;
+    }
+    torus_rank_tree_of_host(builder, &family);
+    torus_rank_tree_allreduce(builder, &family, reduce_among_hosts);
+}
+
+const torus_algorithm_t torus_allreduce_halving = {
+    .name = "halving",
+    .pattern = TORUS_ALLREDUCE,
+    .applies = applies,
+    .scratch = scratch_allreduce,
+    .estimate = estimate_allreduce,
+    .build = build_allreduce,
+};
 
 /* Halving makes partners wait for each other. An eager sender must not, so it uses the tree. */
 static bool uses_tree(const torus_coll_spec_t *spec)
@@ -14,18 +165,18 @@ static bool uses_tree(const torus_coll_spec_t *spec)
     return torus_spec_is_eager(spec, spec->bytes);
 }
 
-static double estimate(const torus_coll_spec_t *spec)
+static double estimate_reduce(const torus_coll_spec_t *spec)
 {
     return (uses_tree(spec) ? torus_reduce_binomial.estimate : torus_recursive_halving_cost)(spec);
 }
 
-static size_t scratch(const torus_coll_spec_t *spec)
+static size_t scratch_reduce(const torus_coll_spec_t *spec)
 {
     return (uses_tree(spec) ? torus_reduce_binomial.scratch
                             : torus_recursive_halving_scratch)(spec);
 }
 
-static void build(torus_builder_t *builder)
+static void build_reduce(torus_builder_t *builder)
 {
     (uses_tree(builder->spec) ? torus_reduce_binomial.build
                               : torus_recursive_halving_build)(builder);
@@ -35,9 +186,9 @@ const torus_algorithm_t torus_reduce_halving = {
     .name = "halving",
     .pattern = TORUS_REDUCE,
     .follows_window = true,
-    .scratch = scratch,
-    .estimate = estimate,
-    .build = build,
+    .scratch = scratch_reduce,
+    .estimate = estimate_reduce,
+    .build = build_reduce,
 };
 
 const torus_algorithm_t torus_reduce_scatter_halving = {

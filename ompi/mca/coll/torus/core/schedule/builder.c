@@ -118,53 +118,26 @@ void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, i
     }
 }
 
-/* Returns the step, for the caller to give it its data or label, or NULL. */
-static inline torus_step_t *new_step(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
-                                     uint32_t segments, uint32_t depth)
-{
-    if (builder->step_count == builder->step_capacity) {
-        resize_steps(builder, doubled(builder, builder->step_count));
-    }
-    if (0 == segments || TORUS_OK != builder->status) {
-        return NULL;
-    }
-    torus_step_t *step = &builder->steps[builder->step_count++];
-
-    *step = (torus_step_t){
-        .kind = kind, .peer = peer, .segments = segments, .depth = TORUS_MIN(depth, segments)};
-    return step;
-}
-
 int32_t torus_add(torus_builder_t *builder, const torus_step_t *step)
 {
     if (builder->data_count == builder->data_capacity) {
         resize_data(builder, doubled(builder, builder->data_count));
     }
-    torus_step_t *added = new_step(builder, step->kind, step->peer, step->segments,
-                                   0 == step->depth ? STEP_DEPTH : step->depth);
-    if (NULL == added) {
+    if (builder->step_count == builder->step_capacity) {
+        resize_steps(builder, doubled(builder, builder->step_count));
+    }
+    if (0 == step->segments || TORUS_OK != builder->status) {
         return TORUS_NONE;
     }
+    torus_step_t *added = &builder->steps[builder->step_count];
+
+    *added = *step;
+    added->depth = TORUS_MIN(0 == step->depth ? STEP_DEPTH : step->depth, step->segments);
     if (torus_has_data(step->kind)) {
         added->data = &builder->data[builder->data_count++];
         *added->data = *step->data;
-    } else {
-        added->label = step->label;
-        added->waiters = step->waiters;
     }
-    return builder->step_count - 1;
-}
-
-static inline int32_t add_labelled(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
-                                   uint64_t label, uint32_t times)
-{
-    torus_step_t *added = new_step(builder, kind, peer, times, STEP_DEPTH);
-
-    if (NULL == added) {
-        return TORUS_NONE;
-    }
-    added->label = label;
-    return builder->step_count - 1;
+    return builder->step_count++;
 }
 
 static int32_t add_cut(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
@@ -215,12 +188,12 @@ int32_t torus_combine(torus_builder_t *builder, torus_place_t from, torus_place_
 
 int32_t torus_credit_send(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
 {
-    return add_labelled(builder, TORUS_CREDIT_SEND, peer, label, times);
+    return torus_add(builder, &(torus_step_t){TORUS_CREDIT_SEND, peer, times, .label = label});
 }
 
 int32_t torus_credit_wait(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
 {
-    return add_labelled(builder, TORUS_CREDIT_WAIT, peer, label, times);
+    return torus_add(builder, &(torus_step_t){TORUS_CREDIT_WAIT, peer, times, .label = label});
 }
 
 void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase)

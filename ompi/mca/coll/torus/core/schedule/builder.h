@@ -112,7 +112,7 @@ void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, i
 /* Gives back the room for steps that was not used. */
 void torus_builder_trim(torus_builder_t *builder);
 
-/* Adds a step as given, with a copy of any data, unless it has no segments. */
+/* Adds a step and a copy of its data, unless it has no segments. Depth 0 is the default depth. */
 int32_t torus_add(torus_builder_t *builder, const torus_step_t *step);
 
 int32_t torus_send(torus_builder_t *builder, int32_t peer, torus_place_t from, size_t length,
