@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* A barrier has no output: it is right if every rank has heard of every other before it leaves. */
+/* A barrier has no output. It is correct if no rank can leave before every other has entered. */
 
 #include <inttypes.h>
 #include <string.h>

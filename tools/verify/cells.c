@@ -66,7 +66,7 @@ static int compare_cuts(const void *left, const void *right)
                                 : torus_compare((int64_t) a->offset, (int64_t) b->offset);
 }
 
-/* Only counts, as long as there is no array. */
+/* Returns the new count. With NULL for `cuts`, it only counts. */
 static size_t cut_around(cut_t *cuts, size_t count, torus_cell_span_t span)
 {
     if (!has_cells(span)) {

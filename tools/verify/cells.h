@@ -4,8 +4,9 @@
  */
 
 /*
- * All ranks' output and scratch memory, cut wherever a segment starts or ends. Every access then
- * covers a range of whole cells, and there are about as many cells as segments.
+ * Cells let the checks of races and values track memory. They are all ranks' output and scratch
+ * memory, cut wherever a segment starts or ends. Every access then covers whole cells, and there
+ * are about as many cells as segments.
  */
 
 #ifndef TORUS_VERIFY_CELLS_H

@@ -15,7 +15,7 @@
 #include "base/array.h"
 #include "verify/graph.h"
 
-/* A search that found nothing would find nothing later either, so no other enters its events. */
+/* Marks the events of a failed search. They cannot lead to a sink later, so searches skip them. */
 #define EXHAUSTED INT64_MAX
 
 typedef struct {

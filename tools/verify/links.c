@@ -11,8 +11,8 @@
 #include "model/network.h"
 #include "verify/verifier.h"
 
-/* Every send also crosses this link, which is the root's and so no real one. It counts phases. */
-#define ROLL_LINK 0
+/* Every send is also listed under the root's unused link, where the phases are counted. */
+#define ALL_SENDS_LINK 0
 
 typedef struct {
     int32_t link;
@@ -30,7 +30,7 @@ static int compare_crossings(const void *left, const void *right)
     return 0 != order ? order : torus_compare(a->send - b->send, 0);
 }
 
-/* Only counts, as long as there is no array. */
+/* Returns their number. With NULL for `crossings`, it only counts. */
 static size_t list_crossings(const torus_verifier_t *verifier, crossing_t *crossings)
 {
     size_t count = 0;
@@ -39,7 +39,7 @@ static size_t list_crossings(const torus_verifier_t *verifier, crossing_t *cross
         if (TORUS_SEND != send->step->kind) {
             continue;
         }
-        int32_t links[1 + TORUS_MAX_ROUTE] = {ROLL_LINK};
+        int32_t links[1 + TORUS_MAX_ROUTE] = {ALL_SENDS_LINK};
         int32_t length =
             1 + torus_route(verifier->spec->placement, send->rank, send->step->peer, links + 1);
         for (int32_t k = 0; NULL != crossings && k < length; ++k) {
@@ -125,8 +125,8 @@ static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *cross
     const torus_network_t network = torus_network_of(verifier->spec);
     size_t window = torus_network_window(&network, link);
     size_t element = verifier->spec->element;
-    size_t least = count_pairs(crossings, count) * TORUS_MAX(network.least_share, element);
-    size_t allowed = TORUS_MAX(least, window);
+    size_t minimum = count_pairs(crossings, count) * TORUS_MAX(network.min_share, element);
+    size_t allowed = TORUS_MAX(minimum, window);
     memset(weights, 0, verifier->graph.event_count * sizeof(*weights));
     for (size_t i = 0; i < count; ++i) {
         size_t segment = torus_segment_length(crossings[i].send->step, 0);
@@ -167,7 +167,7 @@ static bool can_queue(const torus_coll_spec_t *spec, crossing_t *crossings, size
 static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
                                  int64_t *weights)
 {
-    if (ROLL_LINK == crossings->link) {
+    if (ALL_SENDS_LINK == crossings->link) {
         verifier->proof->phases = count_phases(crossings, count);
         return TORUS_OK;
     }

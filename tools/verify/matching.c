@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Pairs sends with receives and releases with awaits, and checks the listens. */
+/* Matches sends with receives and credits with their waits, and checks the credit receives. */
 
 #include <inttypes.h>
 
@@ -20,7 +20,7 @@ typedef struct {
     int32_t segment;
 } end_t;
 
-/* The messages from one rank to another: the data, or the releases with one label. */
+/* The messages from one rank to another: the data, or the credits with one label. */
 typedef struct {
     const end_t *sends;
     int32_t send_count;
@@ -102,17 +102,19 @@ static torus_status_t check_order(torus_verifier_t *verifier, const end_t *ends,
     return TORUS_OK;
 }
 
-static torus_status_t check_counts(torus_verifier_t *verifier, const conversation_t *talk,
+static torus_status_t check_counts(torus_verifier_t *verifier, const conversation_t *conversation,
                                    torus_fault_t fault)
 {
-    if (talk->send_count == talk->receive_count) {
+    if (conversation->send_count == conversation->receive_count) {
         return TORUS_OK;
     }
-    const end_t *extra = talk->send_count > talk->receive_count ? &talk->sends[talk->receive_count]
-                                                                : &talk->receives[talk->send_count];
-    return torus_verify_fault(
-        verifier, fault, "%s has no partner: %" PRId32 " are sent and %" PRId32 " expected",
-        torus_name_segment(verifier, extra->segment).text, talk->send_count, talk->receive_count);
+    const end_t *extra = conversation->send_count > conversation->receive_count
+                             ? &conversation->sends[conversation->receive_count]
+                             : &conversation->receives[conversation->send_count];
+    return torus_verify_fault(verifier, fault,
+                              "%s has no partner: %" PRId32 " are sent and %" PRId32 " expected",
+                              torus_name_segment(verifier, extra->segment).text,
+                              conversation->send_count, conversation->receive_count);
 }
 
 static torus_status_t pair_data(torus_verifier_t *verifier, int32_t send, int32_t receive)
@@ -132,65 +134,73 @@ static torus_status_t pair_data(torus_verifier_t *verifier, int32_t send, int32_
     return TORUS_OK;
 }
 
-static torus_status_t match_data(torus_verifier_t *verifier, const conversation_t *talk)
+static torus_status_t match_data(torus_verifier_t *verifier, const conversation_t *conversation)
 {
-    torus_status_t status = check_counts(verifier, talk, TORUS_FAULT_UNMATCHED_DATA);
+    torus_status_t status = check_counts(verifier, conversation, TORUS_FAULT_UNMATCHED_DATA);
     if (TORUS_OK == status) {
-        status = check_order(verifier, talk->sends, talk->send_count, TORUS_FAULT_UNORDERED_DATA);
+        status = check_order(verifier, conversation->sends, conversation->send_count,
+                             TORUS_FAULT_UNORDERED_DATA);
     }
     if (TORUS_OK == status) {
+        status = check_order(verifier, conversation->receives, conversation->receive_count,
+                             TORUS_FAULT_UNORDERED_DATA);
+    }
+    for (int32_t i = 0; TORUS_OK == status && i < conversation->send_count; ++i) {
         status =
-            check_order(verifier, talk->receives, talk->receive_count, TORUS_FAULT_UNORDERED_DATA);
-    }
-    for (int32_t i = 0; TORUS_OK == status && i < talk->send_count; ++i) {
-        status = pair_data(verifier, talk->sends[i].segment, talk->receives[i].segment);
+            pair_data(verifier, conversation->sends[i].segment, conversation->receives[i].segment);
     }
     return status;
 }
 
-static torus_status_t match_releases(torus_verifier_t *verifier, const conversation_t *talk)
+static torus_status_t match_credits(torus_verifier_t *verifier, const conversation_t *conversation)
 {
-    torus_status_t status = check_counts(verifier, talk, TORUS_FAULT_UNMATCHED_RELEASE);
+    torus_status_t status = check_counts(verifier, conversation, TORUS_FAULT_UNMATCHED_RELEASE);
     if (TORUS_OK != status) {
         return status;
     }
-    const torus_stream_t *await = torus_stream_of(verifier, talk->receives[0].segment);
-    if (await->step->segments != (uint32_t) talk->receive_count) {
+    const torus_stream_t *wait = torus_stream_of(verifier, conversation->receives[0].segment);
+    if (wait->step->segments != (uint32_t) conversation->receive_count) {
         return torus_verify_fault(verifier, TORUS_FAULT_UNMATCHED_RELEASE,
                                   "%s shares its label with another await",
-                                  torus_name_step(verifier, await->rank, await->step).text);
+                                  torus_name_step(verifier, wait->rank, wait->step).text);
     }
-    for (int32_t i = 0; i < talk->send_count; ++i) {
-        torus_graph_add(&verifier->graph, torus_start_event(talk->sends[i].segment),
-                        torus_done_event(await->first + i), TORUS_ARC_MESSAGE);
+    for (int32_t i = 0; i < conversation->send_count; ++i) {
+        torus_graph_add(&verifier->graph, torus_start_event(conversation->sends[i].segment),
+                        torus_done_event(wait->first + i), TORUS_ARC_MESSAGE);
     }
-    return check_order(verifier, talk->sends, talk->send_count, TORUS_FAULT_UNORDERED_RELEASE);
+    return check_order(verifier, conversation->sends, conversation->send_count,
+                       TORUS_FAULT_UNORDERED_RELEASE);
 }
 
-/* Whether a listen's waiters are awaits of its peer, by rising label, and it counts them all. */
-static bool serves_awaits(const torus_schedule_t *schedule, const torus_step_t *listen)
+/*
+ * Whether a credit receive's waiters are credit waits of its peer, by rising label, and it counts
+ * them all.
+ */
+static bool serves_waits(const torus_schedule_t *schedule, const torus_step_t *credit_recv)
 {
-    uint64_t releases = 0;
+    uint64_t credits = 0;
     const torus_step_t *previous = NULL;
-    for (int32_t i = 0; i < listen->waiters.count; ++i) {
-        const torus_step_t *await = &schedule->steps[schedule->waiters[listen->waiters.first + i]];
-        if (TORUS_CREDIT_WAIT != await->kind || await->peer != listen->peer
-            || (NULL != previous && previous->label >= await->label)) {
+    for (int32_t i = 0; i < credit_recv->waiters.count; ++i) {
+        const torus_step_t *wait =
+            &schedule->steps[schedule->waiters[credit_recv->waiters.first + i]];
+        if (TORUS_CREDIT_WAIT != wait->kind || wait->peer != credit_recv->peer
+            || (NULL != previous && previous->label >= wait->label)) {
             return false;
         }
-        releases += await->segments;
-        previous = await;
+        credits += wait->segments;
+        previous = wait;
     }
-    return releases == listen->segments;
+    return credits == credit_recv->segments;
 }
 
-/* Awaits already match releases. `unheard` is by peer, and starts and ends as zeros. */
-static torus_status_t check_listens(torus_verifier_t *verifier, int32_t rank, int64_t *unheard)
+/* Waits already match credits. `unreceived` is by peer, and starts and ends as zeros. */
+static torus_status_t check_credit_recvs(torus_verifier_t *verifier, int32_t rank,
+                                         int64_t *unreceived)
 {
     const torus_schedule_t *schedule = verifier->schedules[rank];
     for (int32_t i = 0; i < schedule->step_count; ++i) {
         if (TORUS_CREDIT_WAIT == schedule->steps[i].kind) {
-            unheard[schedule->steps[i].peer] += schedule->steps[i].segments;
+            unreceived[schedule->steps[i].peer] += schedule->steps[i].segments;
         }
     }
     for (int32_t i = 0; i < schedule->step_count; ++i) {
@@ -198,16 +208,16 @@ static torus_status_t check_listens(torus_verifier_t *verifier, int32_t rank, in
         if (TORUS_CREDIT_RECV != step->kind) {
             continue;
         }
-        if (unheard[step->peer] != step->segments || !serves_awaits(schedule, step)) {
+        if (unreceived[step->peer] != step->segments || !serves_waits(schedule, step)) {
             return torus_verify_fault(
                 verifier, TORUS_FAULT_LISTEN,
                 "%s must take %" PRId64 " releases and list their awaits by label",
-                torus_name_step(verifier, rank, step).text, unheard[step->peer]);
+                torus_name_step(verifier, rank, step).text, unreceived[step->peer]);
         }
-        unheard[step->peer] = 0;
+        unreceived[step->peer] = 0;
     }
     for (int32_t peer = 0; peer < verifier->size; ++peer) {
-        if (0 != unheard[peer]) {
+        if (0 != unreceived[peer]) {
             return torus_verify_fault(verifier, TORUS_FAULT_LISTEN,
                                       "rank %" PRId32 " does not listen to %" PRId32, rank, peer);
         }
@@ -218,18 +228,19 @@ static torus_status_t check_listens(torus_verifier_t *verifier, int32_t rank, in
 torus_status_t torus_verify_matching(torus_verifier_t *verifier)
 {
     end_t *ends = torus_array_create(verifier->segment_count, sizeof(*ends));
-    int64_t *unheard = torus_array_create(verifier->size, sizeof(*unheard));
-    torus_status_t status = NULL == ends || NULL == unheard ? TORUS_ERR_MEMORY : TORUS_OK;
+    int64_t *unreceived = torus_array_create(verifier->size, sizeof(*unreceived));
+    torus_status_t status = NULL == ends || NULL == unreceived ? TORUS_ERR_MEMORY : TORUS_OK;
     int32_t count = TORUS_OK == status ? list_ends(verifier, ends) : 0;
     for (int32_t i = 0; TORUS_OK == status && i < count;) {
-        conversation_t talk = first_conversation(&ends[i], count - i);
-        status = ends[i].control ? match_releases(verifier, &talk) : match_data(verifier, &talk);
-        i += talk.send_count + talk.receive_count;
+        conversation_t conversation = first_conversation(&ends[i], count - i);
+        status = ends[i].control ? match_credits(verifier, &conversation)
+                                 : match_data(verifier, &conversation);
+        i += conversation.send_count + conversation.receive_count;
     }
     for (int32_t rank = 0; TORUS_OK == status && rank < verifier->size; ++rank) {
-        status = check_listens(verifier, rank, unheard);
+        status = check_credit_recvs(verifier, rank, unreceived);
     }
     free(ends);
-    free(unheard);
+    free(unreceived);
     return status;
 }

@@ -38,12 +38,13 @@ torus_piece_t torus_cursor_peek(const torus_memory_t *memory, torus_cursor_t cur
     return piece;
 }
 
-torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor, size_t most)
+torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor,
+                                size_t maximum)
 {
     torus_piece_t piece = torus_cursor_peek(memory, *cursor);
-    if (piece.length > most) {
-        piece.length = most;
-        cursor->used += most;
+    if (piece.length > maximum) {
+        piece.length = maximum;
+        cursor->used += maximum;
     } else {
         *cursor = (torus_cursor_t){cursor->piece + 1, 0};
     }

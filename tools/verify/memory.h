@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Memory that holds, instead of bytes, where they came from. */
+/* Symbolic memory for the check of values. It records where bytes came from, not their contents. */
 
 #ifndef TORUS_VERIFY_MEMORY_H
 #define TORUS_VERIFY_MEMORY_H
@@ -44,7 +44,8 @@ void torus_value_append(torus_memory_t *memory, torus_value_t *value, torus_piec
 torus_piece_t torus_cursor_peek(const torus_memory_t *memory, torus_cursor_t cursor);
 
 /* Takes up to `most` bytes of it. */
-torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor, size_t most);
+torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor,
+                                size_t maximum);
 
 torus_value_t torus_memory_load(torus_memory_t *memory, torus_cell_span_t span);
 

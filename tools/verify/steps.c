@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What can be told from one step alone. The other passes index arrays with what passes here. */
+/* Checks each step on its own. It runs first, because the other passes trust the steps' indices. */
 
 #include <inttypes.h>
 

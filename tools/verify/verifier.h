@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What the verifier's passes share. Each relies on those declared before it. */
+/* The verifier's shared state and its passes. Each pass relies on those declared before it. */
 
 #ifndef TORUS_VERIFY_VERIFIER_H
 #define TORUS_VERIFY_VERIFIER_H
@@ -17,7 +17,7 @@
 typedef struct {
     const torus_step_t *step;
     int32_t rank;
-    int32_t first; /* of its segments; a listen has none, since nothing waits for it */
+    int32_t first; /* of its segments; a credit receive has none, since nothing waits for it */
 } torus_stream_t;
 
 /* Segment s starts at event 2 s and is done at event 2 s + 1. */

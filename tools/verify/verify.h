@@ -24,20 +24,20 @@ typedef enum {
     TORUS_FAULT_SPLIT_ELEMENT,     /* a reduction cuts through an element */
     TORUS_FAULT_UNORDERED_DATA,    /* the edges leave open which data segment comes first */
     TORUS_FAULT_UNMATCHED_DATA,    /* sends and receives differ in number or length */
-    TORUS_FAULT_UNORDERED_RELEASE, /* the edges leave open which release of a label comes first */
-    TORUS_FAULT_UNMATCHED_RELEASE, /* releases and awaits differ in label or number */
-    TORUS_FAULT_LISTEN,            /* a listen miscounts its peer's releases or awaits */
-    TORUS_FAULT_DEADLOCK,          /* with a transport that buffers nothing */
-    TORUS_FAULT_RACE,              /* a rank's own edges leave conflicting accesses unordered */
-    TORUS_FAULT_UNINITIALISED,     /* a step reads bytes that nothing wrote */
-    TORUS_FAULT_WRITTEN_TWICE,     /* output, outside a reduction */
-    TORUS_FAULT_WRONG_OUTPUT,      /* output is missing, or comes from the wrong place */
-    TORUS_FAULT_OPERANDS,          /* a reduction lacks, repeats or misaligns an operand */
-    TORUS_FAULT_OPERAND_ORDER,     /* an ordered reduction leaves rank order, or its one tree */
-    TORUS_FAULT_DIFFERENT_BITS,    /* two ranks of an allreduce evaluate different expressions */
-    TORUS_FAULT_EARLY_EXIT,        /* a rank can leave a barrier that another has not entered */
-    TORUS_FAULT_CONTENTION,        /* two pairs of ranks share a link in one phase */
-    TORUS_FAULT_WINDOW,            /* a paced link can have more than its window under way */
+    TORUS_FAULT_UNORDERED_RELEASE, /* the edges leave open which credit of a label comes first */
+    TORUS_FAULT_UNMATCHED_RELEASE, /* credits and credit waits differ in label or number */
+    TORUS_FAULT_LISTEN,         /* a credit receive miscounts its peer's credits or credit waits */
+    TORUS_FAULT_DEADLOCK,       /* with a transport that buffers nothing */
+    TORUS_FAULT_RACE,           /* a rank's own edges leave conflicting accesses unordered */
+    TORUS_FAULT_UNINITIALISED,  /* a step reads bytes that nothing wrote */
+    TORUS_FAULT_WRITTEN_TWICE,  /* output, outside a reduction */
+    TORUS_FAULT_WRONG_OUTPUT,   /* output is missing, or comes from the wrong place */
+    TORUS_FAULT_OPERANDS,       /* a reduction lacks, repeats or misaligns an operand */
+    TORUS_FAULT_OPERAND_ORDER,  /* an ordered reduction leaves rank order, or its one tree */
+    TORUS_FAULT_DIFFERENT_BITS, /* two ranks of an allreduce evaluate different expressions */
+    TORUS_FAULT_EARLY_EXIT,     /* a rank can leave a barrier that another has not entered */
+    TORUS_FAULT_CONTENTION,     /* two pairs of ranks share a link in one phase */
+    TORUS_FAULT_WINDOW,         /* a paced link can have more than its window under way */
     TORUS_FAULT_COUNT
 } torus_fault_t;
 

@@ -219,7 +219,7 @@ static int32_t check_branch(int32_t root, int32_t rank, int32_t parent)
     const bool is_home = host == torus_host_of(placement, root);
     int32_t count = 1;
 
-    REQUIRE(parent == role.parent && role.listening_count <= TORUS_FAN_IN
+    REQUIRE(parent == role.parent && role.listening_count <= TORUS_MULTICAST_FAN_IN
                 && role.sends == (leads && is_home) && role.listens == (leads && !is_home),
             "seed %" PRIu64 ": rank %d has the wrong role", world.random.seed, rank);
     for (int32_t i = 0; i < role.child_count; ++i) {

@@ -34,14 +34,14 @@ const torus_algorithm_t *torus_algorithm_find(torus_pattern_t pattern, const cha
 const torus_algorithm_t *torus_algorithm_choose(const torus_coll_spec_t *spec)
 {
     const torus_algorithm_t *best = NULL;
-    double least = 0;
+    double minimum = 0;
 
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
         if (torus_algorithm_applies(torus_algorithms[i], spec)) {
             double estimate = torus_algorithms[i]->estimate(spec);
-            if (NULL == best || estimate < least) {
+            if (NULL == best || estimate < minimum) {
                 best = torus_algorithms[i];
-                least = estimate;
+                minimum = estimate;
             }
         }
     }

@@ -4,8 +4,8 @@
  */
 
 /*
- * Bruck's allgather among the hosts' leaders, for small blocks: in each round a leader doubles the
- * run of hosts, from its own onwards, whose shares it has.
+ * Bruck's allgather among the hosts' leaders, for small blocks. A leader holds the shares of a run
+ * of hosts that starts with its own, and doubles that run in each round.
  */
 
 #include "algorithms/algorithms.h"
@@ -65,15 +65,15 @@ static void build(torus_builder_t *builder)
     const torus_place_t all = torus_scratch(builder, total);
     const int32_t first = torus_own_host(builder)->ranks.first;
     const torus_range_t onwards = {first, builder->placement->size - first};
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_of_host(builder, &family);
-    const bool leads = TORUS_NONE == family.parent;
+    torus_rank_tree_of_host(builder, &tree);
+    const bool leads = TORUS_NONE == tree.parent;
     const torus_place_t own =
-        leads ? all : torus_scratch(builder, torus_spec_span(spec, family.span));
-    int32_t last = torus_packed_range_gather(builder, &family, own).last;
+        leads ? all : torus_scratch(builder, torus_spec_span(spec, tree.span));
+    int32_t last = torus_packed_range_gather(builder, &tree, own).last;
 
-    last = torus_rank_tree_bcast(builder, &family, all, total, TORUS_WHOLE,
+    last = torus_rank_tree_bcast(builder, &tree, all, total, TORUS_WHOLE,
                                  leads ? add_rounds(builder, all, last) : TORUS_NONE);
     torus_packed_range_unpack(builder, &(torus_packed_range_t){all, onwards, last});
     torus_packed_range_unpack(

@@ -35,7 +35,7 @@ static int32_t rank_of(const torus_builder_t *builder, int32_t member)
     return builder->spec->ordered ? member : torus_leader(builder->placement, member);
 }
 
-static void double_up(torus_builder_t *builder, torus_partial_t *fold)
+static void double_up(torus_builder_t *builder, torus_partial_t *partial)
 {
     const bool ordered = builder->spec->ordered;
     const int32_t self = ordered ? builder->rank : torus_own_host_number(builder);
@@ -44,34 +44,34 @@ static void double_up(torus_builder_t *builder, torus_partial_t *fold)
     const bool paired = self < 2 * butterfly.pairs;
 
     if (paired && 1 == self % 2) {
-        torus_partial_send(builder, fold, rank_of(builder, self - 1));
-        torus_partial_replace(builder, fold, rank_of(builder, self - 1));
+        torus_partial_send(builder, partial, rank_of(builder, self - 1));
+        torus_partial_replace(builder, partial, rank_of(builder, self - 1));
         return;
     }
     if (paired) {
-        torus_partial_merge(builder, fold, rank_of(builder, self + 1), TORUS_ON_THE_RIGHT);
+        torus_partial_merge(builder, partial, rank_of(builder, self + 1), TORUS_ON_THE_RIGHT);
     }
-    for (int32_t distance = 1; distance < butterfly.players; distance *= 2) {
+    for (int32_t distance = 1; distance < butterfly.participants; distance *= 2) {
         const int32_t partner =
             torus_butterfly_peer(&butterfly, (torus_round_t){TORUS_SWAP, distance}, self, true);
 
-        torus_partial_send(builder, fold, rank_of(builder, partner));
-        torus_partial_merge(builder, fold, rank_of(builder, partner),
+        torus_partial_send(builder, partial, rank_of(builder, partner));
+        torus_partial_merge(builder, partial, rank_of(builder, partner),
                             partner < self ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT);
     }
     if (paired) {
-        torus_partial_send(builder, fold, rank_of(builder, self + 1));
+        torus_partial_send(builder, partial, rank_of(builder, self + 1));
     }
 }
 
 static void build(torus_builder_t *builder)
 {
-    torus_rank_tree_t family = {.parent = TORUS_NONE};
+    torus_rank_tree_t tree = {.parent = TORUS_NONE};
 
     if (!builder->spec->ordered) {
-        torus_rank_tree_of_host(builder, &family);
+        torus_rank_tree_of_host(builder, &tree);
     }
-    torus_rank_tree_allreduce(builder, &family, double_up);
+    torus_rank_tree_allreduce(builder, &tree, double_up);
 }
 
 const torus_algorithm_t torus_allreduce_doubling = {

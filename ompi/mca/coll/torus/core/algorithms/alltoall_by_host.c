@@ -22,7 +22,7 @@ typedef struct {
     size_t block;
 } plan_t;
 
-/* The next host for which a local rank is the agent, after `host`. Start with TORUS_NONE. */
+/* Steps to the next remote host that the local rank `agent` serves. Start with TORUS_NONE. */
 static bool next_client(const plan_t *plan, int32_t agent, int32_t *host)
 {
     do {
@@ -37,7 +37,7 @@ static torus_range_t ranks_on(const plan_t *plan, int32_t host)
 }
 
 /* One block for each rank on the agent's hosts. */
-static size_t bundle_length(const plan_t *plan, int32_t agent)
+static size_t packed_length(const plan_t *plan, int32_t agent)
 {
     size_t length = 0;
 
@@ -47,18 +47,18 @@ static size_t bundle_length(const plan_t *plan, int32_t agent)
     return length;
 }
 
-/* Copies between such a bundle and the blocks of the input or output. Returns the last copy. */
-static int32_t copy_bundle(const plan_t *plan, int32_t agent, torus_place_t bundle, bool pack,
+/* Packs those blocks from the input, or unpacks them to the output. Returns the last copy. */
+static int32_t copy_packed(const plan_t *plan, int32_t agent, torus_place_t packed, bool pack,
                            int32_t last)
 {
     for (int32_t host = TORUS_NONE; next_client(plan, agent, &host);) {
         const torus_range_t ranks = ranks_on(plan, host);
 
-        for (int32_t i = 0; i < ranks.count; ++i, bundle.offset += plan->block) {
+        for (int32_t i = 0; i < ranks.count; ++i, packed.offset += plan->block) {
             int32_t rank = plan->builder->placement->rank_at[ranks.first + i];
             torus_append(plan->builder, &last,
-                         torus_copy(plan->builder, pack ? torus_input(rank) : bundle,
-                                    pack ? bundle : torus_output(rank), plan->block, TORUS_WHOLE));
+                         torus_copy(plan->builder, pack ? torus_input(rank) : packed,
+                                    pack ? packed : torus_output(rank), plan->block, TORUS_WHOLE));
         }
     }
     return last;
@@ -69,23 +69,23 @@ static int32_t local_rank(const plan_t *plan, int32_t index)
     return plan->builder->placement->rank_at[plan->local.first + index];
 }
 
-/* Gives each agent its bundle, and collects a row of `table` from each local rank. */
+/* Sends each agent the blocks for its hosts, and receives a row of `table` from each local rank. */
 static int32_t collect(const plan_t *plan, int32_t self, torus_place_t table, size_t row)
 {
     torus_builder_t *builder = plan->builder;
     int32_t last =
-        copy_bundle(plan, self, torus_offset(table, (size_t) self * row), true, TORUS_NONE);
+        copy_packed(plan, self, torus_offset(table, (size_t) self * row), true, TORUS_NONE);
 
     for (int32_t i = 1; i < plan->local.count; ++i) {
         const int32_t agent = (self + i) % plan->local.count;
         const int32_t source = (self + plan->local.count - i) % plan->local.count;
-        const size_t length = bundle_length(plan, agent);
-        const torus_place_t bundle = torus_scratch(builder, length);
-        const int32_t packed = copy_bundle(plan, agent, bundle, true, TORUS_NONE);
+        const size_t length = packed_length(plan, agent);
+        const torus_place_t packed = torus_scratch(builder, length);
+        const int32_t last_copy = copy_packed(plan, agent, packed, true, TORUS_NONE);
 
         torus_after(builder,
-                    torus_send(builder, local_rank(plan, agent), bundle, length, TORUS_WHOLE),
-                    packed);
+                    torus_send(builder, local_rank(plan, agent), packed, length, TORUS_WHOLE),
+                    last_copy);
         torus_append(builder, &last,
                      torus_recv(builder, local_rank(plan, source),
                                 torus_offset(table, (size_t) source * row), row, TORUS_WHOLE));
@@ -94,8 +94,8 @@ static int32_t collect(const plan_t *plan, int32_t self, torus_place_t table, si
 }
 
 /* Swaps one host's columns of `out` for its columns of `in`. A message is ordered by sender. */
-static void trade(plan_t *plan, int32_t host, torus_place_t out, torus_place_t in, size_t row,
-                  int32_t collected, int32_t *sorted)
+static void exchange_with_host(plan_t *plan, int32_t host, torus_place_t out, torus_place_t in,
+                               size_t row, int32_t collected, int32_t *sorted)
 {
     torus_builder_t *builder = plan->builder;
     const size_t locals = (size_t) plan->local.count;
@@ -121,7 +121,7 @@ static void trade(plan_t *plan, int32_t host, torus_place_t out, torus_place_t i
     }
 }
 
-/* Gives each local rank its row of `table`, and takes a bundle from each agent. */
+/* Sends each local rank its row of `table`, and receives this rank's blocks from each agent. */
 static void deliver(const plan_t *plan, int32_t self, torus_place_t table, size_t row,
                     int32_t sorted)
 {
@@ -129,35 +129,36 @@ static void deliver(const plan_t *plan, int32_t self, torus_place_t table, size_
 
     for (int32_t i = 1; i < plan->local.count; ++i) {
         const int32_t other = (self + i) % plan->local.count;
-        const size_t length = bundle_length(plan, other);
-        const torus_place_t bundle = torus_scratch(builder, length);
+        const size_t length = packed_length(plan, other);
+        const torus_place_t packed = torus_scratch(builder, length);
 
         torus_after(builder,
                     torus_send(builder, local_rank(plan, other),
                                torus_offset(table, (size_t) other * row), row, TORUS_WHOLE),
                     sorted);
-        copy_bundle(plan, other, bundle, false,
-                    torus_recv(builder, local_rank(plan, other), bundle, length, TORUS_WHOLE));
+        copy_packed(plan, other, packed, false,
+                    torus_recv(builder, local_rank(plan, other), packed, length, TORUS_WHOLE));
     }
-    copy_bundle(plan, self, torus_offset(table, (size_t) self * row), false, sorted);
+    copy_packed(plan, self, torus_offset(table, (size_t) self * row), false, sorted);
 }
 
 static void build(torus_builder_t *builder)
 {
     const torus_order_t order = torus_shift_order(builder->placement->host_count);
-    const size_t most = (size_t) builder->network.most_ranks;
+    const size_t max_ranks = (size_t) builder->network.most_ranks;
     plan_t plan = {.builder = builder,
                    .host = torus_own_host_number(builder),
                    .local = torus_own_host(builder)->ranks,
                    .block = builder->spec->bytes};
 
-    if (!torus_exchange_begin(&plan.exchange, builder, &order, true, most * most * plan.block)) {
+    if (!torus_exchange_begin(&plan.exchange, builder, &order, true,
+                              max_ranks * max_ranks * plan.block)) {
         return;
     }
     torus_exchange_locally(builder);
 
     const int32_t self = builder->position - plan.local.first;
-    const size_t row = bundle_length(&plan, self);
+    const size_t row = packed_length(&plan, self);
     const torus_place_t out = torus_scratch(builder, (size_t) plan.local.count * row);
     const torus_place_t in = torus_scratch(builder, (size_t) plan.local.count * row);
     const int32_t collected = collect(&plan, self, out, row);
@@ -165,8 +166,8 @@ static void build(torus_builder_t *builder)
     size_t column = 0;
 
     for (int32_t host = TORUS_NONE; next_client(&plan, self, &host);) {
-        trade(&plan, host, torus_offset(out, column), torus_offset(in, column), row, collected,
-              &sorted);
+        exchange_with_host(&plan, host, torus_offset(out, column), torus_offset(in, column), row,
+                           collected, &sorted);
         column += (size_t) ranks_on(&plan, host).count * plan.block;
     }
     deliver(&plan, self, in, row, sorted);
@@ -181,8 +182,9 @@ static bool applies(const torus_coll_spec_t *spec)
 /* What one agent handles, at most: each local rank's blocks for its part of the hosts. */
 static size_t agent_bytes(const torus_network_t *network)
 {
-    const size_t most = (size_t) network->most_ranks;
-    return ((size_t) network->spec->placement->host_count + most) * most * network->spec->bytes;
+    const size_t max_ranks = (size_t) network->most_ranks;
+    return ((size_t) network->spec->placement->host_count + max_ranks) * max_ranks
+           * network->spec->bytes;
 }
 
 static size_t scratch(const torus_coll_spec_t *spec)

@@ -4,11 +4,11 @@
  */
 
 /*
- * Depth-first shifts with no releases: in step k, every rank sends to the one k places on.
+ * Alltoall without credits: in step k, every rank sends to the one k positions ahead.
  *
- * `direct` starts all steps at once. In `pairwise`, a rank sends a few segments more than it has
- * received. That bounds the data in the whole network, but not where it gathers, so neither is
- * paced. Both are estimated with the risk of an overflow.
+ * `direct` starts all steps at once. In `pairwise`, a rank may be at most `lead` segments ahead of
+ * its receives, where `lead` is a link's window divided by the flows expected on it. This is a
+ * heuristic, which the verifier does not check. Both estimates include the risk of an overflow.
  */
 
 #include "algorithms/algorithms.h"
@@ -23,10 +23,10 @@ typedef struct {
     size_t segment;
     uint32_t segments; /* of a block */
     int64_t lead;      /* segments that a rank may send beyond those that it has received */
-} stride_t;
+} pacing_t;
 
-/* The fourth power of the time for which a link is busy: queues form at the busiest links only. */
-static double pull_of(const torus_placement_t *placement, int32_t link)
+/* How strongly a link attracts queues. They form at the busiest links, hence the fourth power. */
+static double queue_weight(const torus_placement_t *placement, int32_t link)
 {
     const torus_node_t *node = torus_link_node(placement, link);
     const double busy = torus_pairs_across(placement, node) / node->rate;
@@ -34,55 +34,55 @@ static double pull_of(const torus_placement_t *placement, int32_t link)
     return torus_link_queues(placement, link) ? busy * busy * busy * busy : 0;
 }
 
-static double total_pull(const torus_placement_t *placement)
+static double total_weight(const torus_placement_t *placement)
 {
-    double pull = 0;
+    double weight = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
-        pull += torus_identical_count(placement, link / 2) * pull_of(placement, link);
+        weight += torus_identical_count(placement, link / 2) * queue_weight(placement, link);
     }
-    return pull;
+    return weight;
 }
 
 /*
- * How many ranks' leads to expect in a link's queue. Short flows meet only in passing, so what
- * drains while they come in is taken off.
+ * How many flows to expect in a link's queue at once. Short flows overlap only briefly, so what the
+ * link drains while they arrive is subtracted.
  */
-static double crowd_at(const torus_network_t *network, int32_t link, double pull)
+static double concurrent_flows(const torus_network_t *network, int32_t link, double weight)
 {
     const torus_placement_t *placement = network->spec->placement;
     const torus_node_t *node = torus_link_node(placement, link);
     const double flows = TORUS_MIN(node->ranks.count, placement->size - node->ranks.count);
-    const double drawn = placement->size * pull_of(placement, link) / pull;
-    const double meeting = TORUS_MIN(DRIFT * TORUS_MAX(flows, drawn), placement->size);
+    const double attracted = placement->size * queue_weight(placement, link) / weight;
+    const double meeting = TORUS_MIN(DRIFT * TORUS_MAX(flows, attracted), placement->size);
     const bool is_short = network->spec->bytes <= torus_network_window(network, link);
     const double drained = is_short ? node->rate / node->cables / network->fastest_host_rate : 0;
 
     return TORUS_MAX(meeting - drained, 1);
 }
 
-static stride_t pairwise_stride(const torus_network_t *network)
+static pacing_t pairwise_pacing(const torus_network_t *network)
 {
     const torus_placement_t *placement = network->spec->placement;
     const size_t bytes = TORUS_MAX(network->spec->bytes, 1);
     const size_t segments = torus_divide_up(bytes, torus_network_exchange_segment(network));
-    const double pull = total_pull(placement);
-    stride_t stride = {.segment = torus_divide_up(bytes, segments),
+    const double weight = total_weight(placement);
+    pacing_t pacing = {.segment = torus_divide_up(bytes, segments),
                        .segments = (uint32_t) TORUS_MIN(segments, UINT32_MAX),
                        .lead = (int64_t) placement->size * UINT32_MAX};
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
-        if (pull_of(placement, link) > 0) {
-            const double share =
-                (double) torus_network_window(network, link) / crowd_at(network, link, pull);
-            const int64_t slots = torus_network_slots(network, (size_t) share, stride.segment);
+        if (queue_weight(placement, link) > 0) {
+            const double share = (double) torus_network_window(network, link)
+                                 / concurrent_flows(network, link, weight);
+            const int64_t slots = torus_network_slots(network, (size_t) share, pacing.segment);
 
-            stride.lead = TORUS_MIN(stride.lead, slots);
+            pacing.lead = TORUS_MIN(pacing.lead, slots);
         }
     }
-    return stride;
+    return pacing;
 }
 
 /* `lead` is the bytes that each rank can have under way. */
@@ -90,16 +90,16 @@ static double overflow_risk(const torus_network_t *network, double lead)
 {
     const torus_placement_t *placement = network->spec->placement;
     const double block = (double) network->spec->bytes + network->transport->header_bytes;
-    const double pull = total_pull(placement);
+    const double weight = total_weight(placement);
     double risk = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
-        if (pull_of(placement, link) > 0) {
+        if (queue_weight(placement, link) > 0) {
             const double all =
                 block * torus_pairs_across(placement, torus_link_node(placement, link));
-            const double crowded = lead * crowd_at(network, link, pull);
-            const double burst = torus_cost_burst(network, link, TORUS_MIN(crowded, all));
+            const double queued = lead * concurrent_flows(network, link, weight);
+            const double burst = torus_cost_burst(network, link, TORUS_MIN(queued, all));
 
             risk = TORUS_MAX(risk, burst);
         }
@@ -110,21 +110,21 @@ static double overflow_risk(const torus_network_t *network, double lead)
 static double estimate_pairwise(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const stride_t stride = pairwise_stride(&network);
-    const double segment = (double) stride.segment + network.transport->header_bytes;
-    const double turns = (double) (spec->placement->size - 1) * stride.segments;
-    /* A lead is used once in the time that a segment takes to arrive. */
+    const pacing_t pacing = pairwise_pacing(&network);
+    const double segment = (double) pacing.segment + network.transport->header_bytes;
+    const double turns = (double) (spec->placement->size - 1) * pacing.segments;
+    /* A rank sends at most `lead` segments in the time that one takes to arrive. */
     const double clocked =
-        turns / (double) stride.lead
-        * (torus_cost_hop(&network, (double) stride.segment, network.slowest_rate)
+        turns / (double) pacing.lead
+        * (torus_cost_hop(&network, (double) pacing.segment, network.slowest_rate)
            + network.distance);
     const double flowing =
-        torus_exchange_traffic_cost(&network, false, (double) spec->bytes, stride.segments);
+        torus_exchange_traffic_cost(&network, false, (double) spec->bytes, pacing.segments);
     /* It is not metered, so a distant link idles between one lead and the next. */
     const double gaps =
-        torus_network_is_far(&network) ? TORUS_MAX(turns / (double) stride.lead - 1, 0) : 0;
+        torus_network_is_far(&network) ? TORUS_MAX(turns / (double) pacing.lead - 1, 0) : 0;
     const double time = TORUS_MAX(clocked, flowing + gaps * network.distance);
-    const double risk = overflow_risk(&network, (double) stride.lead * segment);
+    const double risk = overflow_risk(&network, (double) pacing.lead * segment);
 
     return time + risk * (1 + time);
 }
@@ -139,16 +139,16 @@ static double estimate_direct(const torus_coll_spec_t *spec)
     return time + overflow_risk(&network, all) * (1 + time);
 }
 
-/* recvs is by shift. The segment that is `lead` earlier lies in one of two receives. */
+/* Makes each segment wait for the one received `lead` earlier, which is in one of two receives. */
 static void follow_arrivals(torus_builder_t *builder, int32_t send, const int32_t *recvs,
                             int32_t shift, int64_t lead)
 {
     const uint32_t segments = torus_segments(builder, send);
-    torus_link_dependency_t tie = {.earlier.segments = segments, .later.segments = segments};
+    torus_link_dependency_t dependency = {.earlier.segments = segments, .later.segments = segments};
 
     for (int64_t back = lead / segments; back <= lead / segments + 1 && back < shift; ++back) {
-        tie.shift = lead - back * segments;
-        torus_depend_locally(builder, &tie, send, recvs[shift - back]);
+        dependency.shift = lead - back * segments;
+        torus_depend_locally(builder, &dependency, send, recvs[shift - back]);
     }
 }
 
@@ -183,8 +183,8 @@ static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
 
 static void build_pairwise(torus_builder_t *builder)
 {
-    const stride_t stride = pairwise_stride(&builder->network);
-    add_shifts(builder, stride.segment, stride.lead);
+    const pacing_t pacing = pairwise_pacing(&builder->network);
+    add_shifts(builder, pacing.segment, pacing.lead);
 }
 
 static void build_direct(torus_builder_t *builder)

@@ -9,9 +9,9 @@
 #include "algorithms/parts/phase_order.h"
 #include "model/cost.h"
 
-/* Seconds a rank that planning takes beyond shift's; too little to count among few ranks. */
+/* Extra planning time over `shift`, in seconds per rank. It is negligible in smaller jobs. */
 #define EXTRA_PLANNING 4e-6
-#define FREELY_PLANNED 2048
+#define FREE_PLANNING_RANKS 2048
 
 static bool applies(const torus_coll_spec_t *spec)
 {
@@ -40,7 +40,7 @@ static double estimate(const torus_coll_spec_t *spec)
     double slip = (network.most_ranks - 1) * network.latency;
     /* A connection idles between its phases, and TCP then takes round trips to speed up again. */
     double restarts = torus_network_is_far(&network) ? phases * network.distance : 0;
-    double planning = TORUS_MAX(placement->size - FREELY_PLANNED, 0) * EXTRA_PLANNING;
+    double planning = TORUS_MAX(placement->size - FREE_PLANNING_RANKS, 0) * EXTRA_PLANNING;
     return torus_exchange_cost(&network, false, (double) spec->bytes) + slip + restarts + planning
            + TORUS_MAX(idle, 0) * (double) spec->bytes;
 }

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Alltoallv with every message sent at once, for those that no buffer could mind. */
+/* Alltoallv with every message sent at once, for traffic too small to overflow a buffer. */
 
 #include "algorithms/algorithms.h"
 #include "model/cost.h"

@@ -20,15 +20,15 @@ typedef struct {
     int32_t since;
 } plan_t;
 
-static void add_dependency(void *context, const torus_link_dependency_t *tie, int32_t other)
+static void add_dependency(void *context, const torus_link_dependency_t *dependency, int32_t other)
 {
     const plan_t *plan = context;
     const int32_t step = plan->steps[plan->current];
 
     if (TORUS_SEND == plan->builder->steps[step].kind) {
-        torus_depend_at_sender(plan->builder, tie, step, plan->steps[other], plan->since);
+        torus_depend_at_sender(plan->builder, dependency, step, plan->steps[other], plan->since);
     } else {
-        torus_depend_at_receiver(plan->builder, tie, step, plan->since);
+        torus_depend_at_receiver(plan->builder, dependency, step, plan->since);
     }
 }
 

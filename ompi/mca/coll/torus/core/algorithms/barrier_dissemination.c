@@ -18,13 +18,13 @@ static double estimate(const torus_coll_spec_t *spec)
            + 2 * torus_cost_local_tree(&network, 0);
 }
 
-/* Signals a peer once all that this rank waits for so far has been heard. */
-static void pass_on(torus_builder_t *builder, int32_t peer, const int32_t *heard, int32_t count)
+/* Signals a peer once all the signals that this rank has waited for so far have arrived. */
+static void signal_peer(torus_builder_t *builder, int32_t peer, const int32_t *waits, int32_t count)
 {
-    const int32_t release = torus_credit_send(builder, peer, ARRIVED, 1);
+    const int32_t credit = torus_credit_send(builder, peer, ARRIVED, 1);
 
     for (int32_t i = 0; i < count; ++i) {
-        torus_after(builder, release, heard[i]);
+        torus_after(builder, credit, waits[i]);
     }
 }
 
@@ -33,25 +33,25 @@ static void build(torus_builder_t *builder)
 {
     const int32_t hosts = builder->placement->host_count;
     const int32_t host = torus_own_host_number(builder);
-    int32_t heard[TORUS_MAX_CHILDREN + 32];
+    int32_t waits[TORUS_MAX_CHILDREN + 32];
     int32_t count = 0;
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_of_host(builder, &family);
-    for (int32_t i = 0; i < family.child_count; ++i) {
-        heard[count++] = torus_credit_wait(builder, family.children[i].rank, ARRIVED, 1);
+    torus_rank_tree_of_host(builder, &tree);
+    for (int32_t i = 0; i < tree.child_count; ++i) {
+        waits[count++] = torus_credit_wait(builder, tree.children[i].rank, ARRIVED, 1);
     }
-    if (TORUS_NONE != family.parent) {
-        pass_on(builder, family.parent, heard, count);
-        heard[count++] = torus_credit_wait(builder, family.parent, ARRIVED, 1);
+    if (TORUS_NONE != tree.parent) {
+        signal_peer(builder, tree.parent, waits, count);
+        waits[count++] = torus_credit_wait(builder, tree.parent, ARRIVED, 1);
     }
-    for (int32_t hop = 1; TORUS_NONE == family.parent && hop < hosts; hop *= 2) {
-        pass_on(builder, torus_leader(builder->placement, (host + hop) % hosts), heard, count);
-        heard[count++] = torus_credit_wait(
+    for (int32_t hop = 1; TORUS_NONE == tree.parent && hop < hosts; hop *= 2) {
+        signal_peer(builder, torus_leader(builder->placement, (host + hop) % hosts), waits, count);
+        waits[count++] = torus_credit_wait(
             builder, torus_leader(builder->placement, (host + hosts - hop) % hosts), ARRIVED, 1);
     }
-    for (int32_t i = 0; i < family.child_count; ++i) {
-        pass_on(builder, family.children[i].rank, heard, count);
+    for (int32_t i = 0; i < tree.child_count; ++i) {
+        signal_peer(builder, tree.children[i].rank, waits, count);
     }
 }
 

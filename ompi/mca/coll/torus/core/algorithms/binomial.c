@@ -21,27 +21,27 @@ static double estimate(const torus_coll_spec_t *spec)
 
 static void build_bcast(torus_builder_t *builder)
 {
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_halving(builder, builder->spec->root, false, &family);
-    torus_rank_tree_bcast(builder, &family, torus_output(0), builder->spec->bytes, TORUS_WHOLE,
+    torus_rank_tree_halving(builder, builder->spec->root, false, &tree);
+    torus_rank_tree_bcast(builder, &tree, torus_output(0), builder->spec->bytes, TORUS_WHOLE,
                           TORUS_NONE);
 }
 
 static void build_reduce(torus_builder_t *builder)
 {
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_halving(builder, builder->spec->root, builder->spec->ordered, &family);
-    torus_rank_tree_reduce_to_root(builder, &family, TORUS_WHOLE);
+    torus_rank_tree_halving(builder, builder->spec->root, builder->spec->ordered, &tree);
+    torus_rank_tree_reduce_to_root(builder, &tree, TORUS_WHOLE);
 }
 
 static void build_allreduce(torus_builder_t *builder)
 {
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_halving(builder, 0, builder->spec->ordered, &family);
-    torus_rank_tree_allreduce(builder, &family, NULL);
+    torus_rank_tree_halving(builder, 0, builder->spec->ordered, &tree);
+    torus_rank_tree_allreduce(builder, &tree, NULL);
 }
 
 const torus_algorithm_t torus_bcast_binomial = {
@@ -74,8 +74,7 @@ static double shares_cost(const torus_network_t *network)
     const double total = (double) torus_spec_total(network->spec);
     const double remote = total * (1 - 1.0 / placement->host_count);
     const int32_t rounds = torus_log2_up(placement->host_count);
-    /* Eager blocks cannot be paced by any algorithm, so credit this one for sending them in turn.
-     */
+    /* No algorithm may pace eager blocks. Here they at least cross a link one after another. */
     const double risk = torus_spec_is_eager(network->spec, network->spec->bytes)
                             ? torus_cost_eager_shares(network, false)
                             : torus_cost_unpaced(network, remote, TORUS_MANY_SENDERS);
@@ -99,13 +98,13 @@ static double estimate_shares(const torus_coll_spec_t *spec)
 static void build_gather(torus_builder_t *builder)
 {
     const torus_coll_spec_t *spec = builder->spec;
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_halving(builder, spec->root, false, &family);
-    const torus_packed_range_t bundle = torus_packed_range_gather(
-        builder, &family, torus_scratch(builder, torus_spec_span(spec, family.span)));
+    torus_rank_tree_halving(builder, spec->root, false, &tree);
+    const torus_packed_range_t packed = torus_packed_range_gather(
+        builder, &tree, torus_scratch(builder, torus_spec_span(spec, tree.span)));
     if (builder->rank == spec->root) {
-        torus_packed_range_unpack(builder, &bundle);
+        torus_packed_range_unpack(builder, &packed);
         torus_copy(builder, torus_input(0), torus_output(spec->root),
                    torus_spec_share(spec, spec->root), TORUS_WHOLE);
     }
@@ -114,40 +113,40 @@ static void build_gather(torus_builder_t *builder)
 static void build_scatter(torus_builder_t *builder)
 {
     const torus_coll_spec_t *spec = builder->spec;
-    torus_packed_range_t bundle = {.last = TORUS_NONE};
-    torus_rank_tree_t family;
+    torus_packed_range_t packed = {.last = TORUS_NONE};
+    torus_rank_tree_t tree;
 
-    torus_rank_tree_halving(builder, spec->root, false, &family);
+    torus_rank_tree_halving(builder, spec->root, false, &tree);
     if (builder->rank == spec->root) {
-        bundle = torus_packed_range_pack(builder, family.span);
+        packed = torus_packed_range_pack(builder, tree.span);
         torus_copy(builder, torus_input(spec->root), torus_output(0),
                    torus_spec_share(spec, spec->root), TORUS_WHOLE);
     }
-    torus_packed_range_scatter(builder, &family, &bundle);
+    torus_packed_range_scatter(builder, &tree, &packed);
 }
 
 /* Reduces all shares to rank 0 as one vector, and scatters that. */
 static void build_reduce_scatter(torus_builder_t *builder)
 {
     const torus_coll_spec_t *spec = builder->spec;
-    torus_packed_range_t bundle =
+    torus_packed_range_t packed =
         torus_packed_range_pack(builder, builder->placement->nodes[0].ranks);
-    torus_partial_t fold =
-        torus_partial_of(bundle.place, NULL, torus_spec_total(spec), TORUS_WHOLE);
-    torus_rank_tree_t family;
+    torus_partial_t partial =
+        torus_partial_of(packed.place, NULL, torus_spec_total(spec), TORUS_WHOLE);
+    torus_rank_tree_t tree;
 
-    fold.writer = bundle.last;
-    torus_rank_tree_halving(builder, 0, spec->ordered, &family);
-    torus_rank_tree_reduce(builder, &family, &fold);
+    partial.writer = packed.last;
+    torus_rank_tree_halving(builder, 0, spec->ordered, &tree);
+    torus_rank_tree_reduce(builder, &tree, &partial);
 
-    bundle = (torus_packed_range_t){fold.place, bundle.span, fold.writer};
-    torus_rank_tree_halving(builder, 0, false, &family);
-    torus_packed_range_scatter(builder, &family, &bundle);
+    packed = (torus_packed_range_t){partial.place, packed.span, partial.writer};
+    torus_rank_tree_halving(builder, 0, false, &tree);
+    torus_packed_range_scatter(builder, &tree, &packed);
     if (0 == builder->rank) {
         torus_after(builder,
-                    torus_copy(builder, torus_packed_range_place(spec, &bundle, builder->position),
+                    torus_copy(builder, torus_packed_range_place(spec, &packed, builder->position),
                                torus_output(0), torus_spec_share(spec, 0), TORUS_WHOLE),
-                    bundle.last);
+                    packed.last);
     }
 }
 

@@ -4,9 +4,9 @@
  */
 
 /*
- * Gather and scatter with every block sent straight. Only the root knows all sizes, so it alone
- * keeps the windows: in a gather it releases every segment, and in a scatter it hears of each one's
- * arrival. Blocks so small that all of them fit in half a window go at once, as do eager ones.
+ * Gather and scatter with every block sent directly. Only the root knows all sizes, so it alone
+ * enforces the windows: in a gather it sends a credit for every segment, and in a scatter it
+ * receives one. Eager blocks are not paced, nor are blocks so small that all fit in half a window.
  */
 
 #include "algorithms/algorithms.h"
@@ -43,7 +43,7 @@ static bool is_paced(const plan_t *plan, int32_t peer, size_t length)
            && !torus_spec_is_eager(plan->builder->spec, length);
 }
 
-/* Adds one block's message at either end. A paced one is tied to a release or an await, *pace. */
+/* Adds one block's send or receive. *pace is its credit step, or TORUS_NONE if it is unpaced. */
 static int32_t add_block(const plan_t *plan, int32_t peer, int32_t owner, int32_t *pace)
 {
     torus_builder_t *builder = plan->builder;
@@ -61,10 +61,12 @@ static int32_t add_block(const plan_t *plan, int32_t peer, int32_t owner, int32_
     return step;
 }
 
-static void tie_at_root(void *context, const torus_link_dependency_t *tie, int32_t earlier)
+static void depend_at_root(void *context, const torus_link_dependency_t *dependency,
+                           int32_t earlier)
 {
     const plan_t *plan = context;
-    torus_depend_locally(plan->builder, tie, plan->starts[plan->current], plan->arrivals[earlier]);
+    torus_depend_locally(plan->builder, dependency, plan->starts[plan->current],
+                         plan->arrivals[earlier]);
 }
 
 static void pace_at_root(plan_t *plan, size_t divisor)
@@ -79,7 +81,7 @@ static void pace_at_root(plan_t *plan, size_t divisor)
             torus_behind(plan->builder, plan->starts[i], plan->starts[previous]);
         }
         plan->current = i;
-        torus_packing_dependencies(packing, i, true, tie_at_root, plan);
+        torus_packing_dependencies(packing, i, true, depend_at_root, plan);
     }
 }
 

@@ -44,86 +44,90 @@ static double round_wire(const torus_network_t *network, int32_t distance, doubl
 static double estimate_by_host(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const int32_t players = torus_butterfly(spec->placement->host_count, 0).players;
+    const int32_t participants = torus_butterfly(spec->placement->host_count, 0).participants;
     const double bytes = (double) spec->bytes;
     const double element = (double) TORUS_MIN(spec->element, spec->bytes);
     double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true})
                   + torus_cost_local_tree(&network, bytes);
 
-    for (int32_t distance = 1; distance < players; distance *= 2) {
+    for (int32_t distance = 1; distance < participants; distance *= 2) {
         const double piece = bytes / 2 / distance;
 
         trip += round_wire(&network, distance, TORUS_MAX(piece, element));
     }
     return 2
-           * (trip + (players < spec->placement->host_count ? round_wire(&network, 1, bytes) : 0));
+           * (trip
+              + (participants < spec->placement->host_count ? round_wire(&network, 1, bytes) : 0));
 }
 
-/* Leaves one half of the fold's elements in it, and returns the other. */
-static torus_partial_t split_off(torus_partial_t *fold, size_t element, bool keeps_upper)
+/* Keeps one half of the elements in *partial, and returns the other half. */
+static torus_partial_t split_off(torus_partial_t *partial, size_t element, bool keeps_upper)
 {
-    torus_partial_t lower = *fold;
-    torus_partial_t upper = *fold;
+    torus_partial_t lower = *partial;
+    torus_partial_t upper = *partial;
 
-    lower.length = fold->length / element / 2 * element;
+    lower.length = partial->length / element / 2 * element;
     upper.length -= lower.length;
     upper.place = torus_offset(upper.place, lower.length);
     upper.home = torus_offset(upper.home, lower.length);
-    *fold = keeps_upper ? upper : lower;
+    *partial = keeps_upper ? upper : lower;
     return keeps_upper ? lower : upper;
 }
 
-static int32_t rank_of_player(const torus_builder_t *builder, int32_t player, int32_t extras)
+static int32_t rank_of_participant(const torus_builder_t *builder, int32_t participant,
+                                   int32_t extras)
 {
-    return torus_leader(builder->placement, player < extras ? 2 * player + 1 : player + extras);
+    return torus_leader(builder->placement,
+                        participant < extras ? 2 * participant + 1 : participant + extras);
 }
 
-static void halve_and_double(torus_builder_t *builder, torus_partial_t *fold, int32_t player,
-                             int32_t extras)
+static void halve_and_double(torus_builder_t *builder, torus_partial_t *partial,
+                             int32_t participant, int32_t extras)
 {
-    const int32_t players = builder->placement->host_count - extras;
+    const int32_t participants = builder->placement->host_count - extras;
     torus_partial_t given[MAX_ROUNDS];
     int32_t round = 0;
 
-    for (; 1 << round < players; ++round) {
-        const int32_t peer = rank_of_player(builder, player ^ 1 << round, extras);
+    for (; 1 << round < participants; ++round) {
+        const int32_t peer = rank_of_participant(builder, participant ^ 1 << round, extras);
 
-        given[round] = split_off(fold, builder->spec->element, player >> round & 1);
+        given[round] = split_off(partial, builder->spec->element, participant >> round & 1);
         torus_partial_send(builder, &given[round], peer);
-        torus_partial_merge(builder, fold, peer, TORUS_EITHER_SIDE);
+        torus_partial_merge(builder, partial, peer, TORUS_EITHER_SIDE);
     }
-    torus_partial_store(builder, fold);
+    torus_partial_store(builder, partial);
     while (round-- > 0) {
-        const int32_t peer = rank_of_player(builder, player ^ 1 << round, extras);
+        const int32_t peer = rank_of_participant(builder, participant ^ 1 << round, extras);
 
-        torus_partial_send(builder, fold, peer);
+        torus_partial_send(builder, partial, peer);
         torus_partial_replace(builder, &given[round], peer);
-        torus_append(builder, &fold->writer, given[round].writer);
-        fold->place = fold->home = (player >> round & 1) ? given[round].home : fold->home;
-        fold->length += given[round].length;
+        torus_append(builder, &partial->writer, given[round].writer);
+        partial->place = partial->home =
+            (participant >> round & 1) ? given[round].home : partial->home;
+        partial->length += given[round].length;
     }
 }
 
 /* The hosts beyond a power of two pair up at the start, and the lower of each pair sits out. */
-static void reduce_among_hosts(torus_builder_t *builder, torus_partial_t *fold)
+static void reduce_among_hosts(torus_builder_t *builder, torus_partial_t *partial)
 {
     const torus_placement_t *placement = builder->placement;
     const int32_t self = torus_own_host_number(builder);
     const int32_t extras = torus_butterfly(placement->host_count, 0).pairs;
 
     if (self >= 2 * extras) {
-        halve_and_double(builder, fold, self - extras, extras);
+        halve_and_double(builder, partial, self - extras, extras);
         return;
     }
     const int32_t mate = torus_leader(placement, self ^ 1);
 
     if (0 == self % 2) {
-        torus_partial_send(builder, fold, mate);
-        torus_partial_replace(builder, fold, mate);
+        torus_partial_send(builder, partial, mate);
+        torus_partial_replace(builder, partial, mate);
     } else {
-        torus_partial_merge(builder, fold, mate, TORUS_EITHER_SIDE);
-        halve_and_double(builder, fold, self / 2, extras);
-        torus_partial_send(builder, fold, mate);
+        torus_partial_merge(builder, partial, mate, TORUS_EITHER_SIDE);
+        halve_and_double(builder, partial, self / 2, extras);
+        torus_partial_send(builder, partial, mate);
     }
 }
 
@@ -140,14 +144,14 @@ static size_t scratch_allreduce(const torus_coll_spec_t *spec)
 
 static void build_allreduce(torus_builder_t *builder)
 {
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree;
 
     if (builder->spec->ordered) {
         torus_recursive_halving_build(builder);
         return;
     }
-    torus_rank_tree_of_host(builder, &family);
-    torus_rank_tree_allreduce(builder, &family, reduce_among_hosts);
+    torus_rank_tree_of_host(builder, &tree);
+    torus_rank_tree_allreduce(builder, &tree, reduce_among_hosts);
 }
 
 const torus_algorithm_t torus_allreduce_halving = {

@@ -13,7 +13,7 @@
 #include "algorithms/parts/pair_pacing.h"
 #include "model/cost.h"
 
-static int32_t sharers(const torus_builder_t *builder, const void *context, int32_t link)
+static int32_t pairs_on_link(const torus_builder_t *builder, const void *context, int32_t link)
 {
     (void) context;
     return builder->spec->grid->pairs[link];
@@ -21,7 +21,7 @@ static int32_t sharers(const torus_builder_t *builder, const void *context, int3
 
 static size_t segment_of(const torus_builder_t *builder, int32_t from, int32_t to, size_t length)
 {
-    const size_t share = torus_route_share(builder, from, to, sharers, NULL);
+    const size_t share = torus_route_share(builder, from, to, pairs_on_link, NULL);
 
     if (SIZE_MAX == share || torus_spec_is_eager(builder->spec, length)) {
         return TORUS_WHOLE;
@@ -61,7 +61,7 @@ static void build(torus_builder_t *builder)
     for (int32_t side = 0; side < builder->spec->grid->sides; ++side) {
         add_side(builder, side, false);
     }
-    torus_pace_pairs(builder, sharers, NULL);
+    torus_pace_pairs(builder, pairs_on_link, NULL);
 }
 
 static double estimate(const torus_coll_spec_t *spec)

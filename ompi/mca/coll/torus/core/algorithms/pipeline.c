@@ -20,7 +20,7 @@ typedef enum {
     BINARY_TREE = 2
 } shape_t;
 
-/* The hosts from the root's outwards. No subtree is left before all of its hosts are listed. */
+/* The hosts in pipeline order, from the root's. The hosts of each subtree are consecutive. */
 typedef struct {
     const torus_placement_t *placement;
     int32_t root;
@@ -55,7 +55,7 @@ static bool line_up(torus_builder_t *builder, line_t *line)
     return true;
 }
 
-static int32_t speaker(const line_t *line, int32_t index)
+static int32_t leader_at(const line_t *line, int32_t index)
 {
     return 0 == index ? line->root : torus_leader(line->placement, line->hosts[index]);
 }
@@ -98,22 +98,22 @@ static int32_t second_child(const line_t *line, int32_t top, int32_t end)
     return best;
 }
 
-static void add_child(const line_t *line, int32_t index, int32_t end, torus_rank_tree_t *family)
+static void add_child(const line_t *line, int32_t index, int32_t end, torus_rank_tree_t *tree)
 {
     if (index < end) {
-        family->children[family->child_count++].rank = speaker(line, index);
+        tree->children[tree->child_count++].rank = leader_at(line, index);
     }
 }
 
-static void join_chain(const line_t *line, torus_rank_tree_t *family)
+static void join_chain(const line_t *line, torus_rank_tree_t *tree)
 {
     if (line->self > 0) {
-        family->parent = speaker(line, line->self - 1);
+        tree->parent = leader_at(line, line->self - 1);
     }
-    add_child(line, line->self + 1, line->placement->host_count, family);
+    add_child(line, line->self + 1, line->placement->host_count, tree);
 }
 
-static void join_binary_tree(const line_t *line, torus_rank_tree_t *family)
+static void join_binary_tree(const line_t *line, torus_rank_tree_t *tree)
 {
     int32_t end = line->placement->host_count;
 
@@ -121,11 +121,11 @@ static void join_binary_tree(const line_t *line, torus_rank_tree_t *family)
         const int32_t second = second_child(line, top, end);
 
         if (top == line->self) {
-            add_child(line, second, end, family);
-            add_child(line, top + 1, end, family);
+            add_child(line, second, end, tree);
+            add_child(line, top + 1, end, tree);
             return;
         }
-        family->parent = speaker(line, top);
+        tree->parent = leader_at(line, top);
         end = line->self < second ? second : end;
         top = line->self < second ? top + 1 : second;
     }
@@ -170,7 +170,7 @@ static size_t segment_of(const torus_network_t *network, shape_t shape)
     return torus_network_segment(network, TORUS_MAX(network->least_window / shape, 1), segment);
 }
 
-static int32_t sharers(const torus_builder_t *builder, const void *shape, int32_t link)
+static int32_t pairs_on_link(const torus_builder_t *builder, const void *shape, int32_t link)
 {
     (void) builder;
     (void) link;
@@ -181,23 +181,23 @@ static void build(torus_builder_t *builder, shape_t shape)
 {
     const torus_coll_spec_t *spec = builder->spec;
     const size_t segment = segment_of(&builder->network, shape);
-    torus_rank_tree_t family = {.parent = TORUS_NONE};
+    torus_rank_tree_t tree = {.parent = TORUS_NONE};
     line_t line;
 
     if (!line_up(builder, &line)) {
         return;
     }
-    if (builder->rank == speaker(&line, line.self)) {
-        (CHAIN == shape ? join_chain : join_binary_tree)(&line, &family);
+    if (builder->rank == leader_at(&line, line.self)) {
+        (CHAIN == shape ? join_chain : join_binary_tree)(&line, &tree);
     }
-    torus_rank_tree_add_host(builder, speaker(&line, line.self), &family);
+    torus_rank_tree_add_host(builder, leader_at(&line, line.self), &tree);
     if (TORUS_BCAST == spec->pattern) {
-        torus_rank_tree_bcast(builder, &family, torus_output(0), spec->bytes, segment, TORUS_NONE);
+        torus_rank_tree_bcast(builder, &tree, torus_output(0), spec->bytes, segment, TORUS_NONE);
         torus_number_phases(builder, 1);
     } else {
-        torus_rank_tree_reduce_to_root(builder, &family, segment);
+        torus_rank_tree_reduce_to_root(builder, &tree, segment);
     }
-    torus_pace_pairs(builder, sharers, &shape);
+    torus_pace_pairs(builder, pairs_on_link, &shape);
 }
 
 static double estimate(const torus_coll_spec_t *spec, shape_t shape)

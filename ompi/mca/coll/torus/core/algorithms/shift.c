@@ -4,10 +4,10 @@
  */
 
 /*
- * The shifted exchange in depth-first order, for any rates. Several flows share a link's window.
+ * The `shift` exchange in depth-first order, for any rates. Several flows share a link's window.
  *
  * For alltoallv, every message is cut into as many segments as the largest, so no rank needs to
- * know another's sizes. That suits patterns that are too dense to list.
+ * know another's sizes. That suits traffic too dense to send every rank a list of it.
  */
 
 #include "algorithms/algorithms.h"

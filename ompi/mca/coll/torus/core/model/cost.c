@@ -96,7 +96,7 @@ static double round_cost(const torus_network_t *network, bool by_host, int32_t d
         int32_t below = by_host ? node->hosts.count : node->ranks.count;
         int32_t fewer = TORUS_MIN(below, members - below);
         int32_t flows = TORUS_MIN(distance, fewer);
-        /* Even a lone flow can meet the next round's, since nothing keeps the rounds apart. */
+        /* Rounds are not synchronised, so even a single flow can collide with the next round's. */
         double time = flows * (bytes + network->transport->header_bytes) / node->rate
                       + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
 

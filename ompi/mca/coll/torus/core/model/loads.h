@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What a spec asks of the links, whatever the algorithm, and what the links allow. */
+/* The load that a collective puts on each link under any algorithm: a lower bound on its time. */
 
 #ifndef TORUS_LOADS_H
 #define TORUS_LOADS_H

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* Reads the kernel's count of TCP retransmissions, which tells the learner of packet loss. */
+
 #ifndef TORUS_LOSSES_H
 #define TORUS_LOSSES_H
 

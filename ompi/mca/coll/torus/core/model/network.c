@@ -13,31 +13,31 @@
 /* The rest of a buffer is for the packets' headers and acknowledgements. */
 #define BUFFER_SHARE 0.875
 
-/* What a segment takes besides, however short: its headers, a release, and an answer to each. */
+/* Bytes that a segment of any length adds: its headers, a credit, and an ACK for each. */
 #define SEGMENT_CHARGE 320
 
 /* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
-#define LATENCIES_A_ROUND_TRIP 4
+#define LATENCIES_PER_ROUND_TRIP 4
 
-/* Past this, a deep buffer only makes releases wait behind data. */
+/* Past this, a deep buffer only makes credits wait behind data. */
 #define USEFUL_PRODUCTS 8
 #define USEFUL_BYTES (128.0 * 1024)
 
-/* Seconds. With no queue to protect, fast links get segments that arrive without a copy. */
+/* Seconds of data in a window where no port queues. It allows large, zero-copy segments. */
 #define OPEN_WINDOW 16e-3
 
-/* Of the product, for the segments that are being sent, received and answered. */
+/* The part of the bandwidth-delay product added for segments being sent, received or credited. */
 #define FAR_HEADROOM 0.5
 
 /* A host at the edge of a site is in the site's ring and in the one between the sites. */
 #define RINGS_AT_AN_EDGE 2
 
-#define SEGMENTS_A_WINDOW 4
-#define SEGMENTS_A_FAR_WINDOW 16
+#define SEGMENTS_PER_WINDOW 4
+#define SEGMENTS_PER_FAR_WINDOW 16
 #define SHORT_SEGMENT_PACKETS 4
-#define SMALLEST_SLOT 1024
+#define MIN_SLOT 1024
 
-/* The round trip of a message past the eager limit pays only at this many times that limit. */
+/* A rendezvous costs a round trip, which pays off only at this many times the eager limit. */
 #define RENDEZVOUS_FACTOR 4
 
 static double whole_rate(const torus_node_t *node)
@@ -45,7 +45,7 @@ static double whole_rate(const torus_node_t *node)
     return node->rate * (1 + node->siblings);
 }
 
-/* What is on its way to another site counts against every link that it crosses. */
+/* Bytes in flight to another site. They count against the window of every link on their route. */
 static double under_way(const torus_network_t *network, const torus_node_t *node, double rate,
                         double queue)
 {
@@ -55,7 +55,7 @@ static double under_way(const torus_network_t *network, const torus_node_t *node
     if (!torus_network_is_far(network)) {
         return product;
     }
-    /* Rings divide a link's window evenly, and the far one needs all of this. */
+    /* Rings divide a link's window evenly, and the inter-site ring needs the whole product. */
     const double rings =
         torus_runs_in_rings(network->spec) && node->latency <= 0 ? RINGS_AT_AN_EDGE : 1;
     const double headroom = FAR_HEADROOM * TORUS_MIN(product, queue);
@@ -64,12 +64,13 @@ static double under_way(const torus_network_t *network, const torus_node_t *node
 }
 
 /* The bandwidth-delay product. A sub-grid whose siblings are idle can keep one host's link busy. */
-static double least_useful(const torus_network_t *network, const torus_node_t *node, double queue)
+static double min_useful_window(const torus_network_t *network, const torus_node_t *node,
+                                double queue)
 {
     const double alone = TORUS_MIN(whole_rate(node), network->fastest_host_rate);
     const double rate = TORUS_MAX(node->rate, alone);
 
-    return rate * (LATENCIES_A_ROUND_TRIP * network->transport->latency)
+    return rate * (LATENCIES_PER_ROUND_TRIP * network->transport->latency)
            + under_way(network, node, rate, queue);
 }
 
@@ -77,23 +78,23 @@ static double natural_window(const torus_network_t *network, int32_t link)
 {
     const torus_node_t *node = torus_link_node(network->spec->placement, link);
     double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
-    double least = least_useful(network, node, window);
-    double most = TORUS_MAX(USEFUL_PRODUCTS * least, USEFUL_BYTES);
+    double minimum = min_useful_window(network, node, window);
+    double maximum = TORUS_MAX(USEFUL_PRODUCTS * minimum, USEFUL_BYTES);
 
     if (!network->has_queues && !network->has_siblings) {
-        least = TORUS_MAX(least, OPEN_WINDOW * node->rate);
+        minimum = TORUS_MAX(minimum, OPEN_WINDOW * node->rate);
     }
     if (network->cycle > 0) {
-        most = TORUS_MIN(most, network->cycle * node->rate);
+        maximum = TORUS_MIN(maximum, network->cycle * node->rate);
     }
-    window = TORUS_MIN(window, most);
-    return TORUS_MAX(window, least);
+    window = TORUS_MIN(window, maximum);
+    return TORUS_MAX(window, minimum);
 }
 
 /*
- * In an exchange, a segment that waits at one link holds its place in the windows of the others.
- * So no link may queue for longer than the tightest window lasts at the pace that is asked of it.
- * Nor may a host's link for longer than an uplink's window lasts, or it would hold that link up.
+ * The longest time for which a link may queue data in an alltoall. A segment that waits at one link
+ * still occupies the windows of its other links. So no queue may outlast the tightest window at the
+ * rate demanded of it, or an uplink's window at its full rate.
  */
 static double exchange_cycle(const torus_network_t *network)
 {
@@ -127,25 +128,25 @@ typedef struct {
     double lap;                     /* on the depth-first trip round all hosts */
 } delays_t;
 
-static void add_delays(delays_t *delays, const torus_node_t *node, int32_t twins)
+static void add_delays(delays_t *delays, const torus_node_t *node, int32_t identical)
 {
     const double above = delays->climbs[node->depth - 1];
     const double own = 1 / node->rate;
 
     delays->climbs[node->depth] = above + own;
-    delays->lap += node->is_host ? twins * own : 2 * own;
+    delays->lap += node->is_host ? identical * own : 2 * own;
     if (node->is_host) {
         delays->longest = TORUS_MAX(delays->longest, 2 * above + own);
     }
 }
 
-/* Seconds of cable, by depth on the way down to a node. */
+/* Cable latencies in seconds, for each depth on the path from the root to the current node. */
 typedef struct {
     double height[TORUS_MAX_ROUTE]; /* from the top */
     double reach[TORUS_MAX_ROUTE];  /* to the farthest node that came before */
 } cables_t;
 
-/* Nodes come depth-first. Returns this one's reach. */
+/* Call it in depth-first order. Returns the latency to the farthest node visited so far. */
 static double add_cable(cables_t *cables, const torus_node_t *node)
 {
     const int32_t depth = node->depth;
@@ -166,11 +167,11 @@ static void measure_extremes(torus_network_t *network)
     delays_t delays = {0};
 
     network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
-    for (int32_t i = 1, twins = 0; i < placement->node_count; i += twins) {
+    for (int32_t i = 1, identical = 0; i < placement->node_count; i += identical) {
         const torus_node_t *node = &placement->nodes[i];
 
-        twins = torus_identical_count(placement, i);
-        add_delays(&delays, node, twins);
+        identical = torus_identical_count(placement, i);
+        add_delays(&delays, node, identical);
         network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
         network->has_queues |= node->queues[TORUS_UP] || node->queues[TORUS_DOWN];
         network->has_siblings |= 0 != node->siblings;
@@ -200,19 +201,21 @@ torus_network_t torus_network_of(const torus_coll_spec_t *spec)
     torus_network_t network = {.spec = spec,
                                .transport = torus_spec_transport(spec),
                                .least_window = SIZE_MAX,
-                               .least_share = 1};
+                               .min_share = 1};
 
     measure_extremes(&network);
     if (TORUS_ALLTOALL == spec->pattern || TORUS_ALLTOALLV == spec->pattern) {
         network.cycle = exchange_cycle(&network);
     }
-    /* Neighbours cannot tell which other pairs are idle, so each may fill its rank's part of a
-     * host's link. */
+    /*
+     * A rank cannot tell which other pairs of neighbours are idle, so each pair may fill its rank's
+     * part of the host's link.
+     */
     if (TORUS_NEIGHBOURS == spec->pattern && 0 == spec->window && 0 != network.most_ranks) {
         const double product = network.fastest_host_rate
-                               * (LATENCIES_A_ROUND_TRIP * network.transport->latency)
+                               * (LATENCIES_PER_ROUND_TRIP * network.transport->latency)
                                / network.most_ranks;
-        network.least_share = TORUS_MAX((size_t) product, SMALLEST_SLOT);
+        network.min_share = TORUS_MAX((size_t) product, MIN_SLOT);
     }
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement);
          link = torus_next_unlike_link(spec->placement, link)) {
@@ -239,7 +242,7 @@ bool torus_link_keeps_up(const torus_coll_spec_t *spec, int32_t link, int32_t se
     return 0 == spec->window && node->rate >= whole_rate(host) * node->cables;
 }
 
-/* Not where the rate is a guess, or where siblings may leave more of it. */
+/* Metering needs the true rate: not an assumed one, nor one that idle siblings would raise. */
 bool torus_link_is_metered(const torus_network_t *network, int32_t link)
 {
     const torus_placement_t *placement = network->spec->placement;
@@ -273,15 +276,15 @@ static size_t largest_segment(const torus_network_t *network, size_t window, siz
 
     /* A segment is idle for as long as it takes to send, and a rendezvous for a round trip more. */
     if (torus_network_is_far(network)) {
-        const size_t shorter = TORUS_MAX(window / SEGMENTS_A_FAR_WINDOW,
+        const size_t shorter = TORUS_MAX(window / SEGMENTS_PER_FAR_WINDOW,
                                          SHORT_SEGMENT_PACKETS * network->transport->packet_bytes);
         slot = TORUS_MIN(slot, TORUS_MIN(shorter, torus_eager_segment(network->transport)));
     }
-    return TORUS_MAX(slot, SMALLEST_SLOT) - segment_charge(network);
+    return TORUS_MAX(slot, MIN_SLOT) - segment_charge(network);
 }
 
 /* The spec's override, or else a segment of at most `bytes` that suits the transport. */
-static size_t settle_segment(const torus_coll_spec_t *spec, size_t window, size_t bytes)
+static size_t fit_segment(const torus_coll_spec_t *spec, size_t window, size_t bytes)
 {
     const size_t eager = torus_eager_segment(torus_spec_transport(spec));
     size_t segment = spec->segment;
@@ -293,42 +296,48 @@ static size_t settle_segment(const torus_coll_spec_t *spec, size_t window, size_
     return segment < spec->element ? spec->element : segment - segment % spec->element;
 }
 
-/* Others keep a shared link busy while a release travels, so a small share has fewer segments. */
+/* A small share needs fewer segments: other pairs keep the link busy while a credit travels. */
 static size_t shared_slots(const torus_network_t *network, size_t share, int64_t fewest)
 {
     const size_t short_segment = SHORT_SEGMENT_PACKETS * network->transport->packet_bytes;
 
-    return (size_t) torus_clamp((int64_t) (share / short_segment), fewest, SEGMENTS_A_WINDOW);
+    return (size_t) torus_clamp((int64_t) (share / short_segment), fewest, SEGMENTS_PER_WINDOW);
 }
 
 size_t torus_network_segment(const torus_network_t *network, size_t window, size_t wanted)
 {
-    /* Enough for when the siblings are idle. Where data goes both ways, releases wait behind it. */
+    /*
+     * Enough segments to fill the link when the siblings are idle. Two-way traffic needs one more,
+     * because its credits queue behind data.
+     */
     const torus_pattern_t pattern = network->spec->pattern;
     const int64_t fewest = TORUS_BCAST == pattern || TORUS_REDUCE == pattern ? 2 : 3;
     const size_t slots =
-        network->has_siblings ? shared_slots(network, window, fewest) : SEGMENTS_A_WINDOW;
+        network->has_siblings ? shared_slots(network, window, fewest) : SEGMENTS_PER_WINDOW;
     size_t largest = largest_segment(network, window, slots);
-    return settle_segment(network->spec, window,
-                          wanted <= largest ? whole_packets(network->transport, wanted) : largest);
+    return fit_segment(network->spec, window,
+                       wanted <= largest ? whole_packets(network->transport, wanted) : largest);
 }
 
 size_t torus_network_shared_segment(const torus_network_t *network, size_t share)
 {
-    return settle_segment(network->spec, share,
-                          largest_segment(network, share, shared_slots(network, share, 1)));
+    return fit_segment(network->spec, share,
+                       largest_segment(network, share, shared_slots(network, share, 1)));
 }
 
-/* Here a segment can cost a release for each of its links, so short ones give up a slot to grow. */
+/*
+ * In an exchange, a segment can cost a credit for each link. So where segments would be short, the
+ * window is cut into one fewer.
+ */
 size_t torus_network_exchange_segment(const torus_network_t *network)
 {
     const size_t window = network->least_window;
-    size_t bytes = largest_segment(network, window, SEGMENTS_A_WINDOW);
+    size_t bytes = largest_segment(network, window, SEGMENTS_PER_WINDOW);
 
     if (bytes < SHORT_SEGMENT_PACKETS * network->transport->packet_bytes) {
         size_t longer = whole_packets(network->transport,
-                                      largest_segment(network, window, SEGMENTS_A_WINDOW - 1));
+                                      largest_segment(network, window, SEGMENTS_PER_WINDOW - 1));
         bytes = TORUS_MAX(bytes, longer);
     }
-    return settle_segment(network->spec, window, bytes);
+    return fit_segment(network->spec, window, bytes);
 }

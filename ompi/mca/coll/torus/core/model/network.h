@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What planning assumes about a spec's network: its extremes, its windows and its segments. */
+/*
+ * The network model that algorithms plan with: extreme rates and latencies, each link's window (the
+ * bytes that may be in flight over it), and segment sizes that suit those windows.
+ */
 
 #ifndef TORUS_NETWORK_H
 #define TORUS_NETWORK_H
@@ -26,9 +29,9 @@ typedef struct {
     double next_host_latency; /* the same, on average, from a host to the next one depth-first */
     double distance;          /* the most seconds that cables add to one route */
     double distant_product;   /* the largest bandwidth-delay product of such a cable */
-    double cycle;             /* the most seconds of a link's rate that a window holds; 0 is any */
+    double cycle;             /* a window holds at most this many seconds of data; 0 is no limit */
     size_t least_window;
-    size_t least_share; /* of a window: what a pair of ranks gets, however many share the link */
+    size_t min_share;   /* bytes of a window that a pair gets, however many share the link */
     int32_t most_ranks; /* on one host */
     int32_t depth;
     bool has_siblings;
@@ -45,7 +48,7 @@ static inline double torus_pairs_across(const torus_placement_t *placement,
 /* O(nodes). It depends on the spec's placement, pattern and overrides, but not on its sizes. */
 torus_network_t torus_network_of(const torus_coll_spec_t *spec);
 
-/* Whether cables, and not queues, hold most of a window. */
+/* Whether the job spans sites, so that most of a window is in the cables and not in queues. */
 static inline bool torus_network_is_far(const torus_network_t *network)
 {
     return network->distance >= TORUS_SITE_LATENCY;
@@ -67,9 +70,9 @@ size_t torus_network_window(const torus_network_t *network, int32_t link);
 bool torus_link_keeps_up(const torus_coll_spec_t *spec, int32_t link, int32_t sender);
 
 /*
- * Whether sends over this link are fed at its rate. A window that is sent at once queues before a
- * distant link, and the releases of the opposite direction wait behind it. They then come at once
- * too, and the link idles between such bursts.
+ * Whether sends over this link are rate-limited. A window sent in one burst queues before a
+ * long-distance link and delays the credits of the opposite direction. Those credits then arrive in
+ * a burst too, and the link idles between bursts.
  */
 bool torus_link_is_metered(const torus_network_t *network, int32_t link);
 

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What planning knows of the protocol that carries its messages. */
+/* The parameters of the protocol that carries the messages, for the cost model. */
 
 #ifndef TORUS_TRANSPORT_H
 #define TORUS_TRANSPORT_H

@@ -13,7 +13,7 @@
 /* What an MPI_Op may expect of its operands. */
 #define SCRATCH_ALIGNMENT 64
 
-/* A guess is not worth risking a failure for lack of address space. */
+/* A reservation is only a guess, so it must not be large enough to exhaust the address space. */
 #define MAX_RESERVED (1 << 22)
 
 struct torus_loan {

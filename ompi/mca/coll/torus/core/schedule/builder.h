@@ -4,11 +4,12 @@
  */
 
 /*
- * How an algorithm writes down one rank's schedule.
+ * The interface through which an algorithm builds one rank's schedule.
  *
- * A step with no bytes is not added: its number is TORUS_NONE, and an edge from or to it is
- * ignored. The same holds for every step once memory has run out, which only finishing reports.
- * Data steps with one peer, and releases with one label, start in the order of their adding.
+ * A step with no bytes is not added: its number is TORUS_NONE, and edges from or to it are ignored.
+ * The same holds for every step after a failure, which torus_builder_finish() reports, so
+ * algorithms need few checks. Sends to one peer start in the order in which they were added. So do
+ * receives from one peer, and credits with one label.
  */
 
 #ifndef TORUS_BUILDER_H
@@ -28,12 +29,12 @@ typedef struct torus_builder {
     int32_t rank;
     int32_t position;
     bool paced;
-    int32_t pacings;         /* calls of torus_pace_pairs() so far */
+    int32_t pacing_count;    /* calls of torus_pace_pairs() so far */
     int32_t first_unpaced;   /* the first step added since the last of them */
     uint32_t *shared_stages; /* by peer: how many embedded stages have had both ranks */
 
     torus_status_t status;
-    torus_step_t *steps; /* their ranges are counted, but have no place yet */
+    torus_step_t *steps; /* their edges and waiters are counted, but not yet indexed */
     int32_t step_count;
     int32_t step_capacity;
     torus_data_t *data; /* in the order of the steps */
@@ -71,14 +72,14 @@ static inline const torus_node_t *torus_own_host(const torus_builder_t *builder)
     return torus_host(builder->placement, torus_own_host_number(builder));
 }
 
-/* The rank that is this many places on in depth-first order, or back, going round. */
+/* The rank this many positions ahead in depth-first order, or behind if negative. It wraps. */
 static inline int32_t torus_rank_ahead(const torus_builder_t *builder, int32_t places)
 {
     const torus_placement_t *placement = builder->placement;
     return placement->rank_at[torus_mod(builder->position + places, placement->size)];
 }
 
-/* The rank that speaks for a host, unless the root is on it. */
+/* A host's leader: the rank that uses the network for it, unless the root is on that host. */
 static inline int32_t torus_leader(const torus_placement_t *placement, int32_t host)
 {
     return placement->rank_at[torus_host(placement, host)->ranks.first];
@@ -167,7 +168,7 @@ void torus_behind(torus_builder_t *builder, int32_t step, int32_t earlier);
 /* Each segment of the step starts once the same segment of `earlier` is done. */
 void torus_follow(torus_builder_t *builder, int32_t step, int32_t earlier);
 
-/* Puts the step after *last and makes it the last, so that one edge can stand for a whole run. */
+/* Puts the step after *last and updates *last, so that one edge can wait for a whole sequence. */
 void torus_append(torus_builder_t *builder, int32_t *last, int32_t step);
 
 /*

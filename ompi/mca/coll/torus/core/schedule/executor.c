@@ -16,16 +16,16 @@
  */
 #define CATCH_UP 2
 
-/* A segment that the transport has. */
+/* A segment that has been posted to the transport. */
 typedef struct {
     void *request;
-    uint64_t label; /* where a listen receives */
+    uint64_t label; /* the buffer of a credit receive */
 } slot_t;
 
 typedef struct {
     uint32_t started;
     uint32_t done;
-    int32_t edges_met; /* its first edges, which can hold nothing back any more */
+    int32_t edges_met; /* this many of its first edges are satisfied for good */
     int32_t next_ready;
     bool ready;
     bool active;
@@ -89,7 +89,7 @@ torus_status_t torus_run_status(const torus_run_t *run)
     return run->status;
 }
 
-/* A release jumps the queue: another rank's link stands idle until it comes. */
+/* Credits go to the front of the queue, because another rank's link is idle until they arrive. */
 static inline void make_ready(torus_run_t *run, int32_t index)
 {
     progress_t *progress = &run->progress[index];
@@ -258,8 +258,8 @@ static void fail(torus_run_t *run, torus_status_t status)
     }
 }
 
-/* Takes the time for a metered step's next segment, or else sets the step aside until then. */
-static bool take_turn(torus_run_t *run, int32_t index)
+/* Reserves the time for a metered step's next segment. If it is too early, defers the step. */
+static bool may_send_now(torus_run_t *run, int32_t index)
 {
     const torus_step_t *step = &run->schedule->steps[index];
     progress_t *progress = &run->progress[index];
@@ -302,7 +302,7 @@ static void start_segments(torus_run_t *run, int32_t index)
     const uint32_t before = progress->started;
 
     while (progress->started < allowed && progress->started - progress->done < step->depth
-           && (!is_metered || take_turn(run, index))) {
+           && (!is_metered || may_send_now(run, index))) {
         uint32_t k = progress->started;
         torus_status_t status = local ? work_locally(run, step, k)
                                       : post(run, step, k, &progress->slots[k % step->depth]);
@@ -335,20 +335,21 @@ static void start_ready_steps(torus_run_t *run)
     }
 }
 
-static torus_status_t deliver_release(torus_run_t *run, const torus_step_t *listen, uint64_t label)
+static torus_status_t deliver_credit(torus_run_t *run, const torus_step_t *credit_recv,
+                                     uint64_t label)
 {
-    const int32_t *awaits = &run->schedule->waiters[listen->waiters.first];
+    const int32_t *waits = &run->schedule->waiters[credit_recv->waiters.first];
 
-    for (int32_t low = 0, high = listen->waiters.count; low < high;) {
+    for (int32_t low = 0, high = credit_recv->waiters.count; low < high;) {
         int32_t middle = (low + high) / 2;
-        const torus_step_t *await = &run->schedule->steps[awaits[middle]];
+        const torus_step_t *wait = &run->schedule->steps[waits[middle]];
 
-        if (await->label == label) {
-            count_done(run, awaits[middle]);
-            wake_waiters(run, await);
+        if (wait->label == label) {
+            count_done(run, waits[middle]);
+            wake_waiters(run, wait);
             return TORUS_OK;
         }
-        if (await->label < label) {
+        if (wait->label < label) {
             low = middle + 1;
         } else {
             high = middle;
@@ -373,7 +374,7 @@ static void collect_segments(torus_run_t *run, int32_t index)
         }
         count_done(run, index);
         if (TORUS_CREDIT_RECV == step->kind && TORUS_OK == status && TORUS_OK == run->status) {
-            status = deliver_release(run, step, slot->label);
+            status = deliver_credit(run, step, slot->label);
         }
         if (TORUS_OK != status) {
             fail(run, status);
@@ -414,7 +415,7 @@ bool torus_run_advance(torus_run_t *run)
     return TORUS_OK == run->status ? 0 == run->unfinished : 0 == run->active_count;
 }
 
-static bool lacks_only_releases(const torus_run_t *run, int32_t index)
+static bool lacks_only_credits(const torus_run_t *run, int32_t index)
 {
     const torus_step_t *step = &run->schedule->steps[index];
     const torus_edge_t *edges = &run->schedule->edges[step->edges.first];
@@ -445,7 +446,7 @@ static bool find_hold(const torus_run_t *run)
         if (run->progress[i].done < run->progress[i].started) {
             return false;
         }
-        is_held = is_held || lacks_only_releases(run, i);
+        is_held = is_held || lacks_only_credits(run, i);
     }
     return is_held;
 }

@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Runs any schedule over any transport. It never blocks, and allocates only when created. */
+/*
+ * The executor runs any schedule over any transport. It never blocks, and allocates only in
+ * torus_run_create().
+ */
 
 #ifndef TORUS_EXECUTOR_H
 #define TORUS_EXECUTOR_H
@@ -51,8 +54,8 @@ void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *
 bool torus_run_advance(torus_run_t *run);
 
 /*
- * Whether a window holds the run: the transport has none of its data to send, and some send lacks
- * only a release. O(steps) after the run has moved, and O(1) otherwise.
+ * Whether the run is stalled by flow control: no send is in progress, and some send lacks only a
+ * credit. O(steps) after the run has made progress, and O(1) otherwise.
  */
 bool torus_run_is_held(torus_run_t *run);
 

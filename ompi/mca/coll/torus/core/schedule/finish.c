@@ -14,7 +14,7 @@
 /* Up to this many, insertion sorts faster than qsort(). */
 #define FEW_KEYS 32
 
-/* What is needed of a step once it is sorted, so that the steps are only ever read in order. */
+/* The key copies what is needed of a step, which avoids random access to the steps. */
 typedef struct {
     uint64_t label;
     int32_t step;
@@ -166,7 +166,7 @@ static void add_credit_recvs(torus_builder_t *builder, const sorting_t *waits, i
     }
 }
 
-/* A range gets its room when its first item comes, and then counts its items anew. */
+/* A range is placed when its first item comes. Its count then restarts, as the fill position. */
 static int32_t next_place(torus_range_t *range, int32_t *first_free)
 {
     if (TORUS_NONE == range->first) {

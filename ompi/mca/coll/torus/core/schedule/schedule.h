@@ -4,13 +4,15 @@
  */
 
 /*
- * One rank's part in a collective: an immutable graph of steps.
+ * One rank's part in a collective: an immutable graph of steps. Algorithms build it, the executor
+ * runs it, and the verifier proves it.
  *
- * A step is a stream of segments, which start in order and count as done in order. Edges tie
- * ranges of segments together, so a schedule's size does not grow with its messages.
+ * A step is a stream of segments, which start in order and count as done in order. An edge relates
+ * whole ranges of segments, so a schedule's size does not grow with its messages.
  *
- * The data segments between two ranks match in order. A release is a message that holds only its
- * label, so the releases of different streams may overtake each other.
+ * Data segments between two ranks match in order. A credit is a control message that lets its
+ * receiver send more. It holds only a label, and credits with different labels may overtake each
+ * other.
  */
 
 #ifndef TORUS_SCHEDULE_H
@@ -26,8 +28,8 @@ typedef enum {
     TORUS_COPY,        /* from -> to */
     TORUS_COMBINE,     /* to = from (op) to */
     TORUS_CREDIT_SEND, /* sends label to peer, once a segment */
-    TORUS_CREDIT_WAIT, /* segment k is done when k + 1 releases with label have come from peer */
-    TORUS_CREDIT_RECV  /* takes all releases from peer; the builder adds it, with no edges */
+    TORUS_CREDIT_WAIT, /* segment k is done when k + 1 credits with label have come from peer */
+    TORUS_CREDIT_RECV  /* takes all credits from peer; the builder adds it, with no edges */
 } torus_step_kind_t;
 
 typedef struct {
@@ -55,7 +57,7 @@ typedef struct {
     size_t length;
     size_t segment; /* segment k is bytes [k segment, (k + 1) segment), cut off at length */
     int64_t phase;  /* of a send: no two pairs of ranks share a link in one phase */
-    double rate;    /* of a send: after a segment, none with a rate starts for its bytes / rate */
+    double rate;    /* of a send: bytes a second to which it is metered, or 0 */
 } torus_data_t;
 
 typedef struct {
@@ -65,10 +67,11 @@ typedef struct {
     uint32_t depth;    /* of a message step: segment k starts only once k - depth is done */
     union {
         torus_data_t *data; /* send, recv, copy, combine */
-        uint64_t label;     /* release, await */
+        uint64_t label;     /* credit, credit wait */
     };
-    torus_range_t edges;   /* in schedule->edges; an await has none */
-    torus_range_t waiters; /* in schedule->waiters; of a listen, its awaits, sorted by label */
+    torus_range_t edges; /* in schedule->edges; a credit wait has none */
+    torus_range_t
+        waiters; /* in schedule->waiters; of a credit receive, its credit waits, sorted by label */
 } torus_step_t;
 
 typedef struct {
@@ -80,7 +83,7 @@ typedef struct {
     int32_t edge_count;
     int32_t *waiters; /* the steps that have an edge to a given one */
     size_t scratch;   /* bytes */
-    bool paced;       /* it knows that the call holds every link that queues to its window */
+    bool paced;       /* the call is known to keep every queueing link within its window */
 } torus_schedule_t;
 
 void torus_schedule_free(torus_schedule_t *schedule);

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What a rank keeps from one transfer to the next, and the data of one. */
+/* The state of a multicast group that a rank keeps between transfers, and a transfer's payload. */
 
 #ifndef TORUS_GROUP_H
 #define TORUS_GROUP_H
@@ -26,7 +26,7 @@ typedef struct {
     void (*pop)(void *context);
 } torus_medium_t;
 
-/* Chunks, and how many of them no datagram brought. */
+/* A count of chunks, and of those among them whose datagram never arrived. */
 typedef struct {
     uint64_t chunks;
     uint64_t lost;
@@ -57,14 +57,15 @@ typedef struct {
     uint32_t count;
 } torus_chunks_t;
 
-static inline uint8_t *torus_payload_at(const torus_payload_t *cargo, uint32_t index)
+static inline uint8_t *torus_payload_at(const torus_payload_t *payload, uint32_t index)
 {
-    return cargo->bytes + index * cargo->chunk;
+    return payload->bytes + index * payload->chunk;
 }
 
-static inline size_t torus_payload_length(const torus_payload_t *cargo, torus_chunks_t chunks)
+static inline size_t torus_payload_length(const torus_payload_t *payload, torus_chunks_t chunks)
 {
-    return TORUS_MIN(chunks.count * cargo->chunk, cargo->length - chunks.first * cargo->chunk);
+    return TORUS_MIN(chunks.count * payload->chunk,
+                     payload->length - chunks.first * payload->chunk);
 }
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "algorithms/multicast/datagram.h"
 
-/* Beyond a window of them, so that a flood of garbage cannot keep a rank from its other work. */
+/* Datagrams read at once beyond a window. The limit keeps a flood from blocking other work. */
 #define MAX_STRAYS 64
 
 enum {
@@ -18,26 +18,26 @@ enum {
     PRESENT
 };
 
-void torus_receiver_fill(torus_receiver_t *receiver, const torus_payload_t *cargo,
+void torus_receiver_fill(torus_receiver_t *receiver, const torus_payload_t *payload,
                          torus_chunks_t chunks)
 {
     memset(&receiver->states[chunks.first], PRESENT, chunks.count);
-    while (receiver->have < cargo->count && PRESENT == receiver->states[receiver->have]) {
+    while (receiver->have < payload->count && PRESENT == receiver->states[receiver->have]) {
         ++receiver->have;
     }
 }
 
-static bool take(torus_receiver_t *receiver, const torus_payload_t *cargo,
+static bool take(torus_receiver_t *receiver, const torus_payload_t *payload,
                  const torus_datagram_t *datagram)
 {
     const torus_chunks_t chunk = {datagram->index, 1};
 
-    if (chunk.first >= cargo->count || datagram->length != torus_payload_length(cargo, chunk)
+    if (chunk.first >= payload->count || datagram->length != torus_payload_length(payload, chunk)
         || MISSING != receiver->states[chunk.first]) {
         return false;
     }
-    memcpy(torus_payload_at(cargo, chunk.first), datagram->payload, datagram->length);
-    torus_receiver_fill(receiver, cargo, chunk);
+    memcpy(torus_payload_at(payload, chunk.first), datagram->payload, datagram->length);
+    torus_receiver_fill(receiver, payload, chunk);
     receiver->passed = TORUS_MAX(receiver->passed, chunk.first + 1);
     receiver->stride = datagram->stride;
     return true;
@@ -52,19 +52,19 @@ static bool is_of_group(const torus_group_t *group, const uint8_t *bytes, size_t
 }
 
 bool torus_receiver_listen(torus_receiver_t *receiver, const torus_group_t *group,
-                           const torus_payload_t *cargo)
+                           const torus_payload_t *payload)
 {
-    uint32_t budget = group->terms.most_window + MAX_STRAYS;
+    uint32_t budget = group->terms.max_window + MAX_STRAYS;
     const uint8_t *bytes = NULL;
     size_t length = 0;
     bool heard = false;
 
-    while (0 != budget-- && receiver->have < cargo->count && !receiver->overtaken
+    while (0 != budget-- && receiver->have < payload->count && !receiver->overtaken
            && group->medium->peek(group->context, &bytes, &length)) {
         torus_datagram_t datagram;
 
         if (is_of_group(group, bytes, length, &datagram)) {
-            heard |= datagram.serial == group->serial && take(receiver, cargo, &datagram);
+            heard |= datagram.serial == group->serial && take(receiver, payload, &datagram);
             receiver->overtaken = datagram.serial > group->serial;
         }
         if (!receiver->overtaken) {
@@ -74,7 +74,7 @@ bool torus_receiver_listen(torus_receiver_t *receiver, const torus_group_t *grou
     return heard;
 }
 
-torus_chunks_t torus_receiver_ask(torus_receiver_t *receiver, uint32_t most)
+torus_chunks_t torus_receiver_ask(torus_receiver_t *receiver, uint32_t maximum)
 {
     uint8_t *states = receiver->states;
 
@@ -84,7 +84,7 @@ torus_chunks_t torus_receiver_ask(torus_receiver_t *receiver, uint32_t most)
     torus_chunks_t chunks = {receiver->checked, 0};
 
     while (receiver->checked < receiver->passed && MISSING == states[receiver->checked]
-           && chunks.count < most) {
+           && chunks.count < maximum) {
         states[receiver->checked++] = ASKED;
         ++chunks.count;
     }

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Which chunks a rank has. Each is written once: from a datagram, or else by its parent. */
+/* Tracks which chunks a rank has. Each is written once, from a datagram or by a repair. */
 
 #ifndef TORUS_RECEIVER_H
 #define TORUS_RECEIVER_H
@@ -22,13 +22,13 @@ typedef struct {
 
 /* Reads what has arrived, within a bound. Returns whether any of it belongs to this transfer. */
 bool torus_receiver_listen(torus_receiver_t *receiver, const torus_group_t *group,
-                           const torus_payload_t *cargo);
+                           const torus_payload_t *payload);
 
 /* The next run of lost chunks, which may be empty. Datagrams no longer write to it. */
-torus_chunks_t torus_receiver_ask(torus_receiver_t *receiver, uint32_t most);
+torus_chunks_t torus_receiver_ask(torus_receiver_t *receiver, uint32_t maximum);
 
 /* Notes that chunks are in place. */
-void torus_receiver_fill(torus_receiver_t *receiver, const torus_payload_t *cargo,
+void torus_receiver_fill(torus_receiver_t *receiver, const torus_payload_t *payload,
                          torus_chunks_t chunks);
 
 #endif

@@ -52,15 +52,15 @@ static bool is_idle(torus_relay_t *relay, void **request)
     return NULL == *request;
 }
 
-static bool has_room(const torus_asks_t *asks)
+static bool has_room(const torus_repairs_t *repairs)
 {
-    return asks->known - asks->done < TORUS_MAX_ASKS;
+    return repairs->known - repairs->done < TORUS_MAX_REPAIRS;
 }
 
-static bool oldest_completes(torus_relay_t *relay, torus_asks_t *asks)
+static bool oldest_completes(torus_relay_t *relay, torus_repairs_t *repairs)
 {
-    return asks->done != asks->started
-           && completes(relay, &asks->requests[asks->done % TORUS_MAX_ASKS]);
+    return repairs->done != repairs->started
+           && completes(relay, &repairs->requests[repairs->done % TORUS_MAX_REPAIRS]);
 }
 
 /* How many chunks this rank knows to have been sent. */
@@ -69,10 +69,10 @@ static uint32_t known_sent(const torus_relay_t *relay)
     return relay->role.sends ? relay->sender.sent : relay->receiver.passed;
 }
 
-/* The least `have` and the most `lost` of these and of the listening children's. */
-static torus_note_t sum_up(const torus_relay_t *relay, uint32_t have, uint32_t lost)
+/* The minimum `have` and the maximum `lost` over this rank and its listening children. */
+static torus_report_t sum_up(const torus_relay_t *relay, uint32_t have, uint32_t lost)
 {
-    torus_note_t sum = {.have = have, .lost = lost};
+    torus_report_t sum = {.have = have, .lost = lost};
 
     for (int32_t i = 0; i < relay->role.listening_count; ++i) {
         sum.have = TORUS_MIN(sum.have, relay->down[i].latest.have);
@@ -81,87 +81,89 @@ static torus_note_t sum_up(const torus_relay_t *relay, uint32_t have, uint32_t l
     return sum;
 }
 
-static void read_note(torus_relay_t *relay, torus_bond_t *bond)
+static void read_report(torus_relay_t *relay, torus_relay_peer_t *peer)
 {
-    const torus_note_t *note = &bond->note;
-    const uint32_t awaits = TORUS_MAX(bond->latest.awaits, note->awaits);
-    const uint32_t count = relay->cargo.count;
+    const torus_report_t *report = &peer->report;
+    const uint32_t query = TORUS_MAX(peer->latest.query, report->query);
+    const uint32_t count = relay->payload.count;
 
     /* The child's call has another size. */
-    if ((uint64_t) note->asks.first + note->asks.count > count || awaits > count
-        || note->have > count || (note->is_last && note->have != count)) {
+    if ((uint64_t) report->repairs.first + report->repairs.count > count || query > count
+        || report->have > count || (report->is_last && report->have != count)) {
         fail(relay, TORUS_ERR_INPUT);
         return;
     }
-    bond->latest = *note;
-    bond->latest.awaits = awaits;
-    if (0 != note->asks.count) {
-        bond->asks.chunks[bond->asks.known++ % TORUS_MAX_ASKS] = note->asks;
+    peer->latest = *report;
+    peer->latest.query = query;
+    if (0 != report->repairs.count) {
+        peer->repairs.chunks[peer->repairs.known++ % TORUS_MAX_REPAIRS] = report->repairs;
     }
 }
 
-static void hear_child(torus_relay_t *relay, int32_t child, torus_bond_t *bond)
+static void receive_reports(torus_relay_t *relay, int32_t child, torus_relay_peer_t *peer)
 {
-    while (oldest_completes(relay, &bond->asks)) {
-        ++bond->asks.done;
+    while (oldest_completes(relay, &peer->repairs)) {
+        ++peer->repairs.done;
     }
-    while (!bond->latest.is_last && has_room(&bond->asks)) {
-        if (NULL == bond->note_request) {
-            start_recv(relay, child, TORUS_CONTROL, &bond->note, sizeof(bond->note),
-                       &bond->note_request);
+    while (!peer->latest.is_last && has_room(&peer->repairs)) {
+        if (NULL == peer->report_request) {
+            start_recv(relay, child, TORUS_CONTROL, &peer->report, sizeof(peer->report),
+                       &peer->report_request);
         }
-        if (!completes(relay, &bond->note_request)) {
+        if (!completes(relay, &peer->report_request)) {
             return;
         }
-        read_note(relay, bond);
+        read_report(relay, peer);
     }
 }
 
-static void serve_child(torus_relay_t *relay, int32_t child, torus_bond_t *bond)
+static void serve_child(torus_relay_t *relay, int32_t child, torus_relay_peer_t *peer)
 {
-    const torus_payload_t *cargo = &relay->cargo;
-    torus_asks_t *asks = &bond->asks;
+    const torus_payload_t *payload = &relay->payload;
+    torus_repairs_t *repairs = &peer->repairs;
 
-    for (; asks->started != asks->known; ++asks->started) {
-        const torus_chunks_t chunks = asks->chunks[asks->started % TORUS_MAX_ASKS];
+    for (; repairs->started != repairs->known; ++repairs->started) {
+        const torus_chunks_t chunks = repairs->chunks[repairs->started % TORUS_MAX_REPAIRS];
 
         if (chunks.first + chunks.count > relay->receiver.have) {
             break;
         }
-        start_send(relay, child, TORUS_DATA, torus_payload_at(cargo, chunks.first),
-                   torus_payload_length(cargo, chunks),
-                   &asks->requests[asks->started % TORUS_MAX_ASKS]);
+        start_send(relay, child, TORUS_DATA, torus_payload_at(payload, chunks.first),
+                   torus_payload_length(payload, chunks),
+                   &repairs->requests[repairs->started % TORUS_MAX_REPAIRS]);
     }
-    if (is_idle(relay, &bond->answer_request) && 0 != bond->latest.awaits
-        && bond->latest.awaits <= known_sent(relay)) {
-        bond->answer = known_sent(relay);
-        bond->latest.awaits = 0;
-        start_send(relay, child, TORUS_CONTROL, &bond->answer, sizeof(bond->answer),
-                   &bond->answer_request);
+    if (is_idle(relay, &peer->answer_request) && 0 != peer->latest.query
+        && peer->latest.query <= known_sent(relay)) {
+        peer->answer = known_sent(relay);
+        peer->latest.query = 0;
+        start_send(relay, child, TORUS_CONTROL, &peer->answer, sizeof(peer->answer),
+                   &peer->answer_request);
     }
 }
 
-static void take_in(torus_relay_t *relay, double now)
+static void receive_chunks(torus_relay_t *relay, double now)
 {
     torus_receiver_t *receiver = &relay->receiver;
-    torus_bond_t *up = &relay->up;
+    torus_relay_peer_t *up = &relay->up;
 
-    /* Before the datagrams are read, so that none that came first is taken for lost. */
+    /*
+     * This comes before reading the socket, so that datagrams waiting there do not count as lost.
+     */
     if (completes(relay, &up->answer_request)) {
-        fail(relay, up->answer > relay->cargo.count ? TORUS_ERR_INPUT : TORUS_OK);
-        receiver->passed = TORUS_MIN(TORUS_MAX(receiver->passed, up->answer), relay->cargo.count);
+        fail(relay, up->answer > relay->payload.count ? TORUS_ERR_INPUT : TORUS_OK);
+        receiver->passed = TORUS_MIN(TORUS_MAX(receiver->passed, up->answer), relay->payload.count);
     }
-    if (relay->role.listens && torus_receiver_listen(receiver, relay->group, &relay->cargo)) {
+    if (relay->role.listens && torus_receiver_listen(receiver, relay->group, &relay->payload)) {
         relay->heard_at = now;
     }
-    while (oldest_completes(relay, &up->asks)) {
-        torus_receiver_fill(receiver, &relay->cargo,
-                            up->asks.chunks[up->asks.done++ % TORUS_MAX_ASKS]);
+    while (oldest_completes(relay, &up->repairs)) {
+        torus_receiver_fill(receiver, &relay->payload,
+                            up->repairs.chunks[up->repairs.done++ % TORUS_MAX_REPAIRS]);
     }
 }
 
 /* Once datagrams stop, their tail may be lost, or the sender may be waiting for a report. */
-static bool is_anxious(const torus_relay_t *relay, double now)
+static bool suspects_loss(const torus_relay_t *relay, double now)
 {
     return relay->role.listens
            && (relay->receiver.overtaken || now - relay->heard_at > relay->group->terms.patience);
@@ -169,52 +171,53 @@ static bool is_anxious(const torus_relay_t *relay, double now)
 
 static bool report_is_due(const torus_relay_t *relay, uint32_t have, double now)
 {
-    const uint32_t stride = is_anxious(relay, now) ? 1 : relay->receiver.stride;
-    return 0 != stride && have / stride != relay->up.note.have / stride;
+    const uint32_t stride = suspects_loss(relay, now) ? 1 : relay->receiver.stride;
+    return 0 != stride && have / stride != relay->up.report.have / stride;
 }
 
-/* Makes the next note, if there is anything to say. */
-static bool compose(torus_relay_t *relay, double now, torus_note_t *note)
+/* Makes the next report, if there is anything to say. */
+static bool make_report(torus_relay_t *relay, double now, torus_report_t *report)
 {
     torus_receiver_t *receiver = &relay->receiver;
-    const bool awaits = NULL != relay->up.answer_request;
-    const torus_chunks_t asks = has_room(&relay->up.asks)
-                                    ? torus_receiver_ask(receiver, relay->group->terms.most_asked)
-                                    : (torus_chunks_t){0};
+    const bool query = NULL != relay->up.answer_request;
+    const torus_chunks_t repairs =
+        has_room(&relay->up.repairs) ? torus_receiver_ask(receiver, relay->group->terms.max_repair)
+                                     : (torus_chunks_t){0};
 
-    *note = relay->role.listens ? sum_up(relay, receiver->have, receiver->asked)
-                                : (torus_note_t){.have = receiver->have};
-    note->asks = asks;
-    note->is_last = note->have == relay->cargo.count;
-    if (!awaits && receiver->passed < relay->cargo.count && is_anxious(relay, now)) {
-        note->awaits = receiver->passed + 1;
+    *report = relay->role.listens ? sum_up(relay, receiver->have, receiver->asked)
+                                  : (torus_report_t){.have = receiver->have};
+    report->repairs = repairs;
+    report->is_last = report->have == relay->payload.count;
+    if (!query && receiver->passed < relay->payload.count && suspects_loss(relay, now)) {
+        report->query = receiver->passed + 1;
     }
-    return 0 != asks.count || 0 != note->awaits || note->is_last
-           || report_is_due(relay, note->have, now);
+    return 0 != repairs.count || 0 != report->query || report->is_last
+           || report_is_due(relay, report->have, now);
 }
 
-static void tell_parent(torus_relay_t *relay, double now)
+static void send_reports(torus_relay_t *relay, double now)
 {
     const int32_t parent = relay->role.parent;
-    torus_bond_t *up = &relay->up;
-    torus_note_t note;
+    torus_relay_peer_t *up = &relay->up;
+    torus_report_t report;
 
-    while (is_idle(relay, &up->note_request) && TORUS_OK == relay->status && !up->note.is_last
-           && compose(relay, now, &note)) {
-        if (0 != note.asks.count) {
-            const uint32_t slot = up->asks.known % TORUS_MAX_ASKS;
+    while (is_idle(relay, &up->report_request) && TORUS_OK == relay->status && !up->report.is_last
+           && make_report(relay, now, &report)) {
+        if (0 != report.repairs.count) {
+            const uint32_t slot = up->repairs.known % TORUS_MAX_REPAIRS;
 
-            up->asks.started = ++up->asks.known;
-            up->asks.chunks[slot] = note.asks;
-            start_recv(relay, parent, TORUS_DATA, torus_payload_at(&relay->cargo, note.asks.first),
-                       torus_payload_length(&relay->cargo, note.asks), &up->asks.requests[slot]);
+            up->repairs.started = ++up->repairs.known;
+            up->repairs.chunks[slot] = report.repairs;
+            start_recv(
+                relay, parent, TORUS_DATA, torus_payload_at(&relay->payload, report.repairs.first),
+                torus_payload_length(&relay->payload, report.repairs), &up->repairs.requests[slot]);
         }
-        if (0 != note.awaits) {
+        if (0 != report.query) {
             start_recv(relay, parent, TORUS_CONTROL, &up->answer, sizeof(up->answer),
                        &up->answer_request);
         }
-        up->note = note;
-        start_send(relay, parent, TORUS_CONTROL, &up->note, sizeof(note), &up->note_request);
+        up->report = report;
+        start_send(relay, parent, TORUS_CONTROL, &up->report, sizeof(report), &up->report_request);
     }
 }
 
@@ -222,19 +225,19 @@ static void work(torus_relay_t *relay, double now)
 {
     const torus_role_t *role = &relay->role;
 
-    take_in(relay, now);
+    receive_chunks(relay, now);
     for (int32_t i = 0; i < role->child_count; ++i) {
-        hear_child(relay, role->children[i], &relay->down[i]);
+        receive_reports(relay, role->children[i], &relay->down[i]);
     }
     if (role->sends) {
-        const torus_note_t sum = sum_up(relay, relay->sender.sent, 0);
+        const torus_report_t sum = sum_up(relay, relay->sender.sent, 0);
 
         torus_sender_learn(&relay->sender, relay->group, sum.have, sum.lost);
-        torus_sender_advance(&relay->sender, relay->group, &relay->cargo, relay->receiver.have,
+        torus_sender_advance(&relay->sender, relay->group, &relay->payload, relay->receiver.have,
                              now);
     }
     if (TORUS_NONE != role->parent) {
-        tell_parent(relay, now);
+        send_reports(relay, now);
     }
     for (int32_t i = 0; i < role->child_count; ++i) {
         serve_child(relay, role->children[i], &relay->down[i]);
@@ -249,26 +252,26 @@ static bool is_dropped(torus_relay_t *relay, void **request)
     return is_idle(relay, request);
 }
 
-/* After an error, a bond ends as soon as the transport has let go of its buffers. */
-static bool is_abandoned(torus_relay_t *relay, torus_bond_t *bond)
+/* After an error, a peer is finished as soon as the transport has returned its buffers. */
+static bool is_abandoned(torus_relay_t *relay, torus_relay_peer_t *peer)
 {
-    bool idle = is_dropped(relay, &bond->note_request);
+    bool idle = is_dropped(relay, &peer->report_request);
 
-    idle &= is_dropped(relay, &bond->answer_request);
-    for (int i = 0; i < TORUS_MAX_ASKS; ++i) {
-        idle &= is_dropped(relay, &bond->asks.requests[i]);
+    idle &= is_dropped(relay, &peer->answer_request);
+    for (int i = 0; i < TORUS_MAX_REPAIRS; ++i) {
+        idle &= is_dropped(relay, &peer->repairs.requests[i]);
     }
     return idle;
 }
 
-static bool has_ended(torus_relay_t *relay, torus_bond_t *bond, const torus_note_t *latest)
+static bool has_ended(torus_relay_t *relay, torus_relay_peer_t *peer, const torus_report_t *latest)
 {
     if (TORUS_OK != relay->status) {
-        return is_abandoned(relay, bond);
+        return is_abandoned(relay, peer);
     }
-    return latest->is_last && (&relay->up == bond || 0 == latest->awaits)
-           && NULL == bond->note_request && NULL == bond->answer_request
-           && bond->asks.done == bond->asks.known;
+    return latest->is_last && (&relay->up == peer || 0 == latest->query)
+           && NULL == peer->report_request && NULL == peer->answer_request
+           && peer->repairs.done == peer->repairs.known;
 }
 
 void torus_relay_start(torus_relay_t *relay, void *bytes, size_t length, double now)
@@ -277,9 +280,9 @@ void torus_relay_start(torus_relay_t *relay, void *bytes, size_t length, double 
     const uint32_t count = (uint32_t) torus_divide_up(length, chunk);
 
     ++relay->group->serial;
-    relay->cargo = (torus_payload_t){bytes, length, chunk, count};
+    relay->payload = (torus_payload_t){bytes, length, chunk, count};
     relay->heard_at = now;
-    /* A rank with no ear for datagrams asks for everything. */
+    /* A rank that does not listen for datagrams requests every chunk as a repair. */
     relay->receiver.passed = relay->role.listens ? 0 : count;
     if (TORUS_NONE == relay->role.parent) {
         relay->receiver.have = count;
@@ -294,13 +297,14 @@ bool torus_relay_advance(torus_relay_t *relay, double now)
     if (TORUS_OK == relay->status) {
         work(relay, now);
     }
-    bool ended = TORUS_NONE == relay->role.parent || has_ended(relay, &relay->up, &relay->up.note);
+    bool ended =
+        TORUS_NONE == relay->role.parent || has_ended(relay, &relay->up, &relay->up.report);
 
     for (int32_t i = 0; i < relay->role.child_count; ++i) {
         ended &= has_ended(relay, &relay->down[i], &relay->down[i].latest);
     }
     if (ended && relay->role.listens) {
-        relay->group->heard.chunks += relay->cargo.count;
+        relay->group->heard.chunks += relay->payload.count;
         relay->group->heard.lost += relay->receiver.asked;
     }
     if (ended) {

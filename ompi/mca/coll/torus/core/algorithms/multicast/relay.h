@@ -4,11 +4,12 @@
  */
 
 /*
- * One rank's part in one transfer. Datagrams only save work: over a reliable transport, a rank asks
- * its parent for every chunk that it lacks, so the transfer ends even if none arrives.
+ * One rank's part in one multicast transfer. Datagrams are only an optimisation: a rank asks its
+ * parent for a repair of every missing chunk over a reliable transport, so the transfer ends even
+ * if no datagram arrives.
  *
- * A child sends notes until its last one, and a parent sends nothing but what a note asked for. So
- * every message is received within its transfer, and the channels can be shared with other calls.
+ * A child sends reports until its last one, and a parent sends only what a report asked for. So
+ * every message is received within its transfer, and other calls can share the channels.
  */
 
 #ifndef TORUS_RELAY_H
@@ -22,35 +23,35 @@
 /* So that chunks can be counted in 32 bits. */
 #define TORUS_MAX_RELAYED ((size_t) 1 << 30)
 
-/* The requests for data that a child may have open. */
-#define TORUS_MAX_ASKS 8
+/* The repairs that a child may have outstanding. */
+#define TORUS_MAX_REPAIRS 8
 
 typedef struct {
-    uint32_t have;       /* the least of any host in the child's branch */
-    uint32_t lost;       /* the most */
-    torus_chunks_t asks; /* to be sent once the parent has them */
-    uint32_t awaits;     /* unless 0: say how many chunks were sent, once it is at least this */
+    uint32_t have;          /* chunks that every host in the child's branch has */
+    uint32_t lost;          /* the most chunks that any of them lost */
+    torus_chunks_t repairs; /* to be sent once the parent has them */
+    uint32_t query; /* unless 0: reply with the count of chunks sent, once it reaches this */
     uint32_t is_last;
-} torus_note_t;
+} torus_report_t;
 
-/* Requests for data, oldest first: those from `done` to `started` are under way. */
+/* A ring of repairs, oldest first. Those from `done` to `started` are in progress. */
 typedef struct {
-    torus_chunks_t chunks[TORUS_MAX_ASKS];
-    void *requests[TORUS_MAX_ASKS];
+    torus_chunks_t chunks[TORUS_MAX_REPAIRS];
+    void *requests[TORUS_MAX_REPAIRS];
     uint32_t done;
     uint32_t started;
     uint32_t known;
-} torus_asks_t;
+} torus_repairs_t;
 
-/* Either end of the tie between a child and its parent. A request is NULL unless under way. */
+/* What a child keeps about its parent, or a parent about a child. An idle request is NULL. */
 typedef struct {
-    torus_note_t note;
-    void *note_request;
-    torus_note_t latest; /* at the parent, with `awaits` kept until it is answered */
+    torus_report_t report;
+    void *report_request;
+    torus_report_t latest; /* at the parent, with `query` kept until it is answered */
     uint32_t answer;
     void *answer_request;
-    torus_asks_t asks;
-} torus_bond_t;
+    torus_repairs_t repairs;
+} torus_relay_peer_t;
 
 /* It must not be moved. */
 typedef struct {
@@ -61,12 +62,12 @@ typedef struct {
     void *context;
 
     torus_status_t status;
-    torus_payload_t cargo;
+    torus_payload_t payload;
     torus_sender_t sender;
     torus_receiver_t receiver;
     double heard_at;
-    torus_bond_t up;
-    torus_bond_t down[2 * TORUS_FAN_IN];
+    torus_relay_peer_t up;
+    torus_relay_peer_t down[2 * TORUS_MULTICAST_FAN_IN];
 } torus_relay_t;
 
 /* All ranks give one length, from 1 to TORUS_MAX_RELAYED. Advance it until it has finished. */

@@ -11,12 +11,12 @@
 typedef struct {
     int32_t parent;
     int32_t count;
-    int32_t children[TORUS_FAN_IN];
-} kin_t;
+    int32_t children[TORUS_MULTICAST_FAN_IN];
+} tree_node_t;
 
 static int32_t largest_branch(int32_t members)
 {
-    return (members - 1 + TORUS_FAN_IN - 1) / TORUS_FAN_IN;
+    return (members - 1 + TORUS_MULTICAST_FAN_IN - 1) / TORUS_MULTICAST_FAN_IN;
 }
 
 int32_t torus_role_depth(int32_t hosts)
@@ -30,43 +30,45 @@ int32_t torus_role_depth(int32_t hosts)
 }
 
 /* Every branch is one range of the list, so that most reports and repairs stay under a switch. */
-static kin_t kin_of(int32_t self, int32_t members)
+static tree_node_t tree_node_of(int32_t self, int32_t members)
 {
-    kin_t kin = {.parent = TORUS_NONE};
+    tree_node_t node = {.parent = TORUS_NONE};
     int32_t top = 0;
     int32_t end = members;
 
     while (top != self) {
         const int32_t branch = largest_branch(end - top);
 
-        kin.parent = top;
+        node.parent = top;
         top = self - (self - top - 1) % branch;
         end = end - top < branch ? end : top + branch;
     }
     for (int32_t child = top + 1; child < end; child += largest_branch(end - top)) {
-        kin.children[kin.count++] = child;
+        node.children[node.count++] = child;
     }
-    return kin;
+    return node;
 }
 
 static void join_hosts(const torus_placement_t *placement, int32_t first, int32_t host,
                        torus_role_t *role)
 {
     const int32_t hosts = placement->host_count;
-    const kin_t kin = kin_of((host - first + hosts) % hosts, hosts);
+    const tree_node_t node = tree_node_of((host - first + hosts) % hosts, hosts);
 
     role->sends = first == host;
     role->listens = !role->sends;
     if (role->listens) {
-        role->parent = torus_leader(placement, (first + kin.parent) % hosts);
+        role->parent = torus_leader(placement, (first + node.parent) % hosts);
     }
-    for (int32_t i = 0; i < kin.count; ++i) {
-        role->children[i] = torus_leader(placement, (first + kin.children[i]) % hosts);
+    for (int32_t i = 0; i < node.count; ++i) {
+        role->children[i] = torus_leader(placement, (first + node.children[i]) % hosts);
     }
-    role->child_count = role->listening_count = kin.count;
+    role->child_count = role->listening_count = node.count;
 }
 
-/* A host's list has `top` moved to the front. Its leader is thus the top, or the top's child. */
+/*
+ * A host's ranks are listed with `top` moved to the front, so its leader is `top` or a child of it.
+ */
 static int32_t local_rank(const torus_placement_t *placement, int32_t first, int32_t top,
                           int32_t index)
 {
@@ -78,14 +80,14 @@ static void join_own_host(const torus_placement_t *placement, torus_range_t rank
                           int32_t position, torus_role_t *role)
 {
     const int32_t self = position == top ? 0 : position - ranks.first + (position < top);
-    const kin_t kin = kin_of(self, ranks.count);
+    const tree_node_t node = tree_node_of(self, ranks.count);
 
     if (0 != self) {
-        role->parent = local_rank(placement, ranks.first, top, kin.parent);
+        role->parent = local_rank(placement, ranks.first, top, node.parent);
     }
-    for (int32_t i = 0; i < kin.count; ++i) {
+    for (int32_t i = 0; i < node.count; ++i) {
         role->children[role->child_count++] =
-            local_rank(placement, ranks.first, top, kin.children[i]);
+            local_rank(placement, ranks.first, top, node.children[i]);
     }
 }
 

@@ -18,7 +18,7 @@
 #include "topology/placement.h"
 
 /* No rank hears from more hosts than this, so reports cannot swamp the sender. */
-#define TORUS_FAN_IN 4
+#define TORUS_MULTICAST_FAN_IN 4
 
 typedef struct {
     int32_t parent; /* TORUS_NONE at the root */
@@ -26,7 +26,7 @@ typedef struct {
     bool listens;
     int32_t child_count;
     int32_t listening_count; /* the first children listen, and the others are on this host */
-    int32_t children[2 * TORUS_FAN_IN];
+    int32_t children[2 * TORUS_MULTICAST_FAN_IN];
 } torus_role_t;
 
 /* O(log size). */

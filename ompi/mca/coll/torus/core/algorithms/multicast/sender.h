@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Sends each chunk once, no faster than the slowest link and within the group's window. */
+/* The multicast sender. It sends each chunk once, within the window and the slowest link's rate. */
 
 #ifndef TORUS_SENDER_H
 #define TORUS_SENDER_H
@@ -26,6 +26,6 @@ void torus_sender_learn(torus_sender_t *sender, torus_group_t *group, uint32_t c
 
 /* Sends what is due of the first `ready` chunks. Times are seconds, and not negative. */
 void torus_sender_advance(torus_sender_t *sender, const torus_group_t *group,
-                          const torus_payload_t *cargo, uint32_t ready, double now);
+                          const torus_payload_t *payload, uint32_t ready, double now);
 
 #endif

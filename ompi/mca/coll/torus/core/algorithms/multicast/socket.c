@@ -49,7 +49,7 @@ struct torus_socket {
     int descriptor;
     struct ip_mreqn membership;
     struct sockaddr_in group;
-    bool offloads; /* the kernel cuts a bundle into datagrams */
+    bool offloads; /* the kernel cuts a batch into datagrams */
 
     int count; /* of the messages that were read */
     int slot;
@@ -218,7 +218,7 @@ static int send_as_one(torus_socket_t *endpoint, struct iovec *parts, uint32_t c
 
 static int send_each(torus_socket_t *endpoint, struct iovec *parts, uint32_t count)
 {
-    struct mmsghdr messages[TORUS_MAX_BUNDLED];
+    struct mmsghdr messages[TORUS_MAX_BATCH];
 
     for (size_t i = 0; i < count; ++i) {
         messages[i] = (struct mmsghdr){.msg_hdr = to_group(endpoint, &parts[2 * i], 1)};

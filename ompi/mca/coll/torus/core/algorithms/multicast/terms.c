@@ -16,8 +16,8 @@
 #define FRAME_SHARE (1514.0 / 1448.0)
 
 #define MAX_MTU ((size_t) 9000)
-#define MAX_BUNDLE_BYTES ((size_t) 60000)
-#define BUNDLES_A_WINDOW 8
+#define MAX_BATCH_BYTES ((size_t) 60000)
+#define BATCHES_PER_WINDOW 8
 
 /* Pacing keeps the switches' queues short, so a window that loses nothing may outgrow them. */
 #define WINDOW_GROWTH 4
@@ -28,12 +28,12 @@
 #define SOCKET_CHARGE(mtu) (2 * (mtu) + 512)
 
 /* A request stays below the PML's eager limit. */
-#define MAX_ASKED_BYTES ((size_t) 60000)
+#define MAX_REPAIR_BYTES ((size_t) 60000)
 
 /* A report and TCP's answer to it, on the wire. */
 #define REPORT_BYTES 200.0
 
-/* Below this, silence is more often the scheduler's doing than the network's. */
+/* Shorter silences are more often caused by process scheduling than by loss. */
 #define MIN_PATIENCE 1e-3
 
 /* The CPU time that a datagram takes at each end. */
@@ -43,8 +43,8 @@
 #define TAG_RATE 1.6e9
 
 /*
- * One flow stays on one of a link's parallel cables. A sub-grid may have that to itself: it is the
- * window that leaves room for its siblings.
+ * A flow uses only one of a link's parallel cables. Siblings do not lower this rate, because the
+ * window already leaves room for them.
  */
 static double slowest_cable(const torus_placement_t *placement)
 {
@@ -57,27 +57,27 @@ static double slowest_cable(const torus_placement_t *placement)
     return rate;
 }
 
-static uint32_t at_most(size_t count, size_t most)
+static uint32_t clamp_count(size_t count, size_t maximum)
 {
-    return (uint32_t) TORUS_MAX(TORUS_MIN(count, most), 1);
+    return (uint32_t) TORUS_MAX(TORUS_MIN(count, maximum), 1);
 }
 
 static torus_terms_t terms_on(const torus_network_t *network, torus_capacity_t capacity)
 {
     const size_t mtu = TORUS_MIN(capacity.mtu, MAX_MTU);
-    const size_t room = at_most(capacity.socket_buffer / SOCKET_CHARGE(mtu), MAX_WINDOW);
+    const size_t room = clamp_count(capacity.socket_buffer / SOCKET_CHARGE(mtu), MAX_WINDOW);
     const bool is_fixed =
         0 != network->spec->window || 0 != torus_most_siblings(network->spec->placement);
     const size_t growth = is_fixed ? 1 : WINDOW_GROWTH;
     torus_terms_t terms = {.chunk = mtu - TORUS_PACKET_HEADERS - TORUS_DATAGRAM_HEADER,
                            .rate = FRAME_SHARE * slowest_cable(network->spec->placement)};
 
-    terms.first_window = at_most(network->least_window / terms.chunk, room);
-    terms.least_window = at_most(terms.first_window, MIN_WINDOW);
-    terms.most_window = at_most(growth * terms.first_window, room);
-    terms.bundle = at_most(terms.first_window / BUNDLES_A_WINDOW,
-                           TORUS_MIN(MAX_BUNDLE_BYTES / mtu, TORUS_MAX_BUNDLED));
-    terms.most_asked = (uint32_t) (MAX_ASKED_BYTES / terms.chunk);
+    terms.first_window = clamp_count(network->least_window / terms.chunk, room);
+    terms.min_window = clamp_count(terms.first_window, MIN_WINDOW);
+    terms.max_window = clamp_count(growth * terms.first_window, room);
+    terms.batch = clamp_count(terms.first_window / BATCHES_PER_WINDOW,
+                              TORUS_MIN(MAX_BATCH_BYTES / mtu, TORUS_MAX_BATCH));
+    terms.max_repair = (uint32_t) (MAX_REPAIR_BYTES / terms.chunk);
 
     const double window_lasts = terms.first_window * (double) mtu / terms.rate;
     terms.burst = window_lasts / 3;
@@ -107,14 +107,14 @@ double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t str
     const size_t frame =
         payload + TORUS_DATAGRAM_HEADER + TORUS_PACKET_HEADERS + TORUS_FRAME_HEADER;
 
-    return ((double) frame + TORUS_FAN_IN * REPORT_BYTES / stride) / terms->rate;
+    return ((double) frame + TORUS_MULTICAST_FAN_IN * REPORT_BYTES / stride) / terms->rate;
 }
 
 /* From a datagram's departure until the sender has every host's report on it. */
 static double round_trip(const torus_network_t *network, const torus_terms_t *terms)
 {
     const int32_t hosts = network->spec->placement->host_count;
-    const double reports = TORUS_MIN(hosts - 1, TORUS_FAN_IN)
+    const double reports = TORUS_MIN(hosts - 1, TORUS_MULTICAST_FAN_IN)
                            * (network->transport->overhead + REPORT_BYTES / terms->rate);
 
     return network->latency + 2 * network->distance
@@ -122,23 +122,23 @@ static double round_trip(const torus_network_t *network, const torus_terms_t *te
 }
 
 double torus_multicast_estimate(const torus_coll_spec_t *spec, torus_capacity_t capacity,
-                                int32_t rivals)
+                                int32_t other_groups)
 {
     const torus_network_t network = torus_network_of(spec);
     const torus_terms_t terms = terms_on(&network, capacity);
     const bool scatters = TORUS_SCATTER == spec->pattern;
     const size_t bytes = scatters ? torus_spec_total(spec) : spec->bytes;
-    const uint32_t stride = torus_terms_stride(terms.most_window);
+    const uint32_t stride = torus_terms_stride(terms.max_window);
     const double trip = round_trip(&network, &terms);
-    const double by_link = (1 + rivals) * torus_terms_pace(&terms, terms.chunk, stride);
-    const double by_window = trip / (terms.most_window - stride + 1);
+    const double by_link = (1 + other_groups) * torus_terms_pace(&terms, terms.chunk, stride);
+    const double by_window = trip / (terms.max_window - stride + 1);
     const double by_cpu =
         DATAGRAM_OVERHEAD + (double) terms.chunk / TAG_RATE + torus_cost_copy((double) terms.chunk);
-    const double by_host =
-        TORUS_MIN(network.most_ranks - 1, TORUS_FAN_IN) * torus_cost_copy((double) terms.chunk);
+    const double by_host = TORUS_MIN(network.most_ranks - 1, TORUS_MULTICAST_FAN_IN)
+                           * torus_cost_copy((double) terms.chunk);
     const double each = TORUS_MAX(TORUS_MAX(by_link, by_window), by_cpu + by_host);
 
     /* The root waits for every host, so unlike small unicast calls, these cannot overlap. */
     return network.latency + trip + each * (double) bytes / (double) terms.chunk
-           + 2 * torus_cost_local_tree(&network, (double) TORUS_MIN(bytes, MAX_ASKED_BYTES));
+           + 2 * torus_cost_local_tree(&network, (double) TORUS_MIN(bytes, MAX_REPAIR_BYTES));
 }

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The sizes and times that a group works with, and what they cost. All ranks work out the same. */
+/* A multicast group's sizes and timeouts, and its estimate. All ranks compute the same values. */
 
 #ifndef TORUS_TERMS_H
 #define TORUS_TERMS_H
@@ -11,9 +11,9 @@
 #include "model/spec.h"
 
 /* The most datagrams that go to the kernel at once. */
-#define TORUS_MAX_BUNDLED 40
+#define TORUS_MAX_BATCH 40
 
-/* The least that any host of the group offers, in bytes. */
+/* The minimum over the group's hosts, in bytes. */
 typedef struct {
     size_t mtu;
     size_t socket_buffer;
@@ -27,11 +27,11 @@ typedef struct {
 /* Counts are of chunks. */
 typedef struct {
     size_t chunk; /* bytes of data in a datagram */
-    uint32_t bundle;
-    uint32_t least_window;
+    uint32_t batch;
+    uint32_t min_window;
     uint32_t first_window;
-    uint32_t most_window;
-    uint32_t most_asked; /* in one request for data */
+    uint32_t max_window;
+    uint32_t max_repair; /* in one repair */
     double rate;         /* bytes of Ethernet frames a second */
     double burst;        /* the seconds that a sender may be ahead of that rate */
     double patience;     /* the seconds of silence after which a receiver suspects a loss */
@@ -47,10 +47,10 @@ uint32_t torus_terms_stride(uint32_t window);
 double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t stride);
 
 /*
- * The seconds that a bcast or scatter takes, comparable to the algorithms' estimates. Rivals are
- * other groups that send at the same time: a switch may flood their datagrams over every link.
+ * The seconds that a bcast or scatter takes, comparable to the algorithms' estimates. Other groups
+ * that send at the same time slow it, because a switch may flood their datagrams over every link.
  */
 double torus_multicast_estimate(const torus_coll_spec_t *spec, torus_capacity_t capacity,
-                                int32_t rivals);
+                                int32_t other_groups);
 
 #endif

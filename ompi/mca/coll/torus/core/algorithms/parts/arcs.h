@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Counting on a circle of n places. An arc is a range that may wrap past the last place. */
+/*
+ * Arithmetic on a circle of n places, for the orders of an exchange. An arc is a range that may
+ * wrap past the last place.
+ */
 
 #ifndef TORUS_ARCS_H
 #define TORUS_ARCS_H
@@ -44,7 +47,7 @@ static inline torus_range_t torus_arc_leavers(int32_t n, torus_range_t arc, int6
     return (torus_range_t){past < 0 ? past + n : past, end - first};
 }
 
-/* The sum of their numbers over the shifts from 0 to `last`. They rise, stay level, and fall. */
+/* How many leave, summed over the shifts 0 to `last`. The counts rise, stay level, and fall. */
 static inline int64_t torus_arc_leavers_up_to(int32_t n, torus_range_t arc, int64_t last)
 {
     int64_t level = TORUS_MIN(arc.count, n - arc.count);

@@ -7,39 +7,40 @@
 
 #include "model/cost.h"
 
-static int32_t member_of(const torus_butterfly_t *butterfly, int32_t player)
+static int32_t member_of(const torus_butterfly_t *butterfly, int32_t participant)
 {
-    return player == torus_player_of(butterfly, butterfly->root)
+    return participant == torus_participant_of(butterfly, butterfly->root)
                ? butterfly->root
-               : torus_first_member(butterfly, player);
+               : torus_first_member(butterfly, participant);
 }
 
-/* In a binomial tree, who has the result of the `width` players that include this one. */
-static int32_t holder_of(int32_t player, int32_t width, int32_t root)
+/* In a binomial tree, who has the result of the `width` participants that include this one. */
+static int32_t holder_of(int32_t participant, int32_t width, int32_t root)
 {
-    return (player ^ root) < width ? root : player & -width;
+    return (participant ^ root) < width ? root : participant & -width;
 }
 
 int32_t torus_butterfly_peer(const torus_butterfly_t *butterfly, torus_round_t round,
                              int32_t member, bool sending)
 {
-    const int32_t player = torus_player_of(butterfly, member);
-    const int32_t root = torus_player_of(butterfly, butterfly->root);
+    const int32_t participant = torus_participant_of(butterfly, member);
+    const int32_t root = torus_participant_of(butterfly, butterfly->root);
     const int32_t distance = round.distance;
-    const bool plays = member == member_of(butterfly, player);
-    int32_t partner = player ^ distance;
-    bool meets = plays;
+    const bool participates = member == member_of(butterfly, participant);
+    int32_t partner = participant ^ distance;
+    bool meets = participates;
 
     if (TORUS_PAIR_IN == round.kind || TORUS_PAIR_OUT == round.kind) {
-        const bool sends = plays == (TORUS_PAIR_OUT == round.kind);
-        return player < butterfly->pairs && sending == sends ? member ^ 1 : TORUS_NONE;
+        const bool sends = participates == (TORUS_PAIR_OUT == round.kind);
+        return participant < butterfly->pairs && sending == sends ? member ^ 1 : TORUS_NONE;
     }
     if (TORUS_FAN_IN == round.kind) {
-        meets = plays && player == holder_of(player, distance, root)
-                && sending == (player != holder_of(player, 2 * distance, root));
+        meets = participates && participant == holder_of(participant, distance, root)
+                && sending == (participant != holder_of(participant, 2 * distance, root));
         partner = holder_of(partner, distance, root);
     } else if (TORUS_COLLECT == round.kind) {
-        meets = plays && (player ^ root) < 2 * distance && sending == ((player ^ root) >= distance);
+        meets = participates && (participant ^ root) < 2 * distance
+                && sending == ((participant ^ root) >= distance);
     }
     return meets ? member_of(butterfly, partner) : TORUS_NONE;
 }
@@ -71,7 +72,9 @@ int32_t torus_butterfly_flows(const torus_coll_spec_t *spec, torus_round_t round
     return flows;
 }
 
-/* Depth-first members cross a link only near its subtree's ends, which spares counting them. */
+/*
+ * In depth-first order, only members near a subtree's ends cross its link, so no count is needed.
+ */
 static int32_t likely_flows(const torus_coll_spec_t *spec, torus_round_t round, int32_t link)
 {
     const int32_t below = torus_link_node(spec->placement, link)->ranks.count;
@@ -89,7 +92,7 @@ static double link_cost(const torus_network_t *network, int32_t link, int32_t fl
 
     if (paced) {
         const size_t even = torus_network_window(network, link) / (size_t) flows;
-        const size_t share = TORUS_MAX(even, network->least_share);
+        const size_t share = TORUS_MAX(even, network->min_share);
 
         under_way = TORUS_MIN(bytes, (double) TORUS_MAX(share, spec->element));
         messages += bytes / (double) torus_network_shared_segment(network, share);
@@ -129,10 +132,10 @@ double torus_butterfly_cost(const torus_network_t *network, torus_round_t round,
 double torus_butterfly_cost_whole(const torus_network_t *network, torus_round_kind_t kind,
                                   double bytes)
 {
-    const int32_t players = torus_butterfly_of(network->spec).players;
+    const int32_t participants = torus_butterfly_of(network->spec).participants;
     double time = torus_butterfly_cost(network, (torus_round_t){TORUS_PAIR_IN, 0}, bytes, false);
 
-    for (int32_t distance = 1; distance < players; distance *= 2) {
+    for (int32_t distance = 1; distance < participants; distance *= 2) {
         time += torus_butterfly_cost(network, (torus_round_t){kind, distance}, bytes, false);
     }
     return time;

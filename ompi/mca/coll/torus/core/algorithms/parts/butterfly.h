@@ -4,9 +4,10 @@
  */
 
 /*
- * Who meets whom in recursive doubling and halving, and thereby the one tree over which an ordered
- * reduction combines. The first members pair up, so that a power of two of players is left. Players
- * then meet at distances 1, 2, 4... Six members make ((0 1) (2 3)) (4 5).
+ * The partners in recursive doubling and halving, which also define the one tree over which an
+ * ordered reduction combines. The first members pair up and one of each pair sits out, which leaves
+ * a power of two of participants. These exchange at distances 1, 2, 4... Six members combine as ((0
+ * 1) (2 3)) (4 5).
  */
 
 #ifndef TORUS_BUTTERFLY_H
@@ -16,38 +17,38 @@
 #include "model/network.h"
 
 typedef struct {
-    int32_t players;
+    int32_t participants;
     int32_t pairs;
-    int32_t root; /* a member that plays for its pair; in the other pairs, the lower one does */
+    int32_t root; /* it participates for its pair; in other pairs, the lower member does */
 } torus_butterfly_t;
 
 typedef enum {
-    TORUS_PAIR_IN,  /* from the member that sits out to its player */
+    TORUS_PAIR_IN,  /* from the member that sits out to its participant */
     TORUS_PAIR_OUT, /* the reverse */
-    TORUS_SWAP,     /* between all players, both ways */
+    TORUS_SWAP,     /* between all participants, both ways */
     TORUS_FAN_IN,   /* of a binomial tree to the root that starts at distance 1 */
     TORUS_COLLECT   /* of one that ends at distance 1 */
 } torus_round_kind_t;
 
 typedef struct {
     torus_round_kind_t kind;
-    int32_t distance; /* between players; 0 within a pair */
+    int32_t distance; /* between participants; 0 within a pair */
 } torus_round_t;
 
 static inline torus_butterfly_t torus_butterfly(int32_t members, int32_t root)
 {
-    const int32_t players = (1 << torus_log2_up(members + 1)) / 2;
-    return (torus_butterfly_t){players, members - players, root};
+    const int32_t participants = (1 << torus_log2_up(members + 1)) / 2;
+    return (torus_butterfly_t){participants, members - participants, root};
 }
 
-static inline int32_t torus_player_of(const torus_butterfly_t *butterfly, int32_t member)
+static inline int32_t torus_participant_of(const torus_butterfly_t *butterfly, int32_t member)
 {
     return member < 2 * butterfly->pairs ? member / 2 : member - butterfly->pairs;
 }
 
-static inline int32_t torus_first_member(const torus_butterfly_t *butterfly, int32_t player)
+static inline int32_t torus_first_member(const torus_butterfly_t *butterfly, int32_t participant)
 {
-    return player + TORUS_MIN(player, butterfly->pairs);
+    return participant + TORUS_MIN(participant, butterfly->pairs);
 }
 
 /* The member that this one sends to in a round, or receives from, or TORUS_NONE. */

@@ -11,7 +11,7 @@
 #include "algorithms/parts/link_dependency.h"
 #include "model/cost.h"
 
-#define DEEPEST 8
+#define MAX_STEP_DEPTH 8
 
 bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
                           const torus_order_t *order, bool by_host, size_t largest)
@@ -69,7 +69,8 @@ static inline int32_t add_message(torus_exchange_t *exchange, torus_step_kind_t 
         .peer = agent_of(exchange, partner, own_member(exchange)),
         .segments = exchange->segments,
         /* With many partners, a window seldom holds two segments of one message. */
-        .depth = exchange->interleaved && exchange->order->members > DEEPEST ? 2 : DEEPEST,
+        .depth =
+            exchange->interleaved && exchange->order->members > MAX_STEP_DEPTH ? 2 : MAX_STEP_DEPTH,
         .data = data};
 
     data->segment = data->length == exchange->largest
@@ -108,7 +109,7 @@ typedef struct {
     int64_t rest;   /* ...and segments besides */
 } hop_t;
 
-/* This rank's flows in one direction. One's route is mostly that of the one before. */
+/* Iterates over this rank's flows in one direction. It keeps the route, which seldom changes. */
 typedef struct {
     bool sending;
     torus_flow_t flow;
@@ -119,7 +120,7 @@ typedef struct {
     hop_t hops[TORUS_MAX_ROUTE];
 } walk_t;
 
-static bool is_twin_link(const torus_placement_t *placement, int32_t link, int32_t later)
+static bool is_identical_link(const torus_placement_t *placement, int32_t link, int32_t later)
 {
     return link < later && torus_link_direction(link) == torus_link_direction(later)
            && later / 2 < torus_next_unlike(placement, link / 2);
@@ -141,7 +142,7 @@ static void move_hop(const torus_exchange_t *exchange, hop_t *hop, int32_t link)
     }
     hop->senders = TORUS_UP == torus_link_direction(link) ? below : torus_arc_rest(members, below);
     hop->flows = (int64_t) below.count * (members - below.count);
-    if (!is_twin_link(placement, before, link)) {
+    if (!is_identical_link(placement, before, link)) {
         const int64_t slots =
             torus_network_slots(network, torus_network_window(network, link), exchange->segment);
 
@@ -175,23 +176,23 @@ static void move_route(const torus_exchange_t *exchange, walk_t *walk)
 }
 
 /* The other flow is earlier if sending, otherwise later. */
-static inline void tie_to(const torus_exchange_t *exchange, const walk_t *walk, torus_flow_t other,
-                          int64_t shift)
+static inline void depend_on(const torus_exchange_t *exchange, const walk_t *walk,
+                             torus_flow_t other, int64_t shift)
 {
     if (walk->sending) {
-        torus_link_dependency_t tie = {message_of(exchange, other), walk->message, shift};
-        torus_depend_at_sender(exchange->builder, &tie, exchange->sends[walk->flow.to],
+        torus_link_dependency_t dependency = {message_of(exchange, other), walk->message, shift};
+        torus_depend_at_sender(exchange->builder, &dependency, exchange->sends[walk->flow.to],
                                exchange->recvs[other.from], walk->since);
     } else {
-        torus_link_dependency_t tie = {walk->message, message_of(exchange, other), shift};
-        torus_depend_at_receiver(exchange->builder, &tie, exchange->recvs[walk->flow.from],
+        torus_link_dependency_t dependency = {walk->message, message_of(exchange, other), shift};
+        torus_depend_at_receiver(exchange->builder, &dependency, exchange->recvs[walk->flow.from],
                                  walk->since);
     }
 }
 
-/* Ties the flow to the link's flow of this index. */
-static void tie_at(const torus_exchange_t *exchange, const walk_t *walk, const hop_t *hop,
-                   int64_t index, int64_t shift)
+/* Adds the dependency between this flow and the link's flow of this index. */
+static void depend_on_index(const torus_exchange_t *exchange, const walk_t *walk, const hop_t *hop,
+                            int64_t index, int64_t shift)
 {
     const torus_order_t *order = exchange->order;
 
@@ -203,7 +204,7 @@ static void tie_at(const torus_exchange_t *exchange, const walk_t *walk, const h
         index = torus_mod(index, hop->flows);
     }
     if (llabs(shift) < exchange->segments) {
-        tie_to(exchange, walk, order->flow_at(order, hop->senders, index), shift);
+        depend_on(exchange, walk, order->flow_at(order, hop->senders, index), shift);
     }
 }
 
@@ -215,14 +216,14 @@ static inline void pace_hop(const torus_exchange_t *exchange, const walk_t *walk
 
     if (0 == hop->rest && NULL != order->flow_near
         && order->flow_near(order, hop->senders, &walk->flow, away * hop->places, &other)) {
-        tie_to(exchange, walk, other, 0);
+        depend_on(exchange, walk, other, 0);
         return;
     }
     const int64_t index = order->index_of(order, hop->senders, walk->flow) + away * hop->places;
 
-    tie_at(exchange, walk, hop, index, hop->rest);
+    depend_on_index(exchange, walk, hop, index, hop->rest);
     if (0 != hop->rest) {
-        tie_at(exchange, walk, hop, index + away, hop->rest - exchange->segments);
+        depend_on_index(exchange, walk, hop, index + away, hop->rest - exchange->segments);
     }
 }
 
@@ -355,11 +356,15 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
     if (!torus_exchange_begin(&exchange, builder, order, false, spec->bytes)) {
         return;
     }
-    /* For each partner: two messages, a listen, and a release and an await on most links. */
+    /*
+     * For each partner: two messages, a credit receive, and a credit and a credit wait on most
+     * links.
+     */
     const int64_t partners = placement->size;
-    const int64_t ties = 2 * (2 * (int64_t) builder->network.depth - 1);
+    const int64_t credit_steps = 2 * (2 * (int64_t) builder->network.depth - 1);
 
-    torus_reserve(builder, partners * (3 + ties), partners * 2, partners * (1 + ties));
+    torus_reserve(builder, partners * (3 + credit_steps), partners * 2,
+                  partners * (1 + credit_steps));
     for (int32_t partner = 0; partner < placement->size; ++partner) {
         int32_t peer = placement->rank_at[partner];
 

@@ -4,11 +4,11 @@
  */
 
 /*
- * A paced exchange in which every member sends to every other. Members are ranks, by position, or
- * hosts.
+ * A paced exchange in which every member sends to every other, for the alltoall algorithms. Members
+ * are ranks, by position, or hosts.
  *
- * An order says when each flow has its turn. Every link serves its flows in that order, so a rank
- * finds the flows a window before and after its own by arithmetic, and never sees the others.
+ * An order gives each flow its turn, and every link serves its flows in that order. A rank can thus
+ * compute which flows lie one window before and after its own, without listing all of them.
  */
 
 #ifndef TORUS_EXCHANGE_H
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct torus_order {
     int32_t members;
     bool turns_are_phases;
-    /* How many of them come before this one of them. */
+    /* The number of the link's flows that come before this one. */
     int64_t (*index_of)(const struct torus_order *order, torus_range_t senders, torus_flow_t flow);
     /* The inverse. */
     torus_flow_t (*flow_at)(const struct torus_order *order, torus_range_t senders, int64_t index);
@@ -48,7 +48,7 @@ typedef struct {
     int32_t *recvs;
 } torus_exchange_t;
 
-/* Of numbers that are not negative. Many processors divide 32 bits several times as fast as 64. */
+/* For non-negative numbers. Many processors divide 32 bits several times as fast as 64. */
 static inline int64_t torus_quotient(int64_t value, int64_t divisor)
 {
     return (value | divisor) <= UINT32_MAX ? (uint32_t) value / (uint32_t) divisor
@@ -84,7 +84,7 @@ void torus_exchange_locally(torus_builder_t *builder);
 double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
                                    double segments);
 
-/* The same for a paced exchange, with its releases. */
+/* The same for a paced exchange, with its credits. */
 double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes);
 
 #endif

@@ -36,13 +36,13 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
            + connections * CONNECTION_COST;
 }
 
-/* On average. Every segment beyond a link's first window needs one. */
-static double releases_of_a_rank(const torus_network_t *network, bool by_host, size_t segment,
-                                 double segments)
+/* The average over the ranks. Every segment beyond a link's first window needs a credit. */
+static double credits_per_rank(const torus_network_t *network, bool by_host, size_t segment,
+                               double segments)
 {
     const torus_placement_t *placement = network->spec->placement;
     const int32_t members = by_host ? placement->host_count : placement->size;
-    double releases = 0;
+    double credits = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
@@ -52,11 +52,11 @@ static double releases_of_a_rank(const torus_network_t *network, bool by_host, s
             const double slots =
                 (double) torus_network_slots(network, torus_network_window(network, link), segment);
 
-            releases += torus_identical_count(placement, link / 2)
-                        * TORUS_MAX(below * (members - below) * segments - slots, 0);
+            credits += torus_identical_count(placement, link / 2)
+                       * TORUS_MAX(below * (members - below) * segments - slots, 0);
         }
     }
-    return releases / placement->size;
+    return credits / placement->size;
 }
 
 double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes)
@@ -64,9 +64,9 @@ double torus_exchange_cost(const torus_network_t *network, bool by_host, double 
     const size_t ranks = by_host ? (size_t) network->most_ranks : 1;
     const size_t largest = TORUS_MAX((size_t) bytes * ranks * ranks, 1);
     const size_t segments = torus_divide_up(largest, torus_network_exchange_segment(network));
-    const double releases =
-        releases_of_a_rank(network, by_host, torus_divide_up(largest, segments), (double) segments);
+    const double credits =
+        credits_per_rank(network, by_host, torus_divide_up(largest, segments), (double) segments);
 
     return torus_exchange_traffic_cost(network, by_host, bytes, (double) segments)
-           + releases * network->transport->overhead;
+           + credits * network->transport->overhead;
 }

@@ -77,7 +77,7 @@ static inline stretch_t nth_stretch(const timetable_t *table, int32_t group, boo
 static inline stretch_t stretch_at(const timetable_t *table, int32_t group, bool outward,
                                    int64_t phase)
 {
-    /* That is the one if the groups are equal. */
+    /* This guess is right if the groups have equal sizes. */
     const int32_t guess =
         1 + (int32_t) torus_quotient(phase, (int64_t) size_of(table, 0) * size_of(table, 0));
     int32_t low = 1;
@@ -213,8 +213,10 @@ static int64_t first_group_flows_before(const timetable_t *table, side_t side, i
     return flows;
 }
 
-/* Another group's own flows go while it sends to the group before it: each of its senders first
- * hears from all of its fellows. */
+/*
+ * The flows within any other group run while it sends to the group before it. Each sender first
+ * receives from all other ranks of its group.
+ */
 static int64_t other_group_flows_before(const timetable_t *table, side_t side, int64_t phase)
 {
     const int32_t size = side.group_size;

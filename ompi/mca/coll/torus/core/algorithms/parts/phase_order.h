@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The order of an exchange for the alltoall algorithm `phases`. */
+
 #ifndef TORUS_PHASE_ORDER_H
 #define TORUS_PHASE_ORDER_H
 

@@ -9,7 +9,7 @@
 #include "model/cost.h"
 
 /* The boundary nearest the middle between the subtrees that a range of positions consists of. */
-static int32_t wired_middle(const torus_placement_t *placement, torus_range_t range)
+static int32_t topology_middle(const torus_placement_t *placement, torus_range_t range)
 {
     const int32_t end = range.first + range.count;
     const int32_t middle = range.first + range.count / 2;
@@ -31,127 +31,127 @@ static int32_t wired_middle(const torus_placement_t *placement, torus_range_t ra
 static int32_t ordered_middle(const torus_placement_t *placement, torus_range_t range)
 {
     const torus_butterfly_t butterfly = torus_butterfly(placement->size, 0);
-    const int32_t first = torus_player_of(&butterfly, range.first);
-    const int32_t end = torus_player_of(&butterfly, range.first + range.count);
+    const int32_t first = torus_participant_of(&butterfly, range.first);
+    const int32_t end = torus_participant_of(&butterfly, range.first + range.count);
 
     return 2 == range.count ? range.first + 1 : torus_first_member(&butterfly, (first + end) / 2);
 }
 
-/* Whoever answers for a range hands the half that it is not in to that half's first rank. */
+/* The root of a range splits it, and makes the first rank of the other half its child. */
 static void halve(const torus_builder_t *builder, torus_range_t range, int32_t root,
-                  torus_rank_tree_t *family)
+                  torus_rank_tree_t *tree)
 {
     const torus_placement_t *placement = builder->placement;
-    const int32_t self = family->by_rank ? builder->rank : builder->position;
-    int32_t owner = family->by_rank ? root : placement->position_of[root];
+    const int32_t self = tree->by_rank ? builder->rank : builder->position;
+    int32_t owner = tree->by_rank ? root : placement->position_of[root];
 
-    family->span = range;
+    tree->span = range;
     while (range.count > 1) {
-        int32_t cut = (family->by_rank ? ordered_middle : wired_middle)(placement, range);
+        int32_t cut = (tree->by_rank ? ordered_middle : topology_middle)(placement, range);
         torus_range_t low = {range.first, cut - range.first};
         torus_range_t high = {cut, range.count - low.count};
         torus_range_t given = owner < cut ? high : low;
 
         if (self == owner) {
-            family->children[family->child_count++] = (torus_tree_child_t){
-                family->by_rank ? given.first : placement->rank_at[given.first], given};
+            tree->children[tree->child_count++] = (torus_tree_child_t){
+                tree->by_rank ? given.first : placement->rank_at[given.first], given};
         } else if (self == given.first) {
-            family->parent = family->by_rank ? owner : placement->rank_at[owner];
-            family->span = given;
+            tree->parent = tree->by_rank ? owner : placement->rank_at[owner];
+            tree->span = given;
         }
         range = self < cut ? low : high;
         owner = torus_range_has(given, self) ? given.first : owner;
     }
 }
 
-static void start_family(torus_rank_tree_t *family, bool by_rank)
+static void start_tree(torus_rank_tree_t *tree, bool by_rank)
 {
-    family->parent = TORUS_NONE;
-    family->by_rank = by_rank;
-    family->child_count = 0;
+    tree->parent = TORUS_NONE;
+    tree->by_rank = by_rank;
+    tree->child_count = 0;
 }
 
 void torus_rank_tree_halving(const torus_builder_t *builder, int32_t root, bool by_rank,
-                             torus_rank_tree_t *family)
+                             torus_rank_tree_t *tree)
 {
-    start_family(family, by_rank);
-    halve(builder, builder->placement->nodes[0].ranks, root, family);
+    start_tree(tree, by_rank);
+    halve(builder, builder->placement->nodes[0].ranks, root, tree);
 }
 
 void torus_rank_tree_add_host(const torus_builder_t *builder, int32_t leader,
-                              torus_rank_tree_t *family)
+                              torus_rank_tree_t *tree)
 {
-    halve(builder, torus_own_host(builder)->ranks, leader, family);
+    halve(builder, torus_own_host(builder)->ranks, leader, tree);
 }
 
-void torus_rank_tree_of_host(const torus_builder_t *builder, torus_rank_tree_t *family)
+void torus_rank_tree_of_host(const torus_builder_t *builder, torus_rank_tree_t *tree)
 {
-    start_family(family, false);
+    start_tree(tree, false);
     torus_rank_tree_add_host(
-        builder, torus_leader(builder->placement, torus_own_host_number(builder)), family);
+        builder, torus_leader(builder->placement, torus_own_host_number(builder)), tree);
 }
 
-int32_t torus_rank_tree_bcast(torus_builder_t *builder, const torus_rank_tree_t *family,
+int32_t torus_rank_tree_bcast(torus_builder_t *builder, const torus_rank_tree_t *tree,
                               torus_place_t place, size_t length, size_t segment,
                               int32_t root_writer)
 {
-    int32_t writer = TORUS_NONE == family->parent
+    int32_t writer = TORUS_NONE == tree->parent
                          ? root_writer
-                         : torus_recv(builder, family->parent, place, length, segment);
+                         : torus_recv(builder, tree->parent, place, length, segment);
 
-    for (int32_t i = 0; i < family->child_count; ++i) {
-        int32_t send = torus_send(builder, family->children[i].rank, place, length, segment);
-        (TORUS_NONE == family->parent ? torus_after : torus_follow)(builder, send, writer);
+    for (int32_t i = 0; i < tree->child_count; ++i) {
+        int32_t send = torus_send(builder, tree->children[i].rank, place, length, segment);
+        (TORUS_NONE == tree->parent ? torus_after : torus_follow)(builder, send, writer);
     }
     return writer;
 }
 
-void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *family,
-                            torus_partial_t *fold)
+void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *tree,
+                            torus_partial_t *partial)
 {
-    for (int32_t i = family->child_count - 1; i >= 0; --i) {
-        int32_t child = family->children[i].rank;
+    for (int32_t i = tree->child_count - 1; i >= 0; --i) {
+        int32_t child = tree->children[i].rank;
         torus_operand_side_t side = child < builder->rank ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT;
 
-        torus_partial_merge(builder, fold, child, family->by_rank ? side : TORUS_EITHER_SIDE);
+        torus_partial_merge(builder, partial, child, tree->by_rank ? side : TORUS_EITHER_SIDE);
     }
-    if (TORUS_NONE != family->parent) {
-        torus_partial_send(builder, fold, family->parent);
+    if (TORUS_NONE != tree->parent) {
+        torus_partial_send(builder, partial, tree->parent);
     }
 }
 
-void torus_rank_tree_allreduce(torus_builder_t *builder, const torus_rank_tree_t *family,
+void torus_rank_tree_allreduce(torus_builder_t *builder, const torus_rank_tree_t *tree,
                                void (*at_root)(torus_builder_t *, torus_partial_t *))
 {
     const torus_place_t output = torus_output(0);
-    torus_partial_t fold =
+    torus_partial_t partial =
         torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
 
-    torus_rank_tree_reduce(builder, family, &fold);
-    if (TORUS_NONE != family->parent) {
-        torus_partial_replace(builder, &fold, family->parent);
+    torus_rank_tree_reduce(builder, tree, &partial);
+    if (TORUS_NONE != tree->parent) {
+        torus_partial_replace(builder, &partial, tree->parent);
     } else {
         if (NULL != at_root) {
-            at_root(builder, &fold);
+            at_root(builder, &partial);
         }
-        torus_partial_store(builder, &fold);
+        torus_partial_store(builder, &partial);
     }
-    for (int32_t i = 0; i < family->child_count; ++i) {
-        torus_partial_send(builder, &fold, family->children[i].rank);
+    for (int32_t i = 0; i < tree->child_count; ++i) {
+        torus_partial_send(builder, &partial, tree->children[i].rank);
     }
 }
 
-void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_tree_t *family,
+void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_tree_t *tree,
                                     size_t segment)
 {
     const torus_place_t output = torus_output(0);
-    const bool is_root = TORUS_NONE == family->parent;
-    torus_partial_t fold =
+    const bool is_root = TORUS_NONE == tree->parent;
+    torus_partial_t partial =
         torus_partial_of(torus_input(0), is_root ? &output : NULL, builder->spec->bytes, segment);
 
-    torus_rank_tree_reduce(builder, family, &fold);
+    torus_rank_tree_reduce(builder, tree, &partial);
     if (is_root) {
-        torus_partial_store(builder, &fold);
+        torus_partial_store(builder, &partial);
     }
 }
 

@@ -3,19 +3,21 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* One rank's parent and children in a tree of ranks, and the ways of moving data along it. */
+/*
+ * One rank's parent and children in a tree of ranks, with broadcast and reduction over that tree.
+ */
 
 #ifndef TORUS_RANK_TREE_H
 #define TORUS_RANK_TREE_H
 
 #include "algorithms/parts/partial_result.h"
 
-/* Any two halvings either halve a range or step down the tree. */
+/* Every two splits either halve a range or descend one level of the topology. */
 #define TORUS_MAX_CHILDREN (2 * (32 + TORUS_MAX_DEPTH + 2))
 
 typedef struct {
     int32_t rank;
-    torus_range_t span; /* in a halving tree: the range that it answers for */
+    torus_range_t span; /* in a halving tree: the range of its subtree */
 } torus_tree_child_t;
 
 typedef struct {
@@ -32,30 +34,30 @@ typedef struct {
  * instead.
  */
 void torus_rank_tree_halving(const torus_builder_t *builder, int32_t root, bool by_rank,
-                             torus_rank_tree_t *family);
+                             torus_rank_tree_t *tree);
 
-/* The same within this rank's host, below `leader`. It adds to what the family has. */
+/* The same within this rank's host, below `leader`. It adds to what the tree has. */
 void torus_rank_tree_add_host(const torus_builder_t *builder, int32_t leader,
-                              torus_rank_tree_t *family);
+                              torus_rank_tree_t *tree);
 
 /* The tree of this rank's host alone, below its first rank. */
-void torus_rank_tree_of_host(const torus_builder_t *builder, torus_rank_tree_t *family);
+void torus_rank_tree_of_host(const torus_builder_t *builder, torus_rank_tree_t *tree);
 
 /* Passes a message down; the root waits for root_writer. Returns the step that wrote it here. */
-int32_t torus_rank_tree_bcast(torus_builder_t *builder, const torus_rank_tree_t *family,
+int32_t torus_rank_tree_bcast(torus_builder_t *builder, const torus_rank_tree_t *tree,
                               torus_place_t place, size_t length, size_t segment,
                               int32_t root_writer);
 
-/* Folds in the children, and sends the result to the parent, if any. */
-void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *family,
-                            torus_partial_t *fold);
+/* Combines the children's results with this rank's, and sends that to the parent, if any. */
+void torus_rank_tree_reduce(torus_builder_t *builder, const torus_rank_tree_t *tree,
+                            torus_partial_t *partial);
 
 /* The spec's whole reduce. */
-void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_tree_t *family,
+void torus_rank_tree_reduce_to_root(torus_builder_t *builder, const torus_rank_tree_t *tree,
                                     size_t segment);
 
 /* Reduces up the tree and passes the result down. In between, the root calls at_root, if any. */
-void torus_rank_tree_allreduce(torus_builder_t *builder, const torus_rank_tree_t *family,
+void torus_rank_tree_allreduce(torus_builder_t *builder, const torus_rank_tree_t *tree,
                                void (*at_root)(torus_builder_t *, torus_partial_t *));
 
 /* The seconds of one trip over the tree that suits the spec. */

@@ -17,10 +17,10 @@ typedef struct {
     torus_builder_t *builder;
     torus_butterfly_t butterfly;
     int32_t member;
-    size_t *starts;       /* by chunk, and one more: its offset in the vector */
-    torus_place_t home;   /* of the whole vector */
-    torus_partial_t fold; /* the part that this rank still answers for */
-    int32_t sent;         /* once these steps are done, so is all of the rounds so far */
+    size_t *starts;          /* by chunk, and one more: its offset in the vector */
+    torus_place_t home;      /* of the whole vector */
+    torus_partial_t partial; /* the part that this rank is still reducing */
+    int32_t sent;            /* once these steps are done, so is all of the rounds so far */
     int32_t written;
 } halving_t;
 
@@ -46,21 +46,21 @@ static torus_network_t network_of(const torus_coll_spec_t *spec)
 {
     torus_network_t network = torus_network_of(spec);
 
-    network.least_share = 0 == spec->window ? network.transport->packet_bytes : 1;
+    network.min_share = 0 == spec->window ? network.transport->packet_bytes : 1;
     return network;
 }
 
 static double rounds_cost(const torus_network_t *network, torus_round_kind_t kind)
 {
     const torus_coll_spec_t *spec = network->spec;
-    const int32_t players = torus_butterfly_of(spec).players;
-    const size_t least =
+    const int32_t participants = torus_butterfly_of(spec).participants;
+    const size_t minimum =
         TORUS_REDUCE_SCATTER == spec->pattern ? spec->bytes : TORUS_MIN(spec->element, spec->bytes);
     double bytes = (double) vector_bytes(spec);
     double time = 0;
 
-    for (int32_t distance = 1; distance < players; distance *= 2) {
-        bytes = TORUS_MAX(bytes / 2, (double) least);
+    for (int32_t distance = 1; distance < participants; distance *= 2) {
+        bytes = TORUS_MAX(bytes / 2, (double) minimum);
         time +=
             torus_butterfly_cost(network, (torus_round_t){kind, distance}, bytes, can_cut(spec));
     }
@@ -120,36 +120,38 @@ size_t torus_recursive_halving_scratch(const torus_coll_spec_t *spec)
     const torus_butterfly_t butterfly = torus_butterfly_of(spec);
     const size_t vector = vector_bytes(spec);
     const size_t elements =
-        torus_divide_up(spec->bytes / spec->element, (size_t) butterfly.players);
+        torus_divide_up(spec->bytes / spec->element, (size_t) butterfly.participants);
     const size_t chunk = TORUS_REDUCE_SCATTER == spec->pattern
                              ? (0 == butterfly.pairs ? 1 : 2) * spec->bytes
                              : elements * spec->element;
     size_t bytes =
         (TORUS_ALLREDUCE == spec->pattern ? 0 : vector) + (0 == butterfly.pairs ? 0 : vector);
 
-    for (size_t chunks = 1; chunks < (size_t) butterfly.players; chunks *= 2) {
+    for (size_t chunks = 1; chunks < (size_t) butterfly.participants; chunks *= 2) {
         bytes += TORUS_MIN(chunks * chunk, vector);
     }
     return bytes;
 }
 
-/* A player's lowest bit picks its half first, so its chunk has its bits reversed, and vice versa.
+/*
+ * A participant's lowest bit picks its half first, so its chunk is its number with the bits
+ * reversed. The mapping is its own inverse.
  */
-static int32_t chunk_of(const halving_t *self, int32_t player)
+static int32_t chunk_of(const halving_t *self, int32_t participant)
 {
     int32_t chunk = 0;
 
-    for (int32_t bit = 1; bit < self->butterfly.players; bit *= 2) {
-        chunk = 2 * chunk + (0 != (player & bit));
+    for (int32_t bit = 1; bit < self->butterfly.participants; bit *= 2) {
+        chunk = 2 * chunk + (0 != (participant & bit));
     }
     return chunk;
 }
 
-/* The part of the vector that a member's player answers for once `parts` players share it. */
+/* The part of the vector that a member's participant reduces once it is split into `parts`. */
 static torus_partial_t part_of(const halving_t *self, int32_t member, int32_t parts)
 {
-    const int32_t chunks = self->butterfly.players / parts;
-    const int32_t first = chunk_of(self, torus_player_of(&self->butterfly, member)) & -chunks;
+    const int32_t chunks = self->butterfly.participants / parts;
+    const int32_t first = chunk_of(self, torus_participant_of(&self->butterfly, member)) & -chunks;
     const torus_place_t home = torus_offset(self->home, self->starts[first]);
 
     return torus_partial_of(home, &home, self->starts[first + chunks] - self->starts[first],
@@ -161,7 +163,7 @@ static torus_partial_t partial_of(const halving_t *self, int32_t member, int32_t
 {
     torus_partial_t part = part_of(self, member, parts);
 
-    part.place = torus_offset(self->fold.place, part.home.offset - self->fold.home.offset);
+    part.place = torus_offset(self->partial.place, part.home.offset - self->partial.home.offset);
     return part;
 }
 
@@ -170,26 +172,26 @@ static int32_t peer_of(const halving_t *self, torus_round_t round, bool sending)
     return torus_butterfly_peer(&self->butterfly, round, self->member, sending);
 }
 
-static int32_t sharers(const torus_builder_t *builder, const void *round, int32_t link)
+static int32_t pairs_on_link(const torus_builder_t *builder, const void *round, int32_t link)
 {
     return torus_butterfly_flows(builder->spec, *(const torus_round_t *) round, link);
 }
 
-/* Sets the segment of a fold that goes to or comes from a member, and returns that one's rank. */
+/* Sets the segment size for a transfer to or from a member, and returns that member's rank. */
 static int32_t cut_for(const halving_t *self, torus_round_t round, int32_t peer, bool sending,
-                       torus_partial_t *fold)
+                       torus_partial_t *partial)
 {
     const torus_builder_t *builder = self->builder;
     const size_t element = builder->spec->element;
     const int32_t rank = torus_member_rank(builder->spec, peer);
     const size_t share = torus_route_share(builder, sending ? builder->rank : rank,
-                                           sending ? rank : builder->rank, sharers, &round);
+                                           sending ? rank : builder->rank, pairs_on_link, &round);
 
     if (SIZE_MAX != share && can_cut(builder->spec)) {
         const size_t segment = torus_network_shared_segment(&builder->network, share);
-        const size_t least = torus_divide_up(fold->length / element, MAX_SEGMENTS) * element;
+        const size_t minimum = torus_divide_up(partial->length / element, MAX_SEGMENTS) * element;
 
-        fold->segment = TORUS_MAX(segment, least);
+        partial->segment = TORUS_MAX(segment, minimum);
     }
     return rank;
 }
@@ -229,12 +231,13 @@ static void reduce_round(halving_t *self, torus_round_t round)
         torus_partial_send(builder, &given, cut_for(self, round, to, true, &given));
     }
     if (TORUS_NONE != from) {
-        self->fold = partial_of(self, self->member, parts);
-        torus_partial_merge(builder, &self->fold, cut_for(self, round, from, false, &self->fold),
+        self->partial = partial_of(self, self->member, parts);
+        torus_partial_merge(builder, &self->partial,
+                            cut_for(self, round, from, false, &self->partial),
                             from < self->member ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT);
     }
     sequence(self, first, true);
-    torus_pace_pairs(builder, sharers, &round);
+    torus_pace_pairs(builder, pairs_on_link, &round);
 }
 
 /* Moves finished parts of the result, from one rank's home to another's. */
@@ -253,7 +256,7 @@ static void move_round(halving_t *self, torus_round_t round, torus_partial_t giv
         torus_partial_replace(builder, &taken, cut_for(self, round, from, false, &taken));
     }
     sequence(self, first, false);
-    torus_pace_pairs(builder, sharers, &round);
+    torus_pace_pairs(builder, pairs_on_link, &round);
 }
 
 static void copy(halving_t *self, torus_place_t from, torus_place_t to, size_t length)
@@ -266,7 +269,7 @@ static void copy(halving_t *self, torus_place_t from, torus_place_t to, size_t l
     }
 }
 
-static bool plays(const halving_t *self, int32_t member)
+static bool participates(const halving_t *self, int32_t member)
 {
     return TORUS_NONE
            == torus_butterfly_peer(&self->butterfly, (torus_round_t){TORUS_PAIR_IN, 0}, member,
@@ -276,30 +279,31 @@ static bool plays(const halving_t *self, int32_t member)
 static void divide_vector(halving_t *self)
 {
     const torus_coll_spec_t *spec = self->builder->spec;
-    const size_t players = (size_t) self->butterfly.players;
+    const size_t participants = (size_t) self->butterfly.participants;
     const size_t elements = spec->bytes / spec->element;
     const bool has_output = 0 != torus_spec_blocks(spec, self->builder->rank, TORUS_OUTPUT);
 
-    for (size_t chunk = 0; chunk <= players; ++chunk) {
+    for (size_t chunk = 0; chunk <= participants; ++chunk) {
         self->starts[chunk] =
-            (elements / players * chunk + elements % players * chunk / players) * spec->element;
+            (elements / participants * chunk + elements % participants * chunk / participants)
+            * spec->element;
     }
     self->home = has_output ? torus_output(0) : torus_scratch(self->builder, spec->bytes);
-    self->fold = torus_partial_of(torus_input(0), &self->home, spec->bytes, TORUS_WHOLE);
+    self->partial = torus_partial_of(torus_input(0), &self->home, spec->bytes, TORUS_WHOLE);
 }
 
-/* Lines the blocks up so that each player's chunk holds those of its members. */
+/* Lines the blocks up so that each participant's chunk holds those of its members. */
 static void pack_blocks(halving_t *self)
 {
     const torus_coll_spec_t *spec = self->builder->spec;
     size_t offset = 0;
 
     self->home = torus_scratch(self->builder, torus_spec_total(spec));
-    for (int32_t chunk = 0; chunk < self->butterfly.players; ++chunk) {
-        const int32_t player = chunk_of(self, chunk);
-        const int32_t end = torus_first_member(&self->butterfly, player + 1);
+    for (int32_t chunk = 0; chunk < self->butterfly.participants; ++chunk) {
+        const int32_t participant = chunk_of(self, chunk);
+        const int32_t end = torus_first_member(&self->butterfly, participant + 1);
 
-        for (int32_t member = torus_first_member(&self->butterfly, player); member < end;
+        for (int32_t member = torus_first_member(&self->butterfly, participant); member < end;
              ++member) {
             const int32_t rank = torus_member_rank(spec, member);
 
@@ -309,30 +313,30 @@ static void pack_blocks(halving_t *self)
         }
         self->starts[chunk + 1] = offset;
     }
-    self->fold = torus_partial_of(self->home, &self->home, offset, TORUS_WHOLE);
+    self->partial = torus_partial_of(self->home, &self->home, offset, TORUS_WHOLE);
 }
 
-/* A player's own block comes first in its chunk, and any rest is for the other of its pair. */
+/* A participant's own block comes first in its chunk, and any rest is for the other of its pair. */
 static void hand_out_blocks(halving_t *self)
 {
     const torus_place_t output = torus_output(0);
     const size_t own = torus_spec_share(self->builder->spec, self->builder->rank);
-    const torus_partial_t rest = torus_partial_of(torus_offset(self->fold.place, own), NULL,
-                                                  self->fold.length - own, TORUS_WHOLE);
+    const torus_partial_t rest = torus_partial_of(torus_offset(self->partial.place, own), NULL,
+                                                  self->partial.length - own, TORUS_WHOLE);
 
     move_round(self, (torus_round_t){TORUS_PAIR_OUT, 0}, rest,
                torus_partial_of(output, &output, own, TORUS_WHOLE));
-    if (plays(self, self->member)) {
-        copy(self, self->fold.place, output, own);
+    if (participates(self, self->member)) {
+        copy(self, self->partial.place, output, own);
     }
 }
 
 static void retrace(halving_t *self, torus_round_kind_t kind)
 {
-    const int32_t player = torus_player_of(&self->butterfly, self->member);
+    const int32_t participant = torus_participant_of(&self->butterfly, self->member);
 
-    for (int32_t distance = self->butterfly.players / 2; distance > 0; distance /= 2) {
-        const int32_t partner = torus_first_member(&self->butterfly, player ^ distance);
+    for (int32_t distance = self->butterfly.participants / 2; distance > 0; distance /= 2) {
+        const int32_t partner = torus_first_member(&self->butterfly, participant ^ distance);
 
         move_round(self, (torus_round_t){kind, distance}, part_of(self, self->member, 2 * distance),
                    part_of(self, partner, 2 * distance));
@@ -352,8 +356,8 @@ static void spread_in_rings(halving_t *self, torus_closing_t closing)
     for (int32_t position = 0; position < size; ++position) {
         const int32_t member = torus_member_at(builder->spec, position);
 
-        shares[position] = part_of(self, member, self->butterfly.players);
-        shares[position].length = plays(self, member) ? shares[position].length : 0;
+        shares[position] = part_of(self, member, self->butterfly.participants);
+        shares[position].length = participates(self, member) ? shares[position].length : 0;
     }
     builder->network = torus_network_of(builder->spec);
     torus_rings_spread(builder, closing, shares);
@@ -364,8 +368,8 @@ static void gather_chunks(halving_t *self)
 {
     const torus_network_t *network = &self->builder->network;
 
-    if (plays(self, self->member)) {
-        copy(self, self->fold.place, self->fold.home, self->fold.length);
+    if (participates(self, self->member)) {
+        copy(self, self->partial.place, self->partial.home, self->partial.length);
     }
     if (TORUS_REDUCE == network->spec->pattern) {
         retrace(self, TORUS_COLLECT);
@@ -392,14 +396,14 @@ void torus_recursive_halving_build(torus_builder_t *builder)
                       .sent = TORUS_NONE,
                       .written = TORUS_NONE};
 
-    self.starts = torus_borrow(builder, (size_t) self.butterfly.players + 1, sizeof(size_t));
+    self.starts = torus_borrow(builder, (size_t) self.butterfly.participants + 1, sizeof(size_t));
     if (NULL == self.starts) {
         return;
     }
     builder->network = network_of(spec);
     (scatters ? pack_blocks : divide_vector)(&self);
     reduce_round(&self, (torus_round_t){TORUS_PAIR_IN, 0});
-    for (int32_t distance = 1; distance < self.butterfly.players; distance *= 2) {
+    for (int32_t distance = 1; distance < self.butterfly.participants; distance *= 2) {
         reduce_round(&self, (torus_round_t){TORUS_SWAP, distance});
     }
     (scatters ? hand_out_blocks : gather_chunks)(&self);

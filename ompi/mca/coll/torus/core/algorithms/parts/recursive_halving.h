@@ -5,8 +5,8 @@
 
 /*
  * A reduction of long vectors by recursive halving among all ranks, which keeps the tree of an
- * ordered spec. The nearest partner comes first, while the pieces are largest. Each player ends
- * with one chunk of the result, and the chunks are then gathered or handed to their owners.
+ * ordered spec. The nearest partner comes first, while the pieces are largest. Each participant
+ * ends with one chunk of the result, and the chunks are then gathered or handed to their owners.
  */
 
 #ifndef TORUS_RECURSIVE_HALVING_H

@@ -121,11 +121,11 @@ static bool next_neighbour(const rings_t *rings, int32_t places, int32_t *level,
     return false;
 }
 
-typedef void (*pass_fn_t)(torus_builder_t *builder, torus_partial_t *fold, int32_t peer);
+typedef void (*pass_fn_t)(torus_builder_t *builder, torus_partial_t *partial, int32_t peer);
 
 /*
- * Calls `pass` for each share that goes between this rank and each of its neighbours on one side,
- * in the order of their pipe. Mirrored, the sender of the picture is the one that receives.
+ * Calls `pass` for each share that travels between this rank and its neighbours on one side, in an
+ * order that both ends agree on. In the mirrored direction, a share's source is the receiver.
  */
 static void for_each_pass(const rings_t *rings, direction_t direction, bool self_is_source,
                           pass_fn_t pass)
@@ -148,14 +148,14 @@ static void for_each_pass(const rings_t *rings, direction_t direction, bool self
     }
 }
 
-static void fold_in(torus_builder_t *builder, torus_partial_t *fold, int32_t peer)
+static void merge_from(torus_builder_t *builder, torus_partial_t *partial, int32_t peer)
 {
-    torus_partial_merge(builder, fold, peer, TORUS_EITHER_SIDE);
+    torus_partial_merge(builder, partial, peer, TORUS_EITHER_SIDE);
 }
 
 static void reduce_shares(const rings_t *rings)
 {
-    for_each_pass(rings, MIRRORED, true, fold_in);
+    for_each_pass(rings, MIRRORED, true, merge_from);
     for_each_pass(rings, MIRRORED, false, torus_partial_send);
     torus_partial_store(rings->builder, &rings->shares[rings->self.position]);
 }
@@ -238,7 +238,7 @@ static void take_blocks(const rings_t *rings)
 }
 
 /* Every ring that starts or ends with a subtree passes over that subtree's link. */
-static int32_t sharers(const torus_builder_t *builder, const void *closing, int32_t link)
+static int32_t pairs_on_link(const torus_builder_t *builder, const void *closing, int32_t link)
 {
     const torus_node_t *nodes = builder->placement->nodes;
     const torus_node_t *node = torus_link_node(builder->placement, link);
@@ -258,7 +258,7 @@ static int32_t sharers(const torus_builder_t *builder, const void *closing, int3
 static rings_t start_rings(torus_builder_t *builder, torus_closing_t closing,
                            torus_partial_t *shares)
 {
-    const size_t window = torus_pair_window(builder, sharers, &closing);
+    const size_t window = torus_pair_window(builder, pairs_on_link, &closing);
     rings_t rings = {.builder = builder,
                      .closing = closing,
                      .segment = torus_network_segment(&builder->network, window, SIZE_MAX),
@@ -281,7 +281,7 @@ void torus_rings_spread(torus_builder_t *builder, torus_closing_t closing, torus
         shares[position].segment = rings.segment;
     }
     spread_shares(&rings);
-    torus_pace_pairs(builder, sharers, &closing);
+    torus_pace_pairs(builder, pairs_on_link, &closing);
 }
 
 void torus_rings_build(torus_builder_t *builder, torus_closing_t closing)
@@ -312,7 +312,7 @@ void torus_rings_build(torus_builder_t *builder, torus_closing_t closing)
         /* The one ring is contention-free as a whole. */
         torus_number_phases(builder, 0);
     }
-    torus_pace_pairs(builder, sharers, &closing);
+    torus_pace_pairs(builder, pairs_on_link, &closing);
 }
 
 static size_t all_shares(const torus_coll_spec_t *spec)

@@ -32,14 +32,14 @@ static int32_t count_of(numbers_t numbers)
     return numbers.end - numbers.first + numbers.wrapped;
 }
 
-/* Those that end in this bit, without it. */
+/* The numbers whose lowest bit is `bit`, shifted right by one. */
 static numbers_t ending_in(numbers_t numbers, int32_t bit)
 {
     return (numbers_t){(numbers.first + 1 - bit) >> 1, (numbers.end + 1 - bit) >> 1,
                        (numbers.wrapped + 1 - bit) >> 1};
 }
 
-/* So many numbers in a row have each ending once, and a number's place is its ending reversed. */
+/* Among 2^k consecutive numbers, each has different low k bits. Reversed, they give its place. */
 static bool is_power_of_two(int32_t count)
 {
     return 0 == (count & (count - 1));

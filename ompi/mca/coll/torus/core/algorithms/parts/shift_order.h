@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The order of an exchange for the alltoall algorithms `shift` and `by_host`. */
+
 #ifndef TORUS_SHIFT_ORDER_H
 #define TORUS_SHIFT_ORDER_H
 
