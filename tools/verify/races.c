@@ -17,13 +17,9 @@ typedef struct {
 } use_t;
 
 typedef struct {
-    int32_t writer; /* a segment */
-    int32_t latest; /* a use */
-} cell_t;
-
-typedef struct {
     torus_verifier_t *verifier;
-    cell_t *cells;
+    int32_t *writer; /* by cell: a segment */
+    int32_t *latest; /* by cell: a use */
     use_t *uses;
     int32_t use_count;
     int32_t use_capacity;
@@ -53,27 +49,26 @@ static torus_status_t note_use(history_t *history, int32_t cell, int32_t segment
     }
     history->uses = uses;
     uses[history->use_count] = (use_t){segment, earlier};
-    history->cells[cell].latest = history->use_count++;
+    history->latest[cell] = history->use_count++;
     return TORUS_OK;
 }
 
 static torus_status_t read_cell(history_t *history, int32_t cell, int32_t segment)
 {
-    torus_status_t status = check_after(history->verifier, history->cells[cell].writer, segment);
-    return TORUS_OK == status ? note_use(history, cell, segment, history->cells[cell].latest)
-                              : status;
+    torus_status_t status = check_after(history->verifier, history->writer[cell], segment);
+    return TORUS_OK == status ? note_use(history, cell, segment, history->latest[cell]) : status;
 }
 
 static torus_status_t write_cell(history_t *history, int32_t cell, int32_t segment)
 {
-    for (int32_t use = history->cells[cell].latest; TORUS_NONE != use;
-         use = history->uses[use].earlier) {
+    for (int32_t use = history->latest[cell]; TORUS_NONE != use; use = history->uses[use].earlier) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): only note_use() makes a cell's list non-empty
         torus_status_t status = check_after(history->verifier, history->uses[use].segment, segment);
         if (TORUS_OK != status) {
             return status;
         }
     }
-    history->cells[cell].writer = segment;
+    history->writer[cell] = segment;
     return note_use(history, cell, segment, TORUS_NONE);
 }
 
@@ -92,21 +87,31 @@ static torus_status_t start_segment(history_t *history, int32_t segment)
     return status;
 }
 
-torus_status_t torus_verify_races(torus_verifier_t *verifier)
+static torus_status_t replay(history_t *history)
 {
-    const torus_order_graph_t *graph = &verifier->graph;
-    history_t history = {verifier,
-                         .cells = torus_array_create(verifier->cell_count, sizeof(cell_t))};
-    torus_status_t status = NULL == history.cells ? TORUS_ERR_MEMORY : TORUS_OK;
-    for (int32_t cell = 0; TORUS_OK == status && cell < verifier->cell_count; ++cell) {
-        history.cells[cell] = (cell_t){TORUS_NONE, TORUS_NONE};
+    const torus_order_graph_t *graph = &history->verifier->graph;
+    for (int32_t cell = 0; cell < history->verifier->cell_count; ++cell) {
+        history->writer[cell] = TORUS_NONE;
+        history->latest[cell] = TORUS_NONE;
     }
+    torus_status_t status = TORUS_OK;
     for (int32_t i = 0; TORUS_OK == status && i < graph->event_count; ++i) {
         if (!torus_event_is_done(graph->order[i])) {
-            status = start_segment(&history, graph->order[i] / 2);
+            status = start_segment(history, graph->order[i] / 2);
         }
     }
-    free(history.cells);
+    return status;
+}
+
+torus_status_t torus_verify_races(torus_verifier_t *verifier)
+{
+    history_t history = {.verifier = verifier};
+    history.writer = torus_array_create(verifier->cell_count, sizeof(int32_t));
+    history.latest = torus_array_create(verifier->cell_count, sizeof(int32_t));
+    torus_status_t status =
+        NULL == history.writer || NULL == history.latest ? TORUS_ERR_MEMORY : replay(&history);
+    free(history.writer);
+    free(history.latest);
     free(history.uses);
     return status;
 }

@@ -190,10 +190,10 @@ static void measure_extremes(torus_network_t *network)
     }
     network->distant_product *= 2 * network->distance;
     network->latency =
-        network->transport->latency + network->transport->packet_bytes * delays.longest;
+        network->transport->latency + (double) network->transport->packet_bytes * delays.longest;
     network->next_host_latency =
         network->transport->latency
-        + network->transport->packet_bytes * delays.lap / placement->host_count;
+        + (double) network->transport->packet_bytes * delays.lap / placement->host_count;
 }
 
 torus_network_t torus_network_of(const torus_coll_spec_t *spec)

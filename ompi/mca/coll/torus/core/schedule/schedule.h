@@ -67,11 +67,10 @@ typedef struct {
     uint32_t depth;    /* of a message step: segment k starts only once k - depth is done */
     union {
         torus_data_t *data; /* send, recv, copy, combine */
-        uint64_t label;     /* credit, credit wait */
+        uint64_t label;     /* credit send, credit wait */
     };
-    torus_range_t edges; /* in schedule->edges; a credit wait has none */
-    torus_range_t
-        waiters; /* in schedule->waiters; of a credit receive, its credit waits, sorted by label */
+    torus_range_t edges;   /* in schedule->edges; a credit wait has none */
+    torus_range_t waiters; /* in schedule->waiters; of a credit receive, its waits by label */
 } torus_step_t;
 
 typedef struct {

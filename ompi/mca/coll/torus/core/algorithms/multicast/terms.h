@@ -31,7 +31,7 @@ typedef struct {
     uint32_t min_window;
     uint32_t first_window;
     uint32_t max_window;
-    uint32_t max_repair; /* in one repair */
+    uint32_t max_repair; /* chunks in one repair */
     double rate;         /* bytes of Ethernet frames a second */
     double burst;        /* the seconds that a sender may be ahead of that rate */
     double patience;     /* the seconds of silence after which a receiver suspects a loss */
