@@ -8,11 +8,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/loads.h"
+#include "model/network.h"
 #include "verify/verifier.h"
 
-/* Every send also crosses this link, which is the root's and so no real one. It counts phases. */
-#define ROLL_LINK 0
+/* Every send is also listed under the root's unused link, where the phases are counted. */
+#define ALL_SENDS_LINK 0
 
 typedef struct {
     int32_t link;
@@ -30,7 +30,7 @@ static int compare_crossings(const void *left, const void *right)
     return 0 != order ? order : torus_compare(a->send - b->send, 0);
 }
 
-/* Only counts, as long as there is no array. */
+/* Returns their number. With NULL for `crossings`, it only counts. */
 static size_t list_crossings(const torus_verifier_t *verifier, crossing_t *crossings)
 {
     size_t count = 0;
@@ -39,7 +39,7 @@ static size_t list_crossings(const torus_verifier_t *verifier, crossing_t *cross
         if (TORUS_SEND != send->step->kind) {
             continue;
         }
-        int32_t links[1 + TORUS_MAX_ROUTE] = {ROLL_LINK};
+        int32_t links[1 + TORUS_MAX_ROUTE] = {ALL_SENDS_LINK};
         int32_t length =
             1 + torus_route(verifier->spec->placement, send->rank, send->step->peer, links + 1);
         for (int32_t k = 0; NULL != crossings && k < length; ++k) {
@@ -122,24 +122,22 @@ static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *cross
                                    int64_t *weights)
 {
     int32_t link = crossings->link;
-    size_t window = torus_link_window(verifier->spec, link);
-    size_t share = torus_network_of(verifier->spec).least_share;
+    const torus_network_t network = torus_network_of(verifier->spec);
+    size_t window = torus_network_window(&network, link);
     size_t element = verifier->spec->element;
-    size_t least = count_pairs(crossings, count) * (share > element ? share : element);
-    size_t allowed = least > window ? least : window;
+    size_t minimum = count_pairs(crossings, count) * TORUS_MAX(network.min_share, element);
+    size_t allowed = TORUS_MAX(minimum, window);
     memset(weights, 0, verifier->graph.event_count * sizeof(*weights));
     for (size_t i = 0; i < count; ++i) {
         size_t segment = torus_segment_length(crossings[i].send->step, 0);
-        allowed = segment > allowed ? segment : allowed;
+        allowed = TORUS_MAX(segment, allowed);
         weigh_send(verifier, crossings[i].send, weights);
     }
     int64_t heaviest = 0;
     torus_status_t status = torus_graph_heaviest_closure(&verifier->graph, weights, &heaviest);
     size_t under_way = (size_t) heaviest;
     ++verifier->proof->paced_links;
-    if (under_way > verifier->proof->most_under_way) {
-        verifier->proof->most_under_way = under_way;
-    }
+    verifier->proof->most_under_way = TORUS_MAX(verifier->proof->most_under_way, under_way);
     if (TORUS_OK != status || under_way <= allowed) {
         return status;
     }
@@ -169,7 +167,7 @@ static bool can_queue(const torus_coll_spec_t *spec, crossing_t *crossings, size
 static torus_status_t check_link(torus_verifier_t *verifier, crossing_t *crossings, size_t count,
                                  int64_t *weights)
 {
-    if (ROLL_LINK == crossings->link) {
+    if (ALL_SENDS_LINK == crossings->link) {
         verifier->proof->phases = count_phases(crossings, count);
         return TORUS_OK;
     }

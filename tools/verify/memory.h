@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Memory that holds, instead of bytes, where they came from. */
+/* Symbolic memory for the check of values. It records where bytes came from, not their contents. */
 
 #ifndef TORUS_VERIFY_MEMORY_H
 #define TORUS_VERIFY_MEMORY_H
@@ -21,8 +21,9 @@ typedef struct {
 /* A value is a range of pieces, none of which continues the one before. Values never change. */
 typedef torus_range_t torus_value_t;
 
+/* Its owner allocates `contents`, and frees that and `pieces`. */
 typedef struct {
-    torus_cells_t cells;
+    const torus_verifier_t *verifier;
     torus_value_t *contents; /* by cell; empty until written */
     torus_piece_t *pieces;
     int32_t piece_count;
@@ -36,11 +37,6 @@ typedef struct {
     size_t used;
 } torus_cursor_t;
 
-/* The caller destroys the memory even if this fails. */
-torus_status_t torus_memory_init(torus_memory_t *memory, const torus_verifier_t *verifier);
-
-void torus_memory_destroy(torus_memory_t *memory);
-
 /* Values are built one at a time, from an empty one. */
 void torus_value_append(torus_memory_t *memory, torus_value_t *value, torus_piece_t piece);
 
@@ -48,7 +44,8 @@ void torus_value_append(torus_memory_t *memory, torus_value_t *value, torus_piec
 torus_piece_t torus_cursor_peek(const torus_memory_t *memory, torus_cursor_t cursor);
 
 /* Takes up to `most` bytes of it. */
-torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor, size_t most);
+torus_piece_t torus_cursor_take(const torus_memory_t *memory, torus_cursor_t *cursor,
+                                size_t maximum);
 
 torus_value_t torus_memory_load(torus_memory_t *memory, torus_cell_span_t span);
 

@@ -18,7 +18,6 @@ typedef struct {
 
 typedef struct {
     torus_verifier_t *verifier;
-    torus_cells_t cells;
     int32_t *writer; /* by cell: a segment */
     int32_t *latest; /* by cell: a use */
     use_t *uses;
@@ -63,6 +62,7 @@ static torus_status_t read_cell(history_t *history, int32_t cell, int32_t segmen
 static torus_status_t write_cell(history_t *history, int32_t cell, int32_t segment)
 {
     for (int32_t use = history->latest[cell]; TORUS_NONE != use; use = history->uses[use].earlier) {
+        // NOLINTNEXTLINE(clang-analyzer-core.*): only note_use() makes a cell's list non-empty
         torus_status_t status = check_after(history->verifier, history->uses[use].segment, segment);
         if (TORUS_OK != status) {
             return status;
@@ -75,8 +75,8 @@ static torus_status_t write_cell(history_t *history, int32_t cell, int32_t segme
 static torus_status_t start_segment(history_t *history, int32_t segment)
 {
     const torus_verifier_t *verifier = history->verifier;
-    torus_range_t read = torus_cells_of(&history->cells, torus_span_read(verifier, segment));
-    torus_range_t written = torus_cells_of(&history->cells, torus_span_written(verifier, segment));
+    torus_range_t read = torus_cells_of(verifier, torus_span_read(verifier, segment));
+    torus_range_t written = torus_cells_of(verifier, torus_span_written(verifier, segment));
     torus_status_t status = TORUS_OK;
     for (int32_t i = 0; TORUS_OK == status && i < read.count; ++i) {
         status = read_cell(history, read.first + i, segment);
@@ -90,7 +90,7 @@ static torus_status_t start_segment(history_t *history, int32_t segment)
 static torus_status_t replay(history_t *history)
 {
     const torus_order_graph_t *graph = &history->verifier->graph;
-    for (int32_t cell = 0; cell < history->cells.count; ++cell) {
+    for (int32_t cell = 0; cell < history->verifier->cell_count; ++cell) {
         history->writer[cell] = TORUS_NONE;
         history->latest[cell] = TORUS_NONE;
     }
@@ -106,14 +106,10 @@ static torus_status_t replay(history_t *history)
 torus_status_t torus_verify_races(torus_verifier_t *verifier)
 {
     history_t history = {.verifier = verifier};
-    torus_status_t status = torus_cells_init(&history.cells, verifier);
-    if (TORUS_OK != status) {
-        return status;
-    }
-    history.writer = torus_array_create(history.cells.count, sizeof(int32_t));
-    history.latest = torus_array_create(history.cells.count, sizeof(int32_t));
-    status = NULL == history.writer || NULL == history.latest ? TORUS_ERR_MEMORY : replay(&history);
-    free(history.cells.cuts);
+    history.writer = torus_array_create(verifier->cell_count, sizeof(int32_t));
+    history.latest = torus_array_create(verifier->cell_count, sizeof(int32_t));
+    torus_status_t status =
+        NULL == history.writer || NULL == history.latest ? TORUS_ERR_MEMORY : replay(&history);
     free(history.writer);
     free(history.latest);
     free(history.uses);

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What the verifier's passes share. Each relies on those declared before it. */
+/* The verifier's shared state and its passes. Each pass relies on those declared before it. */
 
 #ifndef TORUS_VERIFY_VERIFIER_H
 #define TORUS_VERIFY_VERIFIER_H
@@ -17,7 +17,7 @@
 typedef struct {
     const torus_step_t *step;
     int32_t rank;
-    int32_t first; /* of its segments; a listen has none, since nothing waits for it */
+    int32_t first; /* of its segments; a credit receive has none, since nothing waits for it */
 } torus_stream_t;
 
 /* Segment s starts at event 2 s and is done at event 2 s + 1. */
@@ -37,6 +37,8 @@ typedef struct {
     torus_segment_t *segments; /* by stream */
     int32_t segment_count;
     torus_order_graph_t graph;
+    struct torus_cut *cuts; /* cell i runs from cut i to cut i + 1, if both are in one block */
+    int32_t cell_count;
     /* For torus_verify_precedes(). */
     struct torus_mark *marks;
     int32_t *queue;
@@ -124,6 +126,9 @@ bool torus_verify_precedes(torus_verifier_t *verifier, int32_t before, int32_t a
 
 /* Pairs the messages up, and adds the arcs between ranks. The graph must be sorted again. */
 torus_status_t torus_verify_matching(torus_verifier_t *verifier);
+
+/* Cuts the memory into cells. */
+torus_status_t torus_verify_cells(torus_verifier_t *verifier);
 
 torus_status_t torus_verify_races(torus_verifier_t *verifier);
 torus_status_t torus_verify_values(torus_verifier_t *verifier);

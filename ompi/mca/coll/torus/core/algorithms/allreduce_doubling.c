@@ -35,51 +35,43 @@ static int32_t rank_of(const torus_builder_t *builder, int32_t member)
     return builder->spec->ordered ? member : torus_leader(builder->placement, member);
 }
 
-static void double_up(torus_builder_t *builder, torus_partial_t *fold, int32_t self,
-                      int32_t members)
+static void double_up(torus_builder_t *builder, torus_partial_t *partial)
 {
+    const bool ordered = builder->spec->ordered;
+    const int32_t self = ordered ? builder->rank : torus_own_host_number(builder);
+    const int32_t members = ordered ? builder->placement->size : builder->placement->host_count;
     const torus_butterfly_t butterfly = torus_butterfly(members, 0);
     const bool paired = self < 2 * butterfly.pairs;
 
     if (paired && 1 == self % 2) {
-        torus_partial_send(builder, fold, rank_of(builder, self - 1));
-        torus_partial_replace(builder, fold, rank_of(builder, self - 1));
+        torus_partial_send(builder, partial, rank_of(builder, self - 1));
+        torus_partial_replace(builder, partial, rank_of(builder, self - 1));
         return;
     }
     if (paired) {
-        torus_partial_merge(builder, fold, rank_of(builder, self + 1), TORUS_ON_THE_RIGHT);
+        torus_partial_merge(builder, partial, rank_of(builder, self + 1), TORUS_ON_THE_RIGHT);
     }
-    for (int32_t distance = 1; distance < butterfly.players; distance *= 2) {
+    for (int32_t distance = 1; distance < butterfly.participants; distance *= 2) {
         const int32_t partner =
             torus_butterfly_peer(&butterfly, (torus_round_t){TORUS_SWAP, distance}, self, true);
 
-        torus_partial_send(builder, fold, rank_of(builder, partner));
-        torus_partial_merge(builder, fold, rank_of(builder, partner),
+        torus_partial_send(builder, partial, rank_of(builder, partner));
+        torus_partial_merge(builder, partial, rank_of(builder, partner),
                             partner < self ? TORUS_ON_THE_LEFT : TORUS_ON_THE_RIGHT);
     }
     if (paired) {
-        torus_partial_send(builder, fold, rank_of(builder, self + 1));
+        torus_partial_send(builder, partial, rank_of(builder, self + 1));
     }
 }
 
 static void build(torus_builder_t *builder)
 {
-    const torus_place_t output = torus_output(0);
-    torus_partial_t fold =
-        torus_partial_of(torus_input(0), &output, builder->spec->bytes, TORUS_WHOLE);
-    torus_rank_tree_t family;
+    torus_rank_tree_t tree = {.parent = TORUS_NONE};
 
-    if (builder->spec->ordered) {
-        double_up(builder, &fold, builder->rank, builder->placement->size);
-        torus_partial_store(builder, &fold);
-        return;
+    if (!builder->spec->ordered) {
+        torus_rank_tree_of_host(builder, &tree);
     }
-    torus_rank_tree_of_host(builder, &family);
-    torus_rank_tree_reduce(builder, &family, &fold);
-    if (TORUS_NONE == family.parent) {
-        double_up(builder, &fold, torus_own_host_number(builder), builder->placement->host_count);
-    }
-    torus_rank_tree_share_result(builder, &family, &fold);
+    torus_rank_tree_allreduce(builder, &tree, double_up);
 }
 
 const torus_algorithm_t torus_allreduce_doubling = {

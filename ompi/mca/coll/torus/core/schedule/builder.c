@@ -7,17 +7,13 @@
 
 #include <stdlib.h>
 
-#include "base/arithmetic.h"
-#include "schedule/edges.h"
-#include "schedule/streams.h"
-
 /* Enough posted receives for a window's segments to find theirs waiting. */
 #define STEP_DEPTH 8
 
 /* What an MPI_Op may expect of its operands. */
 #define SCRATCH_ALIGNMENT 64
 
-/* A guess is not worth risking a failure for lack of address space. */
+/* A reservation is only a guess, so it must not be large enough to exhaust the address space. */
 #define MAX_RESERVED (1 << 22)
 
 struct torus_loan {
@@ -60,7 +56,7 @@ torus_place_t torus_scratch(torus_builder_t *builder, size_t length)
 static int32_t doubled(torus_builder_t *builder, int32_t capacity)
 {
     if (capacity > INT32_MAX / 4) {
-        builder->status = TORUS_OK == builder->status ? TORUS_ERR_MEMORY : builder->status;
+        torus_builder_fail(builder, TORUS_ERR_MEMORY);
         return capacity;
     }
     return 2 * capacity + 16;
@@ -122,54 +118,26 @@ void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, i
     }
 }
 
-/* Returns the step, for the caller to give it its data or label, or NULL. */
-static inline torus_step_t *new_step(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
-                                     uint32_t segments, uint32_t depth)
-{
-    if (builder->step_count == builder->step_capacity) {
-        resize_steps(builder, doubled(builder, builder->step_count));
-    }
-    if (0 == segments || TORUS_OK != builder->status) {
-        return NULL;
-    }
-    torus_step_t *step = &builder->steps[builder->step_count++];
-
-    builder->release_count += TORUS_CREDIT_SEND == kind;
-    *step = (torus_step_t){
-        .kind = kind, .peer = peer, .segments = segments, .depth = TORUS_MIN(depth, segments)};
-    return step;
-}
-
 int32_t torus_add(torus_builder_t *builder, const torus_step_t *step)
 {
     if (builder->data_count == builder->data_capacity) {
         resize_data(builder, doubled(builder, builder->data_count));
     }
-    torus_step_t *added = new_step(builder, step->kind, step->peer, step->segments,
-                                   0 == step->depth ? STEP_DEPTH : step->depth);
-    if (NULL == added) {
+    if (builder->step_count == builder->step_capacity) {
+        resize_steps(builder, doubled(builder, builder->step_count));
+    }
+    if (0 == step->segments || TORUS_OK != builder->status) {
         return TORUS_NONE;
     }
+    torus_step_t *added = &builder->steps[builder->step_count];
+
+    *added = *step;
+    added->depth = TORUS_MIN(0 == step->depth ? STEP_DEPTH : step->depth, step->segments);
     if (torus_has_data(step->kind)) {
         added->data = &builder->data[builder->data_count++];
         *added->data = *step->data;
-    } else {
-        added->label = step->label;
-        added->waiters = step->waiters;
     }
-    return builder->step_count - 1;
-}
-
-static inline int32_t add_labelled(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
-                                   uint64_t label, uint32_t times)
-{
-    torus_step_t *added = new_step(builder, kind, peer, times, STEP_DEPTH);
-
-    if (NULL == added) {
-        return TORUS_NONE;
-    }
-    added->label = label;
-    return builder->step_count - 1;
+    return builder->step_count++;
 }
 
 static int32_t add_cut(torus_builder_t *builder, torus_step_kind_t kind, int32_t peer,
@@ -220,12 +188,12 @@ int32_t torus_combine(torus_builder_t *builder, torus_place_t from, torus_place_
 
 int32_t torus_credit_send(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
 {
-    return add_labelled(builder, TORUS_CREDIT_SEND, peer, label, times);
+    return torus_add(builder, &(torus_step_t){TORUS_CREDIT_SEND, peer, times, .label = label});
 }
 
 int32_t torus_credit_wait(torus_builder_t *builder, int32_t peer, uint64_t label, uint32_t times)
 {
-    return add_labelled(builder, TORUS_CREDIT_WAIT, peer, label, times);
+    return torus_add(builder, &(torus_step_t){TORUS_CREDIT_WAIT, peer, times, .label = label});
 }
 
 void torus_set_phase(torus_builder_t *builder, int32_t send, int64_t phase)
@@ -275,55 +243,21 @@ void torus_append(torus_builder_t *builder, int32_t *last, int32_t step)
     }
 }
 
-/* The schedule takes over the builder's arrays, so that they are never held twice. */
-static torus_schedule_t *assemble(torus_builder_t *builder)
+void torus_builder_trim(torus_builder_t *builder)
 {
-    torus_schedule_t *schedule = malloc(sizeof(*schedule));
-    int32_t await_count = 0;
-    int32_t *waiters = torus_add_credit_recvs(builder, &await_count);
-
     resize_steps(builder, builder->step_count + 1);
-    builder->edges = resize(builder, builder->edges, builder->edge_count + 1, sizeof(torus_edge_t));
     resize_data(builder, builder->data_count + 1);
-    if (NULL == schedule || NULL == waiters || TORUS_OK != builder->status
-        || !torus_index_edges(builder, waiters, await_count)) {
-        free(schedule);
-        free(waiters);
-        return NULL;
-    }
-    *schedule = (torus_schedule_t){.steps = builder->steps,
-                                   .step_count = builder->step_count,
-                                   .data = builder->data,
-                                   .data_count = builder->data_count,
-                                   .edges = builder->edges,
-                                   .edge_count = builder->edge_count,
-                                   .waiters = waiters,
-                                   .scratch = builder->scratch,
-                                   .paced = builder->paced};
-    builder->steps = NULL;
-    builder->data = NULL;
-    builder->edges = NULL;
-    return schedule;
 }
 
-torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t **schedule)
+void torus_builder_destroy(torus_builder_t *builder)
 {
     while (NULL != builder->loans) {
         struct torus_loan *loan = builder->loans;
         builder->loans = loan->next;
         free(loan);
     }
-    *schedule = NULL;
-    if (TORUS_OK == builder->status) {
-        torus_keep_order(builder);
-    }
-    if (TORUS_OK == builder->status) {
-        *schedule = assemble(builder);
-        builder->status = NULL == *schedule ? TORUS_ERR_MEMORY : TORUS_OK;
-    }
     free(builder->steps);
     free(builder->data);
     free(builder->edges);
     free(builder->owners);
-    return builder->status;
 }
