@@ -30,6 +30,7 @@ sources = \
     coll_torus_entry.c \
     coll_torus_entry.h \
     coll_torus_grids.h \
+    coll_torus_flat.h \
     coll_torus_host.c \
     coll_torus_host.h \
     coll_torus_log.c \

@@ -11,6 +11,7 @@
 #include "ompi/op/op.h"
 #include "opal/runtime/opal_progress.h"
 
+#include "coll_torus_flat.h"
 #include "coll_torus_host.h"
 #include "coll_torus_log.h"
 #include "coll_torus_request.h"
@@ -137,6 +138,10 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
         struct torus_tuning *trial = NULL;                                                         \
         int code = MPI_SUCCESS;                                                                    \
                                                                                                    \
+        if (TORUS_BLOCKING == (FORM) && torus_may_run_flat(id) && NULL != module->limits           \
+            && torus_try_flat(module, (torus_arguments_t){.collective = id, __VA_ARGS__})) {       \
+            return MPI_SUCCESS;                                                                    \
+        }                                                                                          \
         if (!skips_torus(module, id, FORM, size)) {                                                \
             const torus_arguments_t call = {.collective = id, .form = (FORM), __VA_ARGS__};        \
                                                                                                    \

@@ -76,7 +76,8 @@ static bool test(void *context, void *handle, torus_completion_t *completion)
     }
     opal_atomic_rmb();
     *completion =
-        (torus_completion_t){status_of(request->req_status.MPI_ERROR), request->req_status._ucount};
+        (torus_completion_t){status_of(request->req_status.MPI_ERROR),
+                             request->req_status._cancelled ? 0 : request->req_status._ucount};
     ompi_request_free(&request);
     return true;
 }

@@ -30,7 +30,7 @@ typedef struct {
 /* How a request ended. */
 typedef struct {
     torus_status_t status;
-    size_t length; /* of a received message */
+    size_t length; /* of a received message; 0 if the receive was cancelled */
 } torus_completion_t;
 
 /*

@@ -9,6 +9,7 @@
 #include "runtime/alltoallv.h"
 #include "runtime/backlog.h"
 #include "runtime/equal_blocks.h"
+#include "runtime/flat.h"
 #include "runtime/multicast_group.h"
 #include "runtime/sender_sizes.h"
 #include "runtime/sizes.h"
@@ -137,8 +138,14 @@ bool torus_operation_prepare(torus_operation_t *operation)
     }
     comm->blocking_calls += TORUS_BLOCKING == operation->form;
     operation->number = comm->blocking_calls;
-    operation->tag =
-        comm->host->reserve_tags(comm->context, TORUS_BLOCKING == operation->form, TORUS_TAG_COUNT);
+    if (TORUS_BLOCKING == operation->form && NULL != comm->handover) {
+        operation->tag = comm->handover->tag;
+        operation->main.port.handover = comm->handover;
+        comm->handover = NULL;
+    } else {
+        operation->tag = comm->host->reserve_tags(comm->context, TORUS_BLOCKING == operation->form,
+                                                  TORUS_TAG_COUNT);
+    }
     operation->notices.tag = operation->tag - TORUS_TAG_NOTICES;
     torus_operation_check(operation, torus_backlog_open(comm) ? TORUS_OK : TORUS_ERR_MEMORY);
     make_room_for_copies(operation);
@@ -192,8 +199,65 @@ static bool run_stages(torus_operation_t *operation)
     return false;
 }
 
+/* Whether the call was one run of one plan, which any call like it would repeat. */
+static bool was_plain(const torus_operation_t *operation)
+{
+    const torus_transport_t *transport = torus_comm_transport(operation->comm);
+
+    if (TORUS_BLOCKING != operation->form || !torus_may_run_flat(operation->collective)
+        || NULL == operation->algorithm || TORUS_OK != torus_operation_status(operation)) {
+        return false;
+    }
+    if (NULL != operation->row->first_round.algorithm) {
+        return operation->main.port.mode >= TORUS_PORT_ONE_SLOT;
+    }
+    return !operation->action.learns && !operation->has_short_blocks
+           && operation->key.spec.bytes < transport->local_eager_limit;
+}
+
+static void flatten(const torus_operation_t *operation)
+{
+    const torus_comm_t *comm = operation->comm;
+    const torus_plan_key_t *key = &operation->main.key;
+    const torus_port_t *port = &operation->main.port;
+    const bool is_source =
+        TORUS_COLL_bcast == operation->collective && torus_comm_rank(comm) == operation->root;
+    const torus_flat_plan_t head = {
+        .collective = operation->collective,
+        .root = operation->root,
+        .key_bytes = torus_flat_key_bytes(operation->collective, key->spec.bytes),
+        .max_bytes = operation->row->first_round.inline_limit,
+        .algorithm = operation->algorithm,
+        .tree_stride = TORUS_PORT_MANY_SLOTS == port->mode ? port->stride : 0,
+        .tag = operation->tag - port->tag,
+        .senders = port->senders,
+        .blocks = {operation->blocks.count[TORUS_INPUT] + is_source,
+                   operation->blocks.count[TORUS_OUTPUT] - is_source}};
+    torus_team_t *team = comm->team;
+    torus_cached_plan_t *plan = NULL;
+
+    if (torus_flat_plans_are_full(&team->flat_plans)
+        || NULL
+               != torus_flat_plans_find(&team->flat_plans, head.collective, head.root,
+                                        head.key_bytes)) {
+        return;
+    }
+    torus_comm_lock(comm);
+    if (TORUS_OK == torus_plans_get(&team->plans, key, &plan)) {
+        torus_flat_plans_add(&team->flat_plans, &head, plan->schedule, key->spec.bytes,
+                             torus_comm_transport(comm)->local_eager_limit);
+        torus_plan_release(plan, NULL);
+    }
+    torus_comm_unlock(comm);
+}
+
 static void finish(torus_operation_t *operation)
 {
+    if (NULL != operation->main.port.handover) {
+        torus_workspace_release(operation->comm, operation->main.port.handover);
+    } else if (was_plain(operation)) {
+        flatten(operation);
+    }
     if (TORUS_OK != operation->notices.status && 0 != operation->tag) {
         torus_notices_report_failure(&operation->notices);
         torus_trials_abandon(operation);

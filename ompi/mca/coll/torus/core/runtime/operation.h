@@ -29,14 +29,6 @@ typedef struct {
     bool is_compound; /* an element has several basic values, so the type marks out structs */
 } torus_reduction_t;
 
-/* Below an operation's highest tag. A runner takes two. */
-enum {
-    TORUS_TAG_MAIN = 0,
-    TORUS_TAG_FIRST_ROUND = 2,
-    TORUS_TAG_NOTICES = 3,
-    TORUS_TAG_COUNT
-};
-
 /* It must not be moved. */
 struct torus_operation {
     torus_comm_t *comm;

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "runtime/backlog.h"
+#include "runtime/flat.h"
 #include "runtime/slots.h"
 
 /*
@@ -28,11 +29,21 @@ typedef struct torus_message {
     struct torus_message *next; /* fragment, or spare */
 } message_t;
 
+static void end_request(torus_port_t *port, message_t *message, torus_completion_t completion);
+
 static void post(torus_port_t *port, message_t *message)
 {
     const torus_comm_t *comm = port->notices->comm;
+    torus_completion_t completion;
     torus_status_t status;
 
+    if (NULL != port->handover
+        && torus_handover_take(port->handover, message->is_send ? TORUS_SEND : TORUS_RECV,
+                               message->peer, message->tag, message->bytes, message->length,
+                               &completion)) {
+        end_request(port, message, completion);
+        return;
+    }
     if (!message->is_send) {
         status = comm->host->recv(
             comm->context, message->peer, message->tag,
@@ -187,11 +198,16 @@ static void wind_up(torus_port_t *port, message_t *message)
     }
 }
 
-static void take_arrival(torus_port_t *port, message_t *message, torus_completion_t completion)
+static void end_request(torus_port_t *port, message_t *message, torus_completion_t completion)
 {
     const bool has_more = TORUS_PORT_MANY_SLOTS == port->mode && TORUS_OK == completion.status
                           && completion.length == message->fragment;
 
+    message->request = NULL;
+    if (message->is_send || TORUS_OK != port->notices->status) {
+        torus_notices_check(port->notices, completion.status);
+        return;
+    }
     message->received += completion.length;
     completion.length = message->received;
     if (has_more) {
@@ -209,13 +225,8 @@ static bool has_ended(torus_port_t *port, message_t *message)
 
     while (NULL != message->request
            && comm->host->test(comm->context, message->request, &completion)) {
-        message->request = NULL;
         notices->open_receives -= !message->is_send;
-        if (message->is_send) {
-            torus_notices_check(notices, completion.status);
-        } else if (TORUS_OK == notices->status) {
-            take_arrival(port, message, completion);
-        }
+        end_request(port, message, completion);
     }
     if (NULL != message->request && TORUS_OK != notices->status) {
         wind_up(port, message);

@@ -29,9 +29,14 @@ typedef struct {
     unsigned flags;
 } torus_slot_header_t;
 
+static inline uint64_t torus_slot_word(torus_slot_header_t header)
+{
+    return (uint64_t) header.bytes << TORUS_SLOT_FLAG_BITS | header.flags;
+}
+
 static inline void torus_slot_write_header(char *slot, torus_slot_header_t header)
 {
-    const uint64_t word = (uint64_t) header.bytes << TORUS_SLOT_FLAG_BITS | header.flags;
+    const uint64_t word = torus_slot_word(header);
     memcpy(slot, &word, sizeof(word));
 }
 

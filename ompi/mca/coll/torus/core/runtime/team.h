@@ -12,14 +12,24 @@
 #define TORUS_TEAM_H
 
 #include "host.h"
+#include "runtime/flat_plans.h"
 #include "runtime/plans.h"
 #include "runtime/traffic.h"
 #include "select/table.h"
+
+/* Below a call's highest tag. A runner takes two. */
+enum {
+    TORUS_TAG_MAIN = 0,
+    TORUS_TAG_FIRST_ROUND = 2,
+    TORUS_TAG_NOTICES = 3,
+    TORUS_TAG_COUNT
+};
 
 /* But for the table's config, it is guarded by the host's lock. */
 typedef struct {
     torus_table_t table;
     torus_plans_t plans;
+    torus_flat_plans_t flat_plans;
     torus_matrices_t matrices;
 } torus_team_t;
 
@@ -30,8 +40,9 @@ typedef struct {
     void *context;
     int verbosity; /* as coll_torus_verbose, on the one rank that reports */
 
-    uint64_t blocking_calls; /* that torus has run */
-    uint64_t failed_at;      /* the first of them that failed, or 0 */
+    uint64_t blocking_calls;          /* that torus has run */
+    uint64_t failed_at;               /* the first of them that failed, or 0 */
+    struct torus_workspace *handover; /* from a flat run to the next blocking operation */
     struct torus_backlog *backlog;
     struct torus_tuning *tunings;
     struct torus_multicast *multicast;
@@ -44,6 +55,7 @@ static inline void torus_team_init(torus_team_t *team, const torus_team_config_t
     torus_table_init(&team->table, config);
     team->plans = (torus_plans_t){
         .rank = rank, .scratch_cap = config->settings->scratch, .max_bytes = TORUS_MAX_PLAN_BYTES};
+    team->flat_plans = (torus_flat_plans_t){0};
     team->matrices = (torus_matrices_t){0};
 }
 
@@ -51,6 +63,7 @@ static inline void torus_team_clear(torus_team_t *team)
 {
     torus_table_clear(&team->table);
     torus_plans_clear(&team->plans);
+    torus_flat_plans_clear(&team->flat_plans);
     torus_matrices_clear(&team->matrices);
 }
 
