@@ -3,21 +3,22 @@ AM_CFLAGS = $(TORUS_CFLAGS)
 
 bin_PROGRAMS = torus-plan
 torus_plan_SOURCES = \
-    history.c history.h \
     listing.c report.c report.h \
     main.c \
     options.c options.h \
     picture.c picture.h \
     plans.c plans.h \
-    problem.c problem.h \
-    simulation.c simulation.h \
-    wires.c wires.h
+    problem.c problem.h
 
-# torus-partition shares these.
-noinst_LTLIBRARIES = libplan.la
+# torus-partition links the first too, and the unit tests the second.
+noinst_LTLIBRARIES = libplan.la libsimulator.la
 libplan_la_SOURCES = roster.c roster.h xml.c xml.h
+libsimulator_la_SOURCES = \
+    simulator/host.c simulator/message.h simulator/schedules.c \
+    simulator/simulator.c simulator/simulator.h simulator/wires.c simulator/wires.h
+libsimulator_la_LIBADD = -lpthread
 # Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI.
-torus_plan_LDADD = libplan.la ../bench/libbench.la ../verify/libtorus_verify.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
+torus_plan_LDADD = libplan.la libsimulator.la ../bench/libbench.la ../verify/libtorus_verify.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
 dist_man_MANS = torus-plan.1
 
 EXTRA_DIST = test/test_plan.py

@@ -7,11 +7,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "plan/picture.h"
 #include "plan/report.h"
-#include "plan/simulation.h"
+#include "plan/simulator/simulator.h"
 #include "verify/verify.h"
 
 enum {
@@ -61,16 +62,13 @@ static torus_status_t simulate(const torus_problem_t *problem, const torus_rank_
                                torus_error_t *error)
 {
     torus_history_t history;
-    torus_status_t status = torus_history_init(&history, torus_link_count(problem->placement));
+    torus_status_t status = torus_simulate(problem->placement, plans->schedules, &history, error);
 
-    if (TORUS_OK == status) {
-        status = torus_simulate(problem->placement, plans->schedules, &history, error);
-    }
     if (TORUS_OK == status) {
         printf("simulation  %s\n", torus_format_seconds(history.end).text);
         status = write_picture(problem, &history, error);
     }
-    torus_history_destroy(&history);
+    free(history.busy);
     return status;
 }
 

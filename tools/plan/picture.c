@@ -140,7 +140,7 @@ static int shade_of(const picture_t *picture, const row_t *row, torus_direction_
 
     for (int32_t i = 0; i < row->cables.count; ++i) {
         const int32_t link = torus_link(picture->nodes[row->cables.first + i], direction);
-        const double load = torus_history_load(picture->history, link, column);
+        const double load = picture->history->busy[link][column] / picture->history->column;
         most = TORUS_MAX(most, load);
     }
     return most > 0 ? (int) torus_clamp((int64_t) (2 * SHADES * most + 1) / 2, 1, SHADES) : 0;

@@ -9,8 +9,8 @@
 #include <stdio.h>
 
 #include "base/arithmetic.h"
+#include "job.h"
 #include "model/network.h"
-#include "simulation.h"
 
 #define MEBIBYTE ((size_t) 1 << 20)
 #define TEBIBYTE ((size_t) 1 << 40)
@@ -27,7 +27,8 @@ static void run_twice(scenario_t *scenario, torus_proof_t proof)
 {
     job_t job;
     torus_job_init(&job, scenario);
-    buffering_t bufferings[] = {UNBUFFERED, 0 == scenario->seed % 2 ? BUFFERED : PARTLY_BUFFERED};
+    torus_buffering_t bufferings[] = {
+        TORUS_UNBUFFERED, 0 == scenario->seed % 2 ? TORUS_BUFFERED : TORUS_PARTLY_BUFFERED};
     for (int32_t i = 0; i < COUNT_OF(bufferings); ++i) {
         outcome_t outcome = torus_job_simulate(&job, (conditions_t){.buffering = bufferings[i]});
         EXPECT(scenario, 0 == proof.paced_links || outcome.most_under_way <= proof.most_under_way,

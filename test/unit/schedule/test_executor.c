@@ -6,7 +6,7 @@
 /* The executor, with real bytes, when the transport fails. */
 
 #include "examples.h"
-#include "simulation.h"
+#include "job.h"
 
 static example_t *const examples[] = {torus_example_gather, torus_example_bcast,
                                       torus_example_allreduce, torus_example_barrier};
@@ -18,7 +18,8 @@ START_TEST(any_call_may_fail)
     examples[_i](&scenario);
     job_t job;
     torus_job_init(&job, &scenario);
-    for (buffering_t buffering = UNBUFFERED; buffering < BUFFERING_COUNT; ++buffering) {
+    for (torus_buffering_t buffering = TORUS_UNBUFFERED; buffering < TORUS_BUFFERING_COUNT;
+         ++buffering) {
         outcome_t outcome = torus_job_simulate(&job, (conditions_t){.buffering = buffering});
         for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
             ck_assert_int_gt(outcome.calls[rank], 0);
@@ -40,7 +41,7 @@ START_TEST(a_window_is_filled_but_not_exceeded)
     job_t job;
     torus_job_init(&job, &scenario);
     for (int32_t i = 0; i < 100; ++i) {
-        conditions_t conditions = {.buffering = (buffering_t) (i % BUFFERING_COUNT)};
+        conditions_t conditions = {.buffering = (torus_buffering_t) (i % TORUS_BUFFERING_COUNT)};
         ck_assert_uint_eq(torus_job_simulate(&job, conditions).most_under_way, 2 * EXAMPLE_SEGMENT);
     }
     torus_job_destroy(&job);
@@ -53,7 +54,7 @@ static void fail_somewhere(scenario_t *scenario)
     job_t job;
     torus_job_init(&job, scenario);
     conditions_t conditions = {
-        .buffering = (buffering_t) random_below(&scenario->random, BUFFERING_COUNT),
+        .buffering = (torus_buffering_t) random_below(&scenario->random, TORUS_BUFFERING_COUNT),
         .failing_rank = random_below(&scenario->random, scenario->cluster.size),
     };
     int64_t calls = torus_job_simulate(&job, conditions).calls[conditions.failing_rank];

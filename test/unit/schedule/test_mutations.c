@@ -8,7 +8,7 @@
  * edge that others imply; whatever the verifier lets pass must therefore run and be right.
  */
 
-#include "simulation.h"
+#include "job.h"
 #include "sketch.h"
 
 #define KIND(kind) (1U << (unsigned) (kind))
@@ -189,7 +189,7 @@ static torus_fault_t judge(scenario_t *scenario, int32_t mutation, const char *a
     if (TORUS_FAULT_NONE == proof.fault) {
         job_t job;
         torus_job_init(&job, scenario);
-        torus_job_simulate(&job, (conditions_t){.buffering = PARTLY_BUFFERED});
+        torus_job_simulate(&job, (conditions_t){.buffering = TORUS_PARTLY_BUFFERED});
         torus_job_destroy(&job);
     }
     return proof.fault;

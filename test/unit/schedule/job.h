@@ -4,25 +4,19 @@
  */
 
 /*
- * Runs all ranks' executors in one process, over a transport in memory. Ranks enter, and messages
- * leave and arrive, in a random order. Whatever goes wrong fails the test.
+ * Runs all ranks' executors on the simulator, with real bytes and in a random order, and checks how
+ * they use their transport. Whatever goes wrong fails the test.
  */
 
-#ifndef TORUS_TEST_SIMULATION_H
-#define TORUS_TEST_SIMULATION_H
+#ifndef TORUS_TEST_JOB_H
+#define TORUS_TEST_JOB_H
 
+#include "plan/simulator/simulator.h"
 #include "scenario.h"
 #include "schedule/executor.h"
 
-typedef enum {
-    UNBUFFERED, /* a send ends only after its receive has started */
-    BUFFERED,   /* a send ends at once */
-    PARTLY_BUFFERED,
-    BUFFERING_COUNT
-} buffering_t;
-
 typedef struct {
-    buffering_t buffering;
+    torus_buffering_t buffering;
     int32_t failing_rank;
     int64_t failing_call; /* which of that rank's calls to the transport fails, from 1; 0 is none */
 } conditions_t;

@@ -3,18 +3,15 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-#include "plan/wires.h"
+#include "plan/simulator/wires.h"
 
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "model/cost.h"
 
-#define SMALLEST_PACKET 1448.0
 #define MAX_PACKETS 500000
-
-/* Seconds in the two hosts' kernels. */
-#define HOST_LATENCY 25e-6
+#define NARROWEST_COLUMN 1e-9
 
 typedef struct torus_packet {
     double time;    /* at which it reaches its next link, or its receiver */
@@ -22,20 +19,23 @@ typedef struct torus_packet {
     double bytes;
     int32_t from;
     int32_t to;
-    int32_t hop; /* TORUS_NONE after the last */
-    int32_t tag; /* TORUS_NONE but for a message's last */
+    int32_t hop;   /* TORUS_NONE after the last */
+    void *message; /* NULL but in its last packet */
 } packet_t;
 
 torus_status_t torus_wires_init(torus_wires_t *wires, const torus_placement_t *placement,
                                 double total, torus_history_t *history)
 {
-    const size_t senders = (size_t) torus_link_count(placement) + (size_t) placement->size;
+    const size_t links = (size_t) torus_link_count(placement);
 
+    *history = (torus_history_t){.column = NARROWEST_COLUMN,
+                                 .busy = calloc(links, sizeof(*history->busy))};
     *wires = (torus_wires_t){.placement = placement,
                              .history = history,
-                             .packet_bytes = TORUS_MAX(total / MAX_PACKETS, SMALLEST_PACKET),
-                             .free_at = calloc(senders, sizeof(double))};
-    return NULL == wires->free_at ? TORUS_ERR_MEMORY : TORUS_OK;
+                             .packet_bytes =
+                                 TORUS_MAX(total / MAX_PACKETS, (double) torus_tcp.packet_bytes),
+                             .free_at = calloc(links + (size_t) placement->size, sizeof(double))};
+    return NULL == wires->free_at || NULL == history->busy ? TORUS_ERR_MEMORY : TORUS_OK;
 }
 
 void torus_wires_destroy(torus_wires_t *wires)
@@ -84,6 +84,35 @@ static packet_t pop(torus_wires_t *wires)
     return first;
 }
 
+/* Widens the columns until they reach this time. */
+static void extend_history(const torus_wires_t *wires, double end)
+{
+    torus_history_t *history = wires->history;
+
+    while (end >= TORUS_HISTORY_COLUMNS * history->column) {
+        history->column *= 2;
+        for (int32_t link = 0; link < torus_link_count(wires->placement); ++link) {
+            double *busy = history->busy[link];
+
+            for (size_t i = 0; i < TORUS_HISTORY_COLUMNS; ++i) {
+                busy[i] = 2 * i < TORUS_HISTORY_COLUMNS ? busy[2 * i] + busy[2 * i + 1] : 0;
+            }
+        }
+    }
+    history->end = TORUS_MAX(history->end, end);
+}
+
+static void record(const torus_wires_t *wires, int32_t link, double start, double end)
+{
+    extend_history(wires, end);
+
+    const double width = wires->history->column;
+    for (int32_t i = (int32_t) (start / width); i < TORUS_HISTORY_COLUMNS && i * width < end; ++i) {
+        wires->history->busy[link][i] +=
+            TORUS_MIN(end, (i + 1) * width) - TORUS_MAX(start, i * width);
+    }
+}
+
 static void forward(torus_wires_t *wires, packet_t packet)
 {
     int32_t links[TORUS_MAX_ROUTE];
@@ -93,20 +122,20 @@ static void forward(torus_wires_t *wires, packet_t packet)
     const double start = TORUS_MAX(wires->now, wires->free_at[link]);
 
     wires->free_at[link] = start + packet.bytes / node->rate;
-    torus_history_add(wires->history, link, start, wires->free_at[link]);
+    record(wires, link, start, wires->free_at[link]);
     packet.time = wires->free_at[link] + node->latency;
     if (++packet.hop == hops) {
         packet.hop = TORUS_NONE;
-        packet.time += HOST_LATENCY;
+        packet.time += torus_tcp.latency;
     }
-    if (TORUS_NONE != packet.hop || TORUS_NONE != packet.tag) {
+    if (TORUS_NONE != packet.hop || NULL != packet.message) {
         push(wires, packet);
     }
 }
 
-void torus_wires_send(torus_wires_t *wires, int32_t from, int32_t to, size_t bytes, int32_t tag)
+void torus_wires_send(torus_wires_t *wires, int32_t from, int32_t to, size_t bytes, void *message)
 {
-    packet_t packet = {.from = from, .to = to, .tag = tag};
+    packet_t packet = {.from = from, .to = to, .message = message};
 
     if (torus_host_of(wires->placement, from) == torus_host_of(wires->placement, to)) {
         double *free_at = &wires->free_at[torus_link_count(wires->placement) + from];
@@ -120,21 +149,22 @@ void torus_wires_send(torus_wires_t *wires, int32_t from, int32_t to, size_t byt
     const int64_t packets = 1 + (int64_t) ((double) bytes / wires->packet_bytes);
     packet.bytes = ((double) bytes + torus_tcp.header_bytes) / (double) packets;
     for (int64_t i = 1; i <= packets; ++i) {
-        packet.tag = i == packets ? tag : TORUS_NONE;
+        packet.message = i == packets ? message : NULL;
         forward(wires, packet);
     }
 }
 
-int32_t torus_wires_next(torus_wires_t *wires)
+void *torus_wires_next(torus_wires_t *wires)
 {
     while (wires->count > 0 && TORUS_OK == wires->status) {
         const packet_t packet = pop(wires);
 
         wires->now = packet.time;
         if (TORUS_NONE == packet.hop) {
-            return packet.tag;
+            extend_history(wires, wires->now);
+            return packet.message;
         }
         forward(wires, packet);
     }
-    return TORUS_NONE;
+    return NULL;
 }
