@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* Names from a topology file, as text in the pictures of torus-plan and torus-partition. */
+
 #ifndef TORUS_PLAN_XML_H
 #define TORUS_PLAN_XML_H
 
