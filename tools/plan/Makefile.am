@@ -17,8 +17,10 @@ libsimulator_la_SOURCES = \
     simulator/host.c simulator/message.h simulator/schedules.c \
     simulator/simulator.c simulator/simulator.h simulator/wires.c simulator/wires.h
 libsimulator_la_LIBADD = -lpthread
-# Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI.
-torus_plan_LDADD = libplan.la libsimulator.la ../bench/libbench.la ../verify/libtorus_verify.la $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la
+# Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI. That library
+# comes last, since it has a torus_collectives of its own.
+torus_plan_LDADD = libplan.la libsimulator.la ../verify/libtorus_verify.la \
+    $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la ../bench/libbench.la
 dist_man_MANS = torus-plan.1
 
 EXTRA_DIST = test/test_plan.py

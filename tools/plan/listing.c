@@ -97,7 +97,7 @@ static void print_rank(const torus_placement_t *placement, int32_t rank)
     }
 }
 
-/* Stores the sends between hosts, and returns their number. A barrier has only releases. */
+/* Stores the sends between hosts, and returns their number. A barrier has only credits. */
 static size_t collect(const torus_coll_spec_t *spec, const torus_rank_plans_t *plans,
                       message_t *messages, bool *has_phases)
 {

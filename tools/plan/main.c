@@ -102,7 +102,9 @@ static torus_status_t answer(const torus_plan_options_t *options, torus_error_t 
     torus_problem_t problem;
     torus_status_t status = torus_problem_init(&problem, options, error);
 
-    if (TORUS_OK == status) {
+    if (TORUS_OK == status && options->table) {
+        status = torus_report_table(&problem);
+    } else if (TORUS_OK == status) {
         (options->csv ? torus_report_csv : torus_report_choice)(&problem);
         fflush(stdout);
         if (TORUS_NONE != options->rank || options->phases || options->verify

@@ -14,26 +14,10 @@
 /* With the most ranks, a rank's blocks and its scratch memory still fit a size_t with ease. */
 #define MAX_BYTES (UINT64_C(64) << 30)
 
-static const struct {
-    const char *name;
-    torus_pattern_t pattern;
-    bool varies;
-} ops[] = {
-    {"alltoall", TORUS_ALLTOALL, false},
-    {"allgather", TORUS_ALLGATHER, false},
-    {"bcast", TORUS_BCAST, false},
-    {"allreduce", TORUS_ALLREDUCE, false},
-    {"reduce", TORUS_REDUCE, false},
-    {"reduce_scatter", TORUS_REDUCE_SCATTER, true},
-    {"reduce_scatter_block", TORUS_REDUCE_SCATTER, false},
-    {"gather", TORUS_GATHER, false},
-    {"scatter", TORUS_SCATTER, false},
-    {"barrier", TORUS_BARRIER, false},
-};
-
 /* In the table's order. Above every character, so optopt tells a long option from a short one. */
 enum {
     TOPOLOGY = 256,
+    RULES,
     BYTES,
     HOSTS,
     RANKS_PER_HOST,
@@ -49,12 +33,14 @@ enum {
     VERIFY,
     SVG,
     CSV,
+    TABLE,
     HELP,
     SHOW_VERSION
 };
 
 static const struct option known[] = {
     {"topology", required_argument, NULL, TOPOLOGY},
+    {"rules", required_argument, NULL, RULES},
     {"bytes", required_argument, NULL, BYTES},
     {"hosts", required_argument, NULL, HOSTS},
     {"ranks-per-host", required_argument, NULL, RANKS_PER_HOST},
@@ -70,6 +56,7 @@ static const struct option known[] = {
     {"verify", no_argument, NULL, VERIFY},
     {"svg", required_argument, NULL, SVG},
     {"csv", no_argument, NULL, CSV},
+    {"table", no_argument, NULL, TABLE},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, SHOW_VERSION},
     {NULL, 0, NULL, 0},
@@ -96,6 +83,7 @@ void torus_plan_print_help(void)
           "  --ranks-per-host N  (1)\n"
           "  --root RANK         (0)\n"
           "  --algorithm NAME    plan this one, whatever the estimates say\n"
+          "  --rules FILE        as coll_torus_rules\n"
           "  --window N          as coll_torus_window\n"
           "  --segment N         as coll_torus_segment\n"
           "  --ordered           a reduction keeps rank order and its one tree\n"
@@ -106,6 +94,7 @@ void torus_plan_print_help(void)
           "  --verify            prove the plan\n"
           "  --svg FILE          simulate the plan, and draw the links' loads over time\n"
           "  --csv               print only the estimates, as CSV\n"
+          "  --table             print only the choice for each range of sizes\n"
           "  --help, --version\n",
           stdout);
 }
@@ -154,11 +143,14 @@ static torus_status_t read_option(parser_t *parser, const struct option *option)
     options->steps |= STEPS == option->val;
     options->verify |= VERIFY == option->val;
     options->csv |= CSV == option->val;
+    options->table |= TABLE == option->val;
     options->help |= HELP == option->val;
     options->version |= SHOW_VERSION == option->val;
     switch (option->val) {
     case TOPOLOGY:
         return read_text(parser, option->name, &options->topology);
+    case RULES:
+        return read_text(parser, option->name, &options->rules);
     case HOSTS:
         return read_text(parser, option->name, &options->hosts);
     case SVG:
@@ -170,9 +162,9 @@ static torus_status_t read_option(parser_t *parser, const struct option *option)
         parser->has_bytes = true;
         return read_size(parser, option->name, &options->bytes);
     case WINDOW:
-        return read_size(parser, option->name, &options->window);
+        return read_size(parser, option->name, &options->settings.window);
     case SEGMENT:
-        return read_size(parser, option->name, &options->segment);
+        return read_size(parser, option->name, &options->settings.segment);
     case RANKS_PER_HOST:
         return read_count(parser, option->name, 1, &options->ranks_per_host);
     case ROOT:
@@ -184,13 +176,15 @@ static torus_status_t read_option(parser_t *parser, const struct option *option)
     }
 }
 
+/* Blocks are equal here, which leaves nothing of the v and w forms to show. */
 static torus_status_t read_op(const parser_t *parser, const char *name)
 {
-    for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); ++i) {
-        if (0 == strcmp(name, ops[i].name)) {
+    for (torus_collective_t i = 0; i < TORUS_COLLECTIVE_COUNT; ++i) {
+        if (0 == strcmp(name, torus_collectives[i].name)
+            && (!torus_collectives[i].varies || TORUS_COLL_reduce_scatter == i)) {
             parser->options->op = name;
-            parser->options->pattern = ops[i].pattern;
-            parser->options->varies = ops[i].varies;
+            parser->options->collective = i;
+            parser->options->pattern = torus_collectives[i].pattern;
             return TORUS_OK;
         }
     }
@@ -210,6 +204,7 @@ static torus_status_t read_algorithm(const parser_t *parser)
     }
     options->algorithm = torus_algorithm_find(options->pattern, parser->algorithm);
     if (NULL != options->algorithm) {
+        options->settings.choices[options->collective] = torus_choice_of(options->algorithm);
         return TORUS_OK;
     }
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
@@ -231,7 +226,7 @@ static const char *conflict(const parser_t *parser)
     if (NULL == options->topology) {
         return "--topology is missing";
     }
-    if (TORUS_BARRIER != options->pattern && 0 == options->bytes) {
+    if (TORUS_BARRIER != options->pattern && 0 == options->bytes && !options->table) {
         return parser->has_bytes ? "--bytes must be at least 1" : "--bytes is missing";
     }
     if ((options->ordered || options->uncut) && !torus_pattern_reduces(options->pattern)) {
@@ -245,6 +240,9 @@ static const char *conflict(const parser_t *parser)
     }
     if (options->csv && (one_rank || all_ranks || options->phases)) {
         return "--csv excludes --rank, --phases, --verify and --svg";
+    }
+    if (options->table && (one_rank || all_ranks || options->phases || options->csv)) {
+        return "--table excludes --csv, --rank, --phases, --verify and --svg";
     }
     return NULL;
 }
@@ -268,7 +266,8 @@ torus_status_t torus_plan_parse(int argc, char **argv, torus_plan_options_t *opt
     parser_t parser = {.options = options, .error = error};
     int key = 0;
 
-    *options = (torus_plan_options_t){.ranks_per_host = 1, .rank = TORUS_NONE};
+    *options = (torus_plan_options_t){
+        .settings = torus_default_settings(), .ranks_per_host = 1, .rank = TORUS_NONE};
     while (-1 != (key = getopt_long(argc, argv, ":", known, NULL))) {
         if (':' == key || '?' == key) {
             return refuse_option(key, argv[optind - 1], error);

@@ -8,21 +8,21 @@
 #ifndef TORUS_PLAN_OPTIONS_H
 #define TORUS_PLAN_OPTIONS_H
 
-#include "algorithms/algorithms.h"
 #include "plan/roster.h"
+#include "select/settings.h"
 
 /* The strings are those of argv. */
 typedef struct {
     const char *op;
+    torus_collective_t collective;
     torus_pattern_t pattern;
-    bool varies; /* MPI lets its blocks differ, though here they are equal */
+    torus_settings_t settings;
     const char *topology;
     const char *hosts;                  /* NULL for all */
-    const torus_algorithm_t *algorithm; /* NULL lets the estimates choose */
+    const torus_algorithm_t *algorithm; /* NULL lets the table choose */
+    const char *rules;
     const char *svg;
     size_t bytes;
-    size_t window;
-    size_t segment;
     int32_t ranks_per_host;
     int32_t root;
     int32_t rank; /* TORUS_NONE for all */
@@ -32,6 +32,7 @@ typedef struct {
     bool steps;
     bool verify;
     bool csv;
+    bool table;
     bool help;
     bool version;
 } torus_plan_options_t;

@@ -42,13 +42,13 @@ static torus_status_t check_limits(const torus_plan_options_t *options, int32_t 
     const bool unrolls = options->verify || NULL != options->svg;
     const char *option = options->verify ? "--verify" : unrolls ? "--svg" : "--phases";
     const char *advice = unrolls ? "take fewer --hosts" : "take fewer --hosts, or one --rank";
-    const int most_segments = options->verify ? MAX_PROVED : MAX_SIMULATED;
+    const int max_segments = options->verify ? MAX_PROVED : MAX_SIMULATED;
 
     if (ranks > MAX_RANKS) {
         return refuse(error, option, MAX_RANKS, "ranks", advice);
     }
-    if (unrolls && tally.segments > most_segments) {
-        return refuse(error, option, most_segments, "segments", "take fewer --hosts or --bytes");
+    if (unrolls && tally.segments > max_segments) {
+        return refuse(error, option, max_segments, "segments", "take fewer --hosts or --bytes");
     }
     return ranks > 1 && tally.steps > MAX_STEPS ? refuse(error, option, MAX_STEPS, "steps", advice)
                                                 : TORUS_OK;

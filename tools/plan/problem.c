@@ -10,8 +10,6 @@
 
 #include "base/arithmetic.h"
 #include "model/loads.h"
-#include "plan/roster.h"
-#include "select/fallback.h"
 
 /* Reductions are planned for the widest of these that divides the vector. */
 #define WIDEST_ELEMENT 8
@@ -40,30 +38,34 @@ static torus_status_t place(torus_problem_t *problem, torus_error_t *error)
     const torus_plan_options_t *options = problem->options;
     const torus_roster_t roster = {options->topology, options->hosts, options->ranks_per_host};
     torus_tree_t *tree = NULL;
-    const torus_status_t status = torus_roster_place(&roster, &tree, &problem->placement, error);
+    torus_status_t status = torus_roster_place(&roster, &tree, &problem->placement, error);
 
+    if (TORUS_OK == status && NULL != options->rules) {
+        status = torus_rules_read(options->rules, &problem->rules, error);
+        if (TORUS_OK == status && !torus_rules_fit_tree(problem->rules, tree)) {
+            status = torus_fail(error, TORUS_ERR_INPUT, "%s: it was made for another topology",
+                                options->rules);
+        }
+    }
     torus_tree_free(tree);
     return status;
 }
 
-static torus_coll_spec_t spec_of(const torus_plan_options_t *options,
-                                 const torus_placement_t *placement)
+static torus_coll_spec_t spec_of(const torus_problem_t *problem)
 {
-    torus_coll_spec_t spec = {.placement = placement,
-                              .pattern = options->pattern,
-                              .root = options->root,
-                              .bytes = TORUS_BARRIER == options->pattern ? 0 : options->bytes,
-                              .element =
-                                  torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1,
-                              .ordered = options->ordered,
-                              .eager_limit = 0 == options->window ? torus_tcp.eager_limit : 0,
-                              .window = options->window,
-                              .segment = options->segment};
+    const torus_plan_options_t *options = problem->options;
+    torus_coll_spec_t spec = torus_table_spec(
+        &problem->table, options->pattern, TORUS_BARRIER == options->pattern ? 0 : options->bytes);
 
+    spec.root = options->root;
+    spec.ordered = options->ordered;
+    spec.element = torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1;
     while (0 != spec.bytes % spec.element) {
         spec.element /= 2;
     }
-    spec.element = options->uncut ? spec.bytes : spec.element;
+    spec.element = options->uncut ? TORUS_MAX(spec.bytes, 1) : spec.element;
+    spec.window = 0 == spec.window ? problem->action.recipe.window : spec.window;
+    spec.segment = 0 == spec.segment ? problem->action.recipe.segment : spec.segment;
     return spec;
 }
 
@@ -77,30 +79,64 @@ static torus_status_t check_rank(const torus_problem_t *problem, const char *opt
                       problem->placement->size - 1);
 }
 
-static torus_status_t consider_stock(torus_problem_t *problem)
+/* Returns NULL if memory ran out. */
+static torus_row_t *look_up(torus_problem_t *problem, unsigned variant, torus_action_t *action)
 {
-    const torus_coll_spec_t *spec = &problem->spec;
-    torus_fallback_t stock;
+    const torus_plan_options_t *options = problem->options;
+    const size_t bytes = TORUS_BARRIER == options->pattern ? 1 : TORUS_MAX(options->bytes, 1);
+    bool is_new = false;
+    torus_row_t *row = torus_table_row(&problem->table, options->collective, variant, &is_new);
 
-    problem->is_needless = 1 == spec->placement->host_count;
-    problem->may_hand_on =
-        !problem->is_needless && !problem->options->varies && torus_fallback_is_safe(spec->pattern);
-    if (!problem->may_hand_on) {
-        return TORUS_OK;
+    return NULL != row && torus_table_action(&problem->table, row, bytes, action) ? row : NULL;
+}
+
+/* As in a job, an ordered or uncut reduction never falls back. Returns false if memory ran out. */
+static bool choose(torus_problem_t *problem)
+{
+    const torus_plan_options_t *options = problem->options;
+    const unsigned variant = (options->ordered ? TORUS_VARIANT_ORDERED | TORUS_VARIANT_KEPT : 0)
+                             | (options->uncut ? TORUS_VARIANT_UNCUT | TORUS_VARIANT_KEPT : 0);
+    const double start = torus_cpu_seconds();
+
+    problem->has_no_benefit = 1 == problem->placement->host_count;
+    torus_table_init(&problem->table, &(torus_team_config_t){.placement = problem->placement,
+                                                             .rules = problem->rules,
+                                                             .settings = &options->settings});
+    problem->row = look_up(problem, variant | (problem->has_no_benefit ? TORUS_VARIANT_KEPT : 0),
+                           &problem->action);
+    problem->choosing = torus_cpu_seconds() - start;
+
+    torus_action_t own = problem->action;
+    problem->falls_back = NULL == own.recipe.algorithm;
+    if (NULL == problem->row
+        || (problem->falls_back && NULL == look_up(problem, TORUS_VARIANT_KEPT, &own))) {
+        return false;
     }
-    const torus_status_t status = torus_fallback_of(spec->placement, spec->pattern, true, &stock);
-    if (TORUS_OK == status) {
-        problem->stock_estimate = torus_fallback_estimate(&stock, spec);
-        problem->hands_on = NULL == problem->options->algorithm
-                            && TORUS_MAX(spec->bytes, 1) <= torus_fallback_limit(&stock, spec);
+    problem->algorithm = own.recipe.algorithm;
+    problem->spec = spec_of(problem);
+    return true;
+}
+
+/* A row with a forced algorithm has no estimate of the fallback, but the report still shows one. */
+static torus_status_t estimate_fallback(torus_problem_t *problem)
+{
+    torus_fallback_t fallback;
+
+    problem->has_fallback = torus_row_has_fallback(problem->row);
+    if (problem->has_fallback) {
+        if (TORUS_OK
+            != torus_fallback_of(problem->placement, problem->spec.pattern, true, &fallback)) {
+            return TORUS_ERR_MEMORY;
+        }
+        problem->fallback_estimate = torus_fallback_estimate(&fallback, &problem->spec);
     }
-    return status;
+    return TORUS_OK;
 }
 
 torus_status_t torus_problem_init(torus_problem_t *problem, const torus_plan_options_t *options,
                                   torus_error_t *error)
 {
-    *problem = (torus_problem_t){.options = options, .algorithm = options->algorithm};
+    *problem = (torus_problem_t){.options = options};
 
     const torus_status_t status = place(problem, error);
     if (TORUS_OK != status) {
@@ -110,27 +146,24 @@ torus_status_t torus_problem_init(torus_problem_t *problem, const torus_plan_opt
         || TORUS_OK != check_rank(problem, "--rank", options->rank, error)) {
         return TORUS_ERR_INPUT;
     }
-    problem->spec = spec_of(options, problem->placement);
-
-    const double start = torus_cpu_seconds();
-    const torus_algorithm_t *best = torus_algorithm_choose(&problem->spec);
-    problem->choosing = torus_cpu_seconds() - start;
-
-    if (NULL == problem->algorithm) {
-        problem->algorithm = best;
-    } else if (!torus_algorithm_applies(problem->algorithm, &problem->spec)) {
+    if (!choose(problem)) {
+        return TORUS_ERR_MEMORY;
+    }
+    if (options->algorithm != problem->row->forced) {
         return torus_fail(error, TORUS_ERR_INPUT, "%s does not apply to this %s; %s does",
-                          problem->algorithm->name,
-                          options->ordered && problem->algorithm->reorders ? "order of operands"
+                          options->algorithm->name,
+                          options->ordered && options->algorithm->reorders ? "order of operands"
                                                                            : "placement of ranks",
-                          best->name);
+                          problem->algorithm->name);
     }
     problem->estimate = problem->algorithm->estimate(&problem->spec);
     problem->bound = torus_link_bound(&problem->spec, &problem->bottleneck);
-    return consider_stock(problem);
+    return estimate_fallback(problem);
 }
 
 void torus_problem_destroy(torus_problem_t *problem)
 {
+    torus_table_clear(&problem->table);
+    torus_rules_free(problem->rules);
     torus_placement_free(problem->placement);
 }

@@ -3,23 +3,28 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The call that the options describe, placed on its tree, and the choice for it. */
+/* The call that the options describe, placed on its tree, and what the table chooses for it. */
 
 #ifndef TORUS_PLAN_PROBLEM_H
 #define TORUS_PLAN_PROBLEM_H
 
 #include "plan/options.h"
+#include "select/table.h"
 
 typedef struct {
     const torus_plan_options_t *options;
     torus_placement_t *placement;
+    torus_rules_t *rules;
+    torus_table_t table;
+    torus_row_t *row;
+    torus_action_t action;
     torus_coll_spec_t spec;
-    const torus_algorithm_t *algorithm; /* torus's own best, unless one is forced */
+    const torus_algorithm_t *algorithm; /* the action's, or for the fallback, torus's own best */
     double estimate;
-    bool is_needless; /* all ranks are on one host, where torus takes no call unless forced */
-    bool may_hand_on;
-    bool hands_on;
-    double stock_estimate;
+    bool has_no_benefit; /* all ranks are on one host, where torus takes no call unless forced */
+    bool has_fallback;   /* as a candidate */
+    bool falls_back;
+    double fallback_estimate;
     double choosing; /* the CPU seconds that the choice took */
     double bound;
     int32_t bottleneck; /* TORUS_NONE if no link carries data */

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "model/loads.h"
+#include "plan/simulator/simulator.h"
 #include "topology/defaults.h"
 
 static const char *plural(int32_t count)
@@ -68,17 +69,18 @@ static void for_each_candidate(const torus_problem_t *problem, visit_t visit)
 
         if (torus_algorithm_applies(algorithm, &problem->spec)) {
             visit(problem, algorithm->name, algorithm->estimate(&problem->spec),
-                  algorithm == problem->algorithm && !problem->hands_on && !problem->is_needless);
+                  algorithm == problem->algorithm && !problem->falls_back
+                      && !problem->has_no_benefit);
         }
     }
-    if (problem->may_hand_on) {
-        visit(problem, "fallback", problem->stock_estimate, problem->hands_on);
+    if (problem->has_fallback) {
+        visit(problem, "fallback", problem->fallback_estimate, problem->falls_back);
     }
 }
 
 static double chosen_estimate(const torus_problem_t *problem)
 {
-    return problem->hands_on ? problem->stock_estimate : problem->estimate;
+    return problem->falls_back ? problem->fallback_estimate : problem->estimate;
 }
 
 static void print_candidate(const torus_problem_t *problem, const char *name, double estimate,
@@ -93,6 +95,19 @@ static void print_candidate(const torus_problem_t *problem, const char *name, do
     putchar('\n');
 }
 
+/* Why the choice need not have the least estimate. */
+static const char *reason(const torus_problem_t *problem)
+{
+    const torus_row_t *row = problem->row;
+
+    if (NULL != row->forced || row->has_rules) {
+        return row->has_rules ? " (by a rule)" : " (forced)";
+    }
+    return 0 != problem->spec.bytes && problem->spec.bytes <= row->first_round.inline_limit
+               ? " (sent with the sizes)"
+               : "";
+}
+
 void torus_report_choice(const torus_problem_t *problem)
 {
     printf("call        %s\n", torus_describe_call(problem).text);
@@ -100,15 +115,18 @@ void torus_report_choice(const torus_problem_t *problem)
         printf("rates       not all in the file; where it gives none, %g Gbit/s is assumed\n",
                TORUS_DEFAULT_RATE / 1e9);
     }
-    if (problem->is_needless) {
+    if (problem->has_no_benefit) {
         printf("choice      none: on one host, Open MPI runs the call. With coll_torus_force, %s\n",
                problem->algorithm->name);
-    } else if (problem->hands_on) {
+    } else if (problem->falls_back) {
         printf("choice      fallback: Open MPI runs the call. torus's own plan is %s\n",
                problem->algorithm->name);
     } else {
-        printf("choice      %s%s\n", problem->algorithm->name,
-               NULL == problem->options->algorithm ? "" : " (forced)");
+        printf("choice      %s%s\n", problem->algorithm->name, reason(problem));
+    }
+    if (0 != problem->action.recipe.window || 0 != problem->action.recipe.segment) {
+        printf("recipe      window %zu, segment %zu\n", problem->spec.window,
+               problem->spec.segment);
     }
     print_bottleneck(problem);
     printf("bound       %s\n", torus_format_seconds(problem->bound).text);
@@ -129,6 +147,17 @@ void torus_report_csv(const torus_problem_t *problem)
 {
     puts("op,bytes,ranks,hosts,algorithm,chosen,estimate_seconds,bound_seconds");
     for_each_candidate(problem, print_row);
+}
+
+torus_status_t torus_report_table(torus_problem_t *problem)
+{
+    if (problem->has_no_benefit) {
+        puts("none: on one host, Open MPI runs the call");
+        return TORUS_OK;
+    }
+    return torus_table_print(&problem->table, problem->row, torus_simulator_host.log, NULL)
+               ? TORUS_OK
+               : TORUS_ERR_MEMORY;
 }
 
 /* In bytes, or 0 if unknown. getrusage() would count what the parent had before the exec too. */

@@ -18,6 +18,9 @@ torus_label_t torus_describe_call(const torus_problem_t *problem);
 void torus_report_choice(const torus_problem_t *problem);
 void torus_report_csv(const torus_problem_t *problem);
 
+/* The lines that coll_torus_verbose=2 prints for the collective. */
+torus_status_t torus_report_table(torus_problem_t *problem);
+
 /* The size of the only schedule, and what it took to build. */
 void torus_report_rank(const torus_problem_t *problem, const torus_rank_plans_t *plans);
 

@@ -71,9 +71,45 @@ class Plan(unittest.TestCase):
             self.assertEqual(self.choice(op, last - 1), ["fallback"])
             self.assertNotEqual(self.choice(op, last + 1), ["fallback"])
 
+    def test_the_choice_is_the_tables(self) -> None:
+        for op in OPS:
+            lines = self.output(REFERENCE, f"{op} --table").splitlines()
+            pattern = rf"{op} from (\d+) bytes: (\w+), window 0, segment 0"
+            ranges = [re.findall(pattern, line)[0] for line in lines]
+            self.assertEqual(ranges[0][0], "0")
+            for (_, before), (start, name) in zip(ranges, ranges[1:]):
+                self.assertEqual(self.choice(op, int(start) - 1), [before])
+                self.assertEqual(self.choice(op, int(start)), [name])
+
+    def test_rules_choose_unless_a_parameter_is_forced(self) -> None:
+        rules = (
+            "Version=1\nTopology=any\nShape=any Ranks=16 Hosts=16\n"
+            "Collective=allreduce From=0 Algorithm=fallback\n"
+            "Collective=allreduce From=1MiB Algorithm=binomial Window=32KiB Segment=4KiB\nEnd\n"
+        )
+        Path("r").write_text(rules)
+        self.assertEqual(
+            self.output(REFERENCE, "allreduce --rules r --table"),
+            "allreduce from 0 bytes: fallback, window 0, segment 0\n"
+            "allreduce from 1048576 bytes: binomial, window 32768, segment 4096\n",
+        )
+        for words, expected in (
+            ("512K", "choice +fallback: .* own plan is \\w*ring"),
+            ("1M", r"binomial \(by a rule\)\nrecipe +window 32768, segment 4096"),
+            ("1M --window 16K", "recipe +window 16384, segment 4096"),
+            ("1M --algorithm ring", r"ring \(forced\)\nbottleneck"),
+        ):
+            output = self.output(REFERENCE, f"allreduce --rules r --bytes {words}")
+            self.assertRegex(output, expected)
+        Path("r").write_text(rules.replace("Topology=any", "Topology=none"))
+        result = run(REFERENCE, "barrier --rules r")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("another topology", result.stderr)
+
     def test_nothing_is_chosen_on_one_host(self) -> None:
         words = "allreduce --bytes 1M --hosts n00 --ranks-per-host 4"
         self.assertIn("none: on one host", self.output(REFERENCE, words))
+        self.assertIn("none: on one host", self.output(REFERENCE, words + " --table"))
         self.assertEqual({row["chosen"] for row in self.rows(REFERENCE, words)}, {"0"})
 
     def test_a_barriers_messages_are_listed(self) -> None:
@@ -145,6 +181,8 @@ class Plan(unittest.TestCase):
             (REFERENCE, "barrier --ver", 2, "ambiguous option --ver"),
             (REFERENCE, "barrier --csv -xy", 2, "unknown option -x"),
             (REFERENCE, "barrier --svg=", 2, "--svg is empty"),
+            (REFERENCE, "barrier --table --csv", 2, "--table excludes"),
+            (REFERENCE, "barrier --rules missing", 1, "missing"),
             (REFERENCE, "scan --bytes 1", 2, "'scan'"),
             (REFERENCE, "bcast --bytes 1 --algorithm ring", 2, "chain"),
             (REFERENCE, "bcast --bytes 1 --rank 0 --verify", 2, "exclude --rank"),

@@ -5,8 +5,6 @@
 
 #include "select/fallback.h"
 
-#include <float.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +14,11 @@
 #define EXECUTOR_COST 0.25e-6
 
 /* Seconds for each further message of a round that passes through one host's kernel. */
-#define CROWDING_COST 2e-6
+#define SHARED_HOST_COST 2e-6
+
+extern const torus_algorithm_t torus_allreduce_binomial, torus_allreduce_doubling,
+    torus_barrier_dissemination, torus_reduce_binomial, torus_reduce_scatter_binomial,
+    torus_reduce_scatter_halving;
 
 typedef struct {
     const torus_placement_t *placement;
@@ -51,8 +53,8 @@ static void count_flows(const rounds_t *rounds, int32_t members, int32_t distanc
     }
 }
 
-/* Adds up, with this sign, what depends on who is paired with whom. */
-static void add_rounds(const rounds_t *rounds, double sign, torus_fallback_t *stock)
+/* Adds, with this sign, the part of the rounds' time that depends on which ranks are paired. */
+static void add_rounds(const rounds_t *rounds, double sign, torus_fallback_t *fallback)
 {
     const torus_placement_t *placement = rounds->placement;
     const torus_coll_spec_t spec = {
@@ -63,84 +65,82 @@ static void add_rounds(const rounds_t *rounds, double sign, torus_fallback_t *st
 
     for (int32_t distance = 1; distance < members; distance *= 2) {
         double slowest = 0;
-        int32_t crowd = 0;
+        int32_t flows_per_host = 0;
 
         count_flows(rounds, members, distance);
         for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
             const torus_node_t *node = torus_link_node(placement, link);
 
             slowest = TORUS_MAX(slowest, rounds->flows[link] / node->rate);
-            crowd = node->is_host ? TORUS_MAX(crowd, rounds->flows[link]) : crowd;
+            flows_per_host =
+                node->is_host ? TORUS_MAX(flows_per_host, rounds->flows[link]) : flows_per_host;
         }
-        if (0 != crowd) {
-            stock->fixed += sign
-                            * (network.latency + (crowd - 1) * CROWDING_COST
-                               + slowest * network.transport->header_bytes);
-            stock->seconds_per_byte += sign * slowest * blocks;
+        if (0 != flows_per_host) {
+            fallback->fixed += sign
+                               * (network.latency + (flows_per_host - 1) * SHARED_HOST_COST
+                                  + slowest * network.transport->header_bytes);
+            fallback->seconds_per_byte += sign * slowest * blocks;
         }
     }
 }
 
-static const char *twin_name(torus_pattern_t pattern, bool blocks)
+static const torus_algorithm_t *equivalent_algorithm(torus_pattern_t pattern, bool is_blocking)
 {
-    if (TORUS_BARRIER == pattern) {
-        return "dissemination";
+    switch (pattern) {
+    case TORUS_BARRIER:
+        return &torus_barrier_dissemination;
+    case TORUS_ALLREDUCE:
+        return is_blocking ? &torus_allreduce_doubling : &torus_allreduce_binomial;
+    default:
+        return TORUS_REDUCE == pattern ? &torus_reduce_binomial : &torus_reduce_scatter_binomial;
     }
-    return TORUS_ALLREDUCE == pattern && blocks ? "doubling" : "binomial";
 }
 
 torus_status_t torus_fallback_of(const torus_placement_t *placement, torus_pattern_t pattern,
-                                 bool blocks, torus_fallback_t *stock)
+                                 bool is_blocking, torus_fallback_t *fallback)
 {
-    const char *name = twin_name(pattern, blocks);
-    rounds_t rounds = {placement, pattern, 0 == strcmp(name, "binomial"), false,
+    const torus_algorithm_t *algorithm = equivalent_algorithm(pattern, is_blocking);
+    const bool is_tree = TORUS_BARRIER != pattern && &torus_allreduce_doubling != algorithm;
+    rounds_t rounds = {placement, pattern, is_tree, false,
                        calloc((size_t) torus_link_count(placement), sizeof(int32_t))};
 
-    *stock = (torus_fallback_t){.twin = torus_algorithm_find(pattern, name)};
+    *fallback = (torus_fallback_t){.equivalent_algorithm = algorithm};
     if (NULL == rounds.flows) {
         return TORUS_ERR_MEMORY;
     }
-    add_rounds(&rounds, 1, stock);
+    add_rounds(&rounds, 1, fallback);
     rounds.by_host = true;
-    add_rounds(&rounds, -1, stock);
+    add_rounds(&rounds, -1, fallback);
     free(rounds.flows);
-    /* A lucky numbering is no ground to expect stock to move bytes faster. */
-    stock->seconds_per_byte = TORUS_MAX(stock->seconds_per_byte, 0);
-    stock->fixed = TORUS_MAX(stock->fixed, 0) - torus_log2_up(placement->size) * EXECUTOR_COST;
+    /* Even where its pairs happen to be nearer, it is not expected to move bytes faster. */
+    fallback->seconds_per_byte = TORUS_MAX(fallback->seconds_per_byte, 0);
+    fallback->fixed =
+        TORUS_MAX(fallback->fixed, 0) - torus_log2_up(placement->size) * EXECUTOR_COST;
     return TORUS_OK;
 }
 
-/* Stock can halve a reduce_scatter too, which its twin leaves out. So that is no ground to take
- * one. */
-static double best_rival(const torus_coll_spec_t *spec)
+double torus_fallback_estimate(const torus_fallback_t *fallback, const torus_coll_spec_t *spec)
 {
-    const torus_algorithm_t *shared = torus_algorithm_find(TORUS_REDUCE_SCATTER, "halving");
-    double least = DBL_MAX;
+    torus_coll_spec_t by_host = *spec;
+
+    /* The two terms are relative to the algorithm when it follows the wiring, not rank order. */
+    by_host.ordered = false;
+    return fallback->equivalent_algorithm->estimate(&by_host) + fallback->fixed
+           + fallback->seconds_per_byte * (double) spec->bytes;
+}
+
+/* The fallback can halve a reduce_scatter too, so torus's halving is no reason to take the call. */
+bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec_t *spec)
+{
+    const double seconds = torus_fallback_estimate(fallback, spec);
 
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
-        if (shared != torus_algorithms[i] && torus_algorithm_applies(torus_algorithms[i], spec)) {
-            const double estimate = torus_algorithms[i]->estimate(spec);
-            least = TORUS_MIN(least, estimate);
+        const torus_algorithm_t *rival = torus_algorithms[i];
+
+        if (&torus_reduce_scatter_halving != rival && torus_algorithm_applies(rival, spec)
+            && rival->estimate(spec) < seconds) {
+            return false;
         }
     }
-    return least;
-}
-
-bool torus_fallback_wins(const torus_fallback_t *stock, const torus_coll_spec_t *spec)
-{
-    return torus_fallback_estimate(stock, spec) <= best_rival(spec);
-}
-
-size_t torus_fallback_limit(const torus_fallback_t *stock, const torus_coll_spec_t *like)
-{
-    const size_t most = TORUS_BARRIER == like->pattern ? 1 : INT_MAX;
-    torus_coll_spec_t spec = *like;
-
-    spec.root = 0;
-    spec.element = 1;
-    spec.bytes = 1;
-    while (spec.bytes <= most && torus_fallback_estimate(stock, &spec) <= best_rival(&spec)) {
-        spec.bytes *= 2;
-    }
-    return spec.bytes / 2;
+    return true;
 }

@@ -211,19 +211,22 @@ static bool write_rules(const torus_table_t *table, torus_row_t *row)
     return true;
 }
 
-/*
- * The fallback gets some derived types wrong, and only in a reduction does a rank know its peers'.
- * It also needs buffers that do not overlap, which the host can see to only for a blocking call.
+/* The fallback needs buffers that do not overlap, which the host ensures only in a blocking call.
  */
+bool torus_row_has_fallback(const torus_row_t *row)
+{
+    return !torus_collectives[row->collective].varies && torus_fallback_is_safe(pattern_of(row))
+           && !is_variant(row, TORUS_VARIANT_KEPT)
+           && (!is_variant(row, TORUS_VARIANT_REQUEST) || TORUS_BARRIER == pattern_of(row));
+}
+
 static bool compare_with_fallback(const torus_table_t *table, torus_row_t *row)
 {
     const torus_team_config_t *config = &table->config;
     const bool is_blocking = !is_variant(row, TORUS_VARIANT_REQUEST);
 
-    if (config->settings->force || torus_collectives[row->collective].varies
-        || !torus_fallback_is_safe(pattern_of(row)) || is_variant(row, TORUS_VARIANT_KEPT)
-        || (is_blocking ? 0 != (config->linear_fallbacks >> row->collective & 1)
-                        : TORUS_BARRIER != pattern_of(row))) {
+    if (config->settings->force || !torus_row_has_fallback(row)
+        || (is_blocking && 0 != (config->linear_fallbacks >> row->collective & 1))) {
         return true;
     }
     row->may_fall_back = is_blocking;

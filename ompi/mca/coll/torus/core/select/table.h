@@ -89,6 +89,9 @@ torus_row_t *torus_table_row(torus_table_t *table, torus_collective_t collective
 bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
                         torus_action_t *action);
 
+/* Whether the fallback can run the row's calls correctly, and its time can be estimated. */
+bool torus_row_has_fallback(const torus_row_t *row);
+
 /* The size under which a row has a call whose blocks may differ. */
 size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec);
 
