@@ -161,7 +161,7 @@ static const torus_algorithm_t *favourite(guess_t *guess, bool paced, size_t win
     const torus_algorithm_t *best = NULL;
     double least = HOPELESS * mean(leader(learner, false));
 
-    if (learner->leeway.keeps_algorithm) {
+    if (learner->limits.keeps_algorithm) {
         return paced ? learner->candidates[0].recipe.algorithm : NULL;
     }
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
@@ -186,7 +186,7 @@ static bool try_buffer(guess_t *guess, double factor, torus_recipe_t *recipe)
 
     if (NULL == algorithm
         || (0 != window
-            && (guess->learner->leeway.knows_buffers || !window_matters(guess, window)))) {
+            && (guess->learner->limits.knows_buffers || !window_matters(guess, window)))) {
         return false;
     }
     *recipe = recipe_of(guess, algorithm, window);
@@ -224,11 +224,11 @@ static bool try_rival(guess_t *guess, double factor, torus_recipe_t *recipe)
     return NULL != algorithm;
 }
 
-static bool try_handing_on(guess_t *guess, double factor, torus_recipe_t *recipe)
+static bool try_fallback(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
     (void) factor;
     *recipe = (torus_recipe_t){0};
-    return guess->learner->leeway.may_hand_on && !guess->learner->leeway.keeps_algorithm;
+    return guess->learner->limits.may_fall_back && !guess->learner->limits.keeps_algorithm;
 }
 
 static bool try_window(guess_t *guess, double factor, torus_recipe_t *recipe)
@@ -278,7 +278,7 @@ static const struct {
 } steps[] = {
     {try_buffer, 1.0 / 8, false}, {try_buffer, 1.0 / 32, false}, {try_buffer, 1, false},
     {try_wider, 4, false},        {try_wider, 16, false},        {try_rival, 0, false},
-    {try_rival, 0, false},        {try_handing_on, 0, false},    {try_rival, 0, false},
+    {try_rival, 0, false},        {try_fallback, 0, false},      {try_rival, 0, false},
     {try_window, 2, true},        {try_window, 0.5, true},       {try_segment, 0.5, true},
     {try_segment, 2, true},
 };
@@ -358,14 +358,14 @@ static void record(torus_learner_t *learner, double seconds)
     candidate->least = TORUS_MIN(candidate->least, seconds);
 }
 
-void torus_learner_begin(torus_learner_t *learner, torus_tuning_limits_t leeway,
+void torus_learner_begin(torus_learner_t *learner, torus_tuning_limits_t limits,
                          torus_recipe_t first)
 {
-    *learner = (torus_learner_t){.leeway = leeway,
+    *learner = (torus_learner_t){.limits = limits,
                                  .recipe = first,
-                                 .is_done = leeway.keeps_algorithm
+                                 .is_done = limits.keeps_algorithm
                                             && !torus_algorithm_has_window(first.algorithm),
-                                 .speed = leeway.knows_rates ? 1 : 0};
+                                 .speed = limits.knows_rates ? 1 : 0};
 }
 
 torus_status_t torus_learner_report(torus_learner_t *learner, const torus_coll_spec_t *spec,
@@ -392,7 +392,7 @@ torus_status_t torus_learner_report(torus_learner_t *learner, const torus_coll_s
     }
     learner->is_climbing = false;
     record(learner, seconds);
-    if (!learner->leeway.knows_rates) {
+    if (!learner->limits.knows_rates) {
         learner->speed = fit_speed(&guess, &learner->recipe, outcome.seconds);
     }
     suppose_speed(&guess, learner->speed);

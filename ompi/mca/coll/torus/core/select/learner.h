@@ -18,7 +18,7 @@
 
 typedef struct {
     bool keeps_algorithm; /* only its window and segment may change */
-    bool may_hand_on;
+    bool may_fall_back;
     bool knows_rates;
     bool knows_buffers;
 } torus_tuning_limits_t;
@@ -36,7 +36,7 @@ typedef struct {
 } torus_candidate_t;
 
 typedef struct {
-    torus_tuning_limits_t leeway;
+    torus_tuning_limits_t limits;
     torus_recipe_t recipe; /* the next to be timed, or the winner */
     bool is_done;
 
@@ -50,7 +50,7 @@ typedef struct {
 } torus_learner_t;
 
 /* `first` has had its untimed call. If there is nothing to try, the learner is done at once. */
-void torus_learner_begin(torus_learner_t *learner, torus_tuning_limits_t leeway,
+void torus_learner_begin(torus_learner_t *learner, torus_tuning_limits_t limits,
                          torus_recipe_t first);
 
 /* Takes the outcome of learner->recipe, and moves on. The spec has no overrides. */

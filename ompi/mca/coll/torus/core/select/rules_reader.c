@@ -258,8 +258,8 @@ static torus_status_t read_algorithm(reader_t *reader, torus_pattern_t pattern,
                                      torus_recipe_t *recipe)
 {
     const char *name = reader->values[KEY_ALGORITHM];
-    bool may_hand_on = torus_fallback_is_safe(pattern);
-    if (may_hand_on && torus_same_word(name, "fallback")) {
+    bool may_fall_back = torus_fallback_is_safe(pattern);
+    if (may_fall_back && torus_same_word(name, "fallback")) {
         return 0 == recipe->window && 0 == recipe->segment
                    ? TORUS_OK
                    : refuse(reader, KEY_ALGORITHM, "takes no Window= or Segment=");
@@ -276,7 +276,7 @@ static torus_status_t read_algorithm(reader_t *reader, torus_pattern_t pattern,
         }
     }
     return torus_fail(&reader->cause, TORUS_ERR_INPUT, "Algorithm=%.80s: %s%s", name, choices,
-                      may_hand_on ? " fallback" : "");
+                      may_fall_back ? " fallback" : "");
 }
 
 static torus_status_t read_rule(reader_t *reader)
