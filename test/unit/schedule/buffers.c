@@ -118,8 +118,10 @@ void torus_buffers_init(buffers_t *buffers, const scenario_t *scenario, random_t
                              torus_spec_block_size(spec, rank, buffer, i), random);
             }
         }
-        create_block(buffers->blocks[rank][TORUS_SCRATCH], scenario->schedules[rank]->scratch,
-                     random);
+        if (NULL != scenario->schedules[rank]) {
+            create_block(buffers->blocks[rank][TORUS_SCRATCH], scenario->schedules[rank]->scratch,
+                         random);
+        }
     }
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         for (int32_t i = 0; i < torus_spec_blocks(spec, rank, TORUS_INPUT); ++i) {

@@ -22,7 +22,7 @@ typedef struct {
     block_t blocks[MAX_RANKS][TORUS_SCRATCH + 1][MAX_RANKS];
 } buffers_t;
 
-/* Fills every block with random bytes, the output and the scratch memory too. */
+/* Fills every block with random bytes, the output and any schedule's scratch memory too. */
 void torus_buffers_init(buffers_t *buffers, const scenario_t *scenario, random_t *random);
 
 void torus_buffers_destroy(buffers_t *buffers);

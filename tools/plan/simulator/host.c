@@ -3,8 +3,11 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The functions of host.h, for one simulated rank. */
+
 #include <search.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/arithmetic.h"
 #include "base/array.h"
@@ -234,24 +237,15 @@ static void progress(void *context)
     (void) context;
 }
 
-static char *byte_at(const torus_typed_t *data, size_t offset)
-{
-    return (char *) data->address + offset * *(const size_t *) data->type;
-}
-
 static torus_status_t pack(const torus_typed_t *data, size_t offset, size_t length, char *packed)
 {
-    for (size_t i = 0; i < length; ++i) {
-        packed[i] = *byte_at(data, offset + i);
-    }
+    memcpy(packed, (const char *) data->address + offset, length);
     return TORUS_OK;
 }
 
 static torus_status_t unpack(const torus_typed_t *data, size_t offset, size_t length, char *packed)
 {
-    for (size_t i = 0; i < length; ++i) {
-        *byte_at(data, offset + i) = packed[i];
-    }
+    memcpy((char *) data->address + offset, packed, length);
     return TORUS_OK;
 }
 

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The order of events: which message moves on, or which rank advances, next. */
+
 #include <stdlib.h>
 #include <string.h>
 

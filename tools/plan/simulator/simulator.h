@@ -67,10 +67,7 @@ typedef struct {
     const void *context;
 } torus_sim_op_t;
 
-/*
- * A `type` points to a size_t: the distance from each byte of the data to the next. A send from
- * NULL takes its time but carries no bytes, and sends can be cancelled too.
- */
+/* All data is plain bytes. A send from NULL takes its time but carries none. */
 extern const torus_host_ops_t torus_simulator_host;
 
 /* The caller closes the simulator, even after an error. */
