@@ -14,58 +14,48 @@
 /* With the most ranks, a rank's blocks and its scratch memory still fit a size_t with ease. */
 #define MAX_BYTES (UINT64_C(64) << 30)
 
-/* In the table's order. Above every character, so optopt tells a long option from a short one. */
-enum {
-    TOPOLOGY = 256,
-    RULES,
-    BYTES,
-    HOSTS,
-    RANKS_PER_HOST,
-    ROOT,
-    ALGORITHM,
-    WINDOW,
-    SEGMENT,
-    ORDERED,
-    UNCUT,
-    RANK,
-    STEPS,
-    PHASES,
-    VERIFY,
-    SVG,
-    CSV,
-    TABLE,
-    HELP,
-    SHOW_VERSION
-};
+/* An option's key is this plus its index, so no key is a character, as a short option's is. */
+#define FIRST_KEY 256
 
-static const struct option known[] = {
-    {"topology", required_argument, NULL, TOPOLOGY},
-    {"rules", required_argument, NULL, RULES},
-    {"bytes", required_argument, NULL, BYTES},
-    {"hosts", required_argument, NULL, HOSTS},
-    {"ranks-per-host", required_argument, NULL, RANKS_PER_HOST},
-    {"root", required_argument, NULL, ROOT},
-    {"algorithm", required_argument, NULL, ALGORITHM},
-    {"window", required_argument, NULL, WINDOW},
-    {"segment", required_argument, NULL, SEGMENT},
-    {"ordered", no_argument, NULL, ORDERED},
-    {"uncut", no_argument, NULL, UNCUT},
-    {"rank", required_argument, NULL, RANK},
-    {"steps", no_argument, NULL, STEPS},
-    {"phases", no_argument, NULL, PHASES},
-    {"verify", no_argument, NULL, VERIFY},
-    {"svg", required_argument, NULL, SVG},
-    {"csv", no_argument, NULL, CSV},
-    {"table", no_argument, NULL, TABLE},
-    {"help", no_argument, NULL, HELP},
-    {"version", no_argument, NULL, SHOW_VERSION},
-    {NULL, 0, NULL, 0},
+#define FIELD(name) offsetof(torus_plan_options_t, name)
+#define OPTION_COUNT ((int) (sizeof(known) / sizeof(known[0])))
+
+static const struct {
+    const char *name;
+    enum {
+        FLAG,
+        TEXT,
+        SIZE,
+        RANK,
+        COUNT
+    } kind;
+    size_t field;
+} known[] = {
+    {"topology", TEXT, FIELD(topology)},
+    {"rules", TEXT, FIELD(rules)},
+    {"bytes", SIZE, FIELD(bytes)},
+    {"hosts", TEXT, FIELD(hosts)},
+    {"ranks-per-host", COUNT, FIELD(ranks_per_host)},
+    {"root", RANK, FIELD(root)},
+    {"algorithm", TEXT, FIELD(algorithm_name)},
+    {"window", SIZE, FIELD(settings.window)},
+    {"segment", SIZE, FIELD(settings.segment)},
+    {"ordered", FLAG, FIELD(ordered)},
+    {"uncut", FLAG, FIELD(uncut)},
+    {"rank", RANK, FIELD(rank)},
+    {"steps", FLAG, FIELD(steps)},
+    {"phases", FLAG, FIELD(phases)},
+    {"verify", FLAG, FIELD(verify)},
+    {"svg", TEXT, FIELD(svg)},
+    {"csv", FLAG, FIELD(csv)},
+    {"table", FLAG, FIELD(table)},
+    {"help", FLAG, FIELD(help)},
+    {"version", FLAG, FIELD(version)},
 };
 
 typedef struct {
     torus_plan_options_t *options;
     torus_error_t *error;
-    const char *algorithm;
     bool has_bytes;
 } parser_t;
 
@@ -133,46 +123,21 @@ static torus_status_t read_count(const parser_t *parser, const char *name, int32
     return TORUS_OK;
 }
 
-static torus_status_t read_option(parser_t *parser, const struct option *option)
+static torus_status_t read_option(parser_t *parser, int index)
 {
-    torus_plan_options_t *options = parser->options;
+    void *field = (char *) parser->options + known[index].field;
 
-    options->ordered |= ORDERED == option->val;
-    options->uncut |= UNCUT == option->val;
-    options->phases |= PHASES == option->val;
-    options->steps |= STEPS == option->val;
-    options->verify |= VERIFY == option->val;
-    options->csv |= CSV == option->val;
-    options->table |= TABLE == option->val;
-    options->help |= HELP == option->val;
-    options->version |= SHOW_VERSION == option->val;
-    switch (option->val) {
-    case TOPOLOGY:
-        return read_text(parser, option->name, &options->topology);
-    case RULES:
-        return read_text(parser, option->name, &options->rules);
-    case HOSTS:
-        return read_text(parser, option->name, &options->hosts);
-    case SVG:
-        return read_text(parser, option->name, &options->svg);
-    case ALGORITHM:
-        parser->algorithm = optarg;
+    parser->has_bytes |= &parser->options->bytes == field;
+    switch (known[index].kind) {
+    case FLAG:
+        *(bool *) field = true;
         return TORUS_OK;
-    case BYTES:
-        parser->has_bytes = true;
-        return read_size(parser, option->name, &options->bytes);
-    case WINDOW:
-        return read_size(parser, option->name, &options->settings.window);
-    case SEGMENT:
-        return read_size(parser, option->name, &options->settings.segment);
-    case RANKS_PER_HOST:
-        return read_count(parser, option->name, 1, &options->ranks_per_host);
-    case ROOT:
-        return read_count(parser, option->name, 0, &options->root);
-    case RANK:
-        return read_count(parser, option->name, 0, &options->rank);
+    case TEXT:
+        return read_text(parser, known[index].name, field);
+    case SIZE:
+        return read_size(parser, known[index].name, field);
     default:
-        return TORUS_OK;
+        return read_count(parser, known[index].name, COUNT == known[index].kind ? 1 : 0, field);
     }
 }
 
@@ -199,10 +164,10 @@ static torus_status_t read_algorithm(const parser_t *parser)
     torus_plan_options_t *options = parser->options;
     torus_label_t names = {"auto"};
 
-    if (NULL == parser->algorithm || 0 == strcmp(parser->algorithm, "auto")) {
+    if (NULL == options->algorithm_name || 0 == strcmp(options->algorithm_name, "auto")) {
         return TORUS_OK;
     }
-    options->algorithm = torus_algorithm_find(options->pattern, parser->algorithm);
+    options->algorithm = torus_algorithm_find(options->pattern, options->algorithm_name);
     if (NULL != options->algorithm) {
         options->settings.choices[options->collective] = torus_choice_of(options->algorithm);
         return TORUS_OK;
@@ -213,7 +178,7 @@ static torus_status_t read_algorithm(const parser_t *parser)
         }
     }
     return torus_fail(parser->error, TORUS_ERR_INPUT, "%s has no algorithm '%s', only %s",
-                      options->op, parser->algorithm, names.text);
+                      options->op, options->algorithm_name, names.text);
 }
 
 /* What is wrong with the options as a whole, or NULL. */
@@ -255,24 +220,30 @@ static torus_status_t refuse_option(int key, const char *word, torus_error_t *er
     if (0 == optopt) {
         return torus_fail(error, TORUS_ERR_INPUT, "unknown or ambiguous option %s", word);
     }
-    return optopt < TOPOLOGY ? torus_fail(error, TORUS_ERR_INPUT, "unknown option -%c", optopt)
-                             : torus_fail(error, TORUS_ERR_INPUT, "--%s takes no value",
-                                          known[optopt - TOPOLOGY].name);
+    return optopt < FIRST_KEY ? torus_fail(error, TORUS_ERR_INPUT, "unknown option -%c", optopt)
+                              : torus_fail(error, TORUS_ERR_INPUT, "--%s takes no value",
+                                           known[optopt - FIRST_KEY].name);
 }
 
 torus_status_t torus_plan_parse(int argc, char **argv, torus_plan_options_t *options,
                                 torus_error_t *error)
 {
     parser_t parser = {.options = options, .error = error};
+    struct option long_options[OPTION_COUNT + 1] = {{0}};
     int key = 0;
 
+    for (int i = 0; i < OPTION_COUNT; ++i) {
+        long_options[i] =
+            (struct option){known[i].name, FLAG == known[i].kind ? no_argument : required_argument,
+                            NULL, FIRST_KEY + i};
+    }
     *options = (torus_plan_options_t){
         .settings = torus_default_settings(), .ranks_per_host = 1, .rank = TORUS_NONE};
-    while (-1 != (key = getopt_long(argc, argv, ":", known, NULL))) {
+    while (-1 != (key = getopt_long(argc, argv, ":", long_options, NULL))) {
         if (':' == key || '?' == key) {
             return refuse_option(key, argv[optind - 1], error);
         }
-        if (TORUS_OK != read_option(&parser, &known[key - TOPOLOGY])) {
+        if (TORUS_OK != read_option(&parser, key - FIRST_KEY)) {
             return TORUS_ERR_INPUT;
         }
     }

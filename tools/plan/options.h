@@ -20,6 +20,7 @@ typedef struct {
     const char *topology;
     const char *hosts;                  /* NULL for all */
     const torus_algorithm_t *algorithm; /* NULL lets the table choose */
+    const char *algorithm_name;
     const char *rules;
     const char *svg;
     size_t bytes;

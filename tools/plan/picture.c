@@ -60,7 +60,7 @@ static int32_t tier_of(const torus_node_t *node)
 }
 
 /* The most rows that any tier may have. */
-static int32_t rows_a_tier(const int32_t counts[TIERS])
+static int32_t max_rows_per_tier(const int32_t counts[TIERS])
 {
     for (int32_t most = MAX_ROWS;; --most) {
         int32_t rows = 0;
@@ -88,7 +88,7 @@ static void lay_out(picture_t *picture)
             }
         }
     }
-    const size_t most = (size_t) rows_a_tier(counts);
+    const size_t most = (size_t) max_rows_per_tier(counts);
     picture->bottom = TOP - TIER_GAP;
     for (int32_t tier = 0, first = 0; tier < TIERS; first += counts[tier++]) {
         const int32_t each = (int32_t) torus_divide_up((size_t) counts[tier], most);

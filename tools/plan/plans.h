@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The schedules of one rank, or of all. */
+/* The schedules that torus-plan lists, proves or simulates: one rank's, or all. */
 
 #ifndef TORUS_PLAN_PLANS_H
 #define TORUS_PLAN_PLANS_H
