@@ -21,7 +21,7 @@
 
 #define HOSTS 16
 #define SEEDS 4
-#define MAX_TIMED (SEEDS * TORUS_MAX_TRIALS)
+#define MAX_TIMED 100
 #define KIB ((size_t) 1024)
 #define COUNT_OF(array) ((int) (sizeof(array) / sizeof(*(array))))
 

@@ -155,9 +155,9 @@ static void seat_ranks(random_t *random, int32_t size, int32_t host_count, int32
     }
 }
 
-void torus_cluster_draw(cluster_t *cluster, random_t *random, int32_t most_ranks)
+void torus_cluster_draw(cluster_t *cluster, random_t *random, int32_t max_ranks)
 {
-    int32_t size = 1 + random_below(random, most_ranks);
+    int32_t size = 1 + random_below(random, max_ranks);
     int32_t per_host = random_one_in(random, 2) ? 1 : 2 + random_below(random, 4);
     int32_t host_count = (size + per_host - 1) / per_host;
     int32_t idle = random_one_in(random, 4) ? 1 + random_below(random, 4) : 0;

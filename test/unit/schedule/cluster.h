@@ -21,7 +21,7 @@ typedef struct {
 } cluster_t;
 
 /* These two leave a placement for the caller to free. The second needs the rest filled in. */
-void torus_cluster_draw(cluster_t *cluster, random_t *random, int32_t most_ranks);
+void torus_cluster_draw(cluster_t *cluster, random_t *random, int32_t max_ranks);
 void torus_cluster_place(cluster_t *cluster);
 
 #endif

@@ -26,7 +26,7 @@ enum {
     ROOT_RECV_1,
     ROOT_RECV_2,
     ROOT_RELEASE_1,
-    ROOT_HAND_OVER, /* rank 1's last two segments release rank 2's first two */
+    ROOT_HAND_OVER, /* rank 1's last two segments give credit for rank 2's first two */
     ROOT_RELEASE_2
 };
 

@@ -155,7 +155,7 @@ void torus_scenario_keep_uncut(scenario_t *scenario)
     scenario->spec.element = 0 == scenario->spec.bytes ? 1 : scenario->spec.bytes;
 }
 
-void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
+void torus_scenario_draw_spec(scenario_t *scenario, torus_pattern_t pattern)
 {
     static const size_t elements[] = {1, 4, 8, 8, 12, 16, 1000, 20000};
     random_t *random = &scenario->random;
@@ -188,10 +188,10 @@ void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern)
 void torus_scenario_draw(scenario_t *scenario, torus_pattern_t pattern, int32_t seed)
 {
     *scenario = (scenario_t){.seed = seed, .random = {.seed = (uint64_t) seed}};
-    int32_t most_ranks = 3 + seed / 4;
+    int32_t max_ranks = 3 + seed / 4;
     torus_cluster_draw(&scenario->cluster, &scenario->random,
-                       most_ranks < MAX_RANKS ? most_ranks : MAX_RANKS);
-    torus_scenario_draw_task(scenario, pattern);
+                       max_ranks < MAX_RANKS ? max_ranks : MAX_RANKS);
+    torus_scenario_draw_spec(scenario, pattern);
 }
 
 void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, int32_t size,

@@ -44,7 +44,7 @@ void torus_scenario_deal(scenario_t *scenario, const char *file, int32_t hosts, 
                          torus_coll_spec_t spec);
 
 /* For a scenario that has its cluster already. */
-void torus_scenario_draw_task(scenario_t *scenario, torus_pattern_t pattern);
+void torus_scenario_draw_spec(scenario_t *scenario, torus_pattern_t pattern);
 
 /* Makes each block of a reduction one element. */
 void torus_scenario_keep_uncut(scenario_t *scenario);

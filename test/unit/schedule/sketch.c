@@ -115,15 +115,15 @@ static bool waits_for(const torus_schedule_t *schedule, const torus_step_t *wait
     return false;
 }
 
-static void sort_by_label(const torus_step_t *steps, int32_t *awaits, int32_t count)
+static void sort_by_label(const torus_step_t *steps, int32_t *waits, int32_t count)
 {
     for (int32_t sorted = 1; sorted < count; ++sorted) {
-        int32_t await = awaits[sorted];
+        int32_t wait = waits[sorted];
         int32_t i = sorted;
-        for (; i > 0 && steps[awaits[i - 1]].label > steps[await].label; --i) {
-            awaits[i] = awaits[i - 1];
+        for (; i > 0 && steps[waits[i - 1]].label > steps[wait].label; --i) {
+            waits[i] = waits[i - 1];
         }
-        awaits[i] = await;
+        waits[i] = wait;
     }
 }
 

@@ -24,7 +24,7 @@ void torus_sketch_edge(torus_schedule_t *schedule, int32_t step, torus_edge_t ed
 /* Leaves a step that does nothing, so that indices and edges stay as they are. */
 void torus_sketch_drop(torus_step_t *step);
 
-/* Derives every rank's waiters from its edges and awaits. */
+/* Derives every rank's waiters from its edges and credit waits. */
 void torus_sketch_wire(scenario_t *scenario);
 
 #endif

@@ -48,11 +48,12 @@ START_TEST(eager_blocks_need_no_credit)
 END_TEST
 
 /* Whether the step waits for a credit, be it through other steps. */
-static bool awaits(const torus_schedule_t *schedule, const torus_step_t *step)
+static bool waits_for_credit(const torus_schedule_t *schedule, const torus_step_t *step)
 {
     bool found = TORUS_CREDIT_WAIT == step->kind;
     for (int32_t i = 0; !found && i < step->edges.count; ++i) {
-        found = awaits(schedule, &schedule->steps[schedule->edges[step->edges.first + i].step]);
+        found = waits_for_credit(schedule,
+                                 &schedule->steps[schedule->edges[step->edges.first + i].step]);
     }
     return found;
 }
@@ -65,7 +66,7 @@ static int32_t check_eager_sends(const scenario_t *scenario, int32_t rank)
     for (int32_t i = 0; i < schedule->step_count; ++i) {
         const torus_step_t *step = &schedule->steps[i];
         if (TORUS_SEND == step->kind && step->data->length <= scenario->spec.eager_limit) {
-            EXPECT(scenario, 1 == step->segments && !awaits(schedule, step),
+            EXPECT(scenario, 1 == step->segments && !waits_for_credit(schedule, step),
                    "rank %" PRId32 " holds step %" PRId32 " back", rank, i);
         } else if (TORUS_SEND == step->kind) {
             held += step->edges.count > 0 ? 1 : 0;

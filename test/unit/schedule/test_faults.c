@@ -26,12 +26,12 @@ static void wait_for_all(scenario_t *scenario, int32_t rank, int32_t step, int32
     torus_sketch_wire(scenario);
 }
 
-/* Adds a twin of a step, to run after it. */
+/* Adds a copy of a step, to run after it. */
 static torus_step_t *repeat(scenario_t *scenario, int32_t rank, int32_t step)
 {
-    torus_step_t twin = *step_of(scenario, rank, step);
-    twin.edges.count = 0;
-    int32_t index = torus_sketch_step(scenario->schedules[rank], twin);
+    torus_step_t copy = *step_of(scenario, rank, step);
+    copy.edges.count = 0;
+    int32_t index = torus_sketch_step(scenario->schedules[rank], copy);
     wait_for_all(scenario, rank, index, step);
     return step_of(scenario, rank, index);
 }
@@ -178,7 +178,7 @@ START_TEST(unordered_data)
 }
 END_TEST
 
-START_TEST(broken_releases)
+START_TEST(broken_credits)
 {
     scenario_t s;
     torus_example_gather(&s);
@@ -224,7 +224,7 @@ START_TEST(deadlocks)
     wait_for_all(&s, 1, CHAIN_RECV, CHAIN_SEND);
     expect_fault(&s, TORUS_FAULT_DEADLOCK, "rank 1");
 
-    /* A segment waits for the release that its own arrival sends. */
+    /* A segment waits for the credit that its own arrival sends. */
     torus_example_gather(&s);
     edge_of(&s, 1, LEAF_SEND)->first = 0;
     expect_fault(&s, TORUS_FAULT_DEADLOCK, "segment 0");
@@ -454,7 +454,7 @@ void torus_test_add_faults(TCase *tests)
     tcase_add_test(tests, steps_outside_their_memory);
     tcase_add_test(tests, unmatched_data);
     tcase_add_test(tests, unordered_data);
-    tcase_add_test(tests, broken_releases);
+    tcase_add_test(tests, broken_credits);
     tcase_add_test(tests, broken_listens);
     tcase_add_test(tests, deadlocks);
     tcase_add_test(tests, races);

@@ -142,8 +142,8 @@ static const struct {
     unsigned faults;
 } mutations[] = {
     {"dropped message", drop_step, MESSAGES, FAULT(UNMATCHED_DATA)},
-    {"dropped release", drop_step, SIGNALS, FAULT(UNMATCHED_RELEASE)},
-    {"dropped listen", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(LISTEN)},
+    {"dropped credit", drop_step, SIGNALS, FAULT(UNMATCHED_RELEASE)},
+    {"dropped credit receive", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(LISTEN)},
     {"dropped work", drop_step, LOCAL, FAULT(NONE) | WRONG_BYTES},
     {"short message", shorten, MESSAGES, FAULT(UNMATCHED_DATA)},
     {"short work", shorten, LOCAL, FAULT(NONE) | WRONG_BYTES},

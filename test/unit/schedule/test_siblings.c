@@ -97,7 +97,8 @@ START_TEST(a_link_is_divided_among_its_users)
             REQUIRE(node[node->identical_hosts].siblings == node->siblings
                         && node[node->identical_hosts].rate == node->rate
                         && node[node->identical_hosts].parent == node->parent,
-                    "seed %" PRId32 ": %s has a twin that differs", seed, node->name);
+                    "seed %" PRId32 ": %s differs from a host that counts as identical", seed,
+                    node->name);
         }
         shared += torus_most_siblings(part.placement) > 0;
         torus_placement_free(alone.placement);
@@ -116,7 +117,7 @@ START_TEST(shared_links_are_held_to_their_shares)
         cut_t cut;
         draw_cut(&cut, &scenario.random);
         share_part(&cut, 0, &scenario.cluster);
-        torus_scenario_draw_task(&scenario, algorithm->pattern);
+        torus_scenario_draw_spec(&scenario, algorithm->pattern);
         if (torus_scenario_plan_provable(&scenario, algorithm)) {
             torus_scenario_prove(&scenario);
         }
@@ -126,8 +127,7 @@ START_TEST(shared_links_are_held_to_their_shares)
 }
 END_TEST
 
-/* Alone, a row's chain needs no releases. Four rows through the same uplinks would overflow them.
- */
+/* Alone, a row's chain needs no credits. Four rows would overflow the uplinks that they share. */
 START_TEST(rows_across_the_leaves_fit_in_the_buffers_together)
 {
     cut_t cut = {.whole = {.size = 16,

@@ -56,7 +56,7 @@ typedef struct {
 
 extern const torus_collective_info_t torus_collectives[TORUS_COLLECTIVE_COUNT];
 
-/* The values of coll_torus_OP_algorithm. The pattern's algorithms follow these, in table order. */
+/* The values of coll_torus_OP_algorithm. The pattern's algorithms follow these, in their order. */
 enum {
     TORUS_CHOICE_AUTO,
     TORUS_CHOICE_FALLBACK,
@@ -65,10 +65,7 @@ enum {
     TORUS_MAX_CHOICES
 };
 
-/*
- * The last choice of Bcast and of Scatter, and NULL for the others. It has no schedule, and so is
- * not in the table: only its name and pattern are set.
- */
+/* NULL but for Bcast and Scatter. It has only a name and a pattern, and no schedule. */
 const torus_algorithm_t *torus_multicast_algorithm(torus_collective_t collective);
 
 /* NULL if the choice is not one of the collective's algorithms. */

@@ -17,21 +17,21 @@
 
 #define ROOT_OF_TWO 1.414
 
-/* A window that no burst overflows. */
-#define BOUNDLESS ((size_t) 1 << 30)
+/* A window so large that it holds nothing back. */
+#define UNLIMITED_WINDOW ((size_t) 1 << 30)
 #define MIN_WINDOW 4096
 #define MIN_SEGMENT 1024
 
-/* A recipe that is expected to take this many times as long as the leader is not worth a call. */
-#define HOPELESS 3.0
+/* A recipe that is expected to take this many times as long as the best is not tried. */
+#define MAX_SLOWDOWN 3.0
 
-/* No opening of connections explains being this many seconds behind as well. */
+/* The most seconds that opening connections is taken to add to a first call. */
 #define SETUP_SECONDS 0.25
 
 /* Fewer resent segments may be other traffic's, or TCP's answer to a late acknowledgement. */
 #define SURE_LOSS 16.0
 
-/* One TCP timeout in ten calls. */
+/* Seconds charged to a call that lost packets: one TCP timeout in ten calls. */
 #define TIMEOUT_RISK 0.02
 
 #define MIN_GAIN 0.98
@@ -42,7 +42,7 @@
 #define FINAL_MARGIN 1.25
 #define TRIALS_FOR_FINALS 3
 
-/* The call on links as fast as they have been seen to be. */
+/* The call on a copy of the placement, whose rates are scaled to the measured speed. */
 typedef struct {
     const torus_learner_t *learner;
     const torus_coll_spec_t *given;
@@ -52,7 +52,7 @@ typedef struct {
 
 typedef bool (*step_fn_t)(guess_t *guess, double factor, torus_recipe_t *recipe);
 
-static void suppose_speed(guess_t *guess, double speed)
+static void scale_rates(guess_t *guess, double speed)
 {
     for (int32_t i = 0; i < guess->placement.node_count; ++i) {
         guess->placement.nodes[i].rate = speed * guess->given->placement->nodes[i].rate;
@@ -75,8 +75,8 @@ static double fit_speed(guess_t *guess, const torus_recipe_t *recipe, double sec
     double speed = TORUS_MAX(guess->learner->speed, SLOWEST);
 
     while (speed < FASTEST) {
-        suppose_speed(guess, ROOT_OF_TWO * speed);
-        if (estimate(guess, algorithm, BOUNDLESS) < seconds) {
+        scale_rates(guess, ROOT_OF_TWO * speed);
+        if (estimate(guess, algorithm, UNLIMITED_WINDOW) < seconds) {
             break;
         }
         speed *= 2;
@@ -89,8 +89,8 @@ static double mean(const torus_candidate_t *candidate)
     return candidate->sum / candidate->runs;
 }
 
-/* By the mean, since a recipe that loses packets only now and then is a bad one. May be NULL. */
-static const torus_candidate_t *leader(const torus_learner_t *learner, bool with_window)
+/* By the mean time, which also counts timeouts that come only now and then. May be NULL. */
+static const torus_candidate_t *best_candidate(const torus_learner_t *learner, bool with_window)
 {
     const torus_candidate_t *best = NULL;
 
@@ -125,7 +125,7 @@ static bool has_tried(const torus_learner_t *learner, const torus_algorithm_t *a
     return false;
 }
 
-static size_t natural_window(const guess_t *guess)
+static size_t default_window(const guess_t *guess)
 {
     return torus_network_of(guess->given).least_window;
 }
@@ -155,11 +155,11 @@ static torus_recipe_t recipe_of(guess_t *guess, const torus_algorithm_t *algorit
 }
 
 /* The most promising algorithm among the paced ones, or else among the untried. May be NULL. */
-static const torus_algorithm_t *favourite(guess_t *guess, bool paced, size_t window)
+static const torus_algorithm_t *most_promising(guess_t *guess, bool paced, size_t window)
 {
     const torus_learner_t *learner = guess->learner;
     const torus_algorithm_t *best = NULL;
-    double least = HOPELESS * mean(leader(learner, false));
+    double least = MAX_SLOWDOWN * mean(best_candidate(learner, false));
 
     if (learner->limits.keeps_algorithm) {
         return paced ? learner->candidates[0].recipe.algorithm : NULL;
@@ -178,11 +178,11 @@ static const torus_algorithm_t *favourite(guess_t *guess, bool paced, size_t win
     return best;
 }
 
-/* Too large a window says nothing of how much too large it is, so the first steps are blind. */
+/* A loss does not show by how much a window is too large, so this tries fixed fractions. */
 static bool try_buffer(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
-    const size_t window = 1 == factor ? 0 : (size_t) (factor * (double) natural_window(guess));
-    const torus_algorithm_t *algorithm = favourite(guess, true, window);
+    const size_t window = 1 == factor ? 0 : (size_t) (factor * (double) default_window(guess));
+    const torus_algorithm_t *algorithm = most_promising(guess, true, window);
 
     if (NULL == algorithm
         || (0 != window
@@ -199,8 +199,8 @@ static bool try_buffer(guess_t *guess, double factor, torus_recipe_t *recipe)
  */
 static bool try_wider(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
-    const torus_candidate_t *best = leader(guess->learner, true);
-    const size_t natural = natural_window(guess);
+    const torus_candidate_t *best = best_candidate(guess->learner, true);
+    const size_t natural = default_window(guess);
 
     if (NULL == best || (0 != best->recipe.window && best->recipe.window < natural)
         || guess->learner->speed < MIN_WIDE_SPEED || !window_matters(guess, natural)) {
@@ -210,12 +210,12 @@ static bool try_wider(guess_t *guess, double factor, torus_recipe_t *recipe)
     return true;
 }
 
-static bool try_rival(guess_t *guess, double factor, torus_recipe_t *recipe)
+static bool try_algorithm(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
-    const torus_candidate_t *paced = leader(guess->learner, true);
+    const torus_candidate_t *paced = best_candidate(guess->learner, true);
     const size_t window = NULL == paced ? 0 : paced->recipe.window;
     /* Whether a burst overflows a buffer is for the trial to find out. */
-    const torus_algorithm_t *algorithm = favourite(guess, false, BOUNDLESS);
+    const torus_algorithm_t *algorithm = most_promising(guess, false, UNLIMITED_WINDOW);
 
     (void) factor;
     if (NULL != algorithm) {
@@ -233,12 +233,12 @@ static bool try_fallback(guess_t *guess, double factor, torus_recipe_t *recipe)
 
 static bool try_window(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
-    const torus_candidate_t *best = leader(guess->learner, true);
+    const torus_candidate_t *best = best_candidate(guess->learner, true);
 
     if (NULL == best) {
         return false;
     }
-    const size_t natural = natural_window(guess);
+    const size_t natural = default_window(guess);
     const size_t before = 0 == best->recipe.window ? natural : best->recipe.window;
     const size_t window = (size_t) (factor * (double) before);
 
@@ -248,7 +248,7 @@ static bool try_window(guess_t *guess, double factor, torus_recipe_t *recipe)
 
 static bool try_segment(guess_t *guess, double factor, torus_recipe_t *recipe)
 {
-    const torus_candidate_t *best = leader(guess->learner, true);
+    const torus_candidate_t *best = best_candidate(guess->learner, true);
 
     if (NULL == best) {
         return false;
@@ -270,15 +270,15 @@ static bool try_segment(guess_t *guess, double factor, torus_recipe_t *recipe)
            && (factor < 1 || before < spec.bytes);
 }
 
-/* A step that climbs is taken again as long as it gains. */
+/* The search, in order. A step that repeats is taken again as long as the time improves. */
 static const struct {
     step_fn_t propose;
     double factor;
-    bool climbs;
+    bool repeats;
 } steps[] = {
     {try_buffer, 1.0 / 8, false}, {try_buffer, 1.0 / 32, false}, {try_buffer, 1, false},
-    {try_wider, 4, false},        {try_wider, 16, false},        {try_rival, 0, false},
-    {try_rival, 0, false},        {try_fallback, 0, false},      {try_rival, 0, false},
+    {try_wider, 4, false},        {try_wider, 16, false},        {try_algorithm, 0, false},
+    {try_algorithm, 0, false},    {try_fallback, 0, false},      {try_algorithm, 0, false},
     {try_window, 2, true},        {try_window, 0.5, true},       {try_segment, 0.5, true},
     {try_segment, 2, true},
 };
@@ -293,8 +293,8 @@ static bool explore(torus_learner_t *learner, guess_t *guess)
         const bool is_new = steps[step].propose(guess, steps[step].factor, &recipe)
                             && learner->count == index_of(learner, &recipe);
 
-        learner->is_climbing = is_new && steps[step].climbs;
-        learner->step += !learner->is_climbing;
+        learner->repeats_step = is_new && steps[step].repeats;
+        learner->step += !learner->repeats_step;
         if (is_new) {
             learner->recipe = recipe;
             learner->is_cold = !has_tried(learner, recipe.algorithm);
@@ -304,10 +304,10 @@ static bool explore(torus_learner_t *learner, guess_t *guess)
     return false;
 }
 
-/* Those that came near the leader run again, since one call can be lucky or disturbed. */
+/* Recipes that came near the best run again, since one call can be lucky or disturbed. */
 static bool run_finals(torus_learner_t *learner)
 {
-    const torus_candidate_t *best = leader(learner, false);
+    const torus_candidate_t *best = best_candidate(learner, false);
     const torus_candidate_t *next = best;
     int32_t finalists = 1;
 
@@ -329,13 +329,13 @@ static bool run_finals(torus_learner_t *learner)
            && next->runs < (1 == finalists ? 2 : FINAL_RUNS);
 }
 
-/* The first call of an algorithm counts only if a second could not change its standing. */
+/* An algorithm's first call opens connections. It is repeated if that may be why it lost. */
 static bool needs_second_call(const torus_learner_t *learner, double seconds)
 {
-    const double best = learner->is_cold ? mean(leader(learner, false)) : 0;
+    const double best = learner->is_cold ? mean(best_candidate(learner, false)) : 0;
 
     return learner->is_cold && seconds > best
-           && (seconds < HOPELESS * best || seconds < best + SETUP_SECONDS);
+           && (seconds < MAX_SLOWDOWN * best || seconds < best + SETUP_SECONDS);
 }
 
 /* A call that lost packets and still ended soon was lucky: the next may wait out a timeout. */
@@ -374,11 +374,11 @@ torus_status_t torus_learner_report(torus_learner_t *learner, const torus_coll_s
     const double seconds = with_risk(outcome);
     const size_t bytes = (size_t) spec->placement->node_count * sizeof(torus_node_t);
     guess_t guess = {learner, spec, *spec->placement, *spec};
-    const bool repeats = needs_second_call(learner, seconds);
+    const bool runs_again = needs_second_call(learner, seconds);
 
     ++learner->trials;
     learner->is_cold = false;
-    if (repeats) {
+    if (runs_again) {
         return TORUS_OK;
     }
     guess.spec.placement = &guess.placement;
@@ -387,17 +387,17 @@ torus_status_t torus_learner_report(torus_learner_t *learner, const torus_coll_s
         return TORUS_ERR_MEMORY;
     }
     memcpy(guess.placement.nodes, spec->placement->nodes, bytes);
-    if (learner->is_climbing && seconds > MIN_GAIN * mean(leader(learner, true))) {
+    if (learner->repeats_step && seconds > MIN_GAIN * mean(best_candidate(learner, true))) {
         ++learner->step;
     }
-    learner->is_climbing = false;
+    learner->repeats_step = false;
     record(learner, seconds);
     if (!learner->limits.knows_rates) {
         learner->speed = fit_speed(&guess, &learner->recipe, outcome.seconds);
     }
-    suppose_speed(&guess, learner->speed);
+    scale_rates(&guess, learner->speed);
     if (!explore(learner, &guess) && !run_finals(learner)) {
-        learner->recipe = leader(learner, false)->recipe;
+        learner->recipe = best_candidate(learner, false)->recipe;
         learner->is_done = true;
     }
     free(guess.placement.nodes);

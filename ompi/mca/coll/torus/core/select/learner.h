@@ -41,10 +41,10 @@ typedef struct {
     bool is_done;
 
     int32_t trials;
-    int32_t step;     /* of the search */
-    bool is_climbing; /* that step is taken again if this trial gains */
-    bool is_cold;     /* the next trial may have to open connections */
-    double speed;     /* of the links, as a multiple of the placement's rates; 0 until measured */
+    int32_t step;      /* of the search */
+    bool repeats_step; /* that step is taken again if this trial is quicker */
+    bool is_cold;      /* the next trial may have to open connections */
+    double speed;      /* of the links, as a multiple of the placement's rates; 0 until measured */
     int32_t count;
     torus_candidate_t candidates[TORUS_MAX_TRIALS];
 } torus_learner_t;

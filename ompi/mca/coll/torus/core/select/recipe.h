@@ -11,7 +11,7 @@
 #include "algorithms/algorithms.h"
 
 typedef struct {
-    const torus_algorithm_t *algorithm; /* NULL hands the call on */
+    const torus_algorithm_t *algorithm; /* NULL is the fallback */
     size_t window;                      /* as the spec's overrides, so 0 follows the links */
     size_t segment;
 } torus_recipe_t;

@@ -40,7 +40,7 @@ bool torus_rules_cover(const char *collective)
     return TORUS_NONE != torus_ruled_find(collective);
 }
 
-static uint64_t tree_print(const torus_tree_t *tree)
+static uint64_t tree_fingerprint(const torus_tree_t *tree)
 {
     return NULL == tree ? TORUS_NO_TREE : tree->fingerprint;
 }
@@ -49,7 +49,7 @@ torus_rules_t *torus_rules_create(const torus_tree_t *tree)
 {
     torus_rules_t *rules = calloc(1, sizeof(*rules));
     if (NULL != rules) {
-        rules->topology = tree_print(tree);
+        rules->topology = tree_fingerprint(tree);
     }
     return rules;
 }
@@ -70,12 +70,12 @@ void torus_rules_free(torus_rules_t *rules)
 
 void torus_rules_forget_tree(torus_rules_t *rules)
 {
-    rules->topology = TORUS_ANY_PRINT;
+    rules->topology = TORUS_ANY_FINGERPRINT;
 }
 
 bool torus_rules_fit_tree(const torus_rules_t *rules, const torus_tree_t *tree)
 {
-    return TORUS_ANY_PRINT == rules->topology || tree_print(tree) == rules->topology;
+    return TORUS_ANY_FINGERPRINT == rules->topology || tree_fingerprint(tree) == rules->topology;
 }
 
 static uint64_t hash_words(uint64_t hash, const uint64_t *words, size_t count)
@@ -99,10 +99,11 @@ static uint64_t hash_node(const torus_node_t *node, uint64_t children)
     return hash_words(TORUS_HASH_START, words, sizeof(words) / sizeof(words[0]));
 }
 
-/* Children's hashes are summed, so their order does not count. Files hold the result: keep it. */
+/* Children's hashes are summed, so their order does not count. Rules files store this hash. */
 static torus_rules_shape_t shape_of(const torus_placement_t *placement)
 {
-    uint64_t sums[TORUS_MAX_DEPTH + 3] = {0}; /* by depth, of the nodes that await their parent */
+    uint64_t sums[TORUS_MAX_DEPTH + 3] = {
+        0}; /* by depth, of the nodes whose parent is yet to come */
     for (int32_t i = placement->node_count - 1; i > 0; --i) {
         const torus_node_t *node = &placement->nodes[i];
         uint64_t *level = &sums[node->depth - placement->nodes[0].depth];
@@ -200,7 +201,7 @@ const torus_rule_t *torus_rules_for(const torus_rules_t *rules, const torus_plac
     torus_rules_shape_t shape = shape_of(placement);
     const torus_section_t *section = torus_section_find(rules, shape);
     if (NULL == section || 0 == section->lists[index].count) {
-        shape.wiring = TORUS_ANY_PRINT;
+        shape.wiring = TORUS_ANY_FINGERPRINT;
         section = torus_section_find(rules, shape);
     }
     if (NULL == section) {

@@ -17,7 +17,7 @@
 #include "select/fallback.h"
 
 #define MAX_BYTES (UINT64_C(1) << 36) /* as torus_parse_size has it */
-#define PRINT_DIGITS 16
+#define FINGERPRINT_DIGITS 16
 
 typedef enum {
     KEY_VERSION,
@@ -101,17 +101,17 @@ static torus_status_t read_size(reader_t *reader, keyword_t key, size_t *bytes)
                                                              : refuse(reader, key, fault.text);
 }
 
-static torus_status_t read_print(reader_t *reader, keyword_t key, uint64_t *print)
+static torus_status_t read_fingerprint(reader_t *reader, keyword_t key, uint64_t *fingerprint)
 {
     const char *text = reader->values[key];
     if (torus_same_word(text, "any")) {
-        *print = TORUS_ANY_PRINT;
+        *fingerprint = TORUS_ANY_FINGERPRINT;
     } else if (KEY_TOPOLOGY == key && torus_same_word(text, "none")) {
-        *print = TORUS_NO_TREE;
-    } else if (PRINT_DIGITS == strlen(text)
-               && PRINT_DIGITS == strspn(text, TORUS_DIGITS "abcdefABCDEF")) {
-        *print = strtoull(text, NULL, 16);
-        if (TORUS_NO_TREE == *print || TORUS_ANY_PRINT == *print) {
+        *fingerprint = TORUS_NO_TREE;
+    } else if (FINGERPRINT_DIGITS == strlen(text)
+               && FINGERPRINT_DIGITS == strspn(text, TORUS_DIGITS "abcdefABCDEF")) {
+        *fingerprint = strtoull(text, NULL, 16);
+        if (TORUS_NO_TREE == *fingerprint || TORUS_ANY_FINGERPRINT == *fingerprint) {
             return refuse(reader, key, "not a fingerprint that torus-bench --tune writes");
         }
     } else {
@@ -214,7 +214,8 @@ static torus_status_t read_topology(reader_t *reader)
         return torus_fail(&reader->cause, TORUS_ERR_INPUT, "Topology= must follow Version=");
     }
     status = TORUS_OK == status ? take_pairs(reader, text) : status;
-    return TORUS_OK == status ? read_print(reader, KEY_TOPOLOGY, &reader->rules->topology) : status;
+    return TORUS_OK == status ? read_fingerprint(reader, KEY_TOPOLOGY, &reader->rules->topology)
+                              : status;
 }
 
 static torus_section_t *last_section(const reader_t *reader)
@@ -240,7 +241,7 @@ static torus_status_t read_shape(reader_t *reader)
 {
     torus_rules_shape_t shape = {0};
     if (TORUS_OK != close_section(reader)
-        || TORUS_OK != read_print(reader, KEY_SHAPE, &shape.wiring)
+        || TORUS_OK != read_fingerprint(reader, KEY_SHAPE, &shape.wiring)
         || TORUS_OK != read_count(reader, KEY_RANKS, &shape.ranks)
         || TORUS_OK != read_count(reader, KEY_HOSTS, &shape.hosts)) {
         return TORUS_ERR_INPUT;

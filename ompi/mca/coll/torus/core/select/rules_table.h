@@ -13,7 +13,7 @@
 #define TORUS_RULED_COUNT 11
 
 /* Neither is the fingerprint of a tree or a shape, but by a chance of one in 2^63. */
-#define TORUS_ANY_PRINT UINT64_C(0)
+#define TORUS_ANY_FINGERPRINT UINT64_C(0)
 #define TORUS_NO_TREE UINT64_MAX
 
 typedef struct {
@@ -26,7 +26,7 @@ extern const torus_ruled_t torus_ruled[TORUS_RULED_COUNT];
 typedef struct {
     int32_t ranks;
     int32_t hosts;
-    uint64_t wiring; /* or TORUS_ANY_PRINT */
+    uint64_t wiring; /* or TORUS_ANY_FINGERPRINT */
 } torus_rules_shape_t;
 
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
 } torus_section_t;
 
 struct torus_rules {
-    uint64_t topology; /* a tree's fingerprint, TORUS_NO_TREE or TORUS_ANY_PRINT */
+    uint64_t topology; /* a tree's fingerprint, TORUS_NO_TREE or TORUS_ANY_FINGERPRINT */
     torus_section_t *sections;
     int32_t section_count;
 };

@@ -7,12 +7,12 @@
 
 #include <inttypes.h>
 
-static void write_print(FILE *stream, const char *key, uint64_t print)
+static void write_fingerprint(FILE *stream, const char *key, uint64_t fingerprint)
 {
-    if (TORUS_ANY_PRINT == print || TORUS_NO_TREE == print) {
-        fprintf(stream, "%s=%s", key, TORUS_ANY_PRINT == print ? "any" : "none");
+    if (TORUS_ANY_FINGERPRINT == fingerprint || TORUS_NO_TREE == fingerprint) {
+        fprintf(stream, "%s=%s", key, TORUS_ANY_FINGERPRINT == fingerprint ? "any" : "none");
     } else {
-        fprintf(stream, "%s=%016" PRIx64, key, print);
+        fprintf(stream, "%s=%016" PRIx64, key, fingerprint);
     }
 }
 
@@ -45,7 +45,7 @@ static void write_rule(FILE *stream, const char *collective, const torus_rule_t 
 
 static void write_section(FILE *stream, const torus_section_t *section)
 {
-    write_print(stream, "\nShape", section->shape.wiring);
+    write_fingerprint(stream, "\nShape", section->shape.wiring);
     fprintf(stream, " Ranks=%" PRId32 " Hosts=%" PRId32 "\n", section->shape.ranks,
             section->shape.hosts);
     for (int32_t i = 0; i < TORUS_RULED_COUNT; ++i) {
@@ -59,7 +59,7 @@ void torus_rules_write(const torus_rules_t *rules, FILE *stream)
 {
     fprintf(stream, "# Rules for coll_torus_rules. torus-bench(1) describes the format.\n");
     fprintf(stream, "Version=%d\n", TORUS_RULES_VERSION);
-    write_print(stream, "Topology", rules->topology);
+    write_fingerprint(stream, "Topology", rules->topology);
     fputc('\n', stream);
     for (int32_t i = 0; i < rules->section_count; ++i) {
         write_section(stream, &rules->sections[i]);

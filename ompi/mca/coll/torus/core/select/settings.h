@@ -28,7 +28,7 @@ typedef struct {
     int learn;
     int priority;
     int choices[TORUS_COLLECTIVE_COUNT];
-    bool fallback_is_forced[TORUS_COLLECTIVE_COUNT]; /* its blocking algorithm, by the user */
+    bool fallback_is_forced[TORUS_COLLECTIVE_COUNT]; /* the user has set tuned's algorithm */
     bool force;
     bool multicast;
     bool reproducible;

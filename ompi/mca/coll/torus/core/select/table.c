@@ -34,8 +34,7 @@ static size_t class_last(size_t bytes)
     return bytes | (((size_t) 1 << class_shift(bytes)) - 1);
 }
 
-/* Rules go by the largest block, as does a root that alone knows the sizes. Estimates need the
- * mean. */
+/* The mean block for the estimates, but the largest for rules, or where only a root knows all. */
 size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec)
 {
     const bool all_know_sizes =
@@ -101,7 +100,7 @@ static void consider(estimate_t *best, const torus_algorithm_t *algorithm, doubl
     }
 }
 
-/* After a first round, a rank knows only its own sizes. */
+/* It leaves out algorithms that need all ranks' sizes, which a first round does not bring. */
 static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, size_t bytes)
 {
     const torus_coll_spec_t spec = spec_of(table, row, bytes);
@@ -114,7 +113,7 @@ static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, s
             consider(&best, algorithm, algorithm->estimate(&spec));
         }
     }
-    /* For a Scatter it saves no bytes, and has measured slower, so there it must be forced. */
+    /* Multicast saves no bytes in a Scatter, and is slower, so there it must be forced. */
     if (TORUS_COLL_bcast == row->collective && may_multicast(table, row)) {
         consider(&best, torus_multicast_algorithm(row->collective),
                  torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, table->config.siblings));

@@ -59,15 +59,15 @@ typedef struct torus_row {
     torus_first_round_t first_round;
     const torus_algorithm_t *forced; /* by the user, or NULL */
     bool has_rules;
-    bool may_fall_back; /* where rules or learning say so */
+    bool may_fall_back; /* rules and learning may choose the fallback */
     torus_ranges_t ranges;
 
     torus_fallback_t fallback;
-    size_t fallback_next; /* the power of two at which to compare with it next; 0 once it lost */
+    size_t fallback_next; /* the next size at which to estimate the fallback; 0 once it has lost */
     struct torus_row *next;
 } torus_row_t;
 
-/* By form, or SIZE_MAX for every call. It only ever grows, so it can be read without the lock. */
+/* Calls up to these sizes go to the fallback. They only grow, so they are read without the lock. */
 typedef struct {
     atomic_size_t max_bytes[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
 } torus_fallback_limits_t;
@@ -95,7 +95,7 @@ bool torus_row_has_fallback(const torus_row_t *row);
 /* The size under which a row has a call whose blocks may differ. */
 size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec);
 
-/* The sizes for which the estimates, and learning, make one choice: an eighth of an octave. */
+/* The least size of a size's class: an eighth of an octave, for which one choice is made. */
 size_t torus_size_class(size_t bytes);
 
 /* A spec on the table's placement, with the user's overrides. */

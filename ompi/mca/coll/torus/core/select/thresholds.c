@@ -17,7 +17,7 @@
 /* A message this small is mostly headers, and a credit for it would cost as much again. */
 #define MIN_PACED 256
 
-/* Where buffers are only assumed, a burst is kept to what a shallow one holds. */
+/* Where the file gives no buffers, they may be this many times smaller than assumed. */
 #define ASSUMED_TO_SHALLOW 8
 
 /* What a tree's first round may take for one slot of each rank. */
@@ -31,7 +31,7 @@ extern const torus_algorithm_t torus_allgather_bruck, torus_alltoallv_direct,
     torus_alltoallv_phases, torus_alltoallv_shift, torus_bcast_binomial, torus_gather_binomial,
     torus_gather_direct, torus_neighbours_direct, torus_scatter_binomial, torus_scatter_direct;
 
-/* In the v forms of Gather and Scatter, programs count on a rank needing none but the root. */
+/* In the v forms of Gather and Scatter, programs expect a rank to wait only for the root. */
 torus_routes_t torus_first_round_routes(torus_collective_t collective)
 {
     const torus_collective_info_t *info = &torus_collectives[collective];

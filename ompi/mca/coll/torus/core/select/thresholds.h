@@ -4,8 +4,8 @@
  */
 
 /*
- * The sizes at which the table of choices changes its kind of action, and the algorithms that have
- * a fixed part in it. All of it follows from what every rank knows.
+ * Limits for the table of choices and the runtime: how much a first round carries, when calls
+ * learn, and when an Alltoallv gathers its traffic matrix. Every rank computes the same.
  */
 
 #ifndef TORUS_THRESHOLDS_H
