@@ -60,7 +60,7 @@ static int32_t tier_of(const torus_node_t *node)
 }
 
 /* The most rows that any tier may have. */
-static int32_t rows_a_tier(const int32_t counts[TIERS])
+static int32_t max_rows_per_tier(const int32_t counts[TIERS])
 {
     for (int32_t most = MAX_ROWS;; --most) {
         int32_t rows = 0;
@@ -88,7 +88,7 @@ static void lay_out(picture_t *picture)
             }
         }
     }
-    const size_t most = (size_t) rows_a_tier(counts);
+    const size_t most = (size_t) max_rows_per_tier(counts);
     picture->bottom = TOP - TIER_GAP;
     for (int32_t tier = 0, first = 0; tier < TIERS; first += counts[tier++]) {
         const int32_t each = (int32_t) torus_divide_up((size_t) counts[tier], most);
@@ -140,7 +140,7 @@ static int shade_of(const picture_t *picture, const row_t *row, torus_direction_
 
     for (int32_t i = 0; i < row->cables.count; ++i) {
         const int32_t link = torus_link(picture->nodes[row->cables.first + i], direction);
-        const double load = torus_history_load(picture->history, link, column);
+        const double load = picture->history->busy[link][column] / picture->history->column;
         most = TORUS_MAX(most, load);
     }
     return most > 0 ? (int) torus_clamp((int64_t) (2 * SHADES * most + 1) / 2, 1, SHADES) : 0;

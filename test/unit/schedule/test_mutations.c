@@ -8,7 +8,7 @@
  * edge that others imply; whatever the verifier lets pass must therefore run and be right.
  */
 
-#include "simulation.h"
+#include "job.h"
 #include "sketch.h"
 
 #define KIND(kind) (1U << (unsigned) (kind))
@@ -142,8 +142,8 @@ static const struct {
     unsigned faults;
 } mutations[] = {
     {"dropped message", drop_step, MESSAGES, FAULT(UNMATCHED_DATA)},
-    {"dropped release", drop_step, SIGNALS, FAULT(UNMATCHED_RELEASE)},
-    {"dropped listen", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(LISTEN)},
+    {"dropped credit", drop_step, SIGNALS, FAULT(UNMATCHED_RELEASE)},
+    {"dropped credit receive", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(LISTEN)},
     {"dropped work", drop_step, LOCAL, FAULT(NONE) | WRONG_BYTES},
     {"short message", shorten, MESSAGES, FAULT(UNMATCHED_DATA)},
     {"short work", shorten, LOCAL, FAULT(NONE) | WRONG_BYTES},
@@ -189,7 +189,7 @@ static torus_fault_t judge(scenario_t *scenario, int32_t mutation, const char *a
     if (TORUS_FAULT_NONE == proof.fault) {
         job_t job;
         torus_job_init(&job, scenario);
-        torus_job_simulate(&job, (conditions_t){.buffering = PARTLY_BUFFERED});
+        torus_job_simulate(&job, (conditions_t){.buffering = TORUS_PARTLY_BUFFERED});
         torus_job_destroy(&job);
     }
     return proof.fault;

@@ -34,8 +34,7 @@ static size_t class_last(size_t bytes)
     return bytes | (((size_t) 1 << class_shift(bytes)) - 1);
 }
 
-/* Rules go by the largest block, as does a root that alone knows the sizes. Estimates need the
- * mean. */
+/* The mean block for the estimates, but the largest for rules, or where only a root knows all. */
 size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec)
 {
     const bool all_know_sizes =
@@ -101,7 +100,7 @@ static void consider(estimate_t *best, const torus_algorithm_t *algorithm, doubl
     }
 }
 
-/* After a first round, a rank knows only its own sizes. */
+/* It leaves out algorithms that need all ranks' sizes, which a first round does not bring. */
 static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, size_t bytes)
 {
     const torus_coll_spec_t spec = spec_of(table, row, bytes);
@@ -114,7 +113,7 @@ static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, s
             consider(&best, algorithm, algorithm->estimate(&spec));
         }
     }
-    /* For a Scatter it saves no bytes, and has measured slower, so there it must be forced. */
+    /* Multicast saves no bytes in a Scatter, and is slower, so there it must be forced. */
     if (TORUS_COLL_bcast == row->collective && may_multicast(table, row)) {
         consider(&best, torus_multicast_algorithm(row->collective),
                  torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, table->config.siblings));
@@ -211,19 +210,22 @@ static bool write_rules(const torus_table_t *table, torus_row_t *row)
     return true;
 }
 
-/*
- * The fallback gets some derived types wrong, and only in a reduction does a rank know its peers'.
- * It also needs buffers that do not overlap, which the host can see to only for a blocking call.
+/* The fallback needs buffers that do not overlap, which the host ensures only in a blocking call.
  */
+bool torus_row_has_fallback(const torus_row_t *row)
+{
+    return !torus_collectives[row->collective].varies && torus_fallback_is_safe(pattern_of(row))
+           && !is_variant(row, TORUS_VARIANT_KEPT)
+           && (!is_variant(row, TORUS_VARIANT_REQUEST) || TORUS_BARRIER == pattern_of(row));
+}
+
 static bool compare_with_fallback(const torus_table_t *table, torus_row_t *row)
 {
     const torus_team_config_t *config = &table->config;
     const bool is_blocking = !is_variant(row, TORUS_VARIANT_REQUEST);
 
-    if (config->settings->force || torus_collectives[row->collective].varies
-        || !torus_fallback_is_safe(pattern_of(row)) || is_variant(row, TORUS_VARIANT_KEPT)
-        || (is_blocking ? 0 != (config->linear_fallbacks >> row->collective & 1)
-                        : TORUS_BARRIER != pattern_of(row))) {
+    if (config->settings->force || !torus_row_has_fallback(row)
+        || (is_blocking && 0 != (config->linear_fallbacks >> row->collective & 1))) {
         return true;
     }
     row->may_fall_back = is_blocking;
