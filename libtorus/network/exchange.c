@@ -19,6 +19,7 @@
 
 /* The port sends credits on the tag below. */
 #define DATA_TAG (TORUS_FIRST_FREE_TAG - 1)
+#define MARKER_TAG (DATA_TAG - 2)
 
 /* A program connects an exchange to run it often, so planning it may take a while. */
 #define EXPECTED_RUNS 1000
@@ -185,11 +186,13 @@ static torus_status_t open_port(torus_mpi_exchange_t *exchange)
         .team = &exchange->team, .host = &torus_mpi_host_ops, .context = &exchange->host};
     torus_notices_init(&exchange->notices, &exchange->comm, &exchange->arena);
     /* A rank that only sends, as in a pool, could otherwise run ahead without bound. */
-    exchange->port = (torus_port_t){
-        .notices = &exchange->notices, .tag = DATA_TAG, .senders = exchange->member_count};
+    exchange->port =
+        (torus_port_t){.notices = &exchange->notices,
+                       .tag = DATA_TAG,
+                       .senders = exchange->member_count,
+                       .backlog = torus_backlog_create(exchange->member_count, MARKER_TAG)};
     exchange->run = torus_run_create(exchange->schedule);
-    return NULL != exchange->run && torus_backlog_open(&exchange->comm) ? TORUS_OK
-                                                                        : TORUS_ERR_MEMORY;
+    return NULL != exchange->run && NULL != exchange->port.backlog ? TORUS_OK : TORUS_ERR_MEMORY;
 }
 
 static torus_code_t build(torus_mpi_exchange_t *exchange, torus_coll_spec_t spec,
@@ -328,7 +331,7 @@ void torus_mpi_exchange_clear(torus_mpi_exchange_t *exchange)
     torus_run_free(exchange->run);
     torus_schedule_free(exchange->schedule);
     torus_arena_free(&exchange->arena);
-    torus_backlog_close(&exchange->comm);
+    torus_backlog_free(exchange->port.backlog);
     torus_team_clear(&exchange->team);
     torus_placement_free(exchange->placement);
     free(exchange->ranks);

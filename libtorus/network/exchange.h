@@ -53,7 +53,7 @@ typedef struct {
 } torus_mpi_exchange_t;
 
 /* An exchange uses the tags below this one. */
-#define TORUS_FIRST_FREE_TAG 2
+#define TORUS_FIRST_FREE_TAG 3
 
 /* Collective. Clear the exchange even if this fails. */
 torus_code_t torus_mpi_exchange_connect(torus_mpi_exchange_t *exchange,

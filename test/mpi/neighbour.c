@@ -379,7 +379,8 @@ static int invoke(const call_t *call, MPI_Comm comm, MPI_Request *request)
 /* Every rank knows that these move nothing, and Open MPI may let it return at once. */
 static bool is_skipped(const call_t *call)
 {
-    return BLOCKS_REGULAR == kinds[call->kind].arrangement && 0 == call->most_units;
+    return BLOCKING == call->form && BLOCKS_REGULAR == kinds[call->kind].arrangement
+           && 0 == call->most_units;
 }
 
 static void start(call_t *call, const trial_t *trial, uint64_t round, MPI_Request *request)

@@ -76,7 +76,7 @@ static int fox(const torus_bench_arguments_t *a, MPI_Comm comm, MPI_Request *req
     {#name, TORUS_ALLTOALLV, irregular, AT(ALL, ME, sent), AT(ALL, NEIGHBOUR, received), name, \
      TORUS_ON_NEIGHBOURS}
 
-const torus_bench_collective_t torus_collectives[] = {
+const torus_bench_collective_t torus_bench_collectives[] = {
     ROW(alltoall,             ALLTOALL,       false, AT(ALL, ME, EACH),  AT(ALL, EACH, ME)),
     ROW(alltoallv,            ALLTOALLV,      true,  AT(ALL, ME, EACH),  AT(ALL, EACH, ME)),
     ROW(alltoallw,            ALLTOALLV,      true,  AT(ALL, ME, EACH),  AT(ALL, EACH, ME)),
@@ -101,14 +101,15 @@ const torus_bench_collective_t torus_collectives[] = {
 };
 /* clang-format on */
 
-const size_t torus_collective_count = sizeof(torus_collectives) / sizeof(torus_collectives[0]);
+const size_t torus_bench_collective_count =
+    sizeof(torus_bench_collectives) / sizeof(torus_bench_collectives[0]);
 
 bool torus_call_init(torus_bench_call_t *call, const char *name)
 {
     *call = (torus_bench_call_t){.nonblocking = 'i' == name[0]};
-    for (size_t i = 0; i < torus_collective_count; ++i) {
-        if (0 == strcmp(torus_collectives[i].name, call->nonblocking ? name + 1 : name)) {
-            call->collective = &torus_collectives[i];
+    for (size_t i = 0; i < torus_bench_collective_count; ++i) {
+        if (0 == strcmp(torus_bench_collectives[i].name, call->nonblocking ? name + 1 : name)) {
+            call->collective = &torus_bench_collectives[i];
             snprintf(call->name, sizeof(call->name), "%s", name);
             return !call->nonblocking || TORUS_ON_SQUARE != call->collective->scope;
         }

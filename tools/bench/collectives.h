@@ -87,8 +87,8 @@ typedef struct {
     char name[32]; /* "ialltoall" */
 } torus_bench_call_t;
 
-extern const torus_bench_collective_t torus_collectives[];
-extern const size_t torus_collective_count;
+extern const torus_bench_collective_t torus_bench_collectives[];
+extern const size_t torus_bench_collective_count;
 
 /* Sets up a call of no bytes, and tells whether there is such a collective. */
 bool torus_call_init(torus_bench_call_t *call, const char *name);

@@ -102,9 +102,10 @@ void torus_options_help(FILE *stream)
           "SIZE is bytes a block, such as 512, 32K or 2M (" DEFAULT_SIZES ").\n"
           "OP is one of these, with an i in front for the non-blocking form:",
           stream);
-    for (size_t i = 0; i < torus_collective_count; ++i) {
-        bool starts_line = TORUS_ON_ROWS == torus_collectives[i].scope ? 0 == i % 5 : 0 == i % 3;
-        fprintf(stream, "%s%s", starts_line ? "\n  " : " ", torus_collectives[i].name);
+    for (size_t i = 0; i < torus_bench_collective_count; ++i) {
+        bool starts_line =
+            TORUS_ON_ROWS == torus_bench_collectives[i].scope ? 0 == i % 5 : 0 == i % 3;
+        fprintf(stream, "%s%s", starts_line ? "\n  " : " ", torus_bench_collectives[i].name);
     }
     fputs(
         "\nThe neighbor_ ones need a grid. fox needs a square one, and has no i form.\nWith no OP:",

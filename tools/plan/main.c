@@ -36,7 +36,7 @@ static torus_status_t prove(const torus_problem_t *problem, const torus_rank_pla
     }
     if (0 != proof.paced_links) {
         printf("proved      %d links keep to their windows, with at most %zu bytes under way\n",
-               proof.paced_links, proof.most_under_way);
+               proof.paced_links, proof.max_in_flight);
     }
     return TORUS_OK;
 }

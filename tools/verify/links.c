@@ -137,7 +137,7 @@ static torus_status_t check_window(torus_verifier_t *verifier, crossing_t *cross
     torus_status_t status = torus_graph_heaviest_closure(&verifier->graph, weights, &heaviest);
     size_t under_way = (size_t) heaviest;
     ++verifier->proof->paced_links;
-    verifier->proof->most_under_way = TORUS_MAX(verifier->proof->most_under_way, under_way);
+    verifier->proof->max_in_flight = TORUS_MAX(verifier->proof->max_in_flight, under_way);
     if (TORUS_OK != status || under_way <= allowed) {
         return status;
     }

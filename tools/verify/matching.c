@@ -154,13 +154,13 @@ static torus_status_t match_data(torus_verifier_t *verifier, const conversation_
 
 static torus_status_t match_credits(torus_verifier_t *verifier, const conversation_t *conversation)
 {
-    torus_status_t status = check_counts(verifier, conversation, TORUS_FAULT_UNMATCHED_RELEASE);
+    torus_status_t status = check_counts(verifier, conversation, TORUS_FAULT_UNMATCHED_CREDIT);
     if (TORUS_OK != status) {
         return status;
     }
     const torus_stream_t *wait = torus_stream_of(verifier, conversation->receives[0].segment);
     if (wait->step->segments != (uint32_t) conversation->receive_count) {
-        return torus_verify_fault(verifier, TORUS_FAULT_UNMATCHED_RELEASE,
+        return torus_verify_fault(verifier, TORUS_FAULT_UNMATCHED_CREDIT,
                                   "%s shares its label with another await",
                                   torus_name_step(verifier, wait->rank, wait->step).text);
     }
@@ -169,7 +169,7 @@ static torus_status_t match_credits(torus_verifier_t *verifier, const conversati
                         torus_done_event(wait->first + i), TORUS_ARC_MESSAGE);
     }
     return check_order(verifier, conversation->sends, conversation->send_count,
-                       TORUS_FAULT_UNORDERED_RELEASE);
+                       TORUS_FAULT_UNORDERED_CREDIT);
 }
 
 /*
@@ -210,7 +210,7 @@ static torus_status_t check_credit_recvs(torus_verifier_t *verifier, int32_t ran
         }
         if (unreceived[step->peer] != step->segments || !serves_waits(schedule, step)) {
             return torus_verify_fault(
-                verifier, TORUS_FAULT_LISTEN,
+                verifier, TORUS_FAULT_CREDIT_RECV,
                 "%s must take %" PRId64 " releases and list their awaits by label",
                 torus_name_step(verifier, rank, step).text, unreceived[step->peer]);
         }
@@ -218,7 +218,7 @@ static torus_status_t check_credit_recvs(torus_verifier_t *verifier, int32_t ran
     }
     for (int32_t peer = 0; peer < verifier->size; ++peer) {
         if (0 != unreceived[peer]) {
-            return torus_verify_fault(verifier, TORUS_FAULT_LISTEN,
+            return torus_verify_fault(verifier, TORUS_FAULT_CREDIT_RECV,
                                       "rank %" PRId32 " does not listen to %" PRId32, rank, peer);
         }
     }

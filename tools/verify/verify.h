@@ -18,15 +18,15 @@
 
 typedef enum {
     TORUS_FAULT_NONE,
-    TORUS_FAULT_MALFORMED,         /* a step, edge or list of waiters breaks schedule.h's rules */
-    TORUS_FAULT_BOUNDS,            /* a step reaches outside its block or the scratch memory */
-    TORUS_FAULT_INPUT_WRITTEN,     /* a step writes to the input */
-    TORUS_FAULT_SPLIT_ELEMENT,     /* a reduction cuts through an element */
-    TORUS_FAULT_UNORDERED_DATA,    /* the edges leave open which data segment comes first */
-    TORUS_FAULT_UNMATCHED_DATA,    /* sends and receives differ in number or length */
-    TORUS_FAULT_UNORDERED_RELEASE, /* the edges leave open which credit of a label comes first */
-    TORUS_FAULT_UNMATCHED_RELEASE, /* credits and credit waits differ in label or number */
-    TORUS_FAULT_LISTEN,         /* a credit receive miscounts its peer's credits or credit waits */
+    TORUS_FAULT_MALFORMED,        /* a step, edge or list of waiters breaks schedule.h's rules */
+    TORUS_FAULT_BOUNDS,           /* a step reaches outside its block or the scratch memory */
+    TORUS_FAULT_INPUT_WRITTEN,    /* a step writes to the input */
+    TORUS_FAULT_SPLIT_ELEMENT,    /* a reduction cuts through an element */
+    TORUS_FAULT_UNORDERED_DATA,   /* the edges leave open which data segment comes first */
+    TORUS_FAULT_UNMATCHED_DATA,   /* sends and receives differ in number or length */
+    TORUS_FAULT_UNORDERED_CREDIT, /* the edges leave open which credit of a label comes first */
+    TORUS_FAULT_UNMATCHED_CREDIT, /* credits and credit waits differ in label or number */
+    TORUS_FAULT_CREDIT_RECV,    /* a credit receive miscounts its peer's credits or credit waits */
     TORUS_FAULT_DEADLOCK,       /* with a transport that buffers nothing */
     TORUS_FAULT_RACE,           /* a rank's own edges leave conflicting accesses unordered */
     TORUS_FAULT_UNINITIALISED,  /* a step reads bytes that nothing wrote */
@@ -43,9 +43,9 @@ typedef enum {
 
 typedef struct {
     torus_fault_t fault;
-    int64_t phases;        /* different ones that the sends name */
-    int32_t paced_links;   /* that queue, carry data, and were held to their windows */
-    size_t most_under_way; /* bytes, on any one of those, in any execution */
+    int64_t phases;       /* different ones that the sends name */
+    int32_t paced_links;  /* that queue, carry data, and were held to their windows */
+    size_t max_in_flight; /* bytes, on any one of those, in any execution */
 } torus_proof_t;
 
 const char *torus_fault_name(torus_fault_t fault);

@@ -6,8 +6,8 @@
 /* Collectives composed with torus_embed(), on random clusters, proved by the verifier. */
 
 #include "../../runner.h"
+#include "../schedule/job.h"
 #include "../schedule/scenario.h"
-#include "../schedule/simulation.h"
 #include "model/subset.h"
 #include "schedule/embed.h"
 
@@ -191,7 +191,8 @@ static torus_proof_t prove_and_run(void (*build)(torus_builder_t *))
 
     torus_job_init(&job, &scenario);
     torus_job_simulate(
-        &job, (conditions_t){.buffering = (buffering_t) (scenario.seed % BUFFERING_COUNT)});
+        &job,
+        (conditions_t){.buffering = (torus_buffering_t) (scenario.seed % TORUS_BUFFERING_COUNT)});
     torus_job_destroy(&job);
     torus_scenario_destroy(&scenario);
     return proof;

@@ -74,7 +74,7 @@ static double next_fraction(world_t *world)
 
 static size_t window_of(const world_t *world, const torus_recipe_t *recipe)
 {
-    return 0 != recipe->window ? recipe->window : torus_network_of(&world->assumed).least_window;
+    return 0 != recipe->window ? recipe->window : torus_network_of(&world->assumed).min_window;
 }
 
 /* An exchange overflows the buffers if it has more under way than they hold. */

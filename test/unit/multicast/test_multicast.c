@@ -67,7 +67,7 @@ static void open_random_world(int32_t seed)
     }
     const size_t mtu = PICK(random, mtus);
     torus_world_open(&world, (torus_capacity_t){mtu, 1024 * random_magnitude(random, 10)});
-    world.tick = world.members[0].group.terms.patience / (double) random_magnitude(random, 9);
+    world.tick = world.members[0].group.terms.loss_timeout / (double) random_magnitude(random, 9);
     world.members[random_below(random, world.cluster.size)].wakes_at = 500 * world.tick;
 }
 
@@ -266,7 +266,7 @@ END_TEST
 START_TEST(data_leaves_once_at_the_rate_of_the_link)
 {
     open_plain_world();
-    const torus_terms_t *terms = &world.members[0].group.terms;
+    const torus_multicast_params_t *terms = &world.members[0].group.terms;
     const size_t chunks = torus_divide_up(LENGTH, terms->chunk);
     const double wire = (double) chunks * 1514 / FRAME_RATE;
 

@@ -197,7 +197,7 @@ void torus_world_open(world_t *world, torus_capacity_t capacity)
     static const torus_medium_t medium = {send_datagrams, peek, pop};
     static const torus_siphash_key_t key = {43, 44};
     const torus_coll_spec_t spec = {.placement = world->cluster.placement, .pattern = TORUS_BCAST};
-    const torus_terms_t terms = torus_terms_of(&spec, capacity);
+    const torus_multicast_params_t terms = torus_multicast_params_of(&spec, capacity);
 
     for (int32_t rank = 0; rank < world->cluster.size; ++rank) {
         member_t *member = &world->members[rank];

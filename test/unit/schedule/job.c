@@ -77,8 +77,8 @@ static void load_links(world_t *world, int32_t from, int32_t to, size_t length, 
     for (int32_t i = 0; i < count; ++i) {
         size_t *bytes = &world->under_way[links[i]];
         *bytes = adding ? *bytes + length : *bytes - length;
-        if (*bytes > world->outcome.most_under_way && can_queue(world, links[i], from, to)) {
-            world->outcome.most_under_way = *bytes;
+        if (*bytes > world->outcome.max_in_flight && can_queue(world, links[i], from, to)) {
+            world->outcome.max_in_flight = *bytes;
         }
     }
 }

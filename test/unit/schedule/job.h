@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     int64_t calls[MAX_RANKS]; /* that could have failed */
-    size_t most_under_way;    /* data bytes, on any one link that queues */
+    size_t max_in_flight;     /* data bytes, on any one link that queues */
 } outcome_t;
 
 /* One run for each rank, which can go through any number of simulations. */

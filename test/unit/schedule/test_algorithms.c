@@ -31,9 +31,9 @@ static void run_twice(scenario_t *scenario, torus_proof_t proof)
         TORUS_UNBUFFERED, 0 == scenario->seed % 2 ? TORUS_BUFFERED : TORUS_PARTLY_BUFFERED};
     for (int32_t i = 0; i < COUNT_OF(bufferings); ++i) {
         outcome_t outcome = torus_job_simulate(&job, (conditions_t){.buffering = bufferings[i]});
-        EXPECT(scenario, 0 == proof.paced_links || outcome.most_under_way <= proof.most_under_way,
-               "a link had %zu bytes under way, though the proof allows %zu",
-               outcome.most_under_way, proof.most_under_way);
+        EXPECT(scenario, 0 == proof.paced_links || outcome.max_in_flight <= proof.max_in_flight,
+               "a link had %zu bytes under way, though the proof allows %zu", outcome.max_in_flight,
+               proof.max_in_flight);
     }
     torus_job_destroy(&job);
 }
@@ -105,7 +105,7 @@ static size_t footprint_at(scenario_t *scenario, const torus_algorithm_t *algori
 static void check_no_growth(scenario_t *scenario, const torus_algorithm_t *algorithm, size_t from,
                             size_t to)
 {
-    size_t ranks = torus_network_of(&scenario->spec).most_ranks;
+    size_t ranks = torus_network_of(&scenario->spec).max_ranks;
     size_t small = footprint_at(scenario, algorithm, from);
     size_t large = footprint_at(scenario, algorithm, to / (ranks * ranks));
     EXPECT(scenario, 0 == small || large <= small + small / 50, "%s grows from %zu to %zu bytes",
@@ -320,7 +320,7 @@ START_TEST(a_buffer_limits_segments_only_if_a_port_can_queue)
     torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-2] HostLink=25Gbps Buffer=512KiB\n", _i,
                         _i, (torus_coll_spec_t){.pattern = TORUS_ALLGATHER, .bytes = 4 * MEBIBYTE});
     const torus_network_t network = torus_network_of(&scenario.spec);
-    const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
+    const size_t segment = torus_network_segment(&network, network.min_window, SIZE_MAX);
     ck_assert((2 == _i) == (segment > MEBIBYTE));
     torus_scenario_destroy(&scenario);
 }

@@ -42,7 +42,7 @@ START_TEST(a_window_is_filled_but_not_exceeded)
     torus_job_init(&job, &scenario);
     for (int32_t i = 0; i < 100; ++i) {
         conditions_t conditions = {.buffering = (torus_buffering_t) (i % TORUS_BUFFERING_COUNT)};
-        ck_assert_uint_eq(torus_job_simulate(&job, conditions).most_under_way, 2 * EXAMPLE_SEGMENT);
+        ck_assert_uint_eq(torus_job_simulate(&job, conditions).max_in_flight, 2 * EXAMPLE_SEGMENT);
     }
     torus_job_destroy(&job);
     torus_sketch_destroy(&scenario);

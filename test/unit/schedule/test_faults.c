@@ -56,7 +56,7 @@ START_TEST(examples_are_proved)
     torus_proof_t proof = torus_scenario_prove(&s);
     ck_assert_int_eq(proof.phases, 2);
     ck_assert_int_eq(proof.paced_links, 1);
-    ck_assert_uint_eq(proof.most_under_way, 2 * EXAMPLE_SEGMENT);
+    ck_assert_uint_eq(proof.max_in_flight, 2 * EXAMPLE_SEGMENT);
     torus_sketch_destroy(&s);
 
     example_t *const others[] = {torus_example_bcast, torus_example_allreduce,
@@ -183,20 +183,20 @@ START_TEST(broken_credits)
     scenario_t s;
     torus_example_gather(&s);
     ++step_of(&s, 0, ROOT_RELEASE_1)->label;
-    expect_fault(&s, TORUS_FAULT_UNMATCHED_RELEASE, "rank 1 step 1");
+    expect_fault(&s, TORUS_FAULT_UNMATCHED_CREDIT, "rank 1 step 1");
 
     torus_example_gather(&s);
     step_of(&s, 0, ROOT_RELEASE_2)->segments = 1;
-    expect_fault(&s, TORUS_FAULT_UNMATCHED_RELEASE, "3 are sent and 4 expected");
+    expect_fault(&s, TORUS_FAULT_UNMATCHED_CREDIT, "3 are sent and 4 expected");
 
     torus_example_gather(&s);
     step_of(&s, 0, ROOT_RELEASE_1)->segments = 4;
     torus_sketch_step(s.schedules[1], *step_of(&s, 1, LEAF_AWAIT));
-    expect_fault(&s, TORUS_FAULT_UNMATCHED_RELEASE, "shares its label");
+    expect_fault(&s, TORUS_FAULT_UNMATCHED_CREDIT, "shares its label");
 
     torus_example_gather(&s);
     --step_of(&s, 0, ROOT_RELEASE_2)->edges.count;
-    expect_fault(&s, TORUS_FAULT_UNORDERED_RELEASE, "release to 2");
+    expect_fault(&s, TORUS_FAULT_UNORDERED_CREDIT, "release to 2");
 }
 END_TEST
 
@@ -205,15 +205,15 @@ START_TEST(broken_listens)
     scenario_t s;
     torus_example_gather(&s);
     ++step_of(&s, 2, LEAF_LISTEN)->segments;
-    expect_fault(&s, TORUS_FAULT_LISTEN, "must take 4");
+    expect_fault(&s, TORUS_FAULT_CREDIT_RECV, "must take 4");
 
     torus_example_gather(&s);
     step_of(&s, 2, LEAF_LISTEN)->waiters.count = 0;
-    expect_fault(&s, TORUS_FAULT_LISTEN, "rank 2 step 2");
+    expect_fault(&s, TORUS_FAULT_CREDIT_RECV, "rank 2 step 2");
 
     torus_example_gather(&s);
     torus_sketch_drop(step_of(&s, 2, LEAF_LISTEN));
-    expect_fault(&s, TORUS_FAULT_LISTEN, "rank 2 does not listen to 0");
+    expect_fault(&s, TORUS_FAULT_CREDIT_RECV, "rank 2 does not listen to 0");
 }
 END_TEST
 
@@ -412,7 +412,7 @@ START_TEST(a_window_has_room_for_an_element_a_pair)
     torus_example_gather(&s);
     s.spec.window = 1;
     s.spec.element = EXAMPLE_SEGMENT;
-    ck_assert_uint_eq(torus_scenario_prove(&s).most_under_way, 2 * EXAMPLE_SEGMENT);
+    ck_assert_uint_eq(torus_scenario_prove(&s).max_in_flight, 2 * EXAMPLE_SEGMENT);
     edge_of(&s, 0, ROOT_HAND_OVER)->need = 2;
     expect_fault(&s, TORUS_FAULT_WINDOW, "12288 bytes under way, and is allowed 8192");
 

@@ -21,7 +21,7 @@
     (FAULT(UNINITIALISED) | FAULT(WRITTEN_TWICE) | FAULT(WRONG_OUTPUT) | FAULT(OPERANDS)           \
      | FAULT(OPERAND_ORDER) | FAULT(DIFFERENT_BITS))
 #define LOST_ORDER                                                                                 \
-    (FAULT(UNORDERED_DATA) | FAULT(UNORDERED_RELEASE) | FAULT(RACE) | FAULT(EARLY_EXIT)            \
+    (FAULT(UNORDERED_DATA) | FAULT(UNORDERED_CREDIT) | FAULT(RACE) | FAULT(EARLY_EXIT)             \
      | FAULT(WINDOW))
 
 typedef struct {
@@ -142,15 +142,15 @@ static const struct {
     unsigned faults;
 } mutations[] = {
     {"dropped message", drop_step, MESSAGES, FAULT(UNMATCHED_DATA)},
-    {"dropped credit", drop_step, SIGNALS, FAULT(UNMATCHED_RELEASE)},
-    {"dropped credit receive", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(LISTEN)},
+    {"dropped credit", drop_step, SIGNALS, FAULT(UNMATCHED_CREDIT)},
+    {"dropped credit receive", drop_step, KIND(TORUS_CREDIT_RECV), FAULT(CREDIT_RECV)},
     {"dropped work", drop_step, LOCAL, FAULT(NONE) | WRONG_BYTES},
     {"short message", shorten, MESSAGES, FAULT(UNMATCHED_DATA)},
     {"short work", shorten, LOCAL, FAULT(NONE) | WRONG_BYTES},
     {"wrong offset", shift, MESSAGES | LOCAL,
      FAULT(NONE) | FAULT(BOUNDS) | FAULT(RACE) | WRONG_BYTES},
     {"wrong peer", change_peer, MESSAGES, FAULT(UNMATCHED_DATA)},
-    {"wrong label", change_label, SIGNALS, FAULT(UNMATCHED_RELEASE)},
+    {"wrong label", change_label, SIGNALS, FAULT(UNMATCHED_CREDIT)},
     {"swapped operands", swap_operands, KIND(TORUS_COMBINE),
      FAULT(INPUT_WRITTEN) | FAULT(RACE) | WRONG_BYTES},
     {"dropped edge", drop_edge, ~0U, FAULT(NONE) | LOST_ORDER},

@@ -100,7 +100,7 @@ START_TEST(a_link_is_divided_among_its_users)
                     "seed %" PRId32 ": %s differs from a host that counts as identical", seed,
                     node->name);
         }
-        shared += torus_most_siblings(part.placement) > 0;
+        shared += torus_max_siblings(part.placement) > 0;
         torus_placement_free(alone.placement);
         torus_placement_free(part.placement);
         torus_placement_free(cut.whole.placement);
@@ -149,7 +149,7 @@ START_TEST(rows_across_the_leaves_fit_in_the_buffers_together)
         ck_assert(torus_scenario_plan(&scenario, torus_algorithm_choose(&scenario.spec)));
         const torus_proof_t proof = torus_scenario_prove(&scenario);
         ck_assert_int_gt(proof.paced_links, 0);
-        under_way += proof.most_under_way;
+        under_way += proof.max_in_flight;
         torus_scenario_destroy(&scenario);
     }
     ck_assert_uint_le(under_way, 65536);

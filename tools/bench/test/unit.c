@@ -131,7 +131,7 @@ static torus_workload_t load(const char *name, size_t bytes, int32_t rank, uint6
 
 START_TEST(a_call_that_does_nothing_is_wrong)
 {
-    const torus_bench_collective_t *collective = &torus_collectives[_i];
+    const torus_bench_collective_t *collective = &torus_bench_collectives[_i];
     int32_t rank = TORUS_AT_ROOT == collective->out.holders ? 1 : 0;
     torus_workload_t workload = load(collective->name, 4000, rank, 1);
     ck_assert_int_eq(TORUS_BARRIER == collective->pattern, torus_workload_check(&workload, &error));
@@ -378,7 +378,8 @@ int main(void)
     tcase_add_test(tests, calls_keep_their_order);
     tcase_add_test(tests, variants_follow_the_standard_contenders);
     tcase_add_loop_test(tests, wrong_usage_names_its_cause, 0, COUNT(refusals));
-    tcase_add_loop_test(tests, a_call_that_does_nothing_is_wrong, 0, (int) torus_collective_count);
+    tcase_add_loop_test(tests, a_call_that_does_nothing_is_wrong, 0,
+                        (int) torus_bench_collective_count);
     tcase_add_test(tests, every_wrong_byte_is_found);
     tcase_add_test(tests, the_previous_calls_data_is_wrong);
     tcase_add_test(tests, a_sum_needs_each_rank_once);

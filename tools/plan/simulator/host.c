@@ -96,7 +96,7 @@ static request_t *post(torus_sim_rank_t *rank, bool sends, int32_t peer, int tag
     }
     request_t *request = sends ? &message->send : &message->recv;
 
-    *request = (request_t){message, bytes, length, rank->number, POSTED};
+    *request = (request_t){message, bytes, length, rank->number, POSTED, NULL, NULL};
     message->recv.owner = to;
     torus_sim_enable(simulator, message, to);
     return request;
@@ -193,8 +193,8 @@ static void detach(void *context, void *handle, void (*release)(void *memory), v
     torus_simulator_t *simulator = ((torus_sim_rank_t *) context)->simulator;
     request_t *request = handle;
 
-    request->message->release = NULL == release ? free : release;
-    request->message->memory = NULL == release ? NULL : memory;
+    request->release = NULL == release ? free : release;
+    request->memory = NULL == release ? NULL : memory;
     if (ENDED == request->state) {
         torus_sim_end_request(simulator, request);
         torus_sim_recycle_if_gone(simulator, request->message);

@@ -24,6 +24,8 @@ typedef struct {
     size_t length;
     int32_t owner;
     state_t state;
+    void (*release)(void *memory); /* once it is detached */
+    void *memory;
 } request_t;
 
 /* A send and the receive that matches it. */
@@ -31,8 +33,6 @@ typedef struct torus_message {
     request_t send;
     request_t recv;
     char *payload;
-    void (*release)(void *memory); /* of a detached send */
-    void *memory;
     bool is_buffered;
     bool has_arrived;
     bool is_withdrawn; /* its receive was cancelled, and so matches no later send */

@@ -44,12 +44,10 @@ void torus_sim_recycle_if_gone(torus_simulator_t *simulator, message_t *message)
 
 void torus_sim_end_request(torus_simulator_t *simulator, request_t *request)
 {
-    message_t *message = request->message;
-
     request->state = ENDED;
-    if (&message->send == request && NULL != message->release) {
+    if (NULL != request->release) {
         request->state = GONE;
-        message->release(message->memory);
+        request->release(request->memory);
     }
     torus_sim_enable(simulator, NULL, request->owner);
 }
@@ -173,8 +171,8 @@ void torus_simulator_close(torus_simulator_t *simulator)
 {
     for (message_t *message = simulator->messages, *older; NULL != message; message = older) {
         older = message->older;
-        if (NULL != message->release && GONE != message->send.state) {
-            message->release(message->memory);
+        if (NULL != message->send.release && GONE != message->send.state) {
+            message->send.release(message->send.memory);
         }
         free(message->payload);
         free(message);

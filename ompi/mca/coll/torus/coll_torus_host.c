@@ -24,7 +24,7 @@
 #define BLOCKING_TAGS (1U << 21)
 #define BLOCKING_TAGS_OF_OB1 (1U << 29)
 
-/* A send that no call waits for. */
+/* A request that no call waits for. */
 typedef struct detached {
     ompi_request_t *request;
     void (*release)(void *memory);
@@ -238,6 +238,7 @@ const torus_host_ops_t torus_ompi_host = {.send = start_send,
                                           .cancel = cancel,
                                           .detach = detach,
                                           .poll = poll_tag,
+                                          .spare_tag = FIRST_BLOCKING_TAG + 1,
                                           .reserve_tags = reserve_tags,
                                           .progress = progress,
                                           .pack = torus_pack_range,

@@ -35,9 +35,13 @@ typedef struct {
 
 /*
  * `context` stands for one communicator. No function waits for another rank. Messages from one rank
- * with one tag match in the order in which they were started.
+ * with one tag match in the order in which they were started. A host that uses only the port, and
+ * runs no operation, needs only the first five functions and the clock.
  */
 typedef struct {
+    /* A tag that reserve_tags() never returns. */
+    int spare_tag;
+
     /* A synchronous send ends only once its receiver has matched it. */
     torus_status_t (*send)(void *context, int32_t peer, int tag, const void *bytes, size_t length,
                            bool is_synchronous, void **request);
@@ -48,8 +52,8 @@ typedef struct {
     bool (*test)(void *context, void *request, torus_completion_t *completion);
     /* Asks a receive to end early. It is still tested until it has. */
     void (*cancel)(void *context, void *request);
-    /* Takes over a send, and calls release(memory) when it has ended. With no `release`, the send
-     * is given up. */
+    /* Takes over a request, and calls release(memory) when it has ended. With no `release`, it is
+     * a send that is given up. */
     void (*detach)(void *context, void *request, void (*release)(void *memory), void *memory);
     /* Takes a short message from any rank, if one has come. Returns its sender, or -1. */
     int32_t (*poll)(void *context, int tag, void *bytes, size_t length);

@@ -145,7 +145,7 @@ static void deliver(const plan_t *plan, int32_t self, torus_place_t table, size_
 static void build(torus_builder_t *builder)
 {
     const torus_order_t order = torus_shift_order(builder->placement->host_count);
-    const size_t max_ranks = (size_t) builder->network.most_ranks;
+    const size_t max_ranks = (size_t) builder->network.max_ranks;
     plan_t plan = {.builder = builder,
                    .host = torus_own_host_number(builder),
                    .local = torus_own_host(builder)->ranks,
@@ -182,7 +182,7 @@ static bool applies(const torus_coll_spec_t *spec)
 /* What one agent handles, at most: each local rank's blocks for its part of the hosts. */
 static size_t agent_bytes(const torus_network_t *network)
 {
-    const size_t max_ranks = (size_t) network->most_ranks;
+    const size_t max_ranks = (size_t) network->max_ranks;
     return ((size_t) network->spec->placement->host_count + max_ranks) * max_ranks
            * network->spec->bytes;
 }
@@ -198,7 +198,7 @@ static double estimate(const torus_coll_spec_t *spec)
     const torus_network_t network = torus_network_of(spec);
 
     return torus_exchange_cost(&network, true, (double) spec->bytes)
-           + 2 * network.most_ranks * network.transport->local_latency
+           + 2 * network.max_ranks * network.transport->local_latency
            + torus_cost_copy((double) scratch(spec));
 }
 

@@ -37,7 +37,7 @@ static double estimate(const torus_coll_spec_t *spec)
     }
     double idle = phases / fastest_host - bound;
     /* Ranks that share a network card feed it in no fixed order, so their phases slip. */
-    double slip = (network.most_ranks - 1) * network.latency;
+    double slip = (network.max_ranks - 1) * network.latency;
     /* A connection idles between its phases, and TCP then takes round trips to speed up again. */
     double restarts = torus_network_is_far(&network) ? phases * network.distance : 0;
     double planning = TORUS_MAX(placement->size - FREE_PLANNING_RANKS, 0) * EXTRA_PLANNING;

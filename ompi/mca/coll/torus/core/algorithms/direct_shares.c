@@ -29,7 +29,7 @@ typedef struct {
 
 static size_t largest_unpaced(const torus_network_t *network)
 {
-    return network->least_window / 2 / (size_t) network->spec->placement->size;
+    return network->min_window / 2 / (size_t) network->spec->placement->size;
 }
 
 static bool is_remote(const plan_t *plan, int32_t peer)
@@ -140,7 +140,7 @@ static void build(torus_builder_t *builder)
 static double estimate(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const int32_t peers = spec->placement->size - network.most_ranks;
+    const int32_t peers = spec->placement->size - network.max_ranks;
     const double share = (double) torus_spec_total(spec) / spec->placement->size;
     const bool is_eager = torus_spec_is_eager(spec, spec->bytes);
     const int32_t messages = spec->bytes > largest_unpaced(&network) && !is_eager ? 2 : 1;

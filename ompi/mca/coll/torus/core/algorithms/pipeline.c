@@ -167,7 +167,7 @@ static size_t segment_of(const torus_network_t *network, shape_t shape)
            && (double) segment * (double) segment * hops < (double) bytes * overhead) {
         segment += (segment / 8 / packet + 1) * packet;
     }
-    return torus_network_segment(network, TORUS_MAX(network->least_window / shape, 1), segment);
+    return torus_network_segment(network, TORUS_MAX(network->min_window / shape, 1), segment);
 }
 
 static int32_t pairs_on_link(const torus_builder_t *builder, const void *shape, int32_t link)

@@ -22,7 +22,7 @@ double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
 
 double torus_cost_local_tree(const torus_network_t *network, double bytes)
 {
-    return torus_log2_up(network->most_ranks)
+    return torus_log2_up(network->max_ranks)
            * (network->transport->local_latency + torus_cost_copy(bytes));
 }
 

@@ -185,7 +185,7 @@ static void measure_extremes(torus_network_t *network)
         if (node->is_host) {
             network->slowest_host_rate = TORUS_MIN(network->slowest_host_rate, node->rate);
             network->fastest_host_rate = TORUS_MAX(network->fastest_host_rate, whole_rate(node));
-            network->most_ranks = TORUS_MAX(network->most_ranks, node->ranks.count);
+            network->max_ranks = TORUS_MAX(network->max_ranks, node->ranks.count);
         }
     }
     network->distant_product *= 2 * network->distance;
@@ -200,7 +200,7 @@ torus_network_t torus_network_of(const torus_coll_spec_t *spec)
 {
     torus_network_t network = {.spec = spec,
                                .transport = torus_spec_transport(spec),
-                               .least_window = SIZE_MAX,
+                               .min_window = SIZE_MAX,
                                .min_share = 1};
 
     measure_extremes(&network);
@@ -211,16 +211,16 @@ torus_network_t torus_network_of(const torus_coll_spec_t *spec)
      * A rank cannot tell which other pairs of neighbours are idle, so each pair may fill its rank's
      * part of the host's link.
      */
-    if (TORUS_NEIGHBOURS == spec->pattern && 0 == spec->window && 0 != network.most_ranks) {
+    if (TORUS_NEIGHBOURS == spec->pattern && 0 == spec->window && 0 != network.max_ranks) {
         const double product = network.fastest_host_rate
                                * (LATENCIES_PER_ROUND_TRIP * network.transport->latency)
-                               / network.most_ranks;
+                               / network.max_ranks;
         network.min_share = TORUS_MAX((size_t) product, MIN_SLOT);
     }
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement);
          link = torus_next_unlike_link(spec->placement, link)) {
         size_t window = torus_network_window(&network, link);
-        network.least_window = TORUS_MIN(network.least_window, window);
+        network.min_window = TORUS_MIN(network.min_window, window);
     }
     return network;
 }
@@ -331,7 +331,7 @@ size_t torus_network_shared_segment(const torus_network_t *network, size_t share
  */
 size_t torus_network_exchange_segment(const torus_network_t *network)
 {
-    const size_t window = network->least_window;
+    const size_t window = network->min_window;
     size_t bytes = largest_segment(network, window, SEGMENTS_PER_WINDOW);
 
     if (bytes < SHORT_SEGMENT_PACKETS * network->transport->packet_bytes) {

@@ -30,9 +30,9 @@ typedef struct {
     double distance;          /* the most seconds that cables add to one route */
     double distant_product;   /* the largest bandwidth-delay product of such a cable */
     double cycle;             /* a window holds at most this many seconds of data; 0 is no limit */
-    size_t least_window;
-    size_t min_share;   /* bytes of a window that a pair gets, however many share the link */
-    int32_t most_ranks; /* on one host */
+    size_t min_window;
+    size_t min_share;  /* bytes of a window that a pair gets, however many share the link */
+    int32_t max_ranks; /* on one host */
     int32_t depth;
     bool has_siblings;
     bool has_queues; /* some port can be fed faster than it drains */

@@ -4,17 +4,19 @@
  */
 
 /*
- * After each interval of traffic to a peer, one message is a marker: a synchronous send of a copy,
- * which nobody waits for. The markers that have not ended tell how far behind the peer is.
+ * Each time its count for a peer passes an interval, a sender puts a marker before its message: an
+ * empty synchronous send, which no call waits for. The receiver takes one marker each time its own
+ * count passes an interval. The markers that have not ended tell how far behind it is, and none is
+ * left once it has received everything.
  */
 
 #include "runtime/backlog.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "base/arithmetic.h"
 
-/* In bytes of the receiver's memory. */
+/* In bytes of the receiver's memory. A power of two, so that the counts may wrap. */
 #define MARKER_INTERVAL ((size_t) 1 << 20)
 #define MAX_MARKERS 12
 #define MAX_MARKERS_OF_ALL_SENDERS 512
@@ -22,116 +24,95 @@
 /* ob1 keeps an unmatched message in a buffer of the next power of two, beside a descriptor. */
 #define MEMORY_FOR(length) (2 * (length) + 512)
 
-/* One more than the open markers to a peer, while the communicator lives. Markers may outlive it.
- */
-typedef atomic_int users_t;
-
 typedef struct {
-    users_t *users;
-    char bytes[];
-} marker_t;
+    torus_backlog_t *backlog;
+    atomic_uint memory[2]; /* received and sent */
+    atomic_int markers;    /* sent, and not ended */
+} peer_t;
 
 struct torus_backlog {
-    atomic_uint unmarked;     /* memory, since the last marker */
-    _Atomic(users_t *) users; /* NULL before the first */
+    int tag;
+    atomic_int users; /* its owner, and the markers, which may outlive that */
+    atomic_bool has_lost_count;
+    peer_t peers[];
 };
 
-bool torus_backlog_open(torus_comm_t *comm)
+torus_backlog_t *torus_backlog_create(int32_t ranks, int tag)
 {
-    if (NULL == comm->backlog) {
-        comm->backlog = calloc((size_t) torus_comm_size(comm), sizeof(*comm->backlog));
+    torus_backlog_t *backlog = calloc(1, sizeof(*backlog) + (size_t) ranks * sizeof(peer_t));
+
+    if (NULL != backlog) {
+        backlog->tag = tag;
+        atomic_init(&backlog->users, 1);
     }
-    return NULL != comm->backlog;
+    for (int32_t peer = 0; NULL != backlog && peer < ranks; ++peer) {
+        backlog->peers[peer].backlog = backlog;
+    }
+    return backlog;
 }
 
-static void drop_user(users_t *users)
+void torus_backlog_free(torus_backlog_t *backlog)
 {
-    if (NULL != users && 1 == atomic_fetch_sub(users, 1)) {
-        free(users);
+    if (NULL != backlog && 1 == atomic_fetch_sub(&backlog->users, 1)) {
+        free(backlog);
     }
 }
 
-void torus_backlog_close(torus_comm_t *comm)
+static void end_marker(void *memory)
 {
-    for (int32_t peer = 0; NULL != comm->backlog && peer < torus_comm_size(comm); ++peer) {
-        drop_user(comm->backlog[peer].users);
-    }
-    free(comm->backlog);
-    comm->backlog = NULL;
+    peer_t *peer = memory;
+
+    --peer->markers;
+    torus_backlog_free(peer->backlog);
 }
 
-static void release_marker(void *marker)
+static torus_status_t pass_marker(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
+                                  bool is_send)
 {
-    drop_user(((marker_t *) marker)->users);
-    free(marker);
-}
-
-/* NULL if memory ran out. */
-static marker_t *create_marker(const torus_comm_t *comm, int32_t peer, size_t length)
-{
-    _Atomic(users_t *) *place = &comm->backlog[peer].users;
-    marker_t *marker = NULL;
-
-    torus_comm_lock(comm);
-    users_t *users = *place;
-    if (NULL == users && NULL != (users = malloc(sizeof(*users)))) {
-        atomic_init(users, 1);
-        *place = users;
-    }
-    torus_comm_unlock(comm);
-    if (NULL != users && NULL != (marker = malloc(sizeof(*marker) + length))) {
-        marker->users = users;
-        ++*users;
-    }
-    return marker;
-}
-
-static torus_status_t send_marker(const torus_comm_t *comm, int32_t peer, int tag,
-                                  const void *bytes, size_t length, void **request)
-{
-    marker_t *marker = create_marker(comm, peer, length);
-
-    if (NULL == marker) {
-        return TORUS_ERR_MEMORY;
-    }
-    if (0 != length) {
-        memcpy(marker->bytes, bytes, length);
-    }
+    const torus_host_ops_t *host = comm->host;
+    void *request = NULL;
     const torus_status_t status =
-        comm->host->send(comm->context, peer, tag, marker->bytes, length, true, request);
-    if (TORUS_OK == status) {
-        comm->host->detach(comm->context, *request, release_marker, marker);
-    } else {
-        release_marker(marker);
+        is_send ? host->send(comm->context, peer, backlog->tag, NULL, 0, true, &request)
+                : host->recv(comm->context, peer, backlog->tag, NULL, 0, &request);
+
+    if (TORUS_OK == status && is_send) {
+        ++backlog->users;
+        ++backlog->peers[peer].markers;
+        host->detach(comm->context, request, end_marker, &backlog->peers[peer]);
+    } else if (TORUS_OK == status) {
+        host->detach(comm->context, request, free, NULL);
     }
-    *request = NULL;
     return status;
 }
 
-/* Threads may lose each other's counts, which only delays a marker a little. */
-torus_status_t torus_backlog_send(const torus_comm_t *comm, int32_t peer, int tag,
-                                  const void *bytes, size_t length, void **request)
+torus_status_t torus_backlog_count(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
+                                   bool is_send, size_t length)
 {
-    atomic_uint *unmarked = &comm->backlog[peer].unmarked;
-
-    if (length <= torus_comm_transport(comm)->local_eager_limit
-        || length <= torus_comm_eager_limit(comm, peer)) {
-        const size_t sum =
-            atomic_load_explicit(unmarked, memory_order_relaxed) + MEMORY_FOR(length);
-
-        atomic_store_explicit(unmarked, sum < MARKER_INTERVAL ? (unsigned) sum : 0,
-                              memory_order_relaxed);
-        if (sum >= MARKER_INTERVAL) {
-            return send_marker(comm, peer, tag, bytes, length, request);
+    if (!is_send && backlog->has_lost_count) {
+        while (TORUS_NONE != comm->host->poll(comm->context, backlog->tag, NULL, 0)) {
         }
+        return TORUS_OK;
     }
-    return comm->host->send(comm->context, peer, tag, bytes, length, false, request);
+    if (length > torus_comm_transport(comm)->local_eager_limit
+        && length > torus_comm_eager_limit(comm, peer)) {
+        return TORUS_OK;
+    }
+    const size_t before =
+        atomic_fetch_add(&backlog->peers[peer].memory[is_send], (unsigned) MEMORY_FOR(length));
+
+    return before % MARKER_INTERVAL + MEMORY_FOR(length) < MARKER_INTERVAL
+               ? TORUS_OK
+               : pass_marker(backlog, comm, peer, is_send);
 }
 
-bool torus_backlog_is_full(const torus_comm_t *comm, int32_t peer, int32_t senders)
+void torus_backlog_lose_count(torus_backlog_t *backlog)
 {
-    const users_t *users = comm->backlog[peer].users;
+    backlog->has_lost_count = true;
+}
 
-    return NULL != users
-           && *users - 1 > torus_clamp(MAX_MARKERS_OF_ALL_SENDERS / senders, 1, MAX_MARKERS);
+bool torus_backlog_is_full(const torus_backlog_t *backlog, int32_t peer, int32_t senders)
+{
+    const int markers = backlog->peers[peer].markers;
+
+    return markers > 1 && markers > TORUS_MIN(MAX_MARKERS_OF_ALL_SENDERS / senders, MAX_MARKERS);
 }

@@ -4,8 +4,8 @@
  */
 
 /*
- * A receiver that lags keeps every eager message that it has not asked for yet, and a root could
- * send it any number. This bounds that backlog by bytes, and makes no sender wait below the bound.
+ * An eager sender never waits for its receiver, and so could fill the receiver's memory. A backlog
+ * counts such messages at both ends, and holds a sender that is megabytes ahead.
  */
 
 #ifndef TORUS_BACKLOG_H
@@ -13,19 +13,34 @@
 
 #include "runtime/team.h"
 
-/* Gives the communicator its counters, if it has none yet. Returns false if memory ran out. */
-bool torus_backlog_open(torus_comm_t *comm);
+typedef struct torus_backlog torus_backlog_t;
 
-/* Sends a message and counts it. *request is NULL if the send has ended already. */
-torus_status_t torus_backlog_send(const torus_comm_t *comm, int32_t peer, int tag,
-                                  const void *bytes, size_t length, void **request);
+/* Its markers use `tag`. Returns NULL if memory ran out. */
+torus_backlog_t *torus_backlog_create(int32_t ranks, int tag);
+
+/* The one that a communicator's calls share, since every rank starts them in the same order. */
+static inline torus_backlog_t *torus_comm_backlog(torus_comm_t *comm)
+{
+    if (NULL == comm->backlog) {
+        comm->backlog = torus_backlog_create(torus_comm_size(comm), comm->host->spare_tag);
+    }
+    return comm->backlog;
+}
+
+/* Call it before each send, and after each receive, of a message of this length. */
+torus_status_t torus_backlog_count(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
+                                   bool is_send, size_t length);
+
+/* After a call in which some message may not have been received whole. */
+void torus_backlog_lose_count(torus_backlog_t *backlog);
 
 /*
  * Whether a sender has to wait for the peer to catch up a little, though never up to the message
  * that it has just sent. `senders` is how many ranks may be filling that peer at once.
  */
-bool torus_backlog_is_full(const torus_comm_t *comm, int32_t peer, int32_t senders);
+bool torus_backlog_is_full(const torus_backlog_t *backlog, int32_t peer, int32_t senders);
 
-void torus_backlog_close(torus_comm_t *comm);
+/* Takes NULL too. */
+void torus_backlog_free(torus_backlog_t *backlog);
 
 #endif

@@ -7,7 +7,6 @@
 
 #include "base/arithmetic.h"
 #include "runtime/alltoallv.h"
-#include "runtime/backlog.h"
 #include "runtime/equal_blocks.h"
 #include "runtime/flat.h"
 #include "runtime/multicast_group.h"
@@ -41,22 +40,41 @@ size_t torus_operation_volume(const torus_operation_t *operation)
     return TORUS_MAX(volume[TORUS_INPUT], volume[TORUS_OUTPUT]);
 }
 
-/* Whether all ranks know that nothing moves. Open MPI may have let some of them return already. */
+/* Whether Open MPI lets a rank whose counts are 0 return without calling any component. */
+static bool may_return_early(const torus_operation_t *operation)
+{
+    const torus_collective_t collective = operation->collective;
+    const torus_pattern_t pattern = torus_operation_pattern(operation);
+
+    if (TORUS_BLOCKING != operation->form || torus_pattern_reduces(pattern)) {
+        return torus_pattern_reduces(pattern)
+               || (TORUS_BCAST == pattern && TORUS_NONBLOCKING == operation->form);
+    }
+    return TORUS_COLL_allgatherv == collective || TORUS_COLL_neighbor_allgather == collective
+           || TORUS_COLL_neighbor_alltoall == collective
+           || (!torus_collectives[collective].varies && TORUS_BARRIER != pattern);
+}
+
 static bool is_empty(const torus_operation_t *operation)
 {
-    const torus_pattern_t pattern = torus_operation_pattern(operation);
-    const torus_collective_t collective = operation->collective;
-    const bool knows_only_own_sizes =
-        torus_collectives[collective].varies && TORUS_ALLGATHER != pattern
-        && TORUS_REDUCE_SCATTER != pattern && TORUS_COLL_neighbor_allgather != collective
-        && TORUS_COLL_neighbor_alltoall != collective;
-
     for (int32_t i = 0; i < torus_block_count(&operation->blocks); ++i) {
         if (0 != operation->blocks.of[TORUS_INPUT][i].bytes) {
             return false;
         }
     }
-    return TORUS_BARRIER != pattern && !knows_only_own_sizes;
+    return true;
+}
+
+/* The block of a side without a neighbour need not exist. */
+static void drop_open_sides(torus_operation_t *operation)
+{
+    const torus_grid_t *grid = operation->key.spec.grid;
+
+    for (int32_t side = 0; side < grid->sides; ++side) {
+        if (TORUS_NONE == torus_grid_neighbour(grid, torus_comm_rank(operation->comm), side)) {
+            operation->blocks.of[TORUS_INPUT][side] = (torus_block_t){0};
+        }
+    }
 }
 
 /*
@@ -126,11 +144,14 @@ bool torus_operation_prepare(torus_operation_t *operation)
     torus_comm_t *comm = operation->comm;
     torus_coll_spec_t *spec = &operation->key.spec;
 
-    if (is_empty(operation)) {
+    if (is_empty(operation) && may_return_early(operation)) {
         return true;
     }
     *spec = torus_comm_spec(comm, torus_operation_pattern(operation), 0);
     spec->root = operation->root;
+    if (TORUS_NEIGHBOURS == spec->pattern) {
+        drop_open_sides(operation);
+    }
     operation->key.max_blocks = (size_t) torus_spec_blocks(spec, spec->root, TORUS_INPUT)
                                 + (size_t) torus_spec_blocks(spec, spec->root, TORUS_OUTPUT);
     if (!choose(operation)) {
@@ -147,7 +168,13 @@ bool torus_operation_prepare(torus_operation_t *operation)
                                                   TORUS_TAG_COUNT);
     }
     operation->notices.tag = operation->tag - TORUS_TAG_NOTICES;
-    torus_operation_check(operation, torus_backlog_open(comm) ? TORUS_OK : TORUS_ERR_MEMORY);
+    /* A receiver may start persistent requests long after later calls, which must not wait for it.
+     */
+    operation->backlog =
+        TORUS_PERSISTENT == operation->form
+            ? torus_backlog_create(torus_comm_size(comm), operation->tag - TORUS_TAG_MARKERS)
+            : torus_comm_backlog(comm);
+    torus_operation_check(operation, NULL == operation->backlog ? TORUS_ERR_MEMORY : TORUS_OK);
     make_room_for_copies(operation);
     return true;
 }
@@ -258,6 +285,9 @@ static void finish(torus_operation_t *operation)
     } else if (was_plain(operation)) {
         flatten(operation);
     }
+    if (TORUS_OK != torus_operation_status(operation) && NULL != operation->backlog) {
+        torus_backlog_lose_count(operation->backlog);
+    }
     if (TORUS_OK != operation->notices.status && 0 != operation->tag) {
         torus_notices_report_failure(&operation->notices);
         torus_trials_abandon(operation);
@@ -288,5 +318,5 @@ void torus_comm_destroy(torus_comm_t *comm)
 {
     torus_multicast_leave(comm);
     torus_trials_clear(comm);
-    torus_backlog_close(comm);
+    torus_backlog_free(comm->backlog);
 }

@@ -11,6 +11,7 @@
 #ifndef TORUS_DISPATCH_H
 #define TORUS_DISPATCH_H
 
+#include "runtime/backlog.h"
 #include "runtime/operation.h"
 
 /* Whether calls of this size go to the fallback for certain. 0 and SIZE_MAX stand for any size. */
@@ -54,6 +55,9 @@ size_t torus_operation_volume(const torus_operation_t *operation);
 
 static inline void torus_operation_destroy(torus_operation_t *operation)
 {
+    if (TORUS_PERSISTENT == operation->form) {
+        torus_backlog_free(operation->backlog);
+    }
     torus_arena_free(&operation->arena);
 }
 

@@ -53,6 +53,14 @@ void torus_workspace_release(const torus_comm_t *comm, torus_workspace_t *worksp
     }
 }
 
+static inline torus_status_t count(const flat_run_t *run, const torus_flat_step_t *step,
+                                   size_t length)
+{
+    return 0 == run->plan->senders ? TORUS_OK
+                                   : torus_backlog_count(run->comm->backlog, run->comm, step->peer,
+                                                         TORUS_SEND == step->kind, length);
+}
+
 /* Returns false if the message is not as expected. Its step is then not done. */
 static inline bool end_message(flat_run_t *run, uint64_t index)
 {
@@ -66,7 +74,7 @@ static inline bool end_message(flat_run_t *run, uint64_t index)
     if (TORUS_SEND == step->kind) {
         return TORUS_OK == completion->status
                && (0 == run->plan->senders
-                   || !torus_backlog_is_full(run->comm, step->peer, run->plan->senders));
+                   || !torus_backlog_is_full(run->comm->backlog, step->peer, run->plan->senders));
     }
     if (TORUS_OK != completion->status || length != completion->length) {
         return false;
@@ -101,23 +109,26 @@ static inline bool start_step(flat_run_t *run, uint64_t index)
         status =
             comm->host->recv(comm->context, step->peer, tag, bytes + step->landing,
                              step->length * TORUS_MAX(run->unit, run->plan->tree_stride), request);
-    } else if (0 == run->plan->senders) {
+    } else if (TORUS_OK == (status = count(run, step, length))) {
         status = comm->host->send(comm->context, step->peer, tag, from, length, false, request);
-    } else {
-        status = torus_backlog_send(comm, step->peer, tag, from, length, request);
-    }
-    if (TORUS_OK == status && NULL == *request) {
-        run->workspace->completions[index].status = TORUS_OK;
-        return end_message(run, index);
     }
     run->open |= (uint64_t) (TORUS_OK == status) << index;
     return TORUS_OK == status;
 }
 
+/* No message of a flat plan is empty, so an empty receive was cancelled. */
 static inline bool has_ended(const flat_run_t *run, uint64_t index)
 {
-    return run->comm->host->test(run->comm->context, run->requests[index],
-                                 &run->workspace->completions[index]);
+    const torus_flat_step_t *step = &run->plan->steps[index];
+    torus_completion_t *completion = &run->workspace->completions[index];
+
+    if (!run->comm->host->test(run->comm->context, run->requests[index], completion)) {
+        return false;
+    }
+    if (TORUS_RECV == step->kind && TORUS_OK == completion->status && 0 != completion->length) {
+        completion->status = count(run, step, completion->length);
+    }
+    return true;
 }
 
 static inline bool run_steps(flat_run_t *run)
@@ -181,7 +192,7 @@ bool torus_flat_run(torus_comm_t *comm, const torus_flat_plan_t *plan, const cha
                       .waiting = UINT64_MAX >> (TORUS_MAX_FLAT_STEPS - plan->step_count),
                       .requests = requests};
 
-    if ((NULL == comm->backlog && !torus_backlog_open(comm))
+    if (NULL == torus_comm_backlog(comm)
         || NULL == (run.workspace = borrow_workspace(comm, plan->workspace_bytes))) {
         return false;
     }

@@ -88,8 +88,10 @@ void torus_multicast_transfer(torus_operation_t *operation, void *bytes, size_t 
         .transport = &transport,
         .context = port};
 
-    *port = (torus_port_t){
-        .notices = port->notices, .tag = operation->tag - TORUS_TAG_MAIN, .spare = port->spare};
+    *port = (torus_port_t){.notices = port->notices,
+                           .tag = operation->tag - TORUS_TAG_MAIN,
+                           .handover = port->handover,
+                           .spare = port->spare};
     torus_relay_start(&relay, bytes, length, comm->host->now(comm->context));
     while (!torus_relay_advance(&relay, comm->host->now(comm->context))) {
         torus_operation_check(operation, relay.status);
@@ -199,7 +201,7 @@ static vote_t make_offer(torus_operation_t *operation)
 static bool reaches_all(torus_operation_t *operation, vote_t *all)
 {
     torus_group_t *group = &multicast_of(operation)->group;
-    const double patience = group->terms.patience;
+    const double patience = group->terms.loss_timeout;
     const uint64_t probes = all->probes;
     void *probe = calloc(1, group->terms.chunk);
     bool reached = false;
@@ -213,13 +215,13 @@ static bool reaches_all(torus_operation_t *operation, vote_t *all)
         const bool is_deaf = 0 != group->heard.chunks && group->heard.lost == group->heard.chunks;
 
         reached = put_to_vote(operation, vote_of(operation, is_deaf ? NOT_REACHED : 0), all);
-        group->terms.patience *= 2;
+        group->terms.loss_timeout *= 2;
     }
     if (0 != group->heard.chunks) {
         was_deaf = group->heard.lost == group->heard.chunks;
     }
-    group->terms.patience = patience;
-    group->heard = (torus_tally_t){0};
+    group->terms.loss_timeout = patience;
+    group->heard = (torus_loss_count_t){0};
     free(probe);
     return reached;
 }
@@ -233,7 +235,8 @@ static bool join(torus_operation_t *operation, vote_t *all)
     }
     const torus_coll_spec_t vote =
         torus_comm_spec(operation->comm, TORUS_ALLREDUCE, sizeof(vote_t));
-    const torus_terms_t terms = torus_terms_of(&operation->key.spec, all->capacity);
+    const torus_multicast_params_t terms =
+        torus_multicast_params_of(&operation->key.spec, all->capacity);
 
     multicast->state = JOINED;
     multicast->capacity = all->capacity;
@@ -255,12 +258,12 @@ static bool join(torus_operation_t *operation, vote_t *all)
 static bool passes_review(torus_operation_t *operation, vote_t *all)
 {
     torus_multicast_t *multicast = multicast_of(operation);
-    const torus_tally_t heard = multicast->group.heard;
+    const torus_loss_count_t heard = multicast->group.heard;
     const bool is_deaf = heard.chunks >= MAX_PROBES && heard.lost > heard.chunks / 2;
 
     multicast->unreviewed = 0;
     if (heard.chunks >= MAX_PROBES) {
-        multicast->group.heard = (torus_tally_t){0};
+        multicast->group.heard = (torus_loss_count_t){0};
     }
     return put_to_vote(operation, vote_of(operation, is_deaf ? NOT_REACHED : 0), all);
 }

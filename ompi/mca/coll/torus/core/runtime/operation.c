@@ -62,6 +62,7 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
                      ? TORUS_PORT_SHORT
                      : TORUS_PORT_EXACT;
     port->senders = senders_ahead(spec);
+    port->backlog = operation->backlog;
     /* The fallback's tree is not torus's, so its message may leave the host where this stays. */
     port->keeps_eager = TORUS_GATHER == pattern || TORUS_SCATTER == pattern
                         || ((TORUS_BCAST == pattern || TORUS_REDUCE == pattern)

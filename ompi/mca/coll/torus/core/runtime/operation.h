@@ -50,7 +50,8 @@ struct torus_operation {
     torus_action_t action;
     uint64_t number; /* the communicator's blocking calls up to this one */
     int tag;
-    torus_plan_key_t key; /* of the user's data */
+    struct torus_backlog *backlog; /* a persistent request has its own */
+    torus_plan_key_t key;          /* of the user's data */
     size_t *sizes;
     torus_transfer_t *transfers;
     bool is_truncated;

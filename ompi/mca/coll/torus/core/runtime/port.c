@@ -31,6 +31,13 @@ typedef struct torus_message {
 
 static void end_request(torus_port_t *port, message_t *message, torus_completion_t completion);
 
+static torus_status_t count(const torus_port_t *port, const message_t *message, size_t length)
+{
+    return 0 == port->senders ? TORUS_OK
+                              : torus_backlog_count(port->backlog, port->notices->comm,
+                                                    message->peer, message->is_send, length);
+}
+
 static void post(torus_port_t *port, message_t *message)
 {
     const torus_comm_t *comm = port->notices->comm;
@@ -50,12 +57,9 @@ static void post(torus_port_t *port, message_t *message)
             0 == message->received ? message->bytes : message->bytes + message->received,
             TORUS_MIN(message->fragment, message->length - message->received), &message->request);
         port->notices->open_receives += TORUS_OK == status;
-    } else if (0 == port->senders) {
+    } else if (TORUS_OK == (status = count(port, message, message->length))) {
         status = comm->host->send(comm->context, message->peer, message->tag, message->bytes,
                                   message->length, false, &message->request);
-    } else {
-        status = torus_backlog_send(comm, message->peer, message->tag, message->bytes,
-                                    message->length, &message->request);
     }
     if (TORUS_OK != status) {
         torus_notices_check(port->notices, status);
@@ -215,6 +219,10 @@ static void end_request(torus_port_t *port, message_t *message, torus_completion
     } else {
         port->notices->status = check_arrival(port, message, completion);
     }
+    /* A sender that named less has no more fragments. */
+    if (TORUS_PORT_SHORT == port->mode && completion.length < message->length) {
+        torus_port_cancel(port, message->next);
+    }
 }
 
 static bool has_ended(torus_port_t *port, message_t *message)
@@ -225,7 +233,12 @@ static bool has_ended(torus_port_t *port, message_t *message)
 
     while (NULL != message->request
            && comm->host->test(comm->context, message->request, &completion)) {
-        notices->open_receives -= !message->is_send;
+        if (!message->is_send) {
+            --notices->open_receives;
+            torus_notices_check(notices, message->is_cancelled && 0 == completion.length
+                                             ? TORUS_OK
+                                             : count(port, message, completion.length));
+        }
         end_request(port, message, completion);
     }
     if (NULL != message->request && TORUS_OK != notices->status) {
@@ -233,7 +246,7 @@ static bool has_ended(torus_port_t *port, message_t *message)
     }
     return NULL == message->request
            && (!message->is_send || 0 == port->senders || TORUS_OK != notices->status
-               || !torus_backlog_is_full(comm, message->peer, port->senders));
+               || !torus_backlog_is_full(port->backlog, message->peer, port->senders));
 }
 
 torus_status_t torus_port_test(void *context, void *request, bool *done)

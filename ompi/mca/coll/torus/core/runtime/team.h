@@ -22,6 +22,7 @@ enum {
     TORUS_TAG_MAIN = 0,
     TORUS_TAG_FIRST_ROUND = 2,
     TORUS_TAG_NOTICES = 3,
+    TORUS_TAG_MARKERS = 4, /* of a persistent request's own backlog */
     TORUS_TAG_COUNT
 };
 

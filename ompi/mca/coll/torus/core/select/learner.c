@@ -127,7 +127,7 @@ static bool has_tried(const torus_learner_t *learner, const torus_algorithm_t *a
 
 static size_t default_window(const guess_t *guess)
 {
-    return torus_network_of(guess->given).least_window;
+    return torus_network_of(guess->given).min_window;
 }
 
 /* A window that holds all that crosses the busiest link holds nothing back. */
@@ -260,13 +260,13 @@ static bool try_segment(guess_t *guess, double factor, torus_recipe_t *recipe)
     const torus_network_t network = torus_network_of(&spec);
     const torus_algorithm_t *algorithm = best->recipe.algorithm;
     const size_t usual = NULL == algorithm->segment
-                             ? torus_network_segment(&network, network.least_window, SIZE_MAX)
+                             ? torus_network_segment(&network, network.min_window, SIZE_MAX)
                              : algorithm->segment(&spec);
     const size_t before = TORUS_MIN(usual, spec.bytes);
 
     *recipe = best->recipe;
     recipe->segment = (size_t) (factor * (double) before);
-    return recipe->segment >= MIN_SEGMENT && recipe->segment <= network.least_window / 2
+    return recipe->segment >= MIN_SEGMENT && recipe->segment <= network.min_window / 2
            && (factor < 1 || before < spec.bytes);
 }
 

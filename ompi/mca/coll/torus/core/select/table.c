@@ -296,11 +296,14 @@ static void choose_first_round(const torus_table_t *table, torus_row_t *row)
     const torus_coll_spec_t spec = spec_of(table, row, 1);
     torus_first_round_t *round = &row->first_round;
 
-    round->is_tree =
-        NULL == routes.direct
-        || (NULL != routes.tree
-            && (smallest.is_open ? routes.tree->estimate(&spec) < routes.direct->estimate(&spec)
-                                 : routes.tree == smallest.recipe.algorithm));
+    /* In libnbc, a rank of a Gather or Scatter needs none but the root, and programs count on it.
+     */
+    round->is_tree = NULL == routes.direct
+                     || (NULL != routes.tree
+                         && (smallest.is_open ? !is_variant(row, TORUS_VARIANT_REQUEST)
+                                                    && routes.tree->estimate(&spec)
+                                                           < routes.direct->estimate(&spec)
+                                              : routes.tree == smallest.recipe.algorithm));
     round->algorithm = round->is_tree ? routes.tree : routes.direct;
 
     const size_t capacity = torus_inline_capacity(&spec, table->config.settings, round->is_tree);

@@ -85,7 +85,7 @@ size_t torus_unpaced_limit(const torus_coll_spec_t *spec, const torus_settings_t
 {
     const torus_placement_t *placement = spec->placement;
     const torus_network_t network = torus_network_of(spec);
-    size_t bytes = network.least_window;
+    size_t bytes = network.min_window;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
         const size_t pairs =

@@ -70,7 +70,7 @@ torus_status_t torus_share_links(torus_placement_t *part, const torus_placement_
     return has_memory ? TORUS_OK : TORUS_ERR_MEMORY;
 }
 
-int32_t torus_most_siblings(const torus_placement_t *placement)
+int32_t torus_max_siblings(const torus_placement_t *placement)
 {
     int32_t most = 0;
 

@@ -22,6 +22,6 @@ torus_status_t torus_share_links(torus_placement_t *part, const torus_placement_
                                  const int32_t *part_of, int32_t own);
 
 /* The most siblings on any one link. */
-int32_t torus_most_siblings(const torus_placement_t *placement);
+int32_t torus_max_siblings(const torus_placement_t *placement);
 
 #endif

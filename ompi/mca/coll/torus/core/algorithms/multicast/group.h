@@ -30,18 +30,18 @@ typedef struct {
 typedef struct {
     uint64_t chunks;
     uint64_t lost;
-} torus_tally_t;
+} torus_loss_count_t;
 
 typedef struct {
     const torus_medium_t *medium; /* only senders and listeners use it */
     void *context;
     uint64_t identity;       /* public: every datagram shows it */
     torus_siphash_key_t key; /* secret: it never travels on the medium */
-    torus_terms_t terms;
-    uint64_t serial;      /* of the latest transfer */
-    uint32_t window;      /* starts as terms.first_window */
-    torus_tally_t passed; /* as a sender, since the window was last adjusted */
-    torus_tally_t heard;  /* as a listener; the owner resets it */
+    torus_multicast_params_t terms;
+    uint64_t serial;           /* of the latest transfer */
+    uint32_t window;           /* starts as terms.first_window */
+    torus_loss_count_t passed; /* as a sender, since the window was last adjusted */
+    torus_loss_count_t heard;  /* as a listener; the owner resets it */
 } torus_group_t;
 
 /* A transfer's bytes, as chunks. */

@@ -166,7 +166,8 @@ static void receive_chunks(torus_relay_t *relay, double now)
 static bool suspects_loss(const torus_relay_t *relay, double now)
 {
     return relay->role.listens
-           && (relay->receiver.overtaken || now - relay->heard_at > relay->group->terms.patience);
+           && (relay->receiver.overtaken
+               || now - relay->heard_at > relay->group->terms.loss_timeout);
 }
 
 static bool report_is_due(const torus_relay_t *relay, uint32_t have, double now)

@@ -17,7 +17,7 @@
 void torus_sender_learn(torus_sender_t *sender, torus_group_t *group, uint32_t confirmed,
                         uint32_t lost)
 {
-    torus_tally_t *passed = &group->passed;
+    torus_loss_count_t *passed = &group->passed;
 
     passed->chunks += confirmed - sender->confirmed;
     passed->lost += lost - sender->lost;
@@ -32,7 +32,7 @@ void torus_sender_learn(torus_sender_t *sender, torus_group_t *group, uint32_t c
 
     group->window =
         (uint32_t) torus_clamp(window, group->terms.min_window, group->terms.max_window);
-    *passed = (torus_tally_t){0};
+    *passed = (torus_loss_count_t){0};
 }
 
 static uint32_t send_batch(const torus_group_t *group, const torus_payload_t *payload,
@@ -71,9 +71,9 @@ static uint32_t chunks_done(torus_sender_t *sender, uint32_t offered, uint32_t t
 void torus_sender_advance(torus_sender_t *sender, const torus_group_t *group,
                           const torus_payload_t *payload, uint32_t ready, double now)
 {
-    const torus_terms_t *terms = &group->terms;
+    const torus_multicast_params_t *terms = &group->terms;
     const uint32_t end = TORUS_MIN(ready, sender->confirmed + group->window);
-    const uint32_t stride = torus_terms_stride(group->window);
+    const uint32_t stride = torus_multicast_stride(group->window);
 
     sender->busy_until = TORUS_MAX(sender->busy_until, now);
     while (sender->sent < end && sender->busy_until <= now + terms->burst) {
@@ -82,7 +82,7 @@ void torus_sender_advance(torus_sender_t *sender, const torus_group_t *group,
             chunks_done(sender, chunks.count, send_batch(group, payload, chunks, stride), now);
 
         sender->sent += gone;
-        sender->busy_until += gone * torus_terms_pace(terms, payload->chunk, stride);
+        sender->busy_until += gone * torus_multicast_pace(terms, payload->chunk, stride);
         if (gone < chunks.count) {
             return;
         }

@@ -62,17 +62,18 @@ static uint32_t clamp_count(size_t count, size_t maximum)
     return (uint32_t) TORUS_MAX(TORUS_MIN(count, maximum), 1);
 }
 
-static torus_terms_t terms_on(const torus_network_t *network, torus_capacity_t capacity)
+static torus_multicast_params_t terms_on(const torus_network_t *network, torus_capacity_t capacity)
 {
     const size_t mtu = TORUS_MIN(capacity.mtu, MAX_MTU);
     const size_t room = clamp_count(capacity.socket_buffer / SOCKET_CHARGE(mtu), MAX_WINDOW);
     const bool is_fixed =
-        0 != network->spec->window || 0 != torus_most_siblings(network->spec->placement);
+        0 != network->spec->window || 0 != torus_max_siblings(network->spec->placement);
     const size_t growth = is_fixed ? 1 : WINDOW_GROWTH;
-    torus_terms_t terms = {.chunk = mtu - TORUS_PACKET_HEADERS - TORUS_DATAGRAM_HEADER,
-                           .rate = FRAME_SHARE * slowest_cable(network->spec->placement)};
+    torus_multicast_params_t terms = {.chunk = mtu - TORUS_PACKET_HEADERS - TORUS_DATAGRAM_HEADER,
+                                      .rate =
+                                          FRAME_SHARE * slowest_cable(network->spec->placement)};
 
-    terms.first_window = clamp_count(network->least_window / terms.chunk, room);
+    terms.first_window = clamp_count(network->min_window / terms.chunk, room);
     terms.min_window = clamp_count(terms.first_window, MIN_WINDOW);
     terms.max_window = clamp_count(growth * terms.first_window, room);
     terms.batch = clamp_count(terms.first_window / BATCHES_PER_WINDOW,
@@ -81,18 +82,19 @@ static torus_terms_t terms_on(const torus_network_t *network, torus_capacity_t c
 
     const double window_lasts = terms.first_window * (double) mtu / terms.rate;
     terms.burst = window_lasts / 3;
-    terms.patience =
+    terms.loss_timeout =
         TORUS_MAX(window_lasts + 2 * (network->latency + network->distance), MIN_PATIENCE);
     return terms;
 }
 
-torus_terms_t torus_terms_of(const torus_coll_spec_t *spec, torus_capacity_t capacity)
+torus_multicast_params_t torus_multicast_params_of(const torus_coll_spec_t *spec,
+                                                   torus_capacity_t capacity)
 {
     const torus_network_t network = torus_network_of(spec);
     return terms_on(&network, capacity);
 }
 
-uint32_t torus_terms_stride(uint32_t window)
+uint32_t torus_multicast_stride(uint32_t window)
 {
     uint32_t stride = 1;
 
@@ -102,7 +104,7 @@ uint32_t torus_terms_stride(uint32_t window)
     return stride;
 }
 
-double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t stride)
+double torus_multicast_pace(const torus_multicast_params_t *terms, size_t payload, uint32_t stride)
 {
     const size_t frame =
         payload + TORUS_DATAGRAM_HEADER + TORUS_PACKET_HEADERS + TORUS_FRAME_HEADER;
@@ -111,7 +113,7 @@ double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t str
 }
 
 /* From a datagram's departure until the sender has every host's report on it. */
-static double round_trip(const torus_network_t *network, const torus_terms_t *terms)
+static double round_trip(const torus_network_t *network, const torus_multicast_params_t *terms)
 {
     const int32_t hosts = network->spec->placement->host_count;
     const double reports = TORUS_MIN(hosts - 1, TORUS_MULTICAST_FAN_IN)
@@ -125,16 +127,16 @@ double torus_multicast_estimate(const torus_coll_spec_t *spec, torus_capacity_t 
                                 int32_t other_groups)
 {
     const torus_network_t network = torus_network_of(spec);
-    const torus_terms_t terms = terms_on(&network, capacity);
+    const torus_multicast_params_t terms = terms_on(&network, capacity);
     const bool scatters = TORUS_SCATTER == spec->pattern;
     const size_t bytes = scatters ? torus_spec_total(spec) : spec->bytes;
-    const uint32_t stride = torus_terms_stride(terms.max_window);
+    const uint32_t stride = torus_multicast_stride(terms.max_window);
     const double trip = round_trip(&network, &terms);
-    const double by_link = (1 + other_groups) * torus_terms_pace(&terms, terms.chunk, stride);
+    const double by_link = (1 + other_groups) * torus_multicast_pace(&terms, terms.chunk, stride);
     const double by_window = trip / (terms.max_window - stride + 1);
     const double by_cpu =
         DATAGRAM_OVERHEAD + (double) terms.chunk / TAG_RATE + torus_cost_copy((double) terms.chunk);
-    const double by_host = TORUS_MIN(network.most_ranks - 1, TORUS_MULTICAST_FAN_IN)
+    const double by_host = TORUS_MIN(network.max_ranks - 1, TORUS_MULTICAST_FAN_IN)
                            * torus_cost_copy((double) terms.chunk);
     const double each = TORUS_MAX(TORUS_MAX(by_link, by_window), by_cpu + by_host);
 

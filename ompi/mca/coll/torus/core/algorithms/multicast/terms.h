@@ -34,17 +34,18 @@ typedef struct {
     uint32_t max_repair; /* chunks in one repair */
     double rate;         /* bytes of Ethernet frames a second */
     double burst;        /* the seconds that a sender may be ahead of that rate */
-    double patience;     /* the seconds of silence after which a receiver suspects a loss */
-} torus_terms_t;
+    double loss_timeout; /* the seconds of silence after which a receiver suspects a loss */
+} torus_multicast_params_t;
 
 /* They depend on the spec's placement and window alone. It must span hosts. */
-torus_terms_t torus_terms_of(const torus_coll_spec_t *spec, torus_capacity_t capacity);
+torus_multicast_params_t torus_multicast_params_of(const torus_coll_spec_t *spec,
+                                                   torus_capacity_t capacity);
 
 /* How often receivers report under a window: a power of two, so that their reports coincide. */
-uint32_t torus_terms_stride(uint32_t window);
+uint32_t torus_multicast_stride(uint32_t window);
 
 /* The seconds for which a datagram, and its share of the reports, occupy the slowest link. */
-double torus_terms_pace(const torus_terms_t *terms, size_t payload, uint32_t stride);
+double torus_multicast_pace(const torus_multicast_params_t *terms, size_t payload, uint32_t stride);
 
 /*
  * The seconds that a bcast or scatter takes, comparable to the algorithms' estimates. Other groups

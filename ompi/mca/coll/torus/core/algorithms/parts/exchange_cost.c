@@ -16,7 +16,7 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
                                    double segments)
 {
     const torus_placement_t *placement = network->spec->placement;
-    const int32_t ranks = network->most_ranks;
+    const int32_t ranks = network->max_ranks;
     const int32_t members = by_host ? placement->host_count : placement->size;
     const size_t partners = by_host ? torus_divide_up((size_t) members - 1, (size_t) ranks)
                                     : (size_t) (members - ranks);
@@ -61,7 +61,7 @@ static double credits_per_rank(const torus_network_t *network, bool by_host, siz
 
 double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes)
 {
-    const size_t ranks = by_host ? (size_t) network->most_ranks : 1;
+    const size_t ranks = by_host ? (size_t) network->max_ranks : 1;
     const size_t largest = TORUS_MAX((size_t) bytes * ranks * ranks, 1);
     const size_t segments = torus_divide_up(largest, torus_network_exchange_segment(network));
     const double credits =

@@ -29,7 +29,7 @@ static size_t share_of(const torus_builder_t *builder, torus_pair_count_fn_t pai
                        const void *context, int32_t link)
 {
     const size_t window = must_keep_queues_short(builder)
-                              ? builder->network.least_window
+                              ? builder->network.min_window
                               : torus_network_window(&builder->network, link);
     const size_t share = window / (size_t) pairs_on_link(builder, context, link);
     return TORUS_MAX(share, builder->network.min_share);

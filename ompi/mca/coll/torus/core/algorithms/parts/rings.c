@@ -347,7 +347,7 @@ static double crossing_part(const torus_coll_spec_t *spec, torus_closing_t closi
 size_t torus_rings_segment(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
+    const size_t segment = torus_network_segment(&network, network.min_window, SIZE_MAX);
     const size_t share = torus_divide_up(all_shares(spec), (size_t) spec->placement->size);
 
     return TORUS_MIN(segment, TORUS_MAX(share, spec->element));
@@ -357,7 +357,7 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
 {
     const torus_placement_t *placement = spec->placement;
     const torus_network_t network = torus_network_of(spec);
-    const size_t segment = torus_network_segment(&network, network.least_window, SIZE_MAX);
+    const size_t segment = torus_network_segment(&network, network.min_window, SIZE_MAX);
     const double bytes = (double) all_shares(spec);
     const double share = bytes / placement->size + 1;
     const double message = TORUS_MIN(share, (double) segment);
