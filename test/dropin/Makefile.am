@@ -8,6 +8,7 @@ dropin_SOURCES = \
     cases/bits.c \
     cases/early.c \
     cases/errors.c \
+    cases/habits.c \
     cases/overlap.c \
     cases/roomy.c \
     cases/structs.c \

@@ -3,7 +3,7 @@
 # shellcheck source=test/dropin/common.sh
 . "${srcdir:?}/common.sh"
 
-bent=$(wanted structs overlap roomy early backlog stream types)
+bent=$(wanted structs overlap roomy early backlog stream types habits)
 faulty=$(wanted cramped errors)
 
 # on_torus RANKS CASES

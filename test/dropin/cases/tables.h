@@ -26,6 +26,7 @@ extern const table_t table_types;
 extern const table_t table_types_sums;
 extern const table_t table_errors;
 extern const table_t table_errors_huge;
+extern const table_t table_habits[5];
 extern const table_t table_bits;
 
 #endif
