@@ -170,3 +170,22 @@ torus_figure_t torus_spell_size(size_t bytes)
     snprintf(figure.text, sizeof(figure.text), "%zu%s", bytes, unit);
     return figure;
 }
+
+static torus_figure_t spell_cables(int32_t count, double bits_per_second)
+{
+    const torus_figure_t rate = torus_spell_rate(bits_per_second);
+    torus_figure_t cables;
+
+    snprintf(cables.text, sizeof(cables.text), "%dx%.19s", count, rate.text);
+    return count > 1 ? cables : rate;
+}
+
+torus_figure_t torus_spell_host_link(const torus_switch_t *figures)
+{
+    return spell_cables(figures->host_cables, figures->host_rate);
+}
+
+torus_figure_t torus_spell_uplink(const torus_switch_t *figures)
+{
+    return spell_cables(figures->uplink_count, figures->uplink_rate);
+}

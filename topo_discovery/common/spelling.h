@@ -12,6 +12,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "topology/tree.h"
+
 typedef struct {
     char text[32];
 } torus_figure_t;
@@ -31,5 +33,9 @@ void torus_write_list(FILE *stream, const char *const *names, int32_t count);
 torus_figure_t torus_spell_rate(double bits_per_second);
 torus_figure_t torus_spell_size(size_t bytes);
 torus_figure_t torus_spell_time(double seconds);
+
+/* "2x100Gbps", or the rate alone for one cable. */
+torus_figure_t torus_spell_host_link(const torus_switch_t *figures);
+torus_figure_t torus_spell_uplink(const torus_switch_t *figures);
 
 #endif

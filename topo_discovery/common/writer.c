@@ -90,13 +90,10 @@ static void write_members(const writer_t *writer, const torus_members_t *members
 static void write_figures(FILE *stream, const torus_switch_t *figures)
 {
     if (figures->host_rate > 0) {
-        fprintf(stream, " HostLink=%s", torus_spell_rate(figures->host_rate).text);
+        fprintf(stream, " HostLink=%s", torus_spell_host_link(figures).text);
     }
-    if (figures->uplink_rate > 0 && figures->uplink_count > 1) {
-        fprintf(stream, " Uplink=%dx%s", figures->uplink_count,
-                torus_spell_rate(figures->uplink_rate).text);
-    } else if (figures->uplink_rate > 0) {
-        fprintf(stream, " Uplink=%s", torus_spell_rate(figures->uplink_rate).text);
+    if (figures->uplink_rate > 0) {
+        fprintf(stream, " Uplink=%s", torus_spell_uplink(figures).text);
     }
     if (figures->latency > 0) {
         fprintf(stream, " Latency=%s", torus_spell_time(figures->latency).text);
@@ -111,7 +108,7 @@ static void write_figures(FILE *stream, const torus_switch_t *figures)
 static double host_rate(writer_t *writer, const torus_wired_switch_t *wired)
 {
     if (wired->figures.host_rate > 0) {
-        return wired->figures.host_rate;
+        return torus_bond_rate(&wired->figures);
     }
     if (NULL == writer->tree) {
         writer->needs_tree = true;
@@ -120,7 +117,7 @@ static double host_rate(writer_t *writer, const torus_wired_switch_t *wired)
     const char *name = writer->wiring->host_names.entries[wired->hosts.items[0]].text;
     const int32_t host = torus_tree_find_host(writer->tree, name);
 
-    return writer->tree->filled[writer->tree->hosts[host].leaf].host_rate;
+    return torus_bond_rate(&writer->tree->filled[writer->tree->hosts[host].leaf]);
 }
 
 /* The added leaf is part of its parent, so its uplink must never be the bottleneck. */
@@ -129,6 +126,7 @@ static const char *write_own_leaf(writer_t *writer, int32_t number)
     const torus_wired_switch_t *wired = &writer->wiring->switches[number];
     const char *name = claim_like(writer, writer->names[number], "-hosts");
     const torus_switch_t figures = {.host_rate = wired->figures.host_rate,
+                                    .host_cables = wired->figures.host_cables,
                                     .uplink_rate = host_rate(writer, wired) * wired->hosts.count};
 
     fprintf(writer->stream, "SwitchName=%s", name);

@@ -47,7 +47,7 @@ static double stated_host_rate(const torus_tree_t *file, int32_t at)
     while (TORUS_NONE != at && 0 == file->switches[at].host_rate) {
         at = file->switches[at].parent;
     }
-    return TORUS_NONE == at ? INFINITY : file->switches[at].host_rate;
+    return TORUS_NONE == at ? INFINITY : torus_bond_rate(&file->switches[at]);
 }
 
 static void read_stated(audit_t *audit)

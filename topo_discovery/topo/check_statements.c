@@ -113,7 +113,7 @@ static void check_figures(torus_check_t *check, const torus_record_t *record)
         torus_figure_t value;
     } figures[] = {
         {own->host_rate > 0 && (own->host_rate < SLOWEST_LINK || own->host_rate > FASTEST_HOST),
-         "HostLink", torus_spell_rate(own->host_rate)},
+         "HostLink", torus_spell_host_link(own)},
         {own->uplink_rate > 0 && own->uplink_rate < SLOWEST_LINK, "Uplink",
          torus_spell_uplink(own)},
         {own->buffer > 0 && (own->buffer < MIN_BUFFER || own->buffer > MAX_BUFFER), "Buffer",
@@ -149,11 +149,12 @@ static void check_switch(torus_check_t *check, const torus_record_t *record, int
                       own->name, parents, own->uplink_count);
     }
     if (0 != record->switch_index && outline->own_hosts > 0 && !outline->host_rate_assumed
-        && 0 == own->latency && filled->uplink_rate * filled->uplink_count < filled->host_rate) {
+        && 0 == own->latency
+        && filled->uplink_rate * filled->uplink_count < torus_bond_rate(filled)) {
         TORUS_SUSPECT(check, record->origin,
                       "the uplink of switch \"%s\", %s, is slower than one of its hosts, %s",
                       own->name, torus_spell_uplink(filled).text,
-                      torus_spell_rate(filled->host_rate).text);
+                      torus_spell_host_link(filled).text);
     }
     check_figures(check, record);
 }
@@ -232,7 +233,7 @@ static void check_missing_rates(torus_check_t *check, const torus_draft_t *draft
             TORUS_SUSPECT(check, record->origin,
                           "switch \"%s\" has no HostLink, though others do; torus assumes %s",
                           record->figures.name,
-                          torus_spell_rate(check->tree->filled[index].host_rate).text);
+                          torus_spell_host_link(&check->tree->filled[index]).text);
         }
         if (any_uplink && 0 != index && outline->all_hosts > 0
             && 0 == check->tree->switches[index].uplink_rate) {

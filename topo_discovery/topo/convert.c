@@ -28,7 +28,7 @@ static const char help[] =
     "  --from aws        pages of aws ec2 describe-instance-topology, in JSON\n"
     "  --from dot        a cabling plan in Graphviz's DOT\n"
     "                    (by default, the content decides, and then the file's name)\n"
-    "  --host-link RATE  the hosts' rate where the source has none, as in 25Gbps\n"
+    "  --host-link RATE  the hosts' rate where the source has none, as in 25Gbps or 2x25Gbps\n"
     "  --uplink RATE     the same for links between switches, as in 100Gbps or 2x100Gbps\n"
     "  --topology NAME   yaml: take this topology, not the cluster's default\n"
     "  --map FILE        aws: lines of INSTANCE-ID HOST, or describe-instances JSON\n"
@@ -40,7 +40,9 @@ static int parse_rates(const char *host_link, const char *uplink, torus_switch_t
 {
     torus_error_t error;
 
-    if (NULL != host_link && TORUS_OK != torus_parse_rate(host_link, &rates->host_rate, &error)) {
+    if (NULL != host_link
+        && TORUS_OK
+               != torus_parse_cables(host_link, &rates->host_cables, &rates->host_rate, &error)) {
         return torus_wrong_usage("convert", error.text, host_link);
     }
     if (NULL != uplink

@@ -187,8 +187,8 @@ static void compare_figures(torus_diff_t *diff, int32_t index, int32_t match)
     const torus_switch_t *new = &diff->new.tree->filled[match];
 
     if (diff->old.outline[index].own_hosts > 0 && diff->new.outline[match].own_hosts > 0) {
-        compare_figure(diff, new->name, "HostLink", torus_spell_rate(old->host_rate),
-                       torus_spell_rate(new->host_rate));
+        compare_figure(diff, new->name, "HostLink", torus_spell_host_link(old),
+                       torus_spell_host_link(new));
     }
     if (0 != index && 0 != match) {
         compare_figure(diff, new->name, "Uplink", torus_spell_uplink(old), torus_spell_uplink(new));

@@ -296,7 +296,7 @@ static void print_record(const torus_draft_t *draft, const torus_record_t *recor
     print_pair(" Nodes", record->hosts);
     print_pair(" Switches", record->children);
     if (rates->host_rate > 0 && NULL == record->children) {
-        print_pair(" HostLink", torus_spell_rate(rates->host_rate).text);
+        print_pair(" HostLink", torus_spell_host_link(rates).text);
     }
     if (rates->uplink_rate > 0 && 0 != record->switch_index) {
         print_pair(" Uplink", torus_spell_uplink(rates).text);

@@ -46,7 +46,7 @@ torus_outline_t *torus_outline(const torus_tree_t *tree)
         own->all_hosts = own->own_hosts;
         own->host_rate_assumed = 0 == tree->switches[i].host_rate
                                  && (0 == i || outline[tree->switches[i].parent].host_rate_assumed);
-        own->downlinks = own->own_hosts * tree->filled[i].host_rate;
+        own->downlinks = own->own_hosts * torus_bond_rate(&tree->filled[i]);
         own->downlinks_assumed = own->own_hosts > 0 && own->host_rate_assumed;
     }
     for (int32_t i = tree->switch_count - 1; i > 0; --i) {
@@ -59,15 +59,6 @@ double torus_oversubscription(const torus_tree_t *tree, const torus_outline_t *o
                               int32_t index)
 {
     return 0 == index ? 0 : outline[index].downlinks / uplink_capacity(tree, index);
-}
-
-torus_figure_t torus_spell_uplink(const torus_switch_t *figures)
-{
-    const torus_figure_t rate = torus_spell_rate(figures->uplink_rate);
-    torus_figure_t cables;
-
-    snprintf(cables.text, sizeof(cables.text), "%dx%.19s", figures->uplink_count, rate.text);
-    return figures->uplink_count > 1 ? cables : rate;
 }
 
 static bool breaks_path(const char *at)

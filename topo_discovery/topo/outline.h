@@ -31,9 +31,6 @@ torus_outline_t *torus_outline(const torus_tree_t *tree);
 double torus_oversubscription(const torus_tree_t *tree, const torus_outline_t *outline,
                               int32_t index);
 
-/* "2x100Gbps", or the rate alone for one cable. */
-torus_figure_t torus_spell_uplink(const torus_switch_t *figures);
-
 /* The caller frees these two: "/top/leaf", with %XX for what would break it, and "n[0-3]". */
 char *torus_switch_path(const torus_tree_t *tree, int32_t index);
 char *torus_own_hosts(const torus_tree_t *tree, const torus_outline_t *own);

@@ -182,8 +182,10 @@ static bool add_host(printer_t *printer, int32_t host)
     const int32_t leaf = printer->number[attachment->leaf];
     torus_switch_t *figures = &printer->sketch.wiring.switches[leaf].figures;
     const torus_names_t *known = &printer->sketch.wiring.host_names;
-    const double rate =
-        0 == attachment->rate ? plan->conversion->rates.host_rate : attachment->rate;
+    const torus_switch_t link = 0 == attachment->rate
+                                    ? plan->conversion->rates
+                                    : (torus_switch_t){.host_rate = attachment->rate};
+    const double rate = torus_bond_rate(&link);
     torus_origin_t origin = {.file = plan->conversion->inputs[0].name};
 
     /* Finding the line takes a search, so it is done only for an error. */
@@ -195,10 +197,10 @@ static bool add_host(printer_t *printer, int32_t host)
                             "host \"%.80s\" differs from another in letter case alone",
                             device->name);
     }
-    if (0 != figures->host_rate && 0 != rate && rate != figures->host_rate) {
+    if (0 != figures->host_rate && 0 != rate && rate != torus_bond_rate(figures)) {
         torus_tally(&printer->mixed, device->name);
     }
-    figures->host_rate = torus_lower_given(figures->host_rate, rate);
+    torus_take_slower_bond(figures, &link);
     return torus_sketch_host(&printer->sketch, leaf, device->name, origin);
 }
 

@@ -85,7 +85,7 @@ bool torus_show_dot(const torus_view_t *view)
     }
     for (int32_t i = 0; i < tree->host_count; ++i) {
         const torus_host_t *host = &tree->hosts[i];
-        const torus_figure_t rate = torus_spell_rate(tree->filled[host->leaf].host_rate);
+        const torus_figure_t rate = torus_spell_host_link(&tree->filled[host->leaf]);
 
         declare(tree, host->name, false, "");
         print_link(tree, host->leaf, host->name, false,

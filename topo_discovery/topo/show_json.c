@@ -53,10 +53,11 @@ static json_t *describe(const torus_view_t *view, int32_t index)
     for (int32_t i = 0; i < own->own_hosts; ++i) {
         append(hosts, text(tree->hosts[own->first_host + i].name));
     }
-    return json_pack("{so so so sf sb sI so}", "name", text(filled->name), "parent",
+    return json_pack("{so so so si sf sb sI so}", "name", text(filled->name), "parent",
                      0 == index ? json_null() : text(tree->switches[filled->parent].name), "hosts",
-                     hosts, "host_rate", filled->host_rate, "host_rate_assumed",
-                     own->host_rate_assumed, "buffer", (json_int_t) filled->buffer, "uplink",
+                     hosts, "host_cables", filled->host_cables, "host_rate", filled->host_rate,
+                     "host_rate_assumed", own->host_rate_assumed, "buffer",
+                     (json_int_t) filled->buffer, "uplink",
                      0 == index ? json_null() : uplink(view, index));
 }
 

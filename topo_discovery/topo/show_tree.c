@@ -60,7 +60,7 @@ static void print_switch(const torus_view_t *view, int32_t index, bool *assumed)
     }
     printf("%s: %d host%s", name, own->all_hosts, torus_plural(own->all_hosts, "s"));
     if (own->own_hosts > 0) {
-        printf(" at %s%s", torus_spell_rate(view->tree->filled[index].host_rate).text,
+        printf(" at %s%s", torus_spell_host_link(&view->tree->filled[index]).text,
                mark(own->host_rate_assumed, assumed));
     }
     if (0 != index) {

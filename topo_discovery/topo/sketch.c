@@ -148,6 +148,7 @@ bool torus_sketch_print(torus_sketch_t *sketch, const torus_conversion_t *conver
 
         if (0 == figures->host_rate && wiring->switches[i].hosts.count > 0) {
             figures->host_rate = conversion->rates.host_rate;
+            figures->host_cables = conversion->rates.host_cables;
         }
         /* A switch whose cables were counted has all that its source knows. */
         if (0 == figures->uplink_count && i != root) {

@@ -89,11 +89,49 @@ START_TEST(merged_switches_take_the_worst_figures)
 }
 END_TEST
 
+START_TEST(a_bond_is_inherited_whole)
+{
+    torus_tree_t *tree = parse("SwitchName=top Switches=s,t,c\n"
+                               "SwitchName=s Switches=a,b HostLink=40G\n"
+                               "SwitchName=t Switches=a,b HostLink=2x10G\n"
+                               "SwitchName=a Nodes=x\nSwitchName=b Nodes=y HostLink=25G\n"
+                               "SwitchName=c Nodes=z\n");
+    for (int32_t i = 0; i < tree->host_count; ++i) {
+        const torus_switch_t *leaf = &tree->filled[tree->hosts[i].leaf];
+        const bool is_bonded = 'y' != tree->hosts[i].name[0];
+        ck_assert_int_eq(leaf->host_cables, is_bonded ? 2 : 1);
+        ck_assert_double_eq(leaf->host_rate, is_bonded ? 10e9 : 25e9);
+        ck_assert_double_eq(leaf->uplink_rate, is_bonded ? 20e9 : 25e9);
+    }
+    torus_tree_free(tree);
+    expect_refusal("SwitchName=a HostLink=0x25G", "t.conf:1: HostLink=0x25G: cables are counted");
+}
+END_TEST
+
+static uint64_t fingerprint_of(const char *text)
+{
+    torus_tree_t *tree = parse(text);
+    const uint64_t fingerprint = tree->fingerprint;
+    torus_tree_free(tree);
+    return fingerprint;
+}
+
+START_TEST(only_a_bond_changes_the_fingerprint)
+{
+    const uint64_t released = UINT64_C(0xef3dfdb5149372be);
+    ck_assert_uint_eq(fingerprint_of("SwitchName=a Nodes=x HostLink=25G"), released);
+    ck_assert_uint_eq(fingerprint_of("SwitchName=a Nodes=x HostLink=1x25G"), released);
+    ck_assert_uint_ne(fingerprint_of("SwitchName=a Nodes=x HostLink=2x25G"), released);
+}
+END_TEST
+
 TCase *torus_test_fabric(void)
 {
     TCase *tests = tcase_create("fabric");
     tcase_add_loop_test(tests, becomes_a_tree, 0, COUNT(fabrics));
     tcase_add_loop_test(tests, refuses_miswiring, 0, COUNT(miswirings));
     tcase_add_test(tests, merged_switches_take_the_worst_figures);
+    tcase_add_test(tests, a_bond_is_inherited_whole);
+    tcase_add_test(tests, only_a_bond_changes_the_fingerprint);
     return tests;
 }

@@ -32,6 +32,12 @@ class Diff(Case):
             ["switch b: moved from /top/x to /top/y"],
         )
 
+    def test_a_bond_differs_from_one_cable_of_its_rate(self) -> None:
+        self.assertEqual(
+            self.diff(SITE, SITE.replace("05] HostLink=25", "05] HostLink=2x12.5")),
+            ["switch leaf1: HostLink changed from 25Gbps to 2x12.5Gbps"],
+        )
+
     def test_figures(self) -> None:
         new = SITE.replace("2x25Gbps", "25Gbps").replace("4ms", "5ms")
         self.assertEqual(

@@ -34,6 +34,8 @@ class Paths(Case):
         text = "n[1-8] /top\nm /top/a\n"
         self.assertIn("=top-hosts Nodes=n[1-8] Uplink=80Gbps\n", self.convert(text))
         self.assertIn("HostLink=25Gbps Uplink=200Gbps\n", self.convert(text, "--host-link=25G"))
+        bonded = self.convert(text, "--host-link=2x25G")
+        self.assertIn("HostLink=2x25Gbps Uplink=400Gbps\n", bonded)
         slurm = self.output("show", "--format=slurm", "-", stdin=self.convert(text))
         self.assertNotIn("Uplink", slurm + self.convert("m /top/a\n"))
 

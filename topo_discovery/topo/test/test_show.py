@@ -25,6 +25,12 @@ class Show(Case):
         self.assertIn("a: 4 hosts at 10Gbps*, uplink 2x10Gbps*, oversubscription 2:1*", shown)
         self.assertIn("* assumed", shown)
 
+    def test_bond(self) -> None:
+        name = self.file(SITE.replace("HostLink=25", "HostLink=2x25"))
+        shown = self.output("show", name)
+        self.assertIn("4 hosts at 2x25Gbps, uplink 2x25Gbps, oversubscription 4:1", shown)
+        self.assertIn('"n00" [label="2x25Gbps"]', self.output("show", "--format=dot", name))
+
     def test_paths(self) -> None:
         expected = {f"n0{i}": f"/top/leaf{i // 4}" for i in range(6)}
         self.assertEqual(self.paths(SITE), expected)

@@ -88,6 +88,9 @@ static uint64_t hash_switch(uint64_t hash, const torus_switch_t *own)
     hash = torus_hash_word(hash, (uint64_t) own->uplink_count);
     hash = torus_hash_word(hash, own->buffer);
     hash = hash_figure(hash, own->host_rate);
+    if (own->host_cables > 1) { /* saved fingerprints of files without bonds must stay valid */
+        hash = torus_hash_word(hash, (uint64_t) own->host_cables);
+    }
     hash = hash_figure(hash, own->uplink_rate);
     return hash_figure(hash, own->latency);
 }

@@ -19,6 +19,9 @@ static inline double torus_lower_given(double a, double b)
     return 0 == a || (0 != b && b < a) ? b : a;
 }
 
+/* Gives own the other's HostLink if it has none, or if that is slower in sum, or else by cable. */
+void torus_take_slower_bond(torus_switch_t *own, const torus_switch_t *other);
+
 /* Sets tree->filled from the tree's switches and hosts. */
 torus_status_t torus_fill_defaults(torus_tree_t *tree);
 

@@ -152,7 +152,7 @@ static torus_status_t add_groups(fabric_t *fabric, int32_t group, int32_t parent
 /* Where the members of a group differ, the worst figure counts. */
 static void combine(torus_switch_t *group, const torus_switch_t *member, int32_t cables)
 {
-    group->host_rate = torus_lower_given(group->host_rate, member->host_rate);
+    torus_take_slower_bond(group, member);
     group->uplink_rate = torus_lower_given(group->uplink_rate, member->uplink_rate);
     group->buffer = (size_t) torus_lower_given((double) group->buffer, (double) member->buffer);
     group->latency = member->latency > group->latency ? member->latency : group->latency;

@@ -189,8 +189,8 @@ static torus_status_t add_host(builder_t *builder, const machine_t *machine)
     node->is_host = true;
     node->ranks.count = machine->rank_count;
     node->hosts.count = 1;
-    node->rate = payload_rate(switch_at(builder, leaf)->host_rate, 1);
-    node->cables = 1;
+    node->cables = switch_at(builder, leaf)->host_cables;
+    node->rate = payload_rate(switch_at(builder, leaf)->host_rate, node->cables);
     node->buffer[TORUS_UP] = node->buffer[TORUS_DOWN];
 
     name->value = builder->positions;
@@ -324,6 +324,7 @@ static torus_switch_t unlisted_switch(const torus_tree_t *tree)
         .name = NULL == tree ? "switch" : "unlisted",
         .parent = 0,
         .host_rate = NULL == tree ? TORUS_DEFAULT_RATE : tree->filled[0].host_rate,
+        .host_cables = NULL == tree ? 1 : tree->filled[0].host_cables,
         .uplink_count = 1,
         .buffer = NULL == tree ? TORUS_DEFAULT_BUFFER : tree->filled[0].buffer,
     };

@@ -55,7 +55,7 @@ static torus_status_t read_pair(statement_t *statement, const char *key, const c
     } else if (torus_same_word(key, "Switches") && !statement->is_block) {
         statement->children = list_or_null(value);
     } else if (torus_same_word(key, "HostLink")) {
-        status = torus_parse_rate(value, &figures->host_rate, error);
+        status = torus_parse_cables(value, &figures->host_cables, &figures->host_rate, error);
     } else if (torus_same_word(key, "Uplink")) {
         status = torus_parse_cables(value, &figures->uplink_count, &figures->uplink_rate, error);
     } else if (torus_same_word(key, "Buffer")) {

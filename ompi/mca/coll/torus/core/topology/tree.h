@@ -21,12 +21,19 @@
 typedef struct {
     char *name;
     int32_t parent;       /* TORUS_NONE for the root */
-    double host_rate;     /* bit/s to each of its hosts */
+    double host_rate;     /* bit/s of each cable to a host */
+    int32_t host_cables;  /* bonded ones, to each of its hosts */
     double uplink_rate;   /* bit/s of each cable to the parent */
     int32_t uplink_count; /* parallel cables, at least 1 */
     double latency;       /* seconds, one way, to the parent */
     size_t buffer;        /* bytes that one of its output ports can queue */
 } torus_switch_t;
+
+/* The bit/s to each of a switch's hosts, over all bonded cables. */
+static inline double torus_bond_rate(const torus_switch_t *own)
+{
+    return own->host_cables > 1 ? own->host_rate * own->host_cables : own->host_rate;
+}
 
 typedef struct {
     char *name;
