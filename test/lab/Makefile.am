@@ -1,5 +1,5 @@
 lab_tests = test_input.py test_network.py test_sites.py test_mpirun.py test_lifetime.py \
-    test_drops.py
+    test_drops.py test_cables.py
 EXTRA_DIST = $(lab_tests) echo.py harness.py traffic.py
 TEST_EXTENSIONS = .py
 

@@ -33,6 +33,9 @@ class Input(harness.Case):
             "--ports 80-90",
             "--timeout 0",
             "--timeout nan",
+            "--slowdown 0.5",
+            "--slowdown 500x",
+            "--slowdown 2 --unshaped",
             "--fast",
         ):
             with self.subTest(option):
@@ -47,9 +50,15 @@ class Input(harness.Case):
             ("SwitchName=s Nodes=n[0-256]\n", "257 hosts, but a lab holds 1 to 256"),
             ("SwitchName=s Nodes=a HostLink=2kbps\n", "the link of 'a'"),
             ("SwitchName=s Nodes=a Buffer=2GiB\n", "the buffer of 's'"),
+            ("SwitchName=s Nodes=a HostLink=65x1Gbps\n", "65 cables, but a lab holds 64"),
         ):
             with self.subTest(topology):
                 self.refused(self.lab(topology, "", "true"), 1, cause)
+
+    def test_too_much_slowdown(self) -> None:
+        self.refused(self.lab(PAIR, "--slowdown 20000", "true"), 1, "10Tbps after --slowdown 20000")
+        distant = PAIR + "SwitchName=t Nodes=c Latency=1s\n"
+        self.refused(self.lab(distant, "--slowdown 61", "true"), 1, "'t' delays by more than 60s")
 
     def test_bad_report(self) -> None:
         self.refused(self.lab(PAIR, "--report no/r.csv", "echo", "ran"), 1, "no/r.csv: No such")

@@ -51,7 +51,7 @@ class Network(harness.Case):
         topology = """
             SwitchName=top Switches=mid,bare
             SwitchName=mid Switches=fast,heir HostLink=16Mbps Buffer=200kB
-            SwitchName=fast Nodes=a HostLink=80Mbps Uplink=2x16Mbps Buffer=100kB
+            SwitchName=fast Nodes=a HostLink=80Mbps Uplink=32Mbps Buffer=100kB
             SwitchName=heir Nodes=b
             SwitchName=bare Nodes=c
         """

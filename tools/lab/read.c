@@ -27,10 +27,10 @@ static void print_switch(const torus_switch_t *node)
 {
     printf("{");
     print_name(node->name);
-    printf(", \"parent\": %d, \"host_rate\": %.17g, \"uplink_rate\": %.17g, \"latency\": %.17g"
-           ", \"buffer\": %zu}",
-           (int) node->parent, node->host_rate, node->uplink_rate * node->uplink_count,
-           node->latency, node->buffer);
+    printf(", \"parent\": %d, \"host_link\": [%d, %.17g], \"uplink\": [%d, %.17g]"
+           ", \"latency\": %.17g, \"buffer\": %zu}",
+           (int) node->parent, (int) node->host_cables, node->host_rate, (int) node->uplink_count,
+           node->uplink_rate, node->latency, node->buffer);
 }
 
 static void print_tree(const torus_tree_t *tree)

@@ -36,6 +36,12 @@ def _seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
+def _slowdown(text: str) -> float:
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and 1 <= float(text) <= cluster.MAX_SLOWDOWN:
+        return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 to {cluster.MAX_SLOWDOWN}")
+
+
 def _ranks_per_host(text: str) -> int:
     if re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= cluster.MAX_RANKS_PER_HOST:
         return int(text)
@@ -80,7 +86,15 @@ def _add_run_options(run: argparse.ArgumentParser, helper: str) -> None:
         metavar="B",
         help="of a switch's port, where the file gives none (default 64KiB)",
     )
-    add("--unshaped", action="store_true", help="no rates or delays: as fast as the machine can")
+    speed = run.add_mutually_exclusive_group().add_argument
+    speed(
+        "--slowdown",
+        type=_slowdown,
+        default=1,
+        metavar="N",
+        help="divide the network's rates, and multiply its delays, by N (default 1)",
+    )
+    speed("--unshaped", action="store_true", help="no rates or delays: as fast as the machine can")
     add("--ports", type=_port_range, metavar="LOW-HIGH", help="the hosts' ephemeral ports")
     add("--report", metavar="FILE", help="write each link's counters to FILE as CSV")
     add("--quiet", action="store_true", help="print no table of counters")
@@ -130,7 +144,10 @@ def _parse(words: list[str], helper: str, version: str) -> argparse.Namespace:
 
 
 def _run(options: argparse.Namespace, program: str, helper: str, release: str) -> int:
-    tree = cluster.read(helper, options.topology, options.rate, int(options.buffer))
+    shaped, slowdown = not options.unshaped, options.slowdown
+    tree = cluster.read(
+        helper, options.topology, options.rate, int(options.buffer), slowdown, shaped
+    )
     open_mpi.check_host_names(tree, options.topology, release)
     # /dev/stdin and its like would name another file in each rank.
     is_alias = os.path.abspath(options.topology).startswith(("/dev/", "/proc/"))
@@ -140,10 +157,10 @@ def _run(options: argparse.Namespace, program: str, helper: str, release: str) -
         lab.check_visible(path)
     job = lab.Job(
         tree,
-        network.Settings(options.congestion, not options.unshaped, options.ports),
+        network.Settings(options.congestion, shaped, options.ports, slowdown),
         cluster.place_ranks(tree, options.order, options.ranks_per_host, options.seed),
         options.command,
-        lab.environment(program, topology, release),
+        lab.environment(program, topology, release, slowdown),
         timeout=options.timeout,
         quiet=options.quiet,
     )

@@ -16,12 +16,15 @@ from . import LabError
 MAX_HOSTS = 256
 MAX_SWITCHES = 256
 MAX_RANKS_PER_HOST = 256
+MAX_CABLES = 64
+MAX_SLOWDOWN = 100_000
 FRAME = 1514
 MIN_RATE, MAX_RATE = 1e4, 1e13
 RATES = "10kbps and 10Tbps"
 MIN_BUFFER, MAX_BUFFER = FRAME, 1 << 30
 BUFFERS = f"{FRAME}B and 1GiB"
 
+_MAX_LATENCY = 60
 _SITE_NANOSECONDS = 1_000_000
 _SITE_SLOWDOWN = 10
 
@@ -34,11 +37,16 @@ class Node:
     number: int  # among the hosts, or among the switches
     is_host: bool
     parent: Node | None = None
-    rate: float = 0  # bit/s to the parent and back
+    cables: int = 1  # to the parent, or to all the spines that it stands for
+    rate: float = 0  # bit/s of each cable, each way
     latency: float = 0  # seconds to the parent
     buffer: int = 0  # bytes that each port of a switch can queue
     children: list[Node] = field(default_factory=list)
     site: Node | None = None  # the top switch of the innermost site that holds this node
+
+    @property
+    def total_rate(self) -> float:
+        return self.cables * self.rate
 
     @property
     def is_site(self) -> bool:
@@ -65,6 +73,11 @@ class Cluster:
     def nodes(self) -> list[Node]:
         return self.switches + self.hosts
 
+    @property
+    def is_routed(self) -> bool:
+        """A bridge cannot hash connections over parallel cables, so they take routers."""
+        return any(node.cables > 1 for node in self.nodes if node.parent)
+
 
 def parse(helper: str, kind: str, text: str) -> Any:
     """What the plug-in's own reader makes of a "tree" file, a "rate" or a "size"."""
@@ -74,7 +87,9 @@ def parse(helper: str, kind: str, text: str) -> Any:
     return json.loads(result.stdout)
 
 
-def read(helper: str, path: str, rate: float, buffer: int) -> Cluster:
+def read(
+    helper: str, path: str, rate: float, buffer: int, slowdown: float, shaped: bool
+) -> Cluster:
     """Reads a topology file; rate and buffer stand in for the figures that it lacks."""
     if os.path.exists(path) and not os.path.isfile(path):
         raise LabError(f"{path}: not a regular file, which every rank could read")
@@ -83,9 +98,20 @@ def read(helper: str, path: str, rate: float, buffer: int) -> Cluster:
         if not 1 <= len(tree[kind]) <= limit:
             raise LabError(f"{path}: {len(tree[kind])} {kind}, but a lab holds 1 to {limit}")
     cluster = _fill_in(tree, rate, buffer)
+    slowed = f" after --slowdown {slowdown:g}" if slowdown != 1 else ""
+    # The sites are already known, so a longer delay makes no new ones.
     for node in cluster.nodes:
+        if not shaped:  # one path is then as good as another, and bridges carry multicast
+            node.cables, node.rate = 1, node.total_rate
+        node.rate /= slowdown
+        node.latency *= slowdown
+        link = f"{path}: the link of '{node.name}'"
         if node.parent and not MIN_RATE <= node.rate <= MAX_RATE:
-            raise LabError(f"{path}: the link of '{node.name}' is not between {RATES}")
+            raise LabError(f"{link} is not between {RATES}{slowed}")
+        if node.parent and node.latency > _MAX_LATENCY:
+            raise LabError(f"{link} delays by more than {_MAX_LATENCY}s{slowed}")
+        if node.parent and node.cables > MAX_CABLES:
+            raise LabError(f"{link} has {node.cables} cables, but a lab holds {MAX_CABLES} a link")
         if not node.is_host and not MIN_BUFFER <= node.buffer <= MAX_BUFFER:
             raise LabError(f"{path}: the buffer of '{node.name}' is not between {BUFFERS}")
     return cluster
@@ -93,28 +119,29 @@ def read(helper: str, path: str, rate: float, buffer: int) -> Cluster:
 
 def smallest(rate: float, buffer: int) -> Cluster:
     """Two hosts on one switch."""
-    switch = dict(name="switch", parent=-1, host_rate=0, uplink_rate=0, latency=0, buffer=0)
+    switch = dict(name="switch", parent=-1, host_link=(0, 0), uplink=(1, 0), latency=0, buffer=0)
     hosts = [dict(name=name, leaf=0) for name in ("a", "b")]
     return _fill_in(dict(switches=[switch], hosts=hosts), rate, buffer)
 
 
 def _fill_in(tree: dict[str, Any], rate: float, buffer: int) -> Cluster:
     cluster = Cluster([], [])
-    host_rates: dict[Node | None, float] = {None: rate}
+    host_links: dict[Node | None, tuple[int, float]] = {None: (1, rate)}
     for number, entry in enumerate(tree["switches"]):
         parent = cluster.switches[entry["parent"]] if entry["parent"] >= 0 else None
-        switch = Node(_name(entry), number, False, parent, entry["uplink_rate"], entry["latency"])
+        switch = Node(_name(entry), number, False, parent, latency=entry["latency"])
+        switch.cables, switch.rate = entry["uplink"]
         switch.buffer = entry["buffer"] or (parent.buffer if parent else buffer)
-        host_rates[switch] = entry["host_rate"] or host_rates[parent]
+        host_links[switch] = entry["host_link"] if all(entry["host_link"]) else host_links[parent]
         cluster.switches.append(switch)
     for number, entry in enumerate(tree["hosts"]):
         leaf = cluster.switches[entry["leaf"]]
-        cluster.hosts.append(Node(_name(entry), number, True, leaf, host_rates[leaf]))
+        cluster.hosts.append(Node(_name(entry), number, True, leaf, *host_links[leaf]))
     for node in cluster.nodes:
         if node.parent:
             node.parent.children.append(node)
     for switch in cluster.switches:
-        fastest = max((host.rate for host in switch.hosts()), default=host_rates[switch])
+        fastest = max((host.total_rate for host in switch.hosts()), default=host_links[switch][1])
         switch.rate = switch.rate or fastest
     for node in cluster.nodes:
         if node.parent:
@@ -124,7 +151,8 @@ def _fill_in(tree: dict[str, Any], rate: float, buffer: int) -> Cluster:
 
 def _heads_a_site(node: Node) -> bool:
     is_distant = round(node.latency * 1e9) >= _SITE_NANOSECONDS
-    return any(is_distant or node.rate * _SITE_SLOWDOWN <= host.rate for host in node.hosts())
+    limit = node.total_rate * _SITE_SLOWDOWN
+    return any(is_distant or limit <= host.total_rate for host in node.hosts())
 
 
 def _name(entry: dict[str, Any]) -> str:

@@ -42,17 +42,18 @@ class Counters:
     def __init__(self, cluster: Cluster) -> None:
         self._lock = threading.Lock()
         self._sockets: dict[Node, socket.socket] = {}
-        self._indexes: dict[tuple[Node, Node], int] = {}
+        self._indexes: dict[tuple[Node, Node, int], int] = {}
         for node in cluster.nodes:
             kernel.join(network.namespace(node))
             self._sockets[node] = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)
             for port in network.ports(node):
-                self._indexes[node, port.peer] = socket.if_nametoindex(port.interface)
+                self._indexes[node, port.peer, port.cable] = socket.if_nametoindex(port.interface)
         self._links = [
-            link
+            (source, target, cable)
             for node in cluster.hosts + cluster.switches
             if node.parent
-            for link in ((node, node.parent), (node.parent, node))
+            for cable in range(node.cables)
+            for source, target in ((node, node.parent), (node.parent, node))
         ]
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(query.SOCKET)
@@ -63,8 +64,12 @@ class Counters:
             queues = {node: dict(_queues(netlink)) for node, netlink in self._sockets.items()}
         # A link that the command has taken away counts as empty.
         return [
-            Row(node.name, peer.name, *queues[node].get(self._indexes[node, peer], (0, 0, 0)))
-            for node, peer in self._links
+            Row(
+                _end_name(node, peer, cable),
+                _end_name(peer, node, cable),
+                *queues[node].get(self._indexes[node, peer, cable], (0, 0, 0)),
+            )
+            for node, peer, cable in self._links
         ]
 
     def serve(self) -> None:
@@ -79,6 +84,11 @@ class Counters:
                 rows = self.read()
                 answer = f"{total_drops(rows)}\n" if question == b"drops\n" else as_csv(rows)
                 client.sendall(answer.encode())
+
+
+def _end_name(node: Node, peer: Node, cable: int) -> str:
+    """The upper end of a parallel cable has its number, in brackets, which no switch's name has."""
+    return f"{node.name}[{cable}]" if peer.parent is node and peer.cables > 1 else node.name
 
 
 def _queues(netlink: socket.socket) -> Iterator[tuple[int, tuple[int, int, int]]]:

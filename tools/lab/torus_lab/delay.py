@@ -108,7 +108,7 @@ def _by_wirefilter(
     tools: dict[str, str], wirefilter: str, switch: Node, ends: tuple[End, End]
 ) -> None:
     # The first plug's name cannot hold a colon, so it is left empty and read from the home folder.
-    home = Path(STATE, f"wire{switch.number}")
+    home = Path(STATE, f"wire-{ends[1].interface}")
     (home / ".vde2").mkdir(parents=True)
     (home / ".vde2/default.switch").write_text(f"tap://{_SIDES[0]}\n")
     with open(home / "log", "wb") as log:

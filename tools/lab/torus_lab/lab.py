@@ -27,7 +27,7 @@ class Job:
     quiet: bool = True
 
 
-def environment(program: str, topology: str, release: str) -> dict[str, str]:
+def environment(program: str, topology: str, release: str, slowdown: float) -> dict[str, str]:
     """The command's environment."""
     # Not os.environ, to which Python may have added a locale.
     entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
@@ -36,6 +36,7 @@ def environment(program: str, topology: str, release: str) -> dict[str, str]:
     return {
         **open_mpi.environment(caller, topology, release),
         "TORUS_LAB": program,
+        "TORUS_LAB_SLOWDOWN": f"{slowdown:g}",
         "TORUS_DROPS_COMMAND": f"LD_PRELOAD= {drops}",
     }
 

@@ -4,6 +4,10 @@
     eth0 ---------- host0 [bridge] uplink ---- switch1 [bridge]
 
 A port is named after the node that it leads down to. The namespaces are those of `ip netns`.
+
+If any link has parallel cables, every switch is a router instead, and each cable a veth pair.
+Spines share one namespace. All switches hash alike, so a connection that goes up a leaf's second
+cable comes down the other leaf's second, as it would through a spine of its own.
 """
 
 from __future__ import annotations
@@ -13,12 +17,12 @@ import os
 import socket
 import struct
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import LabError, delay, kernel, subnets
-from .cluster import FRAME, Cluster, Node
+from .cluster import FRAME, MAX_CABLES, Cluster, Node
 from .programs import batch
 from .subnets import Station
 
@@ -31,6 +35,10 @@ _BURST_SECONDS = _MIN_BURST * 8 / 100e6  # what a late timer may cost without lo
 _GSO_BYTES = 7500  # five frames travel as one, which still fits a burst
 _MAX_GSO_BYTES = 65536
 _SIOCGIFFLAGS, _IFF_RUNNING = 0x8913, 0x40
+_GATEWAY = "169.254.0.1"  # stands for the other end of any routed cable
+_MACS = {True: "02:00:00:00:00:01", False: "02:00:00:00:00:02"}  # by Port.is_upward
+# Addresses and ports. A switch adds the protocol, so its choice is independent of the host's.
+_HOST_HASH, _SWITCH_HASH = 0x33, 0x37
 
 
 @dataclass(frozen=True)
@@ -38,23 +46,43 @@ class Settings:
     congestion: str = "cubic"
     shaped: bool = True
     ports: tuple[int, int] | None = None
+    slowdown: float = 1
 
 
 @dataclass(frozen=True)
 class Port:
-    """The sending end of a directed link."""
+    """The sending end of a directed cable."""
 
     node: Node
     peer: Node
-    interface: str
-    rate: float
+    cable: int
+
+    @property
+    def is_upward(self) -> bool:
+        return self.peer is self.node.parent
+
+    @property
+    def rate(self) -> float:
+        return (self.node if self.is_upward else self.peer).rate
+
+    @property
+    def interface(self) -> str:
+        name = _upward_interface(self.node) if self.is_upward else self.peer.label
+        return f"{name}-{self.cable}" if self.cable else name
+
+    @property
+    def opposite(self) -> Port:
+        return Port(self.peer, self.node, self.cable)
 
 
 def ports(node: Node) -> Iterator[Port]:
-    if node.parent:
-        yield Port(node, node.parent, _upward_interface(node), node.rate)
+    yield from _upward_ports(node)
     for child in node.children:
-        yield Port(node, child, child.label, child.rate)
+        yield from (port.opposite for port in _upward_ports(child))
+
+
+def _upward_ports(node: Node) -> list[Port]:
+    return [Port(node, node.parent, cable) for cable in range(node.cables) if node.parent]
 
 
 def namespace(node: Node) -> str:
@@ -64,22 +92,29 @@ def namespace(node: Node) -> str:
 def build(cluster: Cluster, settings: Settings, tools: dict[str, str]) -> None:
     """Returns once every link carries packets, with this thread in one of the namespaces."""
     delayed = delay.plan(cluster.switches, tools) if settings.shaped else {}
+    is_routed = cluster.is_routed
     os.mkdir(_NAMESPACES)
     for node in cluster.nodes:
         _new_namespace(namespace(node))
-        _set_sysctls(node, settings)
+        _set_sysctls(node, settings, is_routed)
     for switch in cluster.switches:
         kernel.join(namespace(switch))
         batch(tools["ip"], _device_commands(switch, delayed))
     for switch, make in delayed.items():
-        _new_namespace(f"{_NAMESPACES}/wire{switch.number}")
-        make(_uplink_ends(switch))
+        for port in _upward_ports(switch):
+            _new_namespace(f"{_NAMESPACES}/wire{switch.number}-{port.cable}")
+            upper = delay.End(port.peer.label, port.opposite.interface)
+            make((delay.End(switch.label, port.interface), upper))
     members = subnets.members(cluster)
     for node in cluster.nodes:
         kernel.join(namespace(node))
-        commands = _host_commands(cluster, settings) if node.is_host else _switch_commands(node)
-        batch(tools["ip"], [*commands, *_address_commands(node, members, settings)])
-        if not node.is_host:
+        commands = ["link set lo up", *_bundle_commands(node, cluster, settings)]
+        if is_routed:
+            commands += _routing_commands(node, members, settings)
+        else:
+            commands += [*_bridge_commands(node), *_address_commands(node, members, settings)]
+        batch(tools["ip"], commands)
+        if not node.is_host and not is_routed:
             batch(tools["bridge"], _forwarding_commands(node, members[node.site]))
         batch(tools["tc"], (_queue_command(port, settings) for port in ports(node)))
     for node in cluster.nodes:
@@ -90,12 +125,6 @@ def build(cluster: Cluster, settings: Settings, tools: dict[str, str]) -> None:
 
 def _upward_interface(node: Node) -> str:
     return HOST_INTERFACE if node.is_host else "uplink"
-
-
-def _uplink_ends(switch: Node) -> tuple[delay.End, delay.End]:
-    assert switch.parent
-    lower = delay.End(switch.label, _upward_interface(switch))
-    return lower, delay.End(switch.parent.label, switch.label)
 
 
 def _new_namespace(path: str) -> None:
@@ -109,30 +138,66 @@ def _new_namespace(path: str) -> None:
             setting.write_text(str(value))
 
 
-def _set_sysctls(node: Node, settings: Settings) -> None:
+def _set_sysctls(node: Node, settings: Settings, is_routed: bool) -> None:
+    values: dict[str, object] = {}
     if node.is_host and settings.ports:
-        Path("/proc/sys/net/ipv4/ip_local_port_range").write_text("%d %d" % settings.ports)
-    if node.is_site:
-        Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
+        values["ip_local_port_range"] = "%d %d" % settings.ports
+    if node.is_host and settings.slowdown > 1:  # a pause is longer, but TCP's timers are not
+        values["tcp_slow_start_after_idle"] = 0
+    if node.is_site or (is_routed and not node.is_host):
+        values["ip_forward"] = 1
+    if is_routed:
+        if not os.path.exists("/proc/sys/net/ipv4/fib_multipath_hash_fields"):
+            raise LabError("parallel cables need Linux 5.14 with CONFIG_IP_ROUTE_MULTIPATH")
+        # Policy 1 would follow the socket's own hash, which changes at each timeout.
+        values["fib_multipath_hash_policy"] = 3
+        values["fib_multipath_hash_fields"] = _HOST_HASH if node.is_host else _SWITCH_HASH
+        values["conf/all/rp_filter"] = values["conf/default/rp_filter"] = 0
+    for name, value in values.items():
+        Path("/proc/sys/net/ipv4", name).write_text(str(value))
 
 
 def _device_commands(switch: Node, delayed: Container[Node]) -> Iterator[str]:
     yield "link add name bridge index 2 up type bridge forward_delay 0 mcast_snooping 0"
-    for place, child in enumerate(switch.children):
-        if child in delayed:
-            continue
-        # The kernel reports a carrier up to a second late if both ends have the same index.
-        yield (
-            f"link add name {child.label} index {4 + place} type veth "
-            f"peer name {_upward_interface(child)} index 3 netns {child.label}"
-        )
+    # The kernel reports a carrier up to a second late if both ends have the same index.
+    for index, port in enumerate(ports(switch), 3 + MAX_CABLES):
+        if not port.is_upward and port.peer not in delayed:
+            yield (
+                f"link add name {port.interface} index {index} type veth peer "
+                f"name {port.opposite.interface} index {3 + port.cable} netns {port.peer.label}"
+            )
 
 
-def _switch_commands(switch: Node) -> Iterator[str]:
-    yield "link set lo up"
-    for port in ports(switch):
-        if port.peer is not switch.parent or not switch.is_site:
+def _bridge_commands(node: Node) -> Iterator[str]:
+    for port in ports(node):
+        if not node.is_host and not (port.is_upward and node.is_site):
             yield f"link set dev {port.interface} master bridge up"
+
+
+def _routing_commands(
+    node: Node, sites: Iterable[Node | None], settings: Settings
+) -> Iterator[str]:
+    def over(paths: Iterable[Port]) -> str:
+        return " ".join(f"nexthop via {_GATEWAY} dev {port.interface} onlink" for port in paths)
+
+    for port in ports(node):
+        device = f"dev {port.interface}"
+        yield f"link set {device} address {_MACS[port.is_upward]} up"
+        yield f"neighbour add {_GATEWAY} lladdr {_MACS[not port.is_upward]} {device} nud permanent"
+    upward = over(_upward_ports(node))
+    if node.is_host:
+        address, length = subnets.address(node), subnets.subnet(node.site).prefixlen
+        yield f"address add {address}/{length} dev {HOST_INTERFACE} noprefixroute"
+        route = f"src {address} congctl {settings.congestion} {upward}"
+        yield from (f"route add {subnets.subnet(site)} {route}" for site in sites)
+    elif node.parent:
+        yield f"route add default {upward}"
+    for child in node.children:
+        paths = [port.opposite for port in _upward_ports(child)]
+        # Each path takes a range of hashes. Repeating a bond's keeps them apart from the spines'.
+        if child.is_host and child.cables > 1:
+            paths *= min(node.cables, MAX_CABLES // child.cables)
+        yield from (f"route add {subnets.address(host)} {over(paths)}" for host in child.hosts())
 
 
 def _forwarding_commands(switch: Node, stations: list[Station]) -> Iterator[str]:
@@ -146,16 +211,15 @@ def _forwarding_commands(switch: Node, stations: list[Station]) -> Iterator[str]
             yield f"fdb add {station.mac} dev {port} master static"
 
 
-def _host_commands(cluster: Cluster, settings: Settings) -> Iterator[str]:
-    device = f"dev {HOST_INTERFACE}"
-    yield "link set lo up"
-    if settings.shaped:
+def _bundle_commands(node: Node, cluster: Cluster, settings: Settings) -> Iterator[str]:
+    if node.is_host and settings.shaped:
         # A queue takes or drops a bundle of frames whole, so it must hold several bundles.
         frames = max(1, min(switch.buffer for switch in cluster.switches) // (4 * FRAME))
         # Faster links have larger bursts, and need larger bundles to spare the processors.
-        burst = _burst(min(node.rate for node in cluster.nodes if node.parent))
+        burst = _burst(min(other.rate for other in cluster.nodes if other.parent))
         bundle = min(_GSO_BYTES * burst // _MIN_BURST, _MAX_GSO_BYTES)
-        yield f"link set {device} gso_max_size {bundle} gso_max_segs {min(frames, 64)}"
+        limits = f"gso_max_size {bundle} gso_max_segs {min(frames, 64)}"
+        yield from (f"link set dev {port.interface} {limits}" for port in ports(node))
 
 
 def _address_commands(
