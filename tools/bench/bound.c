@@ -102,7 +102,8 @@ static torus_status_t place(torus_cluster_t *cluster, const char *path, const ch
 bool torus_cluster_open(torus_cluster_t *cluster, const torus_bench_world_t *world,
                         const char *path, torus_error_t *error)
 {
-    *cluster = (torus_cluster_t){.placement = NULL};
+    const char *slowdown = getenv("TORUS_LAB_SLOWDOWN");
+    *cluster = (torus_cluster_t){.slowdown = NULL == slowdown ? 1 : strtod(slowdown, NULL)};
     char name[NAME_BYTES] = "";
     gethostname(name, sizeof(name) - 1);
     char *names = calloc(0 == world->rank ? (size_t) world->size : 1, NAME_BYTES);
@@ -148,14 +149,14 @@ double torus_cluster_bound(const torus_cluster_t *cluster, const torus_bench_t *
         return 0;
     }
     if (NULL != workload->grid) {
-        return bound_on_grid(cluster, bench, workload);
+        return cluster->slowdown * bound_on_grid(cluster, bench, workload);
     }
     if (!collective->irregular) {
-        return torus_link_bound(&spec, NULL);
+        return cluster->slowdown * torus_link_bound(&spec, NULL);
     }
     /* Where blocks differ, the job counts as a grid of one row, in which no rank has moved. */
     const torus_mesh_t line = {.ndims = 1, .dims = {workload->size}, .size = workload->size};
     torus_workload_t row = *workload;
     row.grid = &line;
-    return torus_mesh_bound(cluster->placement, NULL, &row, workload->root);
+    return cluster->slowdown * torus_mesh_bound(cluster->placement, NULL, &row, workload->root);
 }

@@ -13,6 +13,7 @@
 /* Rank 0 alone holds anything. */
 typedef struct {
     torus_placement_t *placement;
+    double slowdown;       /* how many times slower than its file the network is */
     bool rated;            /* the file gives the rate of every link between the ranks */
     torus_error_t why_not; /* otherwise */
 } torus_cluster_t;

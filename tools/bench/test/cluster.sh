@@ -13,7 +13,7 @@ END
 }
 
 # Each link carries 1448 bytes of payload a millisecond.
-topology HostLink=12112Kbps Uplink=12112Kbps
+topology HostLink=2x6056Kbps Uplink=12112Kbps
 export OMPI_MCA_coll_torus_topology="$work/topology"
 bench 0 4 --contenders default --root 3 alltoall:1448 allgather:1448 bcast:1448 gather:1448 \
     allreduce:1448 alltoallv:1448 scatterv:1448 barrier
@@ -36,8 +36,9 @@ topology '' Uplink=1Gbps
 unknown 4 'no HostLink for left'
 topology HostLink=1Gbps ''
 unknown 4 'no Uplink for left'
-bench 0 2 --contenders default bcast:1K
+TORUS_LAB_SLOWDOWN=1000 bench 0 2 --contenders default bcast:1K
 holds bcast default 'bound > 0'
+holds bcast default 'bound > 0.0085 && bound < 0.0086'
 unset OMPI_MCA_coll_torus_topology
 unknown 2 'no topology file'
 

@@ -4,7 +4,7 @@
 # shellcheck source=test/commands.sh
 . "${srcdir:?}/../../test/commands.sh"
 
-unset TORUS_LAB TORUS_DROPS_COMMAND OMPI_MCA_coll_torus_topology
+unset TORUS_LAB TORUS_LAB_SLOWDOWN TORUS_DROPS_COMMAND OMPI_MCA_coll_torus_topology
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
 export OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0
