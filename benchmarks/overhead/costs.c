@@ -79,15 +79,35 @@ static int scatter(const work_t *w, int root)
                        MPI_COMM_WORLD);
 }
 
+/* Through every size from 1 byte to twice the block's, so that the mean is the block's. */
+static int bcast_cycle(const work_t *w, int root)
+{
+    static int calls;
+    const int bytes = 1 + calls++ % (2 * w->count * (int) sizeof(double));
+
+    return MPI_Bcast(w->out, bytes, MPI_BYTE, root, MPI_COMM_WORLD);
+}
+
+static int dup_calls_free(const work_t *w, int root)
+{
+    MPI_Comm comm = MPI_COMM_NULL;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Allreduce(w->in, w->out, w->count, MPI_DOUBLE, MPI_SUM, comm);
+    MPI_Bcast(w->out, w->count, MPI_DOUBLE, root, comm);
+    return MPI_Comm_free(&comm);
+}
+
 static call_t call_named(const char *name)
 {
     static const struct {
         const char *name;
         call_t call;
-    } calls[] = {{"alltoall", alltoall},   {"alltoallv", alltoallv},
-                 {"allgather", allgather}, {"bcast", bcast},
-                 {"allreduce", allreduce}, {"allreduce_in_place", allreduce_in_place},
-                 {"gather", gather},       {"scatter", scatter}};
+    } calls[] = {{"alltoall", alltoall},       {"alltoallv", alltoallv},
+                 {"allgather", allgather},     {"bcast", bcast},
+                 {"allreduce", allreduce},     {"allreduce_in_place", allreduce_in_place},
+                 {"gather", gather},           {"scatter", scatter},
+                 {"bcast_cycle", bcast_cycle}, {"dup_calls_free", dup_calls_free}};
 
     for (size_t i = 0; i < sizeof(calls) / sizeof(calls[0]); ++i) {
         if (0 == strcmp(name, calls[i].name)) {

@@ -1,13 +1,13 @@
 #!/bin/sh
 # What a call costs the CPU with torus and with Open MPI alone, on unshaped hosts and a plain file.
-#   benchmarks/overhead/costs.sh BUILD [small|large|messages|times]...
-# It prints the tables of docs/performance.md, by default all four. It needs valgrind.
+#   benchmarks/overhead/costs.sh BUILD [small|sizes|large|messages|times]...
+# It prints the tables of docs/performance.md, by default all five. It needs valgrind.
 set -eu
 
-[ $# -ge 1 ] || { echo "usage: $0 BUILD [small|large|messages|times]..." >&2 && exit 2; }
+[ $# -ge 1 ] || { echo "usage: $0 BUILD [small|sizes|large|messages|times]..." >&2 && exit 2; }
 build=$(cd "$1" && pwd)
 shift
-[ $# -ge 1 ] || set -- small large messages times
+[ $# -ge 1 ] || set -- small sizes large messages times
 calls=${CALLS:-alltoall allgather bcast allreduce allreduce_in_place gather scatter alltoallv}
 export OMPI_MCA_mca_base_component_path="$build/ompi/mca/coll/torus/.libs:SYSTEM_DEFAULT"
 work=$(mktemp -d)
@@ -20,13 +20,8 @@ in_lab() {
     timeout 300 "$build/tools/lab/torus-lab" run "$work/plain.conf" --unshaped --quiet -- mpirun "$@"
 }
 
-# Torus takes every call here, and tries nothing else meanwhile.
 options_of() {
-    case $1 in
-    stock) echo --mca coll ^torus ;;
-    torus) echo --mca coll_torus_force 1 --mca coll_torus_learn 0 ;;
-    unagreed) echo "$(options_of torus) --mca coll_torus_alltoallv_algorithm direct" ;;
-    esac
+    [ "$1" = torus ] || echo --mca coll ^torus
 }
 
 # measure WHO HOSTS BYTES ROUNDS CALLS [WRAPPER...]: the lines of `costs`, in $work/WHO.
@@ -58,30 +53,31 @@ profile() {
 table() {
     printf '\n| Call | %s |\n' "$1"
     echo "| | $1 |" | sed 's/[^|][^|]*/---/g'
-    sed 's/^alltoallv/alltoallv_without_agreement/' "$work/unagreed" | cat "$work/torus" - |
-        awk 'function pair(format, a, b) { return sprintf(" " format ", " format " |", a, b) }
-             NR == FNR { stock[$1] = $0; next }
-             { name = $1; sub(/_without.*/, "", name); split(stock[name], s); split($0, t)
-               gsub(/_/, " ", t[1]); print "| " t[1] " |" '"$2"' }' "$work/stock" -
+    awk 'function pair(format, a, b) { return sprintf(" " format ", " format " |", a, b) }
+         NR == FNR { stock[$1] = $0; next }
+         { split(stock[$1], s); split($0, t); gsub(/_/, " ", t[1]); print "| " t[1] " |" '"$2"' }' \
+        "$work/stock" "$work/torus"
 }
 
 small() {
-    for who in stock torus; do profile $who 8 200 "$calls"; done
-    profile unagreed 8 200 alltoallv
+    for who in stock torus; do profile $who 8 200 "${CALLS:-$calls dup_calls_free}"; done
     table 'Instructions, 8 B | System calls | Messages' \
         'pair("%d", s[8], t[8]) pair("%.1f", s[4], t[4]) pair("%.1f", s[5], t[5])'
 }
 
+sizes() {
+    for who in stock torus; do profile $who 500 3000 'bcast bcast_cycle'; done
+    table 'Instructions, 500 B on average' 'pair("%d", s[8], t[8])'
+}
+
 large() {
     for who in stock torus; do profile $who 1048576 6 "$calls"; done
-    : >"$work/unagreed"
     table 'Instructions a byte, 1 MiB | Copies | System calls | Long writes | Short writes' \
         'pair("%.2f", s[8] / s[2], t[8] / t[2]) pair("%.2f", s[7] / s[2], t[7] / t[2]) \
          pair("%d", s[4], t[4]) pair("%.1f", s[5] - s[6], t[5] - t[6]) pair("%.1f", s[6], t[6])'
 }
 
 messages() {
-    : >"$work/unagreed"
     for bytes in 1024 262144; do
         for who in stock torus; do measure $who 8 $bytes 8 "$calls"; done
         table "Long writes, $((bytes / 1024)) KiB on 8 hosts | Short writes" \
@@ -95,7 +91,7 @@ durations() {
     cases=$(for call in $calls; do for size in $sizes; do echo "$call:$size"; done; done |
         grep -v in_place)
     # shellcheck disable=SC2046,SC2086 # lists of words
-    in_lab 2 $(options_of torus) --mca mpi_yield_when_idle 0 "$build/tools/bench/torus-bench" --csv \
+    in_lab 2 --mca mpi_yield_when_idle 0 "$build/tools/bench/torus-bench" --csv \
         --contenders default,torus --warmup 5 --iterations 21 $cases >"$work/times" 2>"$work/log" ||
         { cat "$work/log" >&2 && exit 1; }
     printf '\n| Microseconds | %s |\n' "$(echo "$sizes" | sed 's/ / | /g')"
@@ -110,7 +106,7 @@ durations() {
 echo "Each cell: Open MPI alone, then torus."
 for part; do
     case $part in
-    small | large | messages) $part ;;
+    small | sizes | large | messages) $part ;;
     times) durations ;;
     *) echo "$0: no table is called $part" >&2 && exit 2 ;;
     esac

@@ -3,65 +3,82 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The two loops that overhead.sh measures: small calls of one collective, and dup with free. */
+/* What overhead.sh measures: the memory of many communicators, and the time of many requests. */
 
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-#define MAX_RANKS 64
+#define RANKS 2
 
-/* Returns MPI_ERR_ARG for a name that it does not know. */
-static int call(const char *name)
+static double peak_mebibytes(void)
 {
-    static int in[MAX_RANKS];
-    static int out[MAX_RANKS];
-    MPI_Comm comm = MPI_COMM_WORLD;
+    struct rusage usage;
 
-    if (0 == strcmp(name, "allreduce")) {
-        return MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, comm);
-    }
-    if (0 == strcmp(name, "alltoall")) {
-        return MPI_Alltoall(in, 1, MPI_INT, out, 1, MPI_INT, comm);
-    }
-    if (0 == strcmp(name, "gather")) {
-        return MPI_Gather(in, 1, MPI_INT, out, 1, MPI_INT, 0, comm);
-    }
-    if (0 == strcmp(name, "barrier")) {
-        return MPI_Barrier(comm);
-    }
-    if (0 == strcmp(name, "iallgather")) {
-        MPI_Request request;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double) usage.ru_maxrss / 1024;
+}
 
-        MPI_Iallgather(in, 1, MPI_INT, out, 1, MPI_INT, comm, &request);
-        return MPI_Wait(&request, MPI_STATUS_IGNORE);
-    }
-    if (0 == strcmp(name, "dup")) {
+/* Returns the MiB that they take, once each has made two calls. */
+static double keep_communicators(int count)
+{
+    const double before = peak_mebibytes();
+    double value = 0;
+
+    for (int i = 0; i < count; ++i) {
+        MPI_Comm comm = MPI_COMM_NULL;
+
         MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-        return MPI_Comm_free(&comm);
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, comm);
+        MPI_Bcast(&value, 1, MPI_DOUBLE, 0, comm);
     }
-    return MPI_ERR_ARG;
+    return peak_mebibytes() - before;
+}
+
+/* Returns the seconds that it takes to start them all and then wait for them. */
+static double start_requests(int count)
+{
+    static const int counts[RANKS] = {1, 1};
+    static const int places[RANKS] = {0, 1};
+    static const int input[RANKS];
+    int(*outputs)[RANKS] = calloc((size_t) count, sizeof(*outputs));
+    MPI_Request *requests = calloc((size_t) count, sizeof(MPI_Request));
+
+    if (NULL == outputs || NULL == requests) {
+        abort();
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    for (int i = 0; i < count; ++i) {
+        MPI_Ialltoallv(input, counts, places, MPI_INT, outputs[i], counts, places, MPI_INT,
+                       MPI_COMM_WORLD, &requests[i]);
+    }
+    MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+    free((void *) requests);
+    free(outputs);
+    return MPI_Wtime() - start;
 }
 
 int main(int argc, char **argv)
 {
+    const int count = 3 == argc ? (int) strtol(argv[2], NULL, 10) : 0;
     int rank = 0;
     int size = 0;
 
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (3 != argc || size > MAX_RANKS || MPI_SUCCESS != call(argv[1])) {
-        fprintf(stderr, "usage: overhead CALL ROUNDS, on at most %d ranks\n", MAX_RANKS);
+    if (count < 1 || RANKS != size) {
+        fprintf(stderr, "usage: overhead communicators|requests COUNT, on %d ranks\n", RANKS);
         MPI_Abort(MPI_COMM_WORLD, 2);
+        return 2;
     }
-    const double start = MPI_Wtime();
-    for (long round = strtol(argv[2], NULL, 10); round > 0; --round) {
-        call(argv[1]);
-    }
+    const double result =
+        0 == strcmp(argv[1], "requests") ? start_requests(count) : keep_communicators(count);
     if (0 == rank) {
-        printf("%f\n", MPI_Wtime() - start);
+        printf("%.3g\n", result);
     }
     return MPI_Finalize();
 }

@@ -14,8 +14,8 @@ torus_plan_SOURCES = \
 noinst_LTLIBRARIES = libplan.la libsimulator.la
 libplan_la_SOURCES = roster.c roster.h xml.c xml.h
 libsimulator_la_SOURCES = \
-    simulator/host.c simulator/message.h simulator/schedules.c \
-    simulator/simulator.c simulator/simulator.h simulator/wires.c simulator/wires.h
+    simulator/host.c simulator/events.h simulator/schedules.c \
+    simulator/events.c simulator/simulator.h simulator/wires.c simulator/wires.h
 libsimulator_la_LIBADD = -lpthread
 # Of torus-bench, it takes only the reading and writing of sizes, which needs no MPI. That library
 # comes last, since it has a torus_collectives of its own.

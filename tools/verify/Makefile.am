@@ -23,5 +23,5 @@ libtorus_verify_la_SOURCES = \
     steps.c \
     values.c \
     verifier.h \
-    verify.c \
+    verifier.c \
     verify.h

@@ -11,7 +11,7 @@
 
 #include "base/arithmetic.h"
 #include "base/array.h"
-#include "plan/simulator/message.h"
+#include "plan/simulator/events.h"
 
 /* The unmatched sends, or else the unmatched receives, from one rank with one tag. */
 typedef struct {

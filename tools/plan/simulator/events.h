@@ -3,10 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The simulator's messages: host.c starts and matches them, and simulator.c moves them on. */
+/* The simulator's messages: host.c starts and matches them, and events.c moves them on. */
 
-#ifndef TORUS_SIMULATOR_MESSAGE_H
-#define TORUS_SIMULATOR_MESSAGE_H
+#ifndef TORUS_SIMULATOR_EVENTS_H
+#define TORUS_SIMULATOR_EVENTS_H
 
 #include "plan/simulator/simulator.h"
 

@@ -10,7 +10,7 @@
 
 #include "base/arithmetic.h"
 #include "base/hash.h"
-#include "plan/simulator/message.h"
+#include "plan/simulator/events.h"
 
 /* Seconds that pass while all ranks poll once. */
 #define POLL_SECONDS 10e-6
