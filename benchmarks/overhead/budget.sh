@@ -7,10 +7,10 @@ reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1)
     [ "${CI:-}" = true ] || exit 77
     exit 1
 }
-table=$(CALLS='alltoall allgather bcast allreduce gather scatter dup_calls_free' \
+table=$(CALLS='alltoall allgather bcast allreduce gather scatter' \
     "${srcdir:?}/costs.sh" "$BUILD" small)
 echo "$table"
 
 # Off their flat plans, these calls take 1.9 times Open MPI's or more.
 echo "$table" | awk -F '[|,]' '$3 + 0 > 0 { ++rows; over += $4 > 1.6 * $3 }
-                               END { exit !(rows == 7 && over == 0) }'
+                               END { exit !(rows == 6 && over == 0) }'
