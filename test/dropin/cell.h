@@ -16,8 +16,9 @@
 #include "operation.h"
 
 /* The largest messages that ob1 sends without its receiver, within a host and over TCP. */
-#define EAGER_ON_HOST 4040
-#define EAGER_ON_WIRE 65480
+#define OB1_HEADER (4 == OMPI_MAJOR_VERSION ? 56 : 80)
+#define EAGER_ON_HOST (4096 - OB1_HEADER)
+#define EAGER_ON_WIRE (65536 - OB1_HEADER)
 
 /* Learning is over after 20 calls. */
 #define PAST_LEARNING 25

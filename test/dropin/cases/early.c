@@ -148,17 +148,18 @@ const table_t table_early = {
 
 static void run_backlog(const cell_t *cell)
 {
+    static const int calls[] = {1000, 10000, 30000};
     cell_t pair = *cell;
 
     pair.variant = ONE_PAIR;
-    race_repeat(&pair, 1, 0 == cell->variant ? 1000 : 10000);
+    race_repeat(&pair, 1, calls[cell->variant]);
 }
 
-/* The longest run is dear among many ranks. */
+/* Long runs are dear among many ranks. The longest is past the bound, and so waits for a while. */
 static bool is_affordable(const cell_t *cell)
 {
     return 0 == cell->variant ? BLOCKING == cell->form || world.size <= 3
-                              : BLOCKING == cell->form && world.size <= 3;
+                              : BLOCKING == cell->form && world.size <= 4 - cell->variant;
 }
 
 /* The root makes all its calls before the receiver makes one. */
@@ -167,7 +168,7 @@ const table_t table_backlog = {
     .first_kind = BCAST,
     .last_kind = BCAST,
     .sizes = SIZES(4),
-    .variants = VARIANTS("1000_calls", "10000_calls"),
+    .variants = VARIANTS("1000_calls", "10000_calls", "30000_calls"),
     .one_in = 1,
     .exists = is_affordable,
     .stock_is_right = stock_is_right,

@@ -218,8 +218,7 @@ static torus_reduction_t describe_reduction(ompi_op_t *op, ompi_datatype_t *type
                                .is_compound = type->super.nbElems > 1};
 }
 
-/* Programs count on both: that such a message says "nothing", and that there is none to wait for.
- */
+/* torus sends a message for an empty block just where the fallback does, as programs expect. */
 static bool fallback_sends_empty(const torus_arguments_t *arguments)
 {
     const bool is_blocking = TORUS_BLOCKING == arguments->form;

@@ -40,6 +40,7 @@ static inline bool torus_frameworks_fit(long major)
  *
  * TORUS_TOPO_QUERY: the name of a topo component's query, whose first parameters are the SUBJECT.
  * TORUS_MODEX_SERIES: how the modex keys of Open MPI's own components end.
+ * TORUS_OB1_HEADER_BYTES: what ob1 takes off a BTL's eager limit for its largest header.
  * TORUS_SHARED_MEMORY_BTL: the name of that transport.
  * torus_modex_send(), and torus_modex_get(), which waits for up to so many seconds, or with none
  *     takes only what has come. It returns OPAL_ERR_NOT_FOUND or OPAL_ERR_TIMEOUT as they are,
@@ -65,6 +66,7 @@ static inline bool torus_frameworks_fit(long major)
 
 #define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_0_0
 #define TORUS_MODEX_SERIES "4.1"
+#define TORUS_OB1_HEADER_BYTES 56
 #define TORUS_SHARED_MEMORY_BTL "vader"
 #define TORUS_TOPO_QUERY topoc_comm_query
 #define TORUS_TOPO_SUBJECT const ompi_communicator_t *comm __opal_attribute_unused__
@@ -157,6 +159,7 @@ static inline uint32_t torus_comm_number(ompi_communicator_t *comm)
 
 #define TORUS_COLL_VERSION MCA_COLL_BASE_VERSION_2_4_0
 #define TORUS_MODEX_SERIES "5.0"
+#define TORUS_OB1_HEADER_BYTES 80
 #define TORUS_SHARED_MEMORY_BTL "sm"
 #define TORUS_TOPO_QUERY topoc_query
 #define TORUS_TOPO_SUBJECT                                                                         \

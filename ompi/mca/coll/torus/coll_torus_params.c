@@ -14,6 +14,10 @@
 #define DEFAULT_PRIORITY 45
 #define NAME_LENGTH 64
 
+/* The defaults of the BTLs. */
+#define TCP_EAGER_LIMIT 65536
+#define SHARED_MEMORY_EAGER_LIMIT 4096
+
 typedef struct {
     const char *name;
     mca_base_var_type_t type;
@@ -121,6 +125,9 @@ int torus_parameters_register(const mca_base_component_t *component)
 {
     torus_parameters = (torus_parameters_t){.shared = torus_default_settings()};
     torus_parameters.shared.priority = DEFAULT_PRIORITY;
+    torus_parameters.shared.transport.eager_limit = TCP_EAGER_LIMIT - TORUS_OB1_HEADER_BYTES;
+    torus_parameters.shared.transport.local_eager_limit =
+        SHARED_MEMORY_EAGER_LIMIT - TORUS_OB1_HEADER_BYTES;
 
     int status = register_enum(component, "learn",
                                "Try algorithms and windows on the first 20 repeats of a call; auto "

@@ -3,6 +3,8 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+/* The release, for builds inside Open MPI's tree as well as outside it. */
+
 #ifndef MCA_COLL_TORUS_VERSION_H
 #define MCA_COLL_TORUS_VERSION_H
 

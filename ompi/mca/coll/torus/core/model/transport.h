@@ -22,7 +22,7 @@ typedef struct {
     double loss_penalty;      /* seconds that an overflowing port costs; 0 on a lossless fabric */
 } torus_transport_t;
 
-/* Linux's TCP under Open MPI's ob1, at their default settings. */
+/* Linux's TCP under the ob1 of Open MPI 4.1, at their default settings. */
 extern const torus_transport_t torus_tcp;
 
 /* The longest eager message that holds whole elements of any built-in type. */

@@ -131,7 +131,7 @@ static void keep_matrix(torus_operation_t *operation)
 
 /* Gathers every rank's part into `whole`. With no `sizes`, all are as long as this rank's. */
 static void gather_parts(torus_operation_t *operation, torus_block_t part, void *whole,
-                         const size_t *sizes, torus_stage_t next)
+                         const size_t *sizes, torus_continuation_t next)
 {
     torus_blocks_t *blocks = &((state_t *) operation->state)->gathered;
     torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_ALLGATHER, part.bytes)};

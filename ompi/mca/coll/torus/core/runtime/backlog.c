@@ -24,14 +24,28 @@
 /* ob1 keeps an unmatched message in a buffer of the next power of two, beside a descriptor. */
 #define MEMORY_FOR(length) (2 * (length) + 512)
 
+/* A receiver that takes nothing for this many seconds may be waiting for the sender. */
+#define PATIENCE 5.0
+
+/* How far one receiver is behind. */
 typedef struct {
     torus_backlog_t *backlog;
+    _Atomic int64_t sent; /* markers */
+    _Atomic int64_t ended;
+    _Atomic uint64_t last_call; /* the latest that has sent to it */
+    _Atomic double held_since;  /* 0 if a marker has ended since a send was last held */
+    atomic_int doublings;       /* of the bound, since the receiver last caught up */
+} lag_t;
+
+typedef struct {
     atomic_uint memory[2]; /* received and sent */
-    atomic_int markers;    /* sent, and not ended */
+    _Atomic(lag_t *) lag;  /* NULL before the first marker */
 } peer_t;
 
 struct torus_backlog {
+    int32_t ranks;
     int tag;
+    _Atomic uint64_t calls;
     atomic_int users; /* its owner, and the markers, which may outlive that */
     atomic_bool has_lost_count;
     peer_t peers[];
@@ -42,11 +56,9 @@ torus_backlog_t *torus_backlog_create(int32_t ranks, int tag)
     torus_backlog_t *backlog = calloc(1, sizeof(*backlog) + (size_t) ranks * sizeof(peer_t));
 
     if (NULL != backlog) {
+        backlog->ranks = ranks;
         backlog->tag = tag;
         atomic_init(&backlog->users, 1);
-    }
-    for (int32_t peer = 0; NULL != backlog && peer < ranks; ++peer) {
-        backlog->peers[peer].backlog = backlog;
     }
     return backlog;
 }
@@ -54,33 +66,56 @@ torus_backlog_t *torus_backlog_create(int32_t ranks, int tag)
 void torus_backlog_free(torus_backlog_t *backlog)
 {
     if (NULL != backlog && 1 == atomic_fetch_sub(&backlog->users, 1)) {
+        for (int32_t peer = 0; peer < backlog->ranks; ++peer) {
+            free(backlog->peers[peer].lag);
+        }
         free(backlog);
     }
 }
 
 static void end_marker(void *memory)
 {
-    peer_t *peer = memory;
+    lag_t *lag = memory;
 
-    --peer->markers;
-    torus_backlog_free(peer->backlog);
+    lag->held_since = 0;
+    if (++lag->ended == lag->sent) {
+        lag->doublings = 0;
+    }
+    torus_backlog_free(lag->backlog);
 }
 
-static torus_status_t pass_marker(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
-                                  bool is_send)
+static torus_status_t send_marker(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer)
 {
-    const torus_host_ops_t *host = comm->host;
+    void *request = NULL;
+
+    torus_comm_lock(comm);
+    lag_t *lag = backlog->peers[peer].lag;
+    if (NULL == lag && NULL != (lag = calloc(1, sizeof(*lag)))) {
+        lag->backlog = backlog;
+        backlog->peers[peer].lag = lag;
+    }
+    torus_comm_unlock(comm);
+
+    const torus_status_t status =
+        NULL == lag ? TORUS_ERR_MEMORY
+                    : comm->host->send(comm->context, peer, backlog->tag, NULL, 0, true, &request);
+    if (TORUS_OK == status) {
+        ++backlog->users;
+        ++lag->sent;
+        comm->host->detach(comm->context, request, end_marker, lag);
+    }
+    return status;
+}
+
+static torus_status_t take_marker(const torus_backlog_t *backlog, const torus_comm_t *comm,
+                                  int32_t peer)
+{
     void *request = NULL;
     const torus_status_t status =
-        is_send ? host->send(comm->context, peer, backlog->tag, NULL, 0, true, &request)
-                : host->recv(comm->context, peer, backlog->tag, NULL, 0, &request);
+        comm->host->recv(comm->context, peer, backlog->tag, NULL, 0, &request);
 
-    if (TORUS_OK == status && is_send) {
-        ++backlog->users;
-        ++backlog->peers[peer].markers;
-        host->detach(comm->context, request, end_marker, &backlog->peers[peer]);
-    } else if (TORUS_OK == status) {
-        host->detach(comm->context, request, free, NULL);
+    if (TORUS_OK == status) {
+        comm->host->detach(comm->context, request, free, NULL);
     }
     return status;
 }
@@ -100,9 +135,10 @@ torus_status_t torus_backlog_count(torus_backlog_t *backlog, const torus_comm_t 
     const size_t before =
         atomic_fetch_add(&backlog->peers[peer].memory[is_send], (unsigned) MEMORY_FOR(length));
 
-    return before % MARKER_INTERVAL + MEMORY_FOR(length) < MARKER_INTERVAL
-               ? TORUS_OK
-               : pass_marker(backlog, comm, peer, is_send);
+    if (before % MARKER_INTERVAL + MEMORY_FOR(length) < MARKER_INTERVAL) {
+        return TORUS_OK;
+    }
+    return is_send ? send_marker(backlog, comm, peer) : take_marker(backlog, comm, peer);
 }
 
 void torus_backlog_lose_count(torus_backlog_t *backlog)
@@ -110,9 +146,40 @@ void torus_backlog_lose_count(torus_backlog_t *backlog)
     backlog->has_lost_count = true;
 }
 
-bool torus_backlog_is_full(const torus_backlog_t *backlog, int32_t peer, int32_t senders)
+uint64_t torus_backlog_next_call(torus_backlog_t *backlog)
 {
-    const int markers = backlog->peers[peer].markers;
+    return NULL == backlog ? 0 : ++backlog->calls;
+}
 
-    return markers > 1 && markers > TORUS_MIN(MAX_MARKERS_OF_ALL_SENDERS / senders, MAX_MARKERS);
+int64_t torus_backlog_position(torus_backlog_t *backlog, int32_t peer, uint64_t call)
+{
+    lag_t *lag = backlog->peers[peer].lag;
+
+    if (NULL == lag || call < lag->last_call) {
+        return 0;
+    }
+    lag->last_call = call;
+    return lag->sent;
+}
+
+bool torus_backlog_holds(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
+                         int32_t senders, int64_t position)
+{
+    lag_t *lag = backlog->peers[peer].lag;
+
+    if (NULL == lag
+        || TORUS_MIN(position, lag->sent) - lag->ended
+               <= torus_clamp(MAX_MARKERS_OF_ALL_SENDERS / senders, 1, MAX_MARKERS)
+                      << lag->doublings) {
+        return false;
+    }
+    const double now = comm->host->now(comm->context);
+
+    if (0 == lag->held_since) {
+        lag->held_since = now;
+    } else if (now > lag->held_since + PATIENCE) {
+        lag->held_since = 0;
+        ++lag->doublings;
+    }
+    return true;
 }

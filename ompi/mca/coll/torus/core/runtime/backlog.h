@@ -34,11 +34,22 @@ torus_status_t torus_backlog_count(torus_backlog_t *backlog, const torus_comm_t 
 /* After a call in which some message may not have been received whole. */
 void torus_backlog_lose_count(torus_backlog_t *backlog);
 
+/* Numbers the calls that use it. Takes NULL too. */
+uint64_t torus_backlog_next_call(torus_backlog_t *backlog);
+
 /*
- * Whether a sender has to wait for the peer to catch up a little, though never up to the message
- * that it has just sent. `senders` is how many ranks may be filling that peer at once.
+ * Where a call's send stands among the markers, once it has started. It is before them all if a
+ * later call has sent to the peer, since the peer need not have started that one.
  */
-bool torus_backlog_is_full(const torus_backlog_t *backlog, int32_t peer, int32_t senders);
+int64_t torus_backlog_position(torus_backlog_t *backlog, int32_t peer, uint64_t call);
+
+/*
+ * Whether a send has to wait for the peer to catch up a little, though never up to the send itself.
+ * `senders` is how many ranks may be filling that peer at once. So that no program hangs here, the
+ * bound doubles for every few seconds in which the peer takes nothing.
+ */
+bool torus_backlog_holds(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
+                         int32_t senders, int64_t position);
 
 /* Takes NULL too. */
 void torus_backlog_free(torus_backlog_t *backlog);

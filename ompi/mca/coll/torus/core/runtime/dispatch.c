@@ -14,7 +14,7 @@
 #include "runtime/sizes.h"
 #include "runtime/trials.h"
 
-/* Most of an operation is room that a small one never touches. */
+/* It clears only the first fields: the buffers after them are large, and seldom used. */
 void torus_operation_init(torus_operation_t *operation, torus_comm_t *comm,
                           torus_collective_t collective, torus_form_t form)
 {
@@ -175,6 +175,7 @@ bool torus_operation_prepare(torus_operation_t *operation)
             ? torus_backlog_create(torus_comm_size(comm), operation->tag - TORUS_TAG_MARKERS)
             : torus_comm_backlog(comm);
     torus_operation_check(operation, NULL == operation->backlog ? TORUS_ERR_MEMORY : TORUS_OK);
+    operation->call = torus_backlog_next_call(operation->backlog);
     make_room_for_copies(operation);
     return true;
 }
@@ -212,7 +213,7 @@ void torus_operation_start(torus_operation_t *operation)
 static bool run_stages(torus_operation_t *operation)
 {
     while (torus_runner_advance(&operation->main) && 0 == operation->awaited_notices) {
-        const torus_stage_t stage = operation->next;
+        const torus_continuation_t stage = operation->next;
 
         operation->next = NULL;
         if (NULL == stage || !torus_operation_check(operation, TORUS_OK)) {

@@ -142,7 +142,7 @@ static void fill_slots(torus_operation_t *operation, unsigned flags)
 }
 
 void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool sends_empty,
-                             torus_stage_t next)
+                             torus_continuation_t next)
 {
     const torus_first_round_t *round = round_of(operation);
     torus_plan_key_t key = {

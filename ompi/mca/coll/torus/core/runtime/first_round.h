@@ -22,7 +22,7 @@ bool torus_first_round_carries(const torus_operation_t *operation, int32_t block
  * From here on, the length of an input block is what is left to send of it.
  */
 void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool sends_empty,
-                             torus_stage_t next);
+                             torus_continuation_t next);
 
 /* Delivers the blocks that came, and makes each output's length what is still to come. */
 void torus_first_round_finish(torus_operation_t *operation);

@@ -11,8 +11,7 @@
 #include "runtime/backlog.h"
 #include "runtime/slots.h"
 
-/* Only an operation looks for notices. A call that has waited this long loses nothing by being one.
- */
+/* A call that has waited this long becomes an operation, since only those look for notices. */
 #define MAX_IDLE_POLLS 512
 
 /* Sets of steps have a bit for each. */
@@ -74,7 +73,8 @@ static inline bool end_message(flat_run_t *run, uint64_t index)
     if (TORUS_SEND == step->kind) {
         return TORUS_OK == completion->status
                && (0 == run->plan->senders
-                   || !torus_backlog_is_full(run->comm->backlog, step->peer, run->plan->senders));
+                   || !torus_backlog_holds(run->comm->backlog, run->comm, step->peer,
+                                           run->plan->senders, INT64_MAX));
     }
     if (TORUS_OK != completion->status || length != completion->length) {
         return false;
@@ -125,8 +125,10 @@ static inline bool has_ended(const flat_run_t *run, uint64_t index)
     if (!run->comm->host->test(run->comm->context, run->requests[index], completion)) {
         return false;
     }
-    if (TORUS_RECV == step->kind && TORUS_OK == completion->status && 0 != completion->length) {
-        completion->status = count(run, step, completion->length);
+    if (TORUS_RECV == step->kind && 0 != completion->length) {
+        const torus_status_t status = count(run, step, completion->length);
+
+        completion->status = TORUS_OK == completion->status ? status : completion->status;
     }
     return true;
 }
@@ -160,22 +162,24 @@ static inline bool run_steps(flat_run_t *run)
     return false;
 }
 
-/* Leaves no request open. Every send is eager, and a receive ends when it is cancelled. */
-static void wind_up(const flat_run_t *run)
+/* Ends the open requests of one kind. A receive is cancelled, unless its message has come. */
+static void wind_up(const flat_run_t *run, torus_step_kind_t kind)
 {
     const torus_comm_t *comm = run->comm;
 
     FOR_EACH_STEP (i, run->open) {
-        const bool is_send = TORUS_SEND == run->plan->steps[i].kind;
         const torus_completion_t *completion = &run->workspace->completions[i];
 
-        if (!is_send) {
+        if (kind != run->plan->steps[i].kind) {
+            continue;
+        }
+        if (TORUS_RECV == kind) {
             comm->host->cancel(comm->context, run->requests[i]);
         }
         while (!has_ended(run, i)) {
             comm->host->progress(comm->context);
         }
-        if (is_send || TORUS_OK != completion->status || 0 != completion->length) {
+        if (TORUS_SEND == kind || TORUS_OK != completion->status || 0 != completion->length) {
             run->workspace->ended |= (uint64_t) 1 << i;
         }
     }
@@ -211,7 +215,9 @@ bool torus_flat_run(torus_comm_t *comm, const torus_flat_plan_t *plan, const cha
         }
     }
     if (!run_steps(&run)) {
-        wind_up(&run);
+        /* Sends first: where the eager limit is set low, the peer's sends need these receives. */
+        wind_up(&run, TORUS_SEND);
+        wind_up(&run, TORUS_RECV);
         comm->handover = run.workspace;
         return false;
     }

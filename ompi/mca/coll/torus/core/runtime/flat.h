@@ -21,7 +21,7 @@ typedef struct torus_workspace {
     size_t size; /* of `bytes` */
     const torus_flat_plan_t *plan;
     int tag;        /* the call's highest */
-    uint64_t ended; /* the steps whose message has, with these completions */
+    uint64_t ended; /* a bit for each step whose message has ended */
     torus_completion_t completions[TORUS_MAX_FLAT_STEPS];
     char bytes[];
 } torus_workspace_t;

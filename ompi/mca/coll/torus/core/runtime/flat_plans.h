@@ -37,7 +37,7 @@ typedef struct torus_flat_plan {
     size_t key_bytes; /* of a block; 0 where the plan moves slots, and so serves many sizes */
     size_t max_bytes; /* of a block; 0 if such calls cannot run flat */
     const torus_algorithm_t *algorithm;
-    size_t tree_stride; /* of a slot, where a message may be any number up to that; or else 0 */
+    size_t tree_stride; /* the room that a tree needs for each slot that arrives; else 0 */
     int tag;            /* below the call's highest */
     int32_t senders;    /* as in torus_port_t */
     int32_t blocks[2];  /* input and output */

@@ -63,6 +63,7 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
                      : TORUS_PORT_EXACT;
     port->senders = senders_ahead(spec);
     port->backlog = operation->backlog;
+    port->call = operation->call;
     /* The fallback's tree is not torus's, so its message may leave the host where this stays. */
     port->keeps_eager = TORUS_GATHER == pattern || TORUS_SCATTER == pattern
                         || ((TORUS_BCAST == pattern || TORUS_REDUCE == pattern)
@@ -86,7 +87,8 @@ void torus_operation_move_data(torus_operation_t *operation)
 }
 
 void torus_operation_run_control(torus_operation_t *operation, torus_collective_t collective,
-                                 torus_plan_key_t *key, torus_blocks_t *blocks, torus_stage_t next)
+                                 torus_plan_key_t *key, torus_blocks_t *blocks,
+                                 torus_continuation_t next)
 {
     const size_t mean = torus_spec_total(&key->spec) / (size_t) key->spec.placement->size;
     torus_action_t action;
@@ -104,7 +106,7 @@ void torus_operation_run_control(torus_operation_t *operation, torus_collective_
 }
 
 void torus_operation_agree(torus_operation_t *operation, void *own, void *all, size_t length,
-                           torus_merge_t merge, torus_stage_t next)
+                           torus_merge_t merge, torus_continuation_t next)
 {
     torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_ALLREDUCE, length)};
     torus_block_t *blocks = operation->control_blocks;

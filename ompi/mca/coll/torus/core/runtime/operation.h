@@ -15,7 +15,7 @@
 #include "runtime/runner.h"
 
 typedef struct torus_operation torus_operation_t;
-typedef void (*torus_stage_t)(torus_operation_t *operation);
+typedef void (*torus_continuation_t)(torus_operation_t *operation);
 typedef void (*torus_merge_t)(const void *source, void *target);
 
 /* Every field but the handles is the same on all ranks. */
@@ -51,14 +51,15 @@ struct torus_operation {
     uint64_t number; /* the communicator's blocking calls up to this one */
     int tag;
     struct torus_backlog *backlog; /* a persistent request has its own */
+    uint64_t call;                 /* its number there */
     torus_plan_key_t key;          /* of the user's data */
     size_t *sizes;
     torus_transfer_t *transfers;
     bool is_truncated;
     bool has_short_blocks;
 
-    torus_stage_t next;          /* runs once the main runner is idle and no notice is awaited */
-    torus_stage_t while_waiting; /* may be NULL */
+    torus_continuation_t next; /* runs once the main runner is idle and no notice is awaited */
+    torus_continuation_t while_waiting; /* may be NULL */
     void (*on_notice)(torus_operation_t *operation, int32_t peer, torus_notice_t notice);
     int32_t awaited_notices;
     void *state;          /* the protocol's own, in the arena */
@@ -108,11 +109,12 @@ void torus_operation_move_data(torus_operation_t *operation);
 
 /* Runs a collective on torus's own blocks, and then the next stage. It sets key->algorithm. */
 void torus_operation_run_control(torus_operation_t *operation, torus_collective_t collective,
-                                 torus_plan_key_t *key, torus_blocks_t *blocks, torus_stage_t next);
+                                 torus_plan_key_t *key, torus_blocks_t *blocks,
+                                 torus_continuation_t next);
 
 /* Merges all ranks' `own` into `all`, and then runs the next stage, which may be NULL. */
 void torus_operation_agree(torus_operation_t *operation, void *own, void *all, size_t length,
-                           torus_merge_t merge, torus_stage_t next);
+                           torus_merge_t merge, torus_continuation_t next);
 
 /* Looks after the notices. Call it whenever the operation has to wait. */
 void torus_operation_tend_notices(torus_operation_t *operation);

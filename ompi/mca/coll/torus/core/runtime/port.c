@@ -24,6 +24,7 @@ typedef struct torus_message {
     char *compacted; /* the slots that are being sent, or NULL */
     int32_t peer;
     int tag;
+    int64_t position; /* of a send, in the backlog */
     bool is_send;
     bool is_cancelled;
     struct torus_message *next; /* fragment, or spare */
@@ -130,6 +131,9 @@ static torus_status_t start(torus_port_t *port, message_t rest, torus_channel_t 
         message->length = is_last ? rest.length : rest.fragment;
         rest.compacted = NULL;
         post(port, message);
+        if (message->is_send && 0 != port->senders) {
+            message->position = torus_backlog_position(port->backlog, message->peer, port->call);
+        }
         if (is_last) {
             break;
         }
@@ -246,7 +250,8 @@ static bool has_ended(torus_port_t *port, message_t *message)
     }
     return NULL == message->request
            && (!message->is_send || 0 == port->senders || TORUS_OK != notices->status
-               || !torus_backlog_is_full(port->backlog, message->peer, port->senders));
+               || !torus_backlog_holds(port->backlog, comm, message->peer, port->senders,
+                                       message->position));
 }
 
 torus_status_t torus_port_test(void *context, void *request, bool *done)

@@ -30,6 +30,7 @@ typedef struct {
     bool keeps_eager;    /* what would be eager between hosts is cut to be so within one too */
     unsigned flags_seen; /* in the slots that have arrived one by one */
     struct torus_backlog *backlog;    /* used unless `senders` is 0 */
+    uint64_t call;                    /* its number there */
     struct torus_workspace *handover; /* what a flat run of the same call has done; may be NULL */
     struct torus_message *spare;
 } torus_port_t;

@@ -34,7 +34,7 @@ typedef struct {
     torus_matrices_t matrices;
 } torus_team_t;
 
-/* All zero but for the first four at first. torus_comm_destroy() frees what it gathers. */
+/* The host sets the first four fields and zeroes the rest, which torus_comm_destroy() frees. */
 typedef struct {
     torus_team_t *team;
     const torus_host_ops_t *host;

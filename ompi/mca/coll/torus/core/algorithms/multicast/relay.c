@@ -70,9 +70,9 @@ static uint32_t known_sent(const torus_relay_t *relay)
 }
 
 /* The minimum `have` and the maximum `lost` over this rank and its listening children. */
-static torus_report_t sum_up(const torus_relay_t *relay, uint32_t have, uint32_t lost)
+static torus_branch_report_t sum_up(const torus_relay_t *relay, uint32_t have, uint32_t lost)
 {
-    torus_report_t sum = {.have = have, .lost = lost};
+    torus_branch_report_t sum = {.have = have, .lost = lost};
 
     for (int32_t i = 0; i < relay->role.listening_count; ++i) {
         sum.have = TORUS_MIN(sum.have, relay->down[i].latest.have);
@@ -83,7 +83,7 @@ static torus_report_t sum_up(const torus_relay_t *relay, uint32_t have, uint32_t
 
 static void read_report(torus_relay_t *relay, torus_relay_peer_t *peer)
 {
-    const torus_report_t *report = &peer->report;
+    const torus_branch_report_t *report = &peer->report;
     const uint32_t query = TORUS_MAX(peer->latest.query, report->query);
     const uint32_t count = relay->payload.count;
 
@@ -177,7 +177,7 @@ static bool report_is_due(const torus_relay_t *relay, uint32_t have, double now)
 }
 
 /* Makes the next report, if there is anything to say. */
-static bool make_report(torus_relay_t *relay, double now, torus_report_t *report)
+static bool make_report(torus_relay_t *relay, double now, torus_branch_report_t *report)
 {
     torus_receiver_t *receiver = &relay->receiver;
     const bool query = NULL != relay->up.answer_request;
@@ -186,7 +186,7 @@ static bool make_report(torus_relay_t *relay, double now, torus_report_t *report
                                      : (torus_chunks_t){0};
 
     *report = relay->role.listens ? sum_up(relay, receiver->have, receiver->asked)
-                                  : (torus_report_t){.have = receiver->have};
+                                  : (torus_branch_report_t){.have = receiver->have};
     report->repairs = repairs;
     report->is_last = report->have == relay->payload.count;
     if (!query && receiver->passed < relay->payload.count && suspects_loss(relay, now)) {
@@ -200,7 +200,7 @@ static void send_reports(torus_relay_t *relay, double now)
 {
     const int32_t parent = relay->role.parent;
     torus_relay_peer_t *up = &relay->up;
-    torus_report_t report;
+    torus_branch_report_t report;
 
     while (is_idle(relay, &up->report_request) && TORUS_OK == relay->status && !up->report.is_last
            && make_report(relay, now, &report)) {
@@ -231,7 +231,7 @@ static void work(torus_relay_t *relay, double now)
         receive_reports(relay, role->children[i], &relay->down[i]);
     }
     if (role->sends) {
-        const torus_report_t sum = sum_up(relay, relay->sender.sent, 0);
+        const torus_branch_report_t sum = sum_up(relay, relay->sender.sent, 0);
 
         torus_sender_learn(&relay->sender, relay->group, sum.have, sum.lost);
         torus_sender_advance(&relay->sender, relay->group, &relay->payload, relay->receiver.have,
@@ -265,7 +265,8 @@ static bool is_abandoned(torus_relay_t *relay, torus_relay_peer_t *peer)
     return idle;
 }
 
-static bool has_ended(torus_relay_t *relay, torus_relay_peer_t *peer, const torus_report_t *latest)
+static bool has_ended(torus_relay_t *relay, torus_relay_peer_t *peer,
+                      const torus_branch_report_t *latest)
 {
     if (TORUS_OK != relay->status) {
         return is_abandoned(relay, peer);

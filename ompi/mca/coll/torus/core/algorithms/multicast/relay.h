@@ -32,7 +32,7 @@ typedef struct {
     torus_chunks_t repairs; /* to be sent once the parent has them */
     uint32_t query; /* unless 0: reply with the count of chunks sent, once it reaches this */
     uint32_t is_last;
-} torus_report_t;
+} torus_branch_report_t;
 
 /* A ring of repairs, oldest first. Those from `done` to `started` are in progress. */
 typedef struct {
@@ -45,9 +45,9 @@ typedef struct {
 
 /* What a child keeps about its parent, or a parent about a child. An idle request is NULL. */
 typedef struct {
-    torus_report_t report;
+    torus_branch_report_t report;
     void *report_request;
-    torus_report_t latest; /* at the parent, with `query` kept until it is answered */
+    torus_branch_report_t latest; /* at the parent, with `query` kept until it is answered */
     uint32_t answer;
     void *answer_request;
     torus_repairs_t repairs;
