@@ -62,7 +62,7 @@ in_lab() {
 }
 
 fail() {
-    head -n 100 "$work/err" | grep -v '^torus: stats ' >&2 || true
+    head -n 100 "$work/err" | grep -av '^torus: stats ' >&2 || true
     echo "FAILED: $*" >&2
     # Ranks that had no part in a hang are stuck in the next seed.
     seed=$(sed -n 's/.*, in seed \([0-9]*\) .*/\1/p' "$work/err" | sort -n | head -n 1)

@@ -273,10 +273,18 @@ void torus_runner_start(torus_runner_t *runner, const torus_plan_key_t *key, tor
     }
 }
 
+/* Schedules fail to fit each other only where the ranks have named different sizes. */
+static bool check_run(const torus_runner_t *runner)
+{
+    const torus_status_t status = torus_run_status(runner->run);
+
+    return check(runner, TORUS_ERR_SCHEDULE == status ? TORUS_ERR_TRUNCATE : status);
+}
+
 bool torus_runner_advance_busy(torus_runner_t *runner)
 {
     while (NULL != runner->run && torus_run_advance(runner->run)) {
-        if (check(runner, torus_run_status(runner->run)) && runner->stages) {
+        if (check_run(runner) && runner->stages) {
             unstage_blocks(runner);
         }
         make_idle(runner);
@@ -287,7 +295,7 @@ bool torus_runner_advance_busy(torus_runner_t *runner)
     }
     /* A failed run may still have sends to wait for, and meanwhile the peers must hear of it. */
     if (NULL != runner->run) {
-        check(runner, torus_run_status(runner->run));
+        check_run(runner);
     }
     return NULL == runner->run;
 }
