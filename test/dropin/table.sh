@@ -29,8 +29,8 @@ compare() {
     on_torus "$1" "$bent"
     (warnings=any on_torus "$1" "$(wanted cramped)")
     (
-        # When a reduction's counts differ, ob1's remote writes overrun the shorter receive.
-        export OMPI_MCA_btl_tcp_flags=send,inplace
+        # When a reduction's counts differ, ob1's direct copies overrun the shorter receive.
+        export OMPI_MCA_btl_tcp_flags=send,inplace OMPI_MCA_smsc=^cma
         warnings=any on_torus "$1" "$(wanted errors)"
     )
 }
