@@ -26,7 +26,9 @@ learnt() {
 }
 
 learn learning --mca coll_torus_topology "$work/plain.conf"
-for op in alltoall alltoallv allgather allgatherv bcast scatter; do
+# From Open MPI 4.1.6 on, an Alltoallv with empty blocks, like this one, goes direct.
+dense=$("$OMPI_INFO" --version | sed -n 's/^Open MPI v4[.]1[.][0-5]$/alltoallv/p')
+for op in alltoall $dense allgather allgatherv bcast scatter; do
     learnt $op
     counted "$op [a-z_]+"
 done

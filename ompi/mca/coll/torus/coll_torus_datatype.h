@@ -35,7 +35,7 @@ torus_status_t torus_pack_range(const torus_typed_t *data, size_t offset, size_t
                                 char *packed);
 torus_status_t torus_unpack_range(const torus_typed_t *data, size_t offset, size_t length,
                                   char *packed);
-torus_status_t torus_reduce_packed(void *op, void *type, const char *source, char *target,
+torus_status_t torus_reduce_packed(void *op, void *handle, const char *source, char *target,
                                    size_t length);
 
 #endif

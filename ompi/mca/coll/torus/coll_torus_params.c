@@ -224,6 +224,7 @@ const torus_settings_t *torus_current_settings(void)
     read_settings(&settings);
     OPAL_THREAD_LOCK(&snapshots_lock);
     snapshot_t *snapshot = snapshots;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
     if ((NULL == snapshot || 0 != memcmp(&settings, &snapshot->settings, sizeof(settings)))
         && NULL != (snapshot = malloc(sizeof(*snapshot)))) {
         *snapshot = (snapshot_t){settings, snapshots};

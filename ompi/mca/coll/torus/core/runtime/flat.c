@@ -15,9 +15,11 @@
 #define MAX_IDLE_POLLS 512
 
 /* Sets of steps have a bit for each. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares i
 #define FOR_EACH_STEP(i, set)                                                                      \
     for (uint64_t rest = (set), i; 0 != rest && (i = (uint64_t) __builtin_ctzll(rest), true);      \
          rest &= rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct {
     const torus_comm_t *comm;

@@ -37,9 +37,9 @@ struct torus_operation {
 
     /* The host sets these before it prepares the operation. */
     int32_t root;
+    bool sends_empty; /* the fallback would send a message for an empty block of a v form */
     torus_blocks_t blocks;
     torus_reduction_t reduction;
-    bool sends_empty; /* the fallback would send a message for an empty block of a v form */
 
     /* It reads these once the operation has finished. */
     const torus_algorithm_t *algorithm; /* NULL if nothing ran */
@@ -50,13 +50,13 @@ struct torus_operation {
     torus_action_t action;
     uint64_t number; /* the communicator's blocking calls up to this one */
     int tag;
+    bool is_truncated;
+    bool has_short_blocks;
     struct torus_backlog *backlog; /* a persistent request has its own */
     uint64_t call;                 /* its number there */
     torus_plan_key_t key;          /* of the user's data */
     size_t *sizes;
     torus_transfer_t *transfers;
-    bool is_truncated;
-    bool has_short_blocks;
 
     torus_continuation_t next; /* runs once the main runner is idle and no notice is awaited */
     torus_continuation_t while_waiting; /* may be NULL */

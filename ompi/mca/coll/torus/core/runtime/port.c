@@ -97,7 +97,9 @@ static void compact(torus_port_t *port, message_t *whole)
         whole->length = torus_slot_length(whole->bytes);
         return;
     }
-    whole->compacted = malloc(torus_slots_compact(whole->bytes, whole->length, port->stride, NULL));
+    const size_t length = torus_slots_compact(whole->bytes, whole->length, port->stride, NULL);
+
+    whole->compacted = malloc(TORUS_MAX(length, TORUS_SLOT_HEADER));
     if (torus_notices_check(port->notices,
                             NULL == whole->compacted ? TORUS_ERR_MEMORY : TORUS_OK)) {
         whole->length =

@@ -39,7 +39,7 @@ torus_status_t torus_port_send(void *port, int32_t peer, torus_channel_t channel
                                size_t length, void **request);
 torus_status_t torus_port_recv(void *port, int32_t peer, torus_channel_t channel, void *bytes,
                                size_t length, void **request);
-torus_status_t torus_port_test(void *port, void *request, bool *done);
+torus_status_t torus_port_test(void *context, void *request, bool *done);
 void torus_port_cancel(void *port, void *request);
 
 #endif
