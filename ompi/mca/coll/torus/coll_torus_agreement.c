@@ -118,7 +118,7 @@ bool torus_agreement_begin(torus_agreement_t *agreement, ompi_group_t *group)
                                      .infos = calloc(size, sizeof(const torus_modex_info_t *)),
                                      .hosts = calloc(2 * size, sizeof(const char *)),
                                      .names.ignore_case = true};
-    bool has_all = NULL != agreement->infos && NULL != agreement->hosts;
+    bool has_all = agreement->size > 0 && NULL != agreement->infos && NULL != agreement->hosts;
 
     for (int rank = 0; has_all && rank < agreement->size; ++rank) {
         has_all = NULL != (agreement->infos[rank] = torus_modex_info(group, rank));

@@ -69,7 +69,7 @@ static void send_eager_blocks(torus_operation_t *operation)
     for (int32_t to = 0; to < size; ++to) {
         const size_t length = operation->blocks.of[TORUS_INPUT][to].length;
 
-        if (to != rank && length <= torus_comm_transport(operation->comm)->eager_limit) {
+        if (to != rank && length <= key.chunk) {
             torus_key_add_transfer(&key, state->early_sends, (torus_transfer_t){rank, to, length});
         }
     }
@@ -78,8 +78,10 @@ static void send_eager_blocks(torus_operation_t *operation)
         torus_runner_start(&state->side, &key, &operation->blocks);
     }
     /* They are staged, if need be, so the main runner can now leave them out. */
-    for (size_t i = 0; i < key.spec.transfer_count; ++i) {
-        operation->blocks.of[TORUS_INPUT][state->early_sends[i].to].length = 0;
+    for (int32_t to = 0; to < size; ++to) {
+        torus_block_t *block = &operation->blocks.of[TORUS_INPUT][to];
+
+        block->length = to != rank && block->length <= key.chunk ? 0 : block->length;
     }
 }
 

@@ -70,13 +70,15 @@ static torus_tuning_t *find_tuning(torus_operation_t *operation, size_t bytes)
                || wanted.keeps_algorithm != tuning->keeps_algorithm)) {
         tuning = tuning->next;
     }
-    if (NULL == tuning && TORUS_BLOCKING == operation->form
-        && torus_operation_check(
-            operation, NULL == (tuning = malloc(sizeof(*tuning))) ? TORUS_ERR_MEMORY : TORUS_OK)) {
-        *tuning = wanted;
-        operation->comm->tunings = tuning;
+    if (NULL != tuning || TORUS_BLOCKING != operation->form) {
+        return tuning;
     }
-    return tuning;
+    if (NULL == (tuning = malloc(sizeof(*tuning)))) {
+        torus_operation_check(operation, TORUS_ERR_MEMORY);
+        return NULL;
+    }
+    *tuning = wanted;
+    return operation->comm->tunings = tuning;
 }
 
 static void follow(torus_operation_t *operation, torus_recipe_t recipe)
