@@ -66,7 +66,7 @@ small() {
 }
 
 sizes() {
-    for who in stock torus; do profile $who 500 3000 'bcast bcast_cycle'; done
+    for who in stock torus; do profile $who 500 1000 'bcast bcast_cycle'; done
     table 'Instructions, 500 B on average' 'pair("%d", s[8], t[8])'
 }
 
