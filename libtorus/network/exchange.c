@@ -159,25 +159,34 @@ static torus_code_t list_all(const torus_mpi_exchange_t *exchange, torus_coll_sp
     return code;
 }
 
+/* NULL if memory ran out. */
+static const torus_algorithm_t *look_up(torus_table_t *table, torus_collective_t collective,
+                                        unsigned variant, size_t bytes)
+{
+    bool is_new = false;
+    torus_row_t *row =
+        torus_table_row(table, collective, TORUS_VARIANT_INTERNAL | variant, &is_new);
+    torus_action_t action;
+
+    return NULL != row && torus_table_action(table, row, bytes, &action) ? action.recipe.algorithm
+                                                                         : NULL;
+}
+
 /*
  * Equal messages between all pairs are an Alltoall. The table's choice for it serves only if it
  * keeps to the window, and sends each block straight to its receiver, which unpacks it as it comes.
  */
-static torus_status_t choose_for_equal(torus_table_t *table, torus_coll_spec_t *spec,
-                                       const torus_algorithm_t **algorithm)
+static const torus_algorithm_t *choose(torus_table_t *table, torus_coll_spec_t *spec, bool is_equal,
+                                       bool is_listed)
 {
-    bool is_new = false;
-    torus_row_t *row = torus_table_row(table, TORUS_COLL_alltoall, TORUS_VARIANT_INTERNAL, &is_new);
-    torus_action_t action;
+    const torus_algorithm_t *equal =
+        is_equal ? look_up(table, TORUS_COLL_alltoall, 0, spec->bytes) : NULL;
 
-    if (NULL == row || !torus_table_action(table, row, spec->bytes, &action)) {
-        return TORUS_ERR_MEMORY;
-    }
-    if (action.recipe.algorithm->is_paced && NULL == action.recipe.algorithm->scratch) {
-        *algorithm = action.recipe.algorithm;
+    if (is_equal && (NULL == equal || (equal->is_paced && NULL == equal->scratch))) {
         *spec = torus_table_spec(table, TORUS_ALLTOALL, spec->bytes);
+        return equal;
     }
-    return TORUS_OK;
+    return look_up(table, TORUS_COLL_alltoallv, is_listed ? TORUS_VARIANT_LISTED : 0, spec->bytes);
 }
 
 static torus_status_t open_port(torus_mpi_exchange_t *exchange)
@@ -199,13 +208,13 @@ static torus_code_t build(torus_mpi_exchange_t *exchange, torus_coll_spec_t spec
                           const torus_traffic_t *traffic, bool is_listed)
 {
     const uint64_t members = (uint64_t) exchange->member_count;
-    const torus_algorithm_t *algorithm = torus_alltoallv_algorithm(is_listed);
 
     qsort((void *) spec.transfers, spec.transfer_count, sizeof(*spec.transfers),
           torus_transfer_compare);
-    torus_status_t status = traffic->bytes == members * (members - 1) * traffic->largest
-                                ? choose_for_equal(&exchange->team.table, &spec, &algorithm)
-                                : TORUS_OK;
+    const torus_algorithm_t *algorithm =
+        choose(&exchange->team.table, &spec,
+               traffic->bytes == members * (members - 1) * traffic->largest, is_listed);
+    torus_status_t status = NULL == algorithm ? TORUS_ERR_MEMORY : TORUS_OK;
     const torus_network_t network = torus_network_of(&spec);
 
     /* A longer segment would wait for a reply, which queues behind the data going the other way. */

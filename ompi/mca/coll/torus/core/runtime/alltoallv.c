@@ -106,6 +106,7 @@ static void move_scheduled(torus_operation_t *operation, const torus_matrix_t *m
 {
     const summary_t *all = &((const state_t *) operation->state)->all;
     torus_plan_key_t *key = &operation->key;
+    torus_row_t *row = operation->row;
 
     key->spec.bytes = all->traffic.largest;
     key->max_blocks = all->max_blocks;
@@ -114,9 +115,9 @@ static void move_scheduled(torus_operation_t *operation, const torus_matrix_t *m
         key->spec.transfers = matrix->transfers;
         key->spec.transfer_count = all->traffic.count;
         key->digest = matrix->digest;
+        row = torus_operation_row(operation, row->collective, row->variant | TORUS_VARIANT_LISTED);
     }
-    if (torus_operation_look_up(operation, operation->row, key->spec.bytes, &operation->action)) {
-        operation->action.recipe.algorithm = torus_alltoallv_algorithm(NULL != matrix);
+    if (torus_operation_look_up(operation, row, key->spec.bytes, &operation->action)) {
         torus_trials_run(operation, all->traffic.bytes);
     }
 }

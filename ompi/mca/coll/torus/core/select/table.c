@@ -6,7 +6,6 @@
 #include "select/table.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "algorithms/multicast/terms.h"
@@ -15,9 +14,6 @@
 
 /* Sizes that agree in this many leading bits form a class. */
 #define CLASS_BITS 4
-
-/* Printing fills in a row up to this size, and takes the last entry to hold from there on. */
-#define MAX_PRINTED ((size_t) 1 << 30)
 
 static int32_t class_shift(size_t bytes)
 {
@@ -119,6 +115,12 @@ static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, s
                  torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, table->config.siblings));
     }
     return best;
+}
+
+/* Estimates cannot rank these by size: what counts is whether the messages are listed. */
+static const torus_algorithm_t *alltoallv_algorithm(const torus_row_t *row)
+{
+    return is_variant(row, TORUS_VARIANT_LISTED) ? &torus_alltoallv_phases : &torus_alltoallv_shift;
 }
 
 static bool falls_back_always(const torus_team_config_t *config, torus_collective_t collective,
@@ -243,10 +245,15 @@ static bool write_choices(const torus_table_t *table, torus_row_t *row)
         return torus_ranges_write(&row->ranges, 0, SIZE_MAX, (torus_action_t){0});
     }
     if (TORUS_CHOICE_AUTO != config->settings->choices[row->collective]) {
-        row->forced = forced_algorithm(table, row);
+        const torus_algorithm_t *algorithm = row->forced = forced_algorithm(table, row);
+
+        /* A list may be too long to gather, even for a forced algorithm that needs one. */
+        if (TORUS_ALLTOALLV == pattern_of(row) && NULL != algorithm && algorithm->needs_all_sizes) {
+            algorithm = alltoallv_algorithm(row);
+        }
         return torus_ranges_write(
             &row->ranges, 0, SIZE_MAX,
-            (torus_action_t){.recipe.algorithm = row->forced, .is_open = NULL == row->forced});
+            (torus_action_t){.recipe.algorithm = algorithm, .is_open = NULL == algorithm});
     }
     if (!compare_with_fallback(table, row) || !write_rules(table, row)) {
         return false;
@@ -332,7 +339,7 @@ static bool write_row(const torus_table_t *table, torus_row_t *row)
         return false;
     }
     const torus_routes_t routes = torus_first_round_routes(row->collective);
-    if (NULL == routes.tree && NULL == routes.direct) {
+    if (is_variant(row, TORUS_VARIANT_LISTED) || (NULL == routes.tree && NULL == routes.direct)) {
         return true;
     }
     choose_first_round(table, row);
@@ -439,7 +446,7 @@ bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
         const size_t last = TORUS_MIN(class_last(bytes), torus_range_last(&row->ranges, range));
         const torus_algorithm_t *algorithm =
             TORUS_ALLTOALLV == pattern_of(row)
-                ? torus_alltoallv_algorithm(false)
+                ? alltoallv_algorithm(row)
                 : quickest(table, row, torus_size_class(bytes)).algorithm;
 
         if (!write_algorithm(row, first, last, algorithm)) {
@@ -448,46 +455,5 @@ bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
         range = torus_ranges_find(&row->ranges, bytes);
     }
     *action = range->action;
-    return true;
-}
-
-static void format_range(const torus_row_t *row, const torus_size_range_t *range, char *line,
-                         size_t size)
-{
-    const torus_recipe_t *recipe = &range->action.recipe;
-    const bool is_inline = NULL != row->first_round.algorithm && range == row->ranges.items
-                           && 0 != row->first_round.inline_limit;
-    const bool is_listed = TORUS_ALLTOALLV == pattern_of(row) && NULL == row->forced && !is_inline;
-
-    snprintf(line, size, "%s%s%s%s%s from %zu bytes: %s%s, window %zu, segment %zu%s",
-             is_variant(row, TORUS_VARIANT_REQUEST) ? "i" : "",
-             torus_collectives[row->collective].name,
-             is_variant(row, TORUS_VARIANT_ORDERED) ? " (ordered)" : "",
-             is_variant(row, TORUS_VARIANT_UNCUT) ? " (uncut)" : "",
-             is_variant(row, TORUS_VARIANT_KEPT) ? " (no fallback)" : "", range->from,
-             NULL == recipe->algorithm ? "fallback" : recipe->algorithm->name,
-             is_listed ? " or phases" : "", recipe->window, recipe->segment,
-             range->action.learns ? ", learns" : "");
-}
-
-bool torus_table_print(torus_table_t *table, torus_row_t *row,
-                       void (*print)(void *context, const char *line), void *context)
-{
-    const size_t largest = TORUS_BARRIER == pattern_of(row) ? 1 : MAX_PRINTED;
-    torus_action_t action;
-    char line[160];
-
-    for (size_t bytes = 0; bytes <= largest;) {
-        if (!torus_table_action(table, row, bytes, &action)) {
-            return false;
-        }
-        const size_t last = torus_range_last(&row->ranges, torus_ranges_find(&row->ranges, bytes));
-        bytes = TORUS_MIN(last, largest) + 1;
-    }
-    for (const torus_size_range_t *range = row->ranges.items;
-         range < row->ranges.items + row->ranges.count && range->from <= largest; ++range) {
-        format_range(row, range, line, sizeof(line));
-        print(context, line);
-    }
     return true;
 }

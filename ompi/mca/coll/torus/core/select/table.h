@@ -36,11 +36,12 @@ typedef struct {
 
 /* A variant is a sum of these. */
 enum {
-    TORUS_VARIANT_REQUEST = 1,  /* non-blocking or persistent */
-    TORUS_VARIANT_ORDERED = 2,  /* a reduction over the canonical tree of ranks */
-    TORUS_VARIANT_UNCUT = 4,    /* a reduction whose blocks are indivisible */
-    TORUS_VARIANT_KEPT = 8,     /* a reduction that must not go to the fallback */
-    TORUS_VARIANT_INTERNAL = 16 /* torus's own data, for which only the estimates count */
+    TORUS_VARIANT_REQUEST = 1,   /* non-blocking or persistent */
+    TORUS_VARIANT_ORDERED = 2,   /* a reduction over the canonical tree of ranks */
+    TORUS_VARIANT_UNCUT = 4,     /* a reduction whose blocks are indivisible */
+    TORUS_VARIANT_KEPT = 8,      /* a reduction that must not go to the fallback */
+    TORUS_VARIANT_INTERNAL = 16, /* torus's own data, for which only the estimates count */
+    TORUS_VARIANT_LISTED = 32    /* an Alltoallv whose messages every rank knows */
 };
 
 /*

@@ -162,8 +162,3 @@ bool torus_listing_pays(const torus_coll_spec_t *spec, const torus_traffic_t *tr
                       + density * estimate(spec, TORUS_ALLTOALLV, traffic->bytes / traffic->count)
                   < estimate(spec, TORUS_ALLTOALLV, traffic->largest);
 }
-
-const torus_algorithm_t *torus_alltoallv_algorithm(bool is_listed)
-{
-    return is_listed ? &torus_alltoallv_phases : &torus_alltoallv_shift;
-}

@@ -51,7 +51,4 @@ bool torus_traffic_can_be_listed(const torus_traffic_t *traffic, int32_t ranks);
  */
 bool torus_listing_pays(const torus_coll_spec_t *spec, const torus_traffic_t *traffic, double runs);
 
-/* The algorithm for messages that are listed, or not. */
-const torus_algorithm_t *torus_alltoallv_algorithm(bool is_listed);
-
 #endif
