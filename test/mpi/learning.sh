@@ -29,7 +29,7 @@ learn learning --mca coll_torus_topology "$work/plain.conf"
 # From Open MPI 4.1.6 on, an Alltoallv with empty blocks, like this one, goes direct.
 dense=$("$OMPI_INFO" --version | sed -n 's/^Open MPI v4[.]1[.][0-5]$/alltoallv/p')
 for op in alltoall $dense allgather allgatherv bcast scatter; do
-    learnt $op
+    learnt "$op"
     counted "$op [a-z_]+"
 done
 [ -z "$(tried gather)" ] || fail "the senders of a Gather were made to wait for a trial"
