@@ -106,9 +106,44 @@ START_TEST(an_eager_gather_avoids_the_incast)
 }
 END_TEST
 
+START_TEST(a_direct_reduce_has_no_sender_wait_for_another)
+{
+    for (int32_t seed = torus_test_first_seed(); seed <= last_seed(); ++seed) {
+        scenario_t scenario;
+        torus_scenario_draw(&scenario, TORUS_REDUCE, seed);
+        ck_assert(torus_scenario_plan(&scenario, &torus_reduce_direct));
+        for (int32_t rank = 0; rank < scenario.cluster.size; ++rank) {
+            const torus_schedule_t *schedule = scenario.schedules[rank];
+            for (int32_t i = 0; rank != scenario.spec.root && i < schedule->step_count; ++i) {
+                EXPECT(&scenario,
+                       TORUS_SEND == schedule->steps[i].kind
+                           && scenario.spec.root == schedule->steps[i].peer,
+                       "rank %" PRId32 " does more than send to the root", rank);
+            }
+        }
+        torus_scenario_destroy(&scenario);
+    }
+}
+END_TEST
+
+/* One vector fits the root's port, but fifteen at once do not. */
+START_TEST(a_direct_reduce_counts_the_incast)
+{
+    scenario_t scenario;
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-15] HostLink=10Gbps Buffer=64KiB\n", 16,
+                        16, (torus_coll_spec_t){.pattern = TORUS_REDUCE, .bytes = 1024});
+    ck_assert_double_lt(torus_reduce_direct.estimate(&scenario.spec), torus_tcp.loss_penalty / 100);
+    scenario.spec.bytes = 32768;
+    ck_assert_double_gt(torus_reduce_direct.estimate(&scenario.spec), torus_tcp.loss_penalty);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 void torus_test_add_eager(TCase *tests)
 {
     tcase_add_loop_test(tests, eager_blocks_need_no_credit, 0, COUNT_OF(patterns));
     tcase_add_loop_test(tests, only_the_larger_blocks_are_paced, 2, COUNT_OF(patterns));
     tcase_add_test(tests, an_eager_gather_avoids_the_incast);
+    tcase_add_test(tests, a_direct_reduce_has_no_sender_wait_for_another);
+    tcase_add_test(tests, a_direct_reduce_counts_the_incast);
 }

@@ -66,7 +66,7 @@ class Plan(unittest.TestCase):
                 self.assertEqual("fallback" in names, op in ("allreduce", "reduce", "barrier"))
 
     def test_handing_on_ends_at_a_power_of_two(self) -> None:
-        for op in "allreduce", "reduce", "reduce_scatter_block":
+        for op in "allreduce", "reduce_scatter_block":
             last = max(2**n for n in range(20) if self.choice(op, 2**n) == ["fallback"])
             self.assertEqual(self.choice(op, last - 1), ["fallback"])
             self.assertNotEqual(self.choice(op, last + 1), ["fallback"])

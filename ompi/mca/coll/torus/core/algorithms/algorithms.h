@@ -61,6 +61,7 @@ typedef struct {
     row(reduce_binary_tree) \
     row(reduce_binomial) \
     row(reduce_halving) \
+    row(reduce_direct) \
     row(reduce_scatter_ring) \
     row(reduce_scatter_nested_rings) \
     row(reduce_scatter_binomial) \
