@@ -75,7 +75,7 @@ static bool open_report(torus_report_t *report, const torus_options_t *options,
         TORUS_BENCH_SAY("the link bound is unknown: %s", report->no_bound);
     }
     if (options->csv) {
-        torus_report_csv_header(stdout);
+        torus_report_csv_header(options, stdout);
     }
     return NULL != report->bounds && NULL != report->results;
 }

@@ -3,15 +3,17 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "report.h"
 
-void torus_report_csv_header(FILE *stream)
+void torus_report_csv_header(const torus_options_t *options, FILE *stream)
 {
     fputs("op,bytes,ranks,hosts,contender,algorithm,settings,status,iterations,median_seconds,"
-          "min_seconds,max_seconds,bound_seconds,fraction_of_bound,drops,emulated\n",
+          "min_seconds,max_seconds,bound_seconds,fraction_of_bound,drops,emulated",
           stream);
+    fputs(0 == options->later ? "\n" : ",later_seconds,later_drops\n", stream);
 }
 
 static void put_text(const char *text, FILE *stream)
@@ -61,7 +63,15 @@ static void put_line(const torus_report_t *report, const torus_bench_call_t *cal
     put_number(bound > 0, 9, bound, stream);
     put_number(timed && bound > 0, 4, timed ? bound / result->median : 0, stream);
     put_number(TORUS_UNKNOWN != result->drops, 0, (double) result->drops, stream);
-    fprintf(stream, "%d\n", report->emulated);
+    fprintf(stream, "%d", report->emulated);
+    if (0 != report->options->later) {
+        fputc(',', stream);
+        put_number(timed, 9, result->later, stream);
+        if (timed && TORUS_UNKNOWN != result->later_drops) {
+            fprintf(stream, "%" PRId64, result->later_drops);
+        }
+    }
+    fputc('\n', stream);
 }
 
 void torus_report_csv(const torus_report_t *report, int32_t row, FILE *stream)

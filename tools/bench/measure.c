@@ -104,7 +104,10 @@ bool torus_bench_start(torus_bench_t *bench, torus_error_t *error)
     if (!torus_world_all(&bench->world, NULL != bench->seats, error)) {
         return false;
     }
-    bench->links_guessed = are_links_guessed(&bench->world);
+    if (bench->options->first && !torus_world_connect(&bench->world)) {
+        return false;
+    }
+    bench->links_guessed = !bench->options->first && are_links_guessed(&bench->world);
     /* The command may come from the environment, of which only rank 0's counts. */
     bool wanted = 0 == bench->world.rank && NULL != bench->options->drops_command;
     bench->counts_drops = torus_world_largest(&bench->world, wanted) > 0;
@@ -178,10 +181,11 @@ static void take_seat(torus_workload_t *workload, const torus_entry_t *entry)
 
 /*
  * All ranks start at one agreed moment, when the barrier's messages are gone; this one delay
- * seconds later. A rank that has finished sleeps, and says so only once the call should be over.
+ * seconds later. It makes a call for each of count workloads. A rank that has finished sleeps, and
+ * says so only once the calls should be over.
  */
 static span_t run_together(torus_bench_world_t *world, const torus_workload_t *workload,
-                           MPI_Comm comm, double expected, double delay,
+                           int32_t count, MPI_Comm comm, double expected, double delay,
                            double moments[MOMENT_COUNT])
 {
     double nap = fmin(fmax(expected / 20, MIN_NAP), MAX_NAP);
@@ -192,7 +196,9 @@ static span_t run_together(torus_bench_world_t *world, const torus_workload_t *w
     torus_world_spin_until(world, due + delay);
 
     double start = torus_world_now(world);
-    torus_workload_run(workload, comm);
+    for (int32_t i = 0; i < count; ++i) {
+        torus_workload_run(&workload[i], comm);
+    }
     double end = torus_world_now(world);
 
     torus_world_idle_until(world, due + 1.05 * expected, nap);
@@ -217,35 +223,47 @@ static bool barrier_held(const torus_bench_world_t *world, const torus_workload_
     return held;
 }
 
-static bool check_call(const torus_bench_world_t *world, const torus_workload_t *workload,
-                       span_t own, torus_error_t *error)
+static bool check_calls(const torus_bench_world_t *world, const torus_workload_t *workload,
+                        int32_t count, span_t own, torus_error_t *error)
 {
     if (TORUS_BARRIER == workload->call.collective->pattern) {
         torus_fail(error, TORUS_ERR_INPUT, "a rank left the barrier before the last one entered");
         return torus_world_all(world, barrier_held(world, workload, own), error);
     }
     torus_error_t cause = {""};
-    bool right = torus_workload_check(workload, &cause);
+    bool right = true;
+    for (int32_t i = 0; i < count && right; ++i) {
+        right = torus_workload_check(&workload[i], &cause);
+    }
     torus_fail(error, TORUS_ERR_INPUT, "on rank %d, %s", world->rank, cause.text);
     return torus_world_all(world, right, error);
 }
 
 /* Returns the seconds from the first rank's start to the last rank's finish, so that ranks which
- * start apart can only make a call look slower. */
-static double time_call(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm comm,
-                        double expected, double delay, torus_result_t *result)
+ * start apart can only make the calls look slower. */
+static double time_calls(torus_bench_t *bench, torus_workload_t *workloads, int32_t count,
+                         MPI_Comm comm, double expected, double delay, torus_result_t *result)
 {
     double moments[MOMENT_COUNT];
     torus_error_t error;
-    torus_workload_fill(workload);
-    span_t own = run_together(&bench->world, workload, comm, expected, delay, moments);
+    for (int32_t i = 0; i < count; ++i) {
+        torus_workload_fill(&workloads[i]);
+    }
+    span_t own = run_together(&bench->world, workloads, count, comm, expected, delay, moments);
     bench->disturbed = true;
-    if (!check_call(&bench->world, workload, own, &error) && TORUS_WRONG != result->verdict) {
+    if (!check_calls(&bench->world, workloads, count, own, &error)
+        && TORUS_WRONG != result->verdict) {
         result->verdict = TORUS_WRONG;
         result->why = error;
         bench->failed = true;
     }
     return fmax(moments[LAST_END] + moments[FIRST_START], moments[LONGEST]);
+}
+
+static double time_call(torus_bench_t *bench, torus_workload_t *workload, MPI_Comm comm,
+                        double expected, double delay, torus_result_t *result)
+{
+    return time_calls(bench, workload, 1, comm, expected, delay, result);
 }
 
 /* A barrier has no data to check, so in untimed calls one rank comes late. */
@@ -340,6 +358,73 @@ torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *conten
     return result;
 }
 
+static int64_t drops_between(int64_t before, int64_t after)
+{
+    return TORUS_UNKNOWN == before || after < before ? TORUS_UNKNOWN : after - before;
+}
+
+static void release_copies(torus_workload_t *copies, int32_t count)
+{
+    for (int32_t i = 0; NULL != copies && i < count; ++i) {
+        torus_workload_release(&copies[i]);
+    }
+    free(copies);
+}
+
+/* Calls that run back to back each need buffers and data of their own, to be checked afterwards. */
+static torus_workload_t *copy_workload(const torus_bench_t *bench, const torus_workload_t *workload,
+                                       int32_t count, torus_error_t *error)
+{
+    torus_workload_t *copies = calloc((size_t) count, sizeof(*copies));
+    bool ok = NULL != copies;
+    for (int32_t i = 0; i < count && ok; ++i) {
+        copies[i] = *workload;
+        copies[i].round = (uint64_t) (i + 1) << 32;
+        ok = torus_workload_allocate(&copies[i]);
+    }
+    torus_fail(error, TORUS_ERR_MEMORY, "rank %d has no memory for the buffers of %d calls",
+               bench->world.rank, count);
+    if (!torus_world_all(&bench->world, ok, error)) {
+        release_copies(copies, count);
+        return NULL;
+    }
+    return copies;
+}
+
+static void time_later_calls(torus_bench_t *bench, torus_workload_t *copies, MPI_Comm comm,
+                             torus_result_t *result)
+{
+    int32_t count = bench->options->iterations;
+    for (int32_t call = count; call < bench->options->later; ++call) {
+        torus_workload_run(copies, comm);
+    }
+    torus_world_largest(&bench->world, 0);
+    int64_t before = count_drops(bench);
+    result->later = time_calls(bench, copies, count, comm, 0, 0, result) / count;
+    result->later_drops = drops_between(before, count_drops(bench));
+}
+
+static void time_first_calls(torus_bench_t *bench, const torus_workload_t *workload, MPI_Comm comm,
+                             torus_result_t *result)
+{
+    int32_t count = bench->options->iterations;
+    torus_workload_t *copies = copy_workload(bench, workload, count, &result->why);
+    if (NULL == copies) {
+        result->verdict = TORUS_UNAVAILABLE;
+        bench->failed = true;
+        return;
+    }
+    settle(bench);
+    result->median = time_calls(bench, copies, count, comm, 0, 0, result) / count;
+    result->fastest = result->slowest = result->median;
+    result->drops = drops_between(bench->settled_drops, count_drops(bench));
+    bench->disturbed = 0 != result->drops;
+    if (0 != bench->options->later) {
+        time_later_calls(bench, copies, comm, result);
+    }
+    release_copies(copies, count);
+}
+
 torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,
                              torus_workload_t *workload)
 {
@@ -348,6 +433,11 @@ torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *cont
     torus_result_t result;
     torus_entry_t entry;
     if (!begin(bench, contender, workload, &entry, &result)) {
+        return result;
+    }
+    if (bench->options->first) {
+        time_first_calls(bench, workload, entry.comm, &result);
+        torus_entry_close(&entry);
         return result;
     }
     if (contender->kind >= TORUS_PLUGIN) {
@@ -371,7 +461,7 @@ torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *cont
     int64_t after = count_drops(bench);
     torus_entry_close(&entry);
 
-    result.drops = TORUS_UNKNOWN == before || after < before ? TORUS_UNKNOWN : after - before;
+    result.drops = drops_between(before, after);
     result.median = torus_median(times, count);
     result.fastest = times[0];
     result.slowest = times[count - 1];

@@ -34,11 +34,13 @@ typedef struct {
     torus_verdict_t verdict;
     torus_error_t why; /* unless the verdict is right */
     torus_contender_t contender;
-    double median; /* seconds */
+    double median; /* seconds; with --first, all three are the mean */
     double fastest;
     double slowest;
     int64_t drops; /* in all timed calls together, or TORUS_UNKNOWN */
     double bound;  /* seconds, for where this contender put the ranks; or 0 */
+    double later;  /* the mean of the calls of --later */
+    int64_t later_drops;
 } torus_result_t;
 
 /* Tries the drops command, if there is one. Stop the bench either way. */
@@ -60,7 +62,7 @@ bool torus_bench_load(const torus_bench_t *bench, const torus_bench_call_t *call
 torus_result_t torus_trial(torus_bench_t *bench, const torus_contender_t *contender,
                            torus_workload_t *workload, double expected, bool repeats);
 
-/* Lets the network settle, warms up, and times as many calls as the options say. */
+/* Lets the network settle, and warms up and times calls as the options say. */
 torus_result_t torus_measure(torus_bench_t *bench, const torus_contender_t *contender,
                              torus_workload_t *workload);
 

@@ -27,6 +27,8 @@ enum {
     CONTENDERS = 256,
     VARIANT,
     ITERATIONS,
+    FIRST,
+    LATER,
     WARMUP,
     LEARNING,
     SETTLE,
@@ -49,6 +51,8 @@ static const struct option long_options[] = {
     {"contenders", required_argument, NULL, CONTENDERS},
     {"variant", required_argument, NULL, VARIANT},
     {"iterations", required_argument, NULL, ITERATIONS},
+    {"first", required_argument, NULL, FIRST},
+    {"later", required_argument, NULL, LATER},
     {"warmup", required_argument, NULL, WARMUP},
     {"learning", required_argument, NULL, LEARNING},
     {"settle", required_argument, NULL, SETTLE},
@@ -82,6 +86,9 @@ void torus_options_help(FILE *stream)
           "  --iterations N       timed calls, whose median is shown (5)\n"
           "  --warmup N           untimed calls before them (1)\n"
           "  --learning N         calls before those, for torus alone (20 where it learns)\n"
+          "  --first N            instead of those three: the mean of the first N calls,\n"
+          "                       back to back, with all connections made beforehand\n"
+          "  --later M            with --first, also the mean of N calls after call M\n"
           "  --settle MS          idle time for TCP after packets were dropped (300)\n"
           "  --root RANK          root of bcast, reduce, gather and scatter (0)\n"
           "  --seed N             seed of the block sizes that vary (1)\n"
@@ -283,6 +290,11 @@ static torus_status_t take_option(int option, char **argv, torus_options_t *opti
         return add_variant(options, optarg, error);
     case ITERATIONS:
         return parse_number(option, 1, TORUS_MAX_ITERATIONS, &options->iterations, error);
+    case FIRST:
+        options->first = true;
+        return parse_number(option, 1, TORUS_MAX_ITERATIONS, &options->iterations, error);
+    case LATER:
+        return parse_number(option, 1, TORUS_MAX_ITERATIONS, &options->later, error);
     case WARMUP:
         return parse_number(option, 0, TORUS_MAX_ITERATIONS, &options->warmup, error);
     case LEARNING:
@@ -380,6 +392,27 @@ static torus_status_t complete_tuning(torus_options_t *options, int other, torus
                                    long_options[other - CONTENDERS].name);
 }
 
+static bool suits_first(int option)
+{
+    return ITERATIONS != option && WARMUP != option && LEARNING != option && GRID != option;
+}
+
+/* other is the last option that does not suit --first, or 0. */
+static torus_status_t check_first(const torus_options_t *options, int other, torus_error_t *error)
+{
+    if (!options->first) {
+        return 0 == options->later ? TORUS_OK
+                                   : torus_fail(error, TORUS_ERR_INPUT, "--later needs --first");
+    }
+    if (0 != options->later && options->later < options->iterations) {
+        return torus_fail(error, TORUS_ERR_INPUT, "--later: call %d is among the first %d",
+                          options->later, options->iterations);
+    }
+    return 0 == other ? TORUS_OK
+                      : torus_fail(error, TORUS_ERR_INPUT, "--%s does not go with --first",
+                                   long_options[other - CONTENDERS].name);
+}
+
 torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *options,
                                    torus_error_t *error)
 {
@@ -395,6 +428,7 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
     unsigned chosen = (1U << TORUS_VARIANT) - 1;
     int option = 0;
     int other = 0;
+    int not_first = 0;
     optind = 0;
     while (-1 != (option = getopt_long(argc, argv, ":", long_options, NULL))) {
         torus_status_t status = take_option(option, argv, options, &chosen, error);
@@ -402,8 +436,10 @@ torus_status_t torus_options_parse(int argc, char **argv, torus_options_t *optio
             return status;
         }
         other = suits_tuning(option) ? other : option;
+        not_first = suits_first(option) ? not_first : option;
     }
-    if (TORUS_OK != complete_tuning(options, other, error)) {
+    if (TORUS_OK != complete_tuning(options, other, error)
+        || TORUS_OK != check_first(options, not_first, error)) {
         return TORUS_ERR_INPUT;
     }
     if (NULL != options->drops_command && '\0' == options->drops_command[0]) {

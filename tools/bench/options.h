@@ -33,6 +33,8 @@ typedef struct {
     torus_contender_t contenders[TORUS_MAX_CONTENDERS];
     int32_t contender_count;
     int32_t iterations;
+    bool first;    /* the iterations are a communicator's first calls, back to back */
+    int32_t later; /* as many are timed again after this call; or 0 */
     int32_t warmup;
     int32_t learning; /* or TORUS_AS_NEEDED */
     int32_t root;

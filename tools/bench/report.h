@@ -30,7 +30,7 @@ static inline torus_result_t *torus_report_result(const torus_report_t *report, 
 
 void torus_report_table(const torus_report_t *report, FILE *stream);
 
-void torus_report_csv_header(FILE *stream);
+void torus_report_csv_header(const torus_options_t *options, FILE *stream);
 
 /* One call's lines, so that a run that is cut short leaves what it had. */
 void torus_report_csv(const torus_report_t *report, int32_t row, FILE *stream);

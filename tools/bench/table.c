@@ -19,6 +19,7 @@ typedef enum {
     TIME,
     FRACTION,
     DROPS,
+    LATER,
     ALGORITHM
 } field_t;
 
@@ -55,13 +56,16 @@ static torus_label_t result_cell(const torus_result_t *result, field_t field)
     if (DROPS == field && TORUS_UNKNOWN != result->drops) {
         return torus_label("%" PRId64, result->drops);
     }
+    if (LATER == field && timed && result->later > 0) {
+        return torus_format_seconds(result->later);
+    }
     return ALGORITHM == field ? torus_algorithm_label(&result->contender) : (torus_label_t){""};
 }
 
 static torus_label_t cell(const torus_report_t *report, const column_t *column, int32_t row)
 {
-    static const char *const headings[] = {"call",     "size",  "bound",    "",
-                                           "of bound", "drops", "algorithm"};
+    static const char *const headings[] = {"call",     "size",  "bound", "",
+                                           "of bound", "drops", "later", "algorithm"};
     if (HEADING == row) {
         return TIME == column->field ? report->options->contenders[column->contender].name
                                      : torus_label("%s", headings[column->field]);
@@ -163,6 +167,10 @@ static void put_notes(const torus_report_t *report, FILE *stream)
     if (report->options->grid.ndims > 0) {
         put_grid(&report->options->grid, stream);
     }
+    if (0 != report->options->later) {
+        fprintf(stream, "Later is the mean of as many calls after call %d.\n",
+                report->options->later);
+    }
     if (NULL != report->no_bound) {
         fprintf(stream, "The link bound is unknown: %s.\n", report->no_bound);
     } else {
@@ -190,8 +198,9 @@ void torus_report_table(const torus_report_t *report, FILE *stream)
     column_t columns[MAX_COLUMNS];
     int32_t count = lay_out(report, columns);
     int32_t iterations = report->options->iterations;
-    fprintf(stream, "%d rank%s on %d host%s, median of %d call%s.%s\n\n", report->ranks,
-            plural(report->ranks), report->hosts, plural(report->hosts), iterations,
+    fprintf(stream, "%d rank%s on %d host%s, %s %d call%s.%s\n\n", report->ranks,
+            plural(report->ranks), report->hosts, plural(report->hosts),
+            report->options->first ? "mean of the first" : "median of", iterations,
             plural(iterations),
             report->emulated ? " These figures are emulated by torus-lab." : "");
     for (int32_t row = HEADING; row < report->rows; ++row) {

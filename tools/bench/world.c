@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -18,6 +19,7 @@
 enum {
     TAG_MAX,
     TAG_CLOCK,
+    TAG_CONNECT,
     TAG_UNUSED
 };
 
@@ -182,6 +184,28 @@ void torus_world_open(torus_bench_world_t *world, MPI_Comm comm)
     torus_world_largest(world, 0);
     set_clocks(world);
     world->lead = measure_lead(world);
+}
+
+/* The lower rank of a pair speaks first, or both would dial and one connection be thrown away. */
+bool torus_world_connect(const torus_bench_world_t *world)
+{
+    MPI_Request *sends = calloc((size_t) world->size, sizeof(MPI_Request));
+    if (torus_world_largest(world, NULL == sends) > 0 || NULL == sends) {
+        free(sends);
+        return false;
+    }
+    for (int peer = world->rank; peer < world->size; ++peer) {
+        MPI_Isend(NULL, 0, MPI_BYTE, peer, TAG_CONNECT, world->comm, &sends[peer]);
+    }
+    for (int peer = 0; peer < world->size; ++peer) {
+        MPI_Recv(NULL, 0, MPI_BYTE, peer, TAG_CONNECT, world->comm, MPI_STATUS_IGNORE);
+        if (peer < world->rank) {
+            MPI_Isend(NULL, 0, MPI_BYTE, peer, TAG_CONNECT, world->comm, &sends[peer]);
+        }
+    }
+    MPI_Waitall(world->size, sends, MPI_STATUSES_IGNORE);
+    free(sends);
+    return true;
 }
 
 void torus_world_close(torus_bench_world_t *world)

@@ -31,6 +31,9 @@ typedef struct {
 /* Takes over comm. Collective, like everything here but the clock and the waits. */
 void torus_world_open(torus_bench_world_t *world, MPI_Comm comm);
 
+/* Opens the connection between every two ranks. False on all if one is out of memory. */
+bool torus_world_connect(const torus_bench_world_t *world);
+
 void torus_world_close(torus_bench_world_t *world);
 
 /* Seconds on rank 0's clock. */

@@ -9,6 +9,10 @@ has err 'WRONG RESULT: on rank 2, byte 5 of block 1 in the receive buffer is wro
 has out '^alltoall,.*,wrong,,,,,'
 has out '^bcast,.*,ok,'
 
+# Calls that run back to back are all checked, not just the last.
+run 1 -n 3 test/faulty-bench --contenders default --first 5 alltoall:1K
+has err 'WRONG RESULT: on rank 2, byte 5 of block 1 in the receive buffer is wrong'
+
 TORUS_TEST_FAULTS=bad-pairwise
 bench 1 3 --contenders forced alltoall:1K
 has err 'forced pairwise: WRONG RESULT'

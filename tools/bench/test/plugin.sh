@@ -27,6 +27,13 @@ lines 0 err 'torus: stats (alltoall|bcast) fallback'
 bench 0 2 --learning 4 --contenders default --variant algorithm=shift alltoall:1K
 has err 'torus: stats alltoall shift calls=7 '
 
+# The first calls have none before them, and the later ones follow call 7.
+run 0 -n 3 test/faulty-bench --csv --settle 0 --first 3 --later 7 --contenders none \
+    --variant algorithm=shift alltoall:1K
+has err 'torus: stats alltoall shift calls=10 '
+has out ',emulated,later_seconds,later_drops$'
+has out ',ok,3,.*,0,[0-9]+[.][0-9]+,$'
+
 bench 2 2 --variant windw=1K
 has err 'there is no variable coll_torus_windw'
 bench 2 2 --variant window=wide

@@ -87,6 +87,9 @@ static const char *const refusals[][2] = {
     {"--iterations 0", "--iterations: '0' is not a number from 1"},
     {"--seed 1K", "--seed: '1K' is not a number"},
     {"--warmup", "--warmup needs a value"},
+    {"--later 20", "--later needs --first"},
+    {"--first 10 --later 9", "call 9 is among the first 10"},
+    {"--warmup 2 --first 10", "--warmup does not go with --first"},
     {"--fast", "unknown option --fast"},
     {"-xy", "unknown option -x"},
     {"--contenders default,han", "'han' is not default, forced or torus"},
@@ -310,7 +313,7 @@ static char *print_sample(bool csv)
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     if (csv) {
-        torus_report_csv_header(stream);
+        torus_report_csv_header(&options, stream);
         torus_report_csv(&report, 0, stream);
     } else {
         torus_report_table(&report, stream);
