@@ -52,6 +52,7 @@ AC_CONFIG_FILES([
     benchmarks/matrix/Makefile
     benchmarks/overhead/Makefile
     benchmarks/peers/Makefile
+    benchmarks/sites/Makefile
     docs/Makefile
     examples/Makefile
     libtorus/Makefile
