@@ -301,11 +301,15 @@ static char *print_sample(bool csv)
 {
     ck_assert_int_eq(TORUS_OK, parse("bcast:2M --variant a=1,b=\"2\""));
     torus_result_t results[] = {
-        {TORUS_RIGHT, {""}, options.contenders[0], 1.0, 0.5, 2.0, 31, 0.25},
-        {TORUS_RIGHT, {""}, options.contenders[1], 0.5, 0.5, 0.5, 0, 0.25},
-        {TORUS_UNAVAILABLE, {"it is missing"}, options.contenders[2], 0, 0, 0, TORUS_UNKNOWN, 0.25},
-        {TORUS_WRONG, {"a byte is off"}, options.contenders[3], 0.1, 0.1, 0.1, TORUS_UNKNOWN, 0.25},
+        {.verdict = TORUS_RIGHT, .median = 1.0, .fastest = 0.5, .slowest = 2.0, .drops = 31},
+        {.verdict = TORUS_RIGHT, .median = 0.5, .fastest = 0.5, .slowest = 0.5, .drops = 0},
+        {.verdict = TORUS_UNAVAILABLE, .why = {"it is missing"}, .drops = TORUS_UNKNOWN},
+        {.verdict = TORUS_WRONG, .why = {"a byte is off"}, .median = 0.1, .drops = TORUS_UNKNOWN},
     };
+    for (size_t i = 0; i < sizeof(results) / sizeof(results[0]); ++i) {
+        results[i].contender = options.contenders[i];
+        results[i].bound = 0.25;
+    }
     results[1].contender.algorithm = torus_label("pipeline");
     results[1].contender.segment = 8192;
     torus_report_t report = {&options, 16, 4, true, NULL, 1, (double[]){0.25}, results};
