@@ -9,7 +9,9 @@ dropin_SOURCES = \
     cases/early.c \
     cases/errors.c \
     cases/habits.c \
+    cases/markers.c \
     cases/overlap.c \
+    cases/rendezvous.c \
     cases/roomy.c \
     cases/structs.c \
     cases/tables.h \
@@ -19,7 +21,7 @@ dropin_SOURCES = \
 	$(MAKE) $(AM_MAKEFLAGS) -C ../mpi libsupport.la
 FORCE:
 
-dist_check_SCRIPTS = table.sh odd-hosts.sh bits.sh
+dist_check_SCRIPTS = table.sh odd-hosts.sh bits.sh low-limits.sh
 TESTS = $(dist_check_SCRIPTS)
 EXTRA_DIST = cluster.conf common.sh
 

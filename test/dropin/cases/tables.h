@@ -19,6 +19,7 @@ extern const table_t table_overlap;
 extern const table_t table_overlap_sums;
 extern const table_t table_roomy;
 extern const table_t table_cramped;
+extern const table_t table_cramped_markers;
 extern const table_t table_early;
 extern const table_t table_backlog;
 extern const table_t table_stream;
@@ -27,6 +28,8 @@ extern const table_t table_types_sums;
 extern const table_t table_errors;
 extern const table_t table_errors_huge;
 extern const table_t table_habits[5];
+extern const table_t table_markers;
+extern const table_t table_rendezvous;
 extern const table_t table_bits;
 
 #endif
