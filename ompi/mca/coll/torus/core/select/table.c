@@ -236,6 +236,28 @@ static bool compare_with_fallback(const torus_table_t *table, torus_row_t *row)
            == torus_fallback_of(config->placement, pattern_of(row), is_blocking, &row->fallback);
 }
 
+/*
+ * The sizes at which tuned's Reduce is linear, so that its senders may take turns in any order. In
+ * a tree they would wait for each other.
+ */
+static bool write_linear_reduce(const torus_table_t *table, torus_row_t *row)
+{
+    const torus_action_t direct = {.recipe.algorithm = &torus_reduce_direct};
+    const int32_t ranks = table->config.placement->size;
+    const bool is_ordered =
+        is_variant(row, TORUS_VARIANT_ORDERED) && is_variant(row, TORUS_VARIANT_UNCUT);
+
+    if (TORUS_COLL_reduce != row->collective || is_variant(row, TORUS_VARIANT_REQUEST)) {
+        return true;
+    }
+    if (is_ordered && 128 <= ranks && ranks < 256) {
+        return torus_ranges_write(&row->ranges, 512, 1023, direct);
+    }
+    return 2 == ranks || ranks >= (is_ordered ? 16 : 4)
+           || torus_ranges_write(&row->ranges, 0, table->config.settings->transport.eager_limit,
+                                 direct);
+}
+
 static bool write_choices(const torus_table_t *table, torus_row_t *row)
 {
     const torus_team_config_t *config = &table->config;
@@ -264,9 +286,10 @@ static bool write_choices(const torus_table_t *table, torus_row_t *row)
     }
     const size_t learns_from =
         torus_learning_threshold(config->settings, row->collective, config->placement);
-    return SIZE_MAX == learns_from
-           || torus_ranges_write(&row->ranges, learns_from, SIZE_MAX,
-                                 (torus_action_t){.is_open = true, .learns = true});
+    return (SIZE_MAX == learns_from
+            || torus_ranges_write(&row->ranges, learns_from, SIZE_MAX,
+                                  (torus_action_t){.is_open = true, .learns = true}))
+           && write_linear_reduce(table, row);
 }
 
 /* Whether a block is better carried by the first round than sent after it. */
