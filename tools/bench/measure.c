@@ -5,6 +5,7 @@
 
 #include "measure.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -375,6 +376,7 @@ static void release_copies(torus_workload_t *copies, int32_t count)
 static torus_workload_t *copy_workload(const torus_bench_t *bench, const torus_workload_t *workload,
                                        int32_t count, torus_error_t *error)
 {
+    assert(count > 0);
     torus_workload_t *copies = calloc((size_t) count, sizeof(*copies));
     bool ok = NULL != copies;
     for (int32_t i = 0; i < count && ok; ++i) {
