@@ -6,8 +6,7 @@ import argparse
 import math
 from pathlib import Path
 
-from . import SOURCE, MatrixError, application, cells, contenders, measure, plot, results, say
-from . import summary, tables
+from . import SOURCE, MatrixError, cells, contenders, measure, plot, results, say, summary, tables
 from .cells import Cell
 from .lab import Build
 
@@ -41,23 +40,20 @@ def _add_run_options(run: argparse.ArgumentParser) -> None:
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Compare torus with its peers.")
     actions = parser.add_subparsers(dest="action", required=True)
-    run, report, app = (
+    run, report = (
         actions.add_parser(name, help=text, description=text)
         for name, text in (
             ("run", "measure the rows that the CSV lacks, or that failed"),
             ("report", "write the tables and the plot from the CSV"),
-            ("application", "time Quantum ESPRESSO with and without torus"),
         )
     )
-    for action in (run, app):
-        action.add_argument("build", type=Path, metavar="BUILD", help="the build folder")
-        action.add_argument("--work", type=Path, metavar="DIR", help="for logs (BUILD/matrix)")
+    run.add_argument("build", type=Path, metavar="BUILD", help="the build folder")
+    run.add_argument("--work", type=Path, metavar="DIR", help="for logs (BUILD/matrix)")
     for action, suffix in ((run, "csv"), (report, "csv"), (report, "md"), (report, "svg")):
         name = f"benchmarks/matrix/results.{suffix}"
         action.add_argument(f"--{suffix}", type=Path, default=SOURCE / name, help=f"({name})")
     _add_run_options(run)
     report.add_argument("--no-plot", action="store_true", help="do without matplotlib")
-    app.add_argument("--rounds", type=_positive, default=3, metavar="N", help="runs of each (3)")
     return parser.parse_args()
 
 
@@ -136,8 +132,6 @@ def _report(options: argparse.Namespace) -> bool:
 def main() -> int:
     options = _parse()
     try:
-        if options.action == "application":
-            return 0 if application.compare(_build(options), options.rounds) else 1
         return 0 if (_run if options.action == "run" else _report)(options) else 1
     except (MatrixError, OSError) as error:
         say(str(error))

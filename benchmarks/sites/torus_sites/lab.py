@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -21,16 +22,10 @@ PLAIN, NO_FILE, RATED = TORUS = ("plain", "no-file", "rated")
 
 _HOSTFILE = "/run/torus-lab/hostfile"
 _ENTER = "/run/torus-lab/enter"
+_COMPONENT_PATH = "OMPI_MCA_mca_base_component_path"
 _LIBRARIES = "ompi/mca/coll/torus/.libs"
 _SOURCE = re.compile(r"torus: communicator \d+: \d+ ranks .*?, from (.*)")
-
-# Every rank opens every component that is not ruled out, which is much of a short job's time.
-_QUICK_START = {
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader,tcp",
-    "OMPI_MCA_osc": "^ucx",
-    "OMPI_MCA_odls_base_sigkill_timeout": "0",
-}
+_QUICK_START = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
 
 
 def add_build_options(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +48,22 @@ class Build:
         self.mpirun = self.file(named or self._configured("MPIRUN"))
         self.work: Path = (options.work or self.folder / "sites").resolve()
         self.work.mkdir(parents=True, exist_ok=True)
+        self.components = self._link_components()
+
+    def _link_components(self) -> Path:
+        """Open MPI's, but for the MTLs: MPI_T loads even those excluded, and PSM sleeps 0.2 s."""
+        command = [str(self.mpirun.with_name("ompi_info")), "--path", "pkglibdir", "--parsable"]
+        answer = subprocess.run(command, capture_output=True, text=True).stdout
+        found = re.search("^path:pkglibdir:(.+)", answer, re.MULTILINE)
+        if not found:
+            raise BenchmarkError(f"{command[0]} does not say where Open MPI's components are")
+        folder = self.work / "components"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        for path in Path(found[1]).glob("mca_*.so"):
+            if not path.name.startswith(("mca_mtl_", "mca_coll_torus")):
+                (folder / path.name).symlink_to(path)
+        return folder
 
     def file(self, name: str | Path) -> Path:
         path = self.folder / name
@@ -120,9 +131,9 @@ class Lab:
 
     def _settings(self, contender: str) -> dict[str, str]:
         if contender not in TORUS:
-            return {"OMPI_MCA_coll": "^torus"}
+            return {_COMPONENT_PATH: str(self.build.components)}
         return {
-            "OMPI_MCA_mca_base_component_path": f"{self.build.plugin}:SYSTEM_DEFAULT",
+            _COMPONENT_PATH: f"{self.build.plugin}:{self.build.components}",
             "OMPI_MCA_coll_torus_topology": self._files[contender],
             "OMPI_MCA_coll_torus_verbose": "1",
             "OMPI_MCA_coll_torus_stats": "1",
@@ -156,7 +167,6 @@ def raised(build: Build, cluster: Cluster) -> Iterator[Lab]:
         str(Path(__file__).with_name("agent.py")),
     ]
     environment = {**os.environ, "PATH": f"{build.mpirun.parent}:{os.environ['PATH']}"}
-    environment.pop("OMPI_MCA_mca_base_component_path", None)
     with subprocess.Popen(
         command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as agent:
