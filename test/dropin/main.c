@@ -15,17 +15,29 @@
 
 #include "cases/tables.h"
 
-static const table_t *const tables[] = {&table_structs,      &table_overlap,
-                                        &table_overlap_sums, &table_roomy,
-                                        &table_cramped,      &table_cramped_markers,
-                                        &table_early,        &table_backlog,
-                                        &table_stream,       &table_types,
-                                        &table_types_sums,   &table_errors,
-                                        &table_errors_huge,  &table_habits[0],
-                                        &table_habits[1],    &table_habits[2],
-                                        &table_habits[3],    &table_habits[4],
-                                        &table_markers,      &table_rendezvous,
-                                        &table_bits,         NULL};
+static const table_t *const tables[] = {&table_structs,
+                                        &table_overlap,
+                                        &table_overlap_sums,
+                                        &table_roomy,
+                                        &table_cramped,
+                                        &table_cramped_markers,
+                                        &table_early,
+                                        &table_backlog,
+                                        &table_stream,
+                                        &table_types,
+                                        &table_types_sums,
+                                        &table_errors,
+                                        &table_errors_huge,
+                                        &table_habits[0],
+                                        &table_habits[1],
+                                        &table_habits[2],
+                                        &table_habits[3],
+                                        &table_habits[4],
+                                        &table_habits_turns,
+                                        &table_markers,
+                                        &table_rendezvous,
+                                        &table_bits,
+                                        NULL};
 
 /* A case may have several tables. */
 static bool is_case(const char *name)

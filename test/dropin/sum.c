@@ -116,7 +116,8 @@ void sum_open(sum_t *sum)
     }
     operation->op = MPI_SUM;
     if (ADD_INTS != sum->rule) {
-        MPI_Op_create(MERGE_STRUCTS == sum->rule ? merge_structs : add_ints, 1, &operation->op);
+        MPI_Op_create(MERGE_STRUCTS == sum->rule ? merge_structs : add_ints,
+                      ADD_INTS_IN_ORDER != sum->rule, &operation->op);
     }
     operation_open(operation);
 }

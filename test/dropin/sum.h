@@ -16,7 +16,8 @@
 typedef enum {
     ADD_INTS, /* MPI_SUM */
     ADD_INTS_BY_USER,
-    MERGE_STRUCTS
+    MERGE_STRUCTS,
+    ADD_INTS_IN_ORDER /* by a user's operation that is said not to commute */
 } rule_t;
 
 typedef struct {

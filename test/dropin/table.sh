@@ -47,6 +47,12 @@ without_argument_check() {
     (warnings=any on_torus "$1" "$(wanted roomy cramped)")
 }
 
+# The comparisons leave out four ranks.
+taking_turns() {
+    export TORUS_CELLS="${TORUS_CELLS:-habits/reduce/turns*}"
+    on_torus "$1" "$(wanted habits)"
+}
+
 serve_lab "$@"
 [ -n "$bent$faulty" ] || exit 77
 status=0
@@ -57,4 +63,5 @@ lab plain shuffled 2 compare 6 || status=1
 lab rated shuffled 1 compare 8 || status=1
 lab rated dealt 1 with_tiny_scratch 4 || status=1
 lab plain switch 1 without_argument_check 4 || status=1
+lab plain shuffled 1 taking_turns 4 || status=1
 [ "$status" = 0 ]

@@ -28,6 +28,7 @@ extern const table_t table_types_sums;
 extern const table_t table_errors;
 extern const table_t table_errors_huge;
 extern const table_t table_habits[5];
+extern const table_t table_habits_turns;
 extern const table_t table_markers;
 extern const table_t table_rendezvous;
 extern const table_t table_bits;
