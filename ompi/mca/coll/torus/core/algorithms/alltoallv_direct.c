@@ -3,7 +3,10 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* Alltoallv with every message sent at once, for traffic too small to overflow a buffer. */
+/*
+ * Alltoallv with every message sent at once, for traffic too small to overflow a buffer. All
+ * receives are posted at once too: held back, one would make its sender wait for a third rank.
+ */
 
 #include "algorithms/algorithms.h"
 #include "model/cost.h"

@@ -16,6 +16,13 @@
  */
 #define CATCH_UP 2
 
+/*
+ * Past this many active steps, those that hold nothing up are parked. An advance tests parked steps
+ * in turn, and stops at the first that has no news. So it still finishes a run whose messages have
+ * all come, and no step goes untested for good.
+ */
+#define MAX_POLLED 64
+
 /* A segment that has been posted to the transport. */
 typedef struct {
     void *request;
@@ -28,8 +35,13 @@ typedef struct {
     int32_t edges_met; /* this many of its first edges are satisfied for good */
     int32_t next_ready;
     bool ready;
-    bool active;
-    slot_t *slots; /* segment k uses slot k mod depth */
+    bool active;     /* it has a segment in the transport, and may be parked */
+    bool is_awaited; /* of a credit wait: a step lacks its next credit */
+    int32_t parked;  /* 1 + its place among the parked steps, or 0 */
+    union {
+        slot_t *slots;       /* segment k uses slot k mod depth */
+        int32_t credit_recv; /* of a credit wait */
+    };
 } progress_t;
 
 struct torus_run {
@@ -43,8 +55,11 @@ struct torus_run {
     int32_t first_early; /* a list of ready steps that wait until `due` */
     double due;          /* when the next metered segment may start; 0 before the first */
     double last_advance;
-    int32_t active_count; /* steps with a segment in the transport */
+    int32_t active_count; /* steps that every advance tests */
     int32_t *active;
+    int32_t parked_count;
+    int32_t next_parked; /* the place of the one whose turn it is */
+    int32_t *parked;
     bool knows_hold; /* is_held is up to date */
     bool is_held;
     progress_t progress[];
@@ -56,25 +71,41 @@ static bool uses_transport(const torus_step_t *step)
            && TORUS_CREDIT_WAIT != step->kind;
 }
 
+static const int32_t *waiters_of(const torus_run_t *run, const torus_step_t *step)
+{
+    return &run->schedule->waiters[step->waiters.first];
+}
+
 torus_run_t *torus_run_create(const torus_schedule_t *schedule)
 {
     const size_t steps = (size_t) schedule->step_count;
     size_t slot_count = 0;
+    size_t messages = 0;
 
     for (size_t i = 0; i < steps; ++i) {
         slot_count += uses_transport(&schedule->steps[i]) ? schedule->steps[i].depth : 0;
+        messages += uses_transport(&schedule->steps[i]);
     }
-    torus_run_t *run = calloc(1, sizeof(*run) + steps * (sizeof(progress_t) + sizeof(int32_t))
-                                     + slot_count * sizeof(slot_t));
+    torus_run_t *run =
+        calloc(1, sizeof(*run) + steps * sizeof(progress_t) + slot_count * sizeof(slot_t)
+                      + 2 * messages * sizeof(int32_t));
     if (NULL == run) {
         return NULL;
     }
     slot_t *slots = (slot_t *) &run->progress[steps];
     run->schedule = schedule;
     run->active = (int32_t *) &slots[slot_count];
-    for (size_t i = 0; i < steps; ++i) {
-        run->progress[i].slots = slots;
-        slots += uses_transport(&schedule->steps[i]) ? schedule->steps[i].depth : 0;
+    run->parked = &run->active[messages];
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        const torus_step_t *step = &schedule->steps[i];
+
+        if (uses_transport(step)) {
+            run->progress[i].slots = slots;
+            slots += step->depth;
+        }
+        for (int32_t k = 0; TORUS_CREDIT_RECV == step->kind && k < step->waiters.count; ++k) {
+            run->progress[waiters_of(run, step)[k]].credit_recv = i;
+        }
     }
     return run;
 }
@@ -118,10 +149,10 @@ void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *
     run->unfinished = run->schedule->step_count;
     run->first_ready = run->first_early = TORUS_NONE;
     run->due = 0;
-    run->active_count = 0;
+    run->active_count = run->parked_count = run->next_parked = 0;
     run->knows_hold = false;
     for (int32_t i = 0; i < run->schedule->step_count; ++i) {
-        run->progress[i] = (progress_t){.slots = run->progress[i].slots};
+        memset(&run->progress[i], 0, offsetof(progress_t, slots));
         if (TORUS_CREDIT_WAIT != run->schedule->steps[i].kind) {
             make_ready(run, i);
         }
@@ -157,11 +188,31 @@ static uint64_t opened_by(const torus_edge_t *edge, uint32_t reached)
     return (uint64_t) edge->first + (reached < edge->need ? 0 : reached - edge->need + 1);
 }
 
-/* How many of a step's segments its edges let start. */
+static void unpark(torus_run_t *run, int32_t index)
+{
+    const int32_t place = run->progress[index].parked;
+    const int32_t last = run->parked[--run->parked_count];
+
+    run->parked[place - 1] = last;
+    run->progress[last].parked = place;
+    run->progress[index].parked = 0;
+    run->active[run->active_count++] = index;
+}
+
+static void await_credit(torus_run_t *run, progress_t *wait)
+{
+    wait->is_awaited = true;
+    if (0 != run->progress[wait->credit_recv].parked) {
+        unpark(run, wait->credit_recv);
+    }
+}
+
+/* How many of a step's segments its edges let start. If a credit limits them, it is awaited. */
 static uint32_t allowed_segments(torus_run_t *run, const torus_step_t *step, progress_t *progress)
 {
     const torus_edge_t *edges = &run->schedule->edges[step->edges.first];
     uint64_t allowed = step->segments;
+    int32_t limiting = TORUS_NONE;
 
     for (int32_t i = progress->edges_met; i < step->edges.count && allowed > progress->started;
          ++i) {
@@ -169,10 +220,13 @@ static uint32_t allowed_segments(torus_run_t *run, const torus_step_t *step, pro
 
         if (reached >= edges[i].limit) {
             progress->edges_met += i == progress->edges_met;
-        } else {
-            const uint64_t opened = opened_by(&edges[i], reached);
-            allowed = TORUS_MIN(allowed, opened);
+        } else if (opened_by(&edges[i], reached) < allowed) {
+            allowed = opened_by(&edges[i], reached);
+            limiting = edges[i].step;
         }
+    }
+    if (TORUS_NONE != limiting && TORUS_CREDIT_WAIT == run->schedule->steps[limiting].kind) {
+        await_credit(run, &run->progress[limiting]);
     }
     return (uint32_t) allowed;
 }
@@ -248,6 +302,9 @@ static void fail(torus_run_t *run, torus_status_t status)
         return;
     }
     run->status = status;
+    while (run->parked_count > 0) {
+        unpark(run, run->parked[0]);
+    }
     for (int32_t index = 0; index < run->schedule->step_count; ++index) {
         const torus_step_t *step = &run->schedule->steps[index];
         const progress_t *progress = &run->progress[index];
@@ -338,13 +395,14 @@ static void start_ready_steps(torus_run_t *run)
 static torus_status_t deliver_credit(torus_run_t *run, const torus_step_t *credit_recv,
                                      uint64_t label)
 {
-    const int32_t *waits = &run->schedule->waiters[credit_recv->waiters.first];
+    const int32_t *waits = waiters_of(run, credit_recv);
 
     for (int32_t low = 0, high = credit_recv->waiters.count; low < high;) {
         int32_t middle = (low + high) / 2;
         const torus_step_t *wait = &run->schedule->steps[waits[middle]];
 
         if (wait->label == label) {
+            run->progress[waits[middle]].is_awaited = false;
             count_done(run, waits[middle]);
             wake_waiters(run, wait);
             return TORUS_OK;
@@ -387,6 +445,42 @@ static void collect_segments(torus_run_t *run, int32_t index)
     }
 }
 
+/* Whether anything but the end of the run may be waiting for this step's messages. */
+static bool holds_up_others(const torus_run_t *run, int32_t index)
+{
+    const torus_step_t *step = &run->schedule->steps[index];
+
+    if (TORUS_CREDIT_RECV != step->kind) {
+        return 0 != step->waiters.count || run->progress[index].started < step->segments;
+    }
+    for (int32_t i = 0; i < step->waiters.count; ++i) {
+        if (run->progress[waiters_of(run, step)[i]].is_awaited) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void collect_parked_steps(torus_run_t *run)
+{
+    while (run->parked_count > 0) {
+        run->next_parked %= run->parked_count;
+
+        const int32_t index = run->parked[run->next_parked];
+        const uint32_t before = run->progress[index].done;
+
+        collect_segments(run, index);
+        if (before == run->progress[index].done) {
+            ++run->next_parked;
+            return;
+        }
+        /* A failure has unparked it already. */
+        if (0 != run->progress[index].parked) {
+            unpark(run, index);
+        }
+    }
+}
+
 static void collect_active_steps(torus_run_t *run)
 {
     for (int32_t i = 0; i < run->active_count;) {
@@ -395,6 +489,11 @@ static void collect_active_steps(torus_run_t *run)
         collect_segments(run, run->active[i]);
         if (progress->done == progress->started) {
             progress->active = false;
+            run->active[i] = run->active[--run->active_count];
+        } else if (run->active_count > MAX_POLLED && TORUS_OK == run->status
+                   && !holds_up_others(run, run->active[i])) {
+            run->parked[run->parked_count] = run->active[i];
+            progress->parked = ++run->parked_count;
             run->active[i] = run->active[--run->active_count];
         } else {
             ++i;
@@ -407,6 +506,7 @@ bool torus_run_advance(torus_run_t *run)
     wake_early_steps(run);
     do {
         start_ready_steps(run);
+        collect_parked_steps(run);
         collect_active_steps(run);
     } while (TORUS_NONE != run->first_ready && TORUS_OK == run->status);
     if (0 != run->due) {

@@ -49,7 +49,8 @@ void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *
 
 /*
  * Does all that can be done now, and returns true once the run has finished. After an error it
- * starts nothing more, and finishes when the transport has let go of every buffer.
+ * starts nothing more, and finishes when the transport has let go of every buffer. Of the messages
+ * that no step is waiting for, it tests a bounded number besides those that have ended.
  */
 bool torus_run_advance(torus_run_t *run);
 

@@ -283,6 +283,26 @@ static void meter(const torus_exchange_t *exchange, turn_t turn, turn_t next)
     }
 }
 
+/*
+ * Posts each receive once the one that is due TORUS_MAX_POSTED places before it is done. That one
+ * has an earlier turn, as has all that a flow waits for, so no cycle can form. No sender comes to
+ * depend on a new rank, since every member hears from every other anyway.
+ */
+static void bound_receives(const torus_exchange_t *exchange, const int32_t *due, int32_t count)
+{
+    for (int32_t i = 0; count > TORUS_MAX_POSTED && i < count; ++i) {
+        const int32_t earlier = due[torus_mod(i - TORUS_MAX_POSTED, count)];
+        const uint32_t lag = i < TORUS_MAX_POSTED; /* the earlier one is of the round before */
+
+        if (exchange->interleaved) {
+            torus_depend(exchange->builder, due[i],
+                         (torus_edge_t){earlier, lag, 1, exchange->segments - lag, false});
+        } else if (0 == lag) {
+            torus_after(exchange->builder, due[i], earlier);
+        }
+    }
+}
+
 void torus_exchange_end(torus_exchange_t *exchange)
 {
     const torus_order_t *order = exchange->order;
@@ -295,6 +315,8 @@ void torus_exchange_end(torus_exchange_t *exchange)
     const bool meters = exchange->interleaved && TORUS_ALLTOALL == exchange->builder->spec->pattern
                         && !exchange->by_host && torus_network_is_far(&exchange->builder->network);
     turn_t turns[2] = {{.send = TORUS_NONE}, {.send = TORUS_NONE}}; /* the first and the last */
+    int32_t *due = torus_borrow(exchange->builder, (size_t) order->members, sizeof(*due));
+    int32_t due_count = 0;
 
     for (int32_t i = 0; i < order->members - 1 && TORUS_OK == exchange->builder->status; ++i) {
         torus_flow_t out = order->flow_at(order, self, i);
@@ -318,9 +340,11 @@ void torus_exchange_end(torus_exchange_t *exchange)
             }
         }
         if (TORUS_NONE != exchange->recvs[in.from]) {
+            due[due_count++] = exchange->recvs[in.from];
             pace_flow(exchange, &inward, in);
         }
     }
+    bound_receives(exchange, due, due_count);
     if (first != last) {
         queue_behind(exchange, first, last, 1);
     }
@@ -364,7 +388,7 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
     const int64_t credit_steps = 2 * (2 * (int64_t) builder->network.depth - 1);
 
     torus_reserve(builder, partners * (3 + credit_steps), partners * 2,
-                  partners * (1 + credit_steps));
+                  partners * (2 + credit_steps));
     for (int32_t partner = 0; partner < placement->size; ++partner) {
         int32_t peer = placement->rank_at[partner];
 

@@ -16,6 +16,9 @@
 
 #include "schedule/builder.h"
 
+/* The most messages from other hosts that a rank has receives posted for. */
+#define TORUS_MAX_POSTED 64
+
 typedef struct {
     int32_t from;
     int32_t to;
