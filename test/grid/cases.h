@@ -33,8 +33,7 @@ void case_columns(void);
 void case_shapes(void);
 void case_map(void);
 
-void case_cuts(void);
-void case_unrecorded(void);
+void case_splits(void);
 void case_collectives(void);
 void case_one_row(void);
 

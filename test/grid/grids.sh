@@ -27,19 +27,21 @@ sharing() {
 }
 
 # The defaults, and then each parameter through MPI_T.
-torus_job 16 ./grid-case stays shapes cuts collectives one_row reorder=1 stays_unasked tiles \
-    shapes weights=4,1 columns weights=1,4 rows weights=4,1,1 tiles siblings=0 unrecorded collectives \
+torus_job 16 ./grid-case stays shapes collectives one_row reorder=1 stays_unasked tiles \
+    shapes weights=4,1 columns weights=1,4 rows weights=4,1,1 tiles siblings=0 collectives \
     priority=-1 stays
 
 export OMPI_MCA_topo_torus_reorder=1
 (warnings=1 torus_job 16 --mca topo_torus_weights 4x1 ./grid-case tools stays_unasked tiles map \
-    cuts collectives one_row)
+    collectives one_row)
 said 'topo_torus_weights is not a list'
 
 # As tiles, each of four rows and four columns shares its hosts with another. One more row follows.
 sharing 9 ./grid-case collectives one_row
-sharing 0 --mca topo_torus_siblings 0 ./grid-case unrecorded collectives one_row
-sharing 0 --mca topo ^torus ./grid-case stays collectives one_row
+sharing 0 --mca topo_torus_siblings 0 ./grid-case collectives one_row
+sharing 0 ./grid-case siblings=0 collectives one_row
+# Sharing needs no topo/torus. Unordered, every line has ranks on several hosts.
+sharing 9 --mca topo ^torus ./grid-case stays collectives one_row
 
 warnings=1
 job 4 --mca coll ^torus ./grid-case stays stays collectives
@@ -59,5 +61,4 @@ odd_one() {
 odd_one OMPI_MCA_topo=^torus 'is missing or excluded'
 odd_one OMPI_MCA_topo=^torus 'is missing or excluded' tools
 odd_one OMPI_MCA_topo_torus_reorder=0 'differ in their topo_torus_ settings'
-odd_one OMPI_MCA_topo_torus_siblings=0 'differ in their topo_torus_ settings'
 odd_one OMPI_MCA_topo_torus_weights=4,1 'differ in their topo_torus_ settings'

@@ -25,8 +25,7 @@ static const struct {
     {"columns", case_columns},
     {"shapes", case_shapes},
     {"map", case_map},
-    {"cuts", case_cuts},
-    {"unrecorded", case_unrecorded},
+    {"splits", case_splits},
     {"collectives", case_collectives},
     {"one_row", case_one_row},
 };

@@ -3,16 +3,17 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* What MPI_Cart_sub records, and collectives on the sub-grids. */
-
-#include "coll_torus_grids.h"
+/* Collectives on sub-grids, and on groups from MPI_Comm_split. */
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cases.h"
 
 #define BLOCK 20000 /* ints: several segments */
+#define GROUPS 4
+#define ROUNDS 2
 
 static MPI_Comm cut(MPI_Comm grid, const int *remain_dims)
 {
@@ -20,79 +21,6 @@ static MPI_Comm cut(MPI_Comm grid, const int *remain_dims)
 
     MPI_Cart_sub(grid, remain_dims, &part);
     return part;
-}
-
-static const mca_topo_torus_module_t *module_of(MPI_Comm comm)
-{
-    REQUIRE(0 == strcmp("torus", comm->c_topo->topo_component->topoc_version.mca_component_name));
-    return (const mca_topo_torus_module_t *) comm->c_topo;
-}
-
-/* Two ranks of the whole must have the same number just if they are in the same sub-grid. */
-static void check_record(MPI_Comm part, MPI_Comm like_whole)
-{
-    const mca_topo_torus_module_t *module = module_of(part);
-    int leaders[MAX_RANKS];
-    int leader = rank_in(like_whole);
-    int likeness;
-
-    REQUIRE(NULL != module->whole);
-    MPI_Group_compare(module->whole, like_whole->c_local_group, &likeness);
-    REQUIRE(MPI_IDENT == likeness);
-    MPI_Bcast(&leader, 1, MPI_INT, 0, part);
-    MPI_Allgather(&leader, 1, MPI_INT, leaders, 1, MPI_INT, like_whole);
-    for (int rank = 0; rank < size_of(like_whole); ++rank) {
-        REQUIRE(0 <= module->part_of[rank] && module->part_of[rank] < size_of(like_whole));
-        for (int other = 0; other < rank; ++other) {
-            REQUIRE((leaders[rank] == leaders[other])
-                    == (module->part_of[rank] == module->part_of[other]));
-        }
-    }
-}
-
-/* Frees the family from the given member on, and checks the rest after each step. */
-static void check_family(int first_freed)
-{
-    MPI_Comm family[6];
-    MPI_Comm like_whole;
-
-    MPI_Cart_create(MPI_COMM_WORLD, 3, (int[]){2, 3, 2}, (int[]){1, 0, 1}, 1, &family[0]);
-    if (MPI_COMM_NULL == family[0]) {
-        return;
-    }
-    REQUIRE(NULL == module_of(family[0])->whole);
-    MPI_Comm_split(family[0], 0, 0, &like_whole);
-    family[1] = cut(family[0], (int[]){1, 1, 0});
-    MPI_Comm_dup(family[1], &family[2]);
-    family[3] = cut(family[2], (int[]){0, 1});
-    family[4] = cut(family[1], (int[]){1, 0});
-    family[5] = cut(family[3], (int[]){0});
-    for (int step = 0; step < 6; ++step) {
-        MPI_Comm_free(&family[(first_freed + 5 * step) % 6]);
-        for (int member = 1; member < 6; ++member) {
-            if (MPI_COMM_NULL != family[member]) {
-                check_record(family[member], like_whole);
-            }
-        }
-    }
-    MPI_Comm_free(&like_whole);
-}
-
-void case_cuts(void)
-{
-    for (int first_freed = 0; first_freed < 6; first_freed += 2) {
-        check_family(first_freed);
-    }
-}
-
-void case_unrecorded(void)
-{
-    MPI_Comm grid = square_grid(false);
-    MPI_Comm row = cut(grid, (int[]){0, 1});
-
-    REQUIRE(NULL == module_of(row)->whole && NULL == module_of(row)->part_of);
-    MPI_Comm_free(&row);
-    MPI_Comm_free(&grid);
 }
 
 /* Ranks here are the grid's, so data from another line would show. */
@@ -171,4 +99,30 @@ void case_collectives(void)
 void case_one_row(void)
 {
     check_lines(true);
+}
+
+/* Four groups, which are dealt the ranks in turn, call at once. */
+void case_splits(void)
+{
+    static int sent[MAX_RANKS][BLOCK];
+    static int received[MAX_RANKS][BLOCK];
+    const int own = rank_in(MPI_COMM_WORLD);
+    MPI_Comm group;
+
+    MPI_Comm_split(MPI_COMM_WORLD, own % GROUPS, 0, &group);
+    for (int peer = 0; peer < size_of(group); ++peer) {
+        fill(sent[peer], own, own % GROUPS + GROUPS * peer);
+    }
+    for (int round = 0; round < ROUNDS; ++round) {
+        memset(received, 0, sizeof(received));
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Alltoall(sent, BLOCK, MPI_INT, received, BLOCK, MPI_INT, group);
+        for (int peer = 0; peer < size_of(group); ++peer) {
+            require_block(received[peer], own % GROUPS + GROUPS * peer, own);
+        }
+    }
+    if (0 == own) {
+        printf("expect alltoall any %d\n", ROUNDS);
+    }
+    MPI_Comm_free(&group);
 }

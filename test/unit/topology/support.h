@@ -47,6 +47,7 @@ void expect_start(const char *text, const char *start);
 
 TCase *torus_test_units(void);
 TCase *torus_test_addresses(void);
+TCase *torus_test_cards(void);
 TCase *torus_test_hostlist(void);
 TCase *torus_test_syntax(void);
 TCase *torus_test_fabric(void);

@@ -13,6 +13,7 @@
 #include "coll_torus_config.h"
 #include "coll_torus_log.h"
 #include "coll_torus_params.h"
+#include "select/rules_table.h"
 #include "topology/addresses.h"
 
 /* As the value of a host name that several machines have. */
@@ -139,12 +140,27 @@ void torus_agreement_end(torus_agreement_t *agreement)
     torus_tree_free(agreement->addressed);
 }
 
+static const torus_tree_t *tree_of(const torus_agreement_t *agreement)
+{
+    return NULL == agreement->addressed ? torus_config_tree() : agreement->addressed;
+}
+
 torus_status_t torus_agreement_place(const torus_agreement_t *agreement,
                                      torus_placement_t **placement)
 {
-    return torus_placement_create(NULL == agreement->addressed ? torus_config_tree()
-                                                               : agreement->addressed,
-                                  agreement->hosts, agreement->size, placement);
+    torus_card_t *cards = calloc((size_t) agreement->size, sizeof(*cards));
+
+    *placement = NULL;
+    if (NULL == cards) {
+        return TORUS_ERR_MEMORY;
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        cards[rank] = torus_info_card(agreement->infos[rank]);
+    }
+    const torus_status_t status = torus_placement_create_with_cards(
+        tree_of(agreement), agreement->hosts, cards, agreement->size, placement);
+    free(cards);
+    return status;
 }
 
 /* Slurm's addresses give no tree but that of the job, so there the rules' shapes alone decide. */
@@ -172,9 +188,30 @@ static int rank_with_odd_rules(const torus_agreement_t *agreement)
     return odd;
 }
 
-const torus_rules_t *torus_agreement_rules(const torus_agreement_t *agreement)
+torus_status_t torus_agreement_rules(const torus_agreement_t *agreement,
+                                     const torus_placement_t *placement, torus_rules_t **rules)
 {
-    return TORUS_NONE == rank_with_odd_rules(agreement) ? torus_config_rules() : NULL;
+    torus_placement_t *plain = NULL;
+    torus_error_t error;
+
+    *rules = NULL;
+    if (NULL == torus_config_rules() || TORUS_NONE != rank_with_odd_rules(agreement)) {
+        return TORUS_OK;
+    }
+    *rules = torus_rules_create(NULL);
+    torus_status_t status =
+        NULL == *rules
+            ? TORUS_ERR_MEMORY
+            : torus_placement_create(tree_of(agreement), agreement->hosts, agreement->size, &plain);
+    for (int i = 0; TORUS_OK == status && i < TORUS_RULED_COUNT; ++i) {
+        const char *name = torus_ruled[i].name;
+        int32_t count = 0;
+        const torus_rule_t *list = torus_rules_for(torus_config_rules(), plain, name, &count);
+
+        status = torus_rules_set(*rules, placement, name, list, count, &error);
+    }
+    torus_placement_free(plain);
+    return status;
 }
 
 const char *torus_agreement_source(const torus_agreement_t *agreement)

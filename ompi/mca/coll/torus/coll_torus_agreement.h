@@ -32,12 +32,17 @@ bool torus_agreement_begin(torus_agreement_t *agreement, ompi_group_t *group);
 
 void torus_agreement_end(torus_agreement_t *agreement);
 
-/* Places processes that agree. The caller frees *placement. */
+/* Places processes that agree, with their cards' speeds. The caller frees *placement. */
 torus_status_t torus_agreement_place(const torus_agreement_t *agreement,
                                      torus_placement_t **placement);
 
-/* The rules that all of them have, or NULL. */
-const torus_rules_t *torus_agreement_rules(const torus_agreement_t *agreement);
+/*
+ * The rules that all of them have for their shape, or NULL; the caller frees *rules. A rules file
+ * knows shapes by the topology alone, so these are filed anew under `placement`, whose figures
+ * cards and siblings may have changed.
+ */
+torus_status_t torus_agreement_rules(const torus_agreement_t *agreement,
+                                     const torus_placement_t *placement, torus_rules_t **rules);
 
 /* Where their topology came from, for the user. */
 const char *torus_agreement_source(const torus_agreement_t *agreement);

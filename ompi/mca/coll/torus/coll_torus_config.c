@@ -12,6 +12,7 @@
 #include "ompi/mca/bml/base/base.h"
 #include "ompi/mca/pml/base/base.h"
 #include "ompi/mca/topo/base/base.h"
+#include "ompi/runtime/mpiruntime.h"
 #include "opal/mca/btl/base/base.h"
 #include "opal/mca/installdirs/installdirs.h"
 #include "opal/util/arch.h"
@@ -20,6 +21,7 @@
 #include "coll_torus_modex.h"
 #include "coll_torus_params.h"
 #include "coll_torus_version.h"
+#include "topology/cards.h"
 #include "topology/search.h"
 
 #define DIGEST_LENGTH 24
@@ -74,12 +76,10 @@ static void describe_topo(FILE *stream)
 {
     const int *priority = torus_variable("topo", "priority");
     const bool *reorder = torus_variable("topo", "reorder");
-    const bool *siblings = torus_variable("topo", "siblings");
     const char *const *weights = torus_variable("topo", "weights");
 
-    if (NULL != priority && NULL != reorder && NULL != siblings && NULL != weights) {
-        fprintf(stream, "%d %d %d %s", *priority, *reorder, *siblings,
-                NULL == *weights ? "" : *weights);
+    if (NULL != priority && NULL != reorder && NULL != weights) {
+        fprintf(stream, "%d %d %s", *priority, *reorder, NULL == *weights ? "" : *weights);
     }
 }
 
@@ -126,6 +126,9 @@ static void list_flags(const torus_settings_t *settings, char *flags)
     if (torus_parameters.strict) {
         *flags++ = TORUS_FLAG_STRICT;
     }
+    if (OMPI_MPI_STATE_INIT_STARTED == ompi_mpi_state) {
+        *flags++ = TORUS_FLAG_WORLD;
+    }
     if (found.has_tcp) {
         *flags++ = TORUS_FLAG_TCP;
     }
@@ -160,8 +163,24 @@ static void read_files(void)
     read_rules(found.rules_digest, &found.rules_problem);
 }
 
+/* Once it has started, the TCP BTL has replaced the subnets in its lists by interfaces' names. */
+static torus_card_t find_card(void)
+{
+    struct ifaddrs *interfaces = NULL;
+    torus_card_t card = {0};
+
+    if (found.has_tcp && (NULL == tree || !tree->has_rates || '\0' != found.source.address[0])
+        && 0 == getifaddrs(&interfaces)) {
+        card = torus_card_find(TORUS_NET_FOLDER, interfaces, torus_tcp_parameter("if_include"),
+                               torus_tcp_parameter("if_exclude"));
+        freeifaddrs(interfaces);
+    }
+    return card;
+}
+
 static int publish(void)
 {
+    char card_text[24];
     char release[64];
     char node[24];
     char flags[8];
@@ -175,6 +194,9 @@ static int publish(void)
     snprintf(release, sizeof(release), "%s (data format %" PRIx32 ")", TORUS_VERSION,
              opal_local_arch);
     list_flags(settings, flags);
+
+    const torus_card_t card = find_card();
+    snprintf(card_text, sizeof(card_text), "%" PRId32 "x%" PRId32, card.cables, card.megabits);
 
     char *description = torus_settings_describe(settings);
     char *grids = describe_grid_settings();
@@ -191,7 +213,8 @@ static int publish(void)
                                      [TORUS_FIELD_GRIDS] = grids,
                                      [TORUS_FIELD_RULES] = found.rules_digest,
                                      [TORUS_FIELD_RULES_PROBLEM] = found.rules_problem.text,
-                                     [TORUS_FIELD_NODE] = node}};
+                                     [TORUS_FIELD_NODE] = node,
+                                     [TORUS_FIELD_CARD] = card_text}};
     const int status =
         NULL == description || NULL == grids ? OMPI_ERR_OUT_OF_RESOURCE : torus_modex_publish(&own);
 

@@ -19,7 +19,7 @@
 #include "topology/placement.h"
 
 /* Raise it with every change to these types or to the placement's. */
-#define TORUS_INTERFACE 2
+#define TORUS_INTERFACE 3
 
 typedef struct {
     mca_coll_base_component_t super;
@@ -31,15 +31,6 @@ typedef struct {
     int (*place)(ompi_group_t *group, torus_placement_t **placement, const char **reason);
     void (*free_placement)(torus_placement_t *placement);
 } mca_coll_torus_component_t;
-
-/* The c_topo of a Cartesian communicator that topo/torus made. */
-typedef struct {
-    mca_topo_base_module_t super;
-    /* Of a sub-grid: the grid that it was cut from, in however many steps. Otherwise NULL. */
-    ompi_group_t *whole;
-    /* By rank in `whole`: the number of its sub-grid, which is below the size of `whole`. */
-    int32_t *part_of;
-} mca_topo_torus_module_t;
 
 static inline int torus_interface_register(const mca_base_component_t *component, int *storage)
 {

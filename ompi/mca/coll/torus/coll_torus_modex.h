@@ -13,6 +13,8 @@
 
 #include "coll_torus_compat.h"
 
+#include "topology/placement.h"
+
 typedef enum {
     TORUS_FIELD_RELEASE, /* of torus, with the machine's data format; always the first field */
     TORUS_FIELD_HOST,
@@ -27,6 +29,7 @@ typedef enum {
     TORUS_FIELD_RULES,         /* their digest */
     TORUS_FIELD_RULES_PROBLEM, /* why they cannot be read, or do not fit the file's tree */
     TORUS_FIELD_NODE,          /* the launcher's number for the machine */
+    TORUS_FIELD_CARD,          /* cables and Mbit/s, as in 2x25000 */
     TORUS_FIELD_COUNT
 } torus_field_t;
 
@@ -34,6 +37,7 @@ typedef enum {
     TORUS_FLAG_ENABLED = 'e',
     TORUS_FLAG_STRICT = 's',
     TORUS_FLAG_TCP = 't',
+    TORUS_FLAG_WORLD = 'w', /* it started in MPI_Init, which the whole job calls */
     TORUS_FLAG_SHARES = 'r' /* it takes part in torus_modex_share() */
 } torus_flag_t;
 
@@ -65,6 +69,15 @@ static inline bool torus_info_has(const torus_modex_info_t *info, torus_field_t 
 static inline bool torus_info_says(const torus_modex_info_t *info, torus_flag_t flag)
 {
     return NULL != strchr(info->fields[TORUS_FIELD_FLAGS], (int) flag);
+}
+
+static inline torus_card_t torus_info_card(const torus_modex_info_t *info)
+{
+    char *rest = NULL;
+    torus_card_t card = {.cables = (int32_t) strtol(info->fields[TORUS_FIELD_CARD], &rest, 10)};
+
+    card.megabits = 'x' == *rest ? (int32_t) strtol(rest + 1, NULL, 10) : 0;
+    return card;
 }
 
 static inline bool torus_infos_match(const torus_modex_info_t *a, const torus_modex_info_t *b,

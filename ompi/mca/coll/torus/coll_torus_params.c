@@ -62,6 +62,9 @@ static const parameter_t parameters[] = {
     {"reproducible", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.shared.reproducible, OPAL_INFO_LVL_3,
      MCA_BASE_VAR_SCOPE_ALL_EQ,
      "Make a reduction's bits depend on the number of ranks and the data alone"},
+    {"siblings", MCA_BASE_VAR_TYPE_BOOL, &torus_parameters.siblings, OPAL_INFO_LVL_5,
+     MCA_BASE_VAR_SCOPE_ALL_EQ,
+     "Leave room on each link for the job's other ranks to make the same call in their groups"},
 };
 
 static const mca_base_var_enum_value_t learn_values[] = {
@@ -69,7 +72,8 @@ static const mca_base_var_enum_value_t learn_values[] = {
 
 /* Communicators share the copies of the settings that they were created with. */
 typedef struct snapshot {
-    torus_settings_t settings;
+    torus_settings_t settings; /* first, so that its address is the snapshot's */
+    bool siblings;
     struct snapshot *older;
 } snapshot_t;
 
@@ -121,9 +125,24 @@ static int register_algorithm(const mca_base_component_t *component, torus_colle
                          &torus_parameters.shared.choices[collective]);
 }
 
+/* In no component's group, since Open MPI drops a group's names whenever it unloads topo/torus. */
+static int register_siblings_synonym(void)
+{
+    const mca_base_var_t *synonym = NULL;
+    int status =
+        mca_base_var_register_synonym(mca_base_var_find("ompi", "coll", "torus", "siblings"),
+                                      "ompi", NULL, NULL, "topo_torus_siblings", 0);
+
+    /* MPI_T writes only through names that have this flag, and no call gives it to a synonym. */
+    if (status >= 0 && OPAL_SUCCESS == (status = mca_base_var_get(status, &synonym))) {
+        ((mca_base_var_t *) synonym)->mbv_flags |= MCA_BASE_VAR_FLAG_SETTABLE;
+    }
+    return status;
+}
+
 int torus_parameters_register(const mca_base_component_t *component)
 {
-    torus_parameters = (torus_parameters_t){.shared = torus_default_settings()};
+    torus_parameters = (torus_parameters_t){.shared = torus_default_settings(), .siblings = true};
     torus_parameters.shared.priority = DEFAULT_PRIORITY;
     torus_parameters.shared.transport.eager_limit = TCP_EAGER_LIMIT - TORUS_OB1_HEADER_BYTES;
     torus_parameters.shared.transport.local_eager_limit =
@@ -145,6 +164,7 @@ int torus_parameters_register(const mca_base_component_t *component)
     for (int collective = 0; collective < TORUS_COLLECTIVE_COUNT && status >= 0; ++collective) {
         status = register_algorithm(component, collective);
     }
+    status = status < 0 ? status : register_siblings_synonym();
     return status < 0 ? status : OMPI_SUCCESS;
 }
 
@@ -187,6 +207,13 @@ static const void *value_of(int variable)
     return value;
 }
 
+const char *torus_tcp_parameter(const char *name)
+{
+    const char *const *value = value_of(mca_base_var_find("opal", "btl", "tcp", name));
+
+    return NULL == value ? NULL : *value;
+}
+
 void torus_parameters_close(void)
 {
     while (NULL != snapshots) {
@@ -225,13 +252,19 @@ const torus_settings_t *torus_current_settings(void)
     OPAL_THREAD_LOCK(&snapshots_lock);
     snapshot_t *snapshot = snapshots;
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
-    if ((NULL == snapshot || 0 != memcmp(&settings, &snapshot->settings, sizeof(settings)))
+    if ((NULL == snapshot || 0 != memcmp(&settings, &snapshot->settings, sizeof(settings))
+         || torus_parameters.siblings != snapshot->siblings)
         && NULL != (snapshot = malloc(sizeof(*snapshot)))) {
-        *snapshot = (snapshot_t){settings, snapshots};
+        *snapshot = (snapshot_t){settings, torus_parameters.siblings, snapshots};
         snapshots = snapshot;
     }
     OPAL_THREAD_UNLOCK(&snapshots_lock);
     return NULL == snapshot ? NULL : &snapshot->settings;
+}
+
+bool torus_settings_share_links(const torus_settings_t *settings)
+{
+    return ((const snapshot_t *) settings)->siblings;
 }
 
 static void describe_number(FILE *stream, const char *name, long long value, long long usual)
@@ -276,6 +309,7 @@ char *torus_settings_describe(const torus_settings_t *settings)
     describe_number(stream, "force", settings->force, false);
     describe_number(stream, "multicast", settings->multicast, false);
     describe_number(stream, "reproducible", settings->reproducible, false);
+    describe_number(stream, "siblings", torus_settings_share_links(settings), true);
     describe_number(stream, "learn", settings->learn, TORUS_LEARN_AUTO);
     describe_number(stream, "window", (long long) settings->window, 0);
     describe_number(stream, "segment", (long long) settings->segment, 0);

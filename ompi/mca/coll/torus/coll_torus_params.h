@@ -19,6 +19,7 @@ typedef struct {
     int verbose;
     bool stats;
     bool strict;
+    bool siblings;
 } torus_parameters_t;
 
 extern torus_parameters_t torus_parameters;
@@ -35,6 +36,12 @@ void torus_parameters_close(void);
  * component closes. NULL if memory ran out.
  */
 const torus_settings_t *torus_current_settings(void);
+
+/* What coll_torus_siblings was when torus_current_settings() gave these. */
+bool torus_settings_share_links(const torus_settings_t *settings);
+
+/* The value of a string parameter of the TCP BTL's, or NULL. */
+const char *torus_tcp_parameter(const char *name);
 
 /* Those that are not at their defaults, as "NAME=VALUE ...". The caller frees it. */
 char *torus_settings_describe(const torus_settings_t *settings);

@@ -7,12 +7,16 @@
 
 #include <strings.h>
 
+#include <float.h>
+
 #include "ompi/mca/topo/base/base.h"
 #include "opal/class/opal_hash_table.h"
 
+#include "base/arithmetic.h"
 #include "coll_torus_agreement.h"
 #include "coll_torus_config.h"
 #include "coll_torus_log.h"
+#include "coll_torus_params.h"
 #include "topology/siblings.h"
 
 #define FIRST_TABLE_SIZE 32
@@ -27,6 +31,13 @@ static opal_hash_table_t *teams;
 static torus_shared_team_t *kept[KEPT_TEAMS];
 static unsigned teams_made;
 static opal_mutex_t teams_lock = OPAL_MUTEX_STATIC_INIT;
+
+/* The whole job, placed when the first team needs it. It is under teams_lock. */
+static struct {
+    bool is_known;
+    bool is_addressed;
+    torus_placement_t *placement; /* NULL if its ranks disagree */
+} job;
 
 static bool spans_jobs(ompi_group_t *group)
 {
@@ -96,19 +107,6 @@ static bool has_duplicate_neighbour(const ompi_communicator_t *comm)
     return false;
 }
 
-/* The module of a sub-grid that topo/torus has cut, or NULL. */
-static const mca_topo_torus_module_t *subgrid_of(const ompi_communicator_t *comm)
-{
-    const mca_topo_torus_module_t *topo = (const mca_topo_torus_module_t *) comm->c_topo;
-
-    return NULL != cart_of(comm)
-                   && torus_partner(&ompi_topo_base_framework)
-                          == &topo->super.topo_component->topoc_version
-                   && NULL != topo->whole
-               ? topo
-               : NULL;
-}
-
 static const char *reason_not_to_place(const torus_agreement_t *agreement)
 {
     if (!agreement->agrees) {
@@ -142,31 +140,73 @@ int torus_place_grid(ompi_group_t *group, torus_placement_t **placement, const c
     return failed ? OMPI_ERR_OUT_OF_RESOURCE : OMPI_SUCCESS;
 }
 
-static bool share_with_siblings(const mca_topo_torus_module_t *subgrid,
-                                torus_placement_t *placement, int32_t *siblings)
+/*
+ * Whether every member can read the whole job's records. A process that began with a session cannot
+ * tell that the others have any, and one without the shared table would have to fetch them all.
+ */
+static bool knows_job(const torus_agreement_t *agreement)
 {
-    torus_placement_t *whole = NULL;
-    const char *reason = NULL;
-    bool is_done = OMPI_SUCCESS == torus_place_grid(subgrid->whole, &whole, &reason);
-
-    /* There is no placement unless every rank has come this far. */
-    if (NULL != whole) {
-        *siblings = whole->size / placement->size - 1;
-        is_done = TORUS_OK
-                  == torus_share_links(placement, whole, subgrid->part_of,
-                                       subgrid->part_of[ompi_group_rank(subgrid->whole)]);
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        if (!torus_info_says(agreement->infos[rank], TORUS_FLAG_WORLD)
+            || !torus_info_says(agreement->infos[rank], TORUS_FLAG_SHARES)) {
+            return false;
+        }
     }
-    torus_placement_free(whole);
-    return is_done;
+    return !spans_jobs(agreement->group);
+}
+
+static bool place_job(void)
+{
+    torus_agreement_t agreement;
+
+    if (!job.is_known && torus_agreement_begin(&agreement, MPI_COMM_WORLD->c_local_group)) {
+        job.is_addressed = NULL != agreement.addressed;
+        job.is_known =
+            !agreement.agrees || TORUS_OK == torus_agreement_place(&agreement, &job.placement);
+        torus_agreement_end(&agreement);
+    }
+    return job.is_known;
+}
+
+/* All that this depends on is in the records, so all members get the same shares. */
+static bool share_with_siblings(const torus_agreement_t *agreement, torus_placement_t *placement,
+                                int32_t *siblings)
+{
+    if (1 == placement->host_count || !knows_job(agreement)) {
+        return true;
+    }
+    const int32_t count = torus_sibling_count(agreement->size, ompi_comm_size(MPI_COMM_WORLD));
+    if (0 == count) {
+        return true;
+    }
+    if (!place_job()) {
+        return false;
+    }
+    if (NULL == job.placement || job.is_addressed != (NULL != agreement->addressed)) {
+        return true;
+    }
+    int32_t *job_ranks = calloc((size_t) agreement->size, sizeof(*job_ranks));
+    if (NULL == job_ranks) {
+        return false;
+    }
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        job_ranks[rank] = (int32_t) ompi_group_get_proc_name(agreement->group, rank).vpid;
+    }
+    torus_share_links(placement, job.placement, job_ranks);
+    free(job_ranks);
+    *siblings = count;
+    return true;
 }
 
 static bool place_team(torus_shared_team_t *team, ompi_communicator_t *comm,
                        const torus_agreement_t *agreement, torus_team_config_t *config)
 {
     const mca_topo_base_comm_cart_t *cart = cart_of(comm);
-    const mca_topo_torus_module_t *subgrid = subgrid_of(comm);
 
-    if (TORUS_OK != torus_agreement_place(agreement, &team->placement)) {
+    if (TORUS_OK != torus_agreement_place(agreement, &team->placement)
+        || (torus_settings_share_links(config->settings)
+            && !share_with_siblings(agreement, team->placement, &config->siblings))
+        || TORUS_OK != torus_agreement_rules(agreement, team->placement, &team->rules)) {
         return false;
     }
     if (NULL != cart && (!config->has_no_benefit || has_duplicate_neighbour(comm))) {
@@ -177,8 +217,8 @@ static bool place_team(torus_shared_team_t *team, ompi_communicator_t *comm,
     }
     config->placement = team->placement;
     config->grid = team->grid;
-    config->rules = torus_agreement_rules(agreement);
-    return NULL == subgrid || share_with_siblings(subgrid, team->placement, &config->siblings);
+    config->rules = team->rules;
+    return true;
 }
 
 /* Whether some calls need torus even where it makes none quicker. */
@@ -204,7 +244,9 @@ static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm,
     if (NULL == unsupported_reason(&agreement)
         && (!config->has_no_benefit || is_needed_anyway(comm, config->settings))) {
         is_done = place_team(team, comm, &agreement, config);
-        torus_team_init(&team->core, config, ompi_comm_rank(comm));
+        if (is_done) {
+            torus_team_init(&team->core, config, ompi_comm_rank(comm));
+        }
     }
     torus_agreement_end(&agreement);
     return is_done;
@@ -215,6 +257,7 @@ static void destroy(torus_shared_team_t *team)
     torus_team_clear(&team->core);
     torus_placement_free(team->placement);
     free(team->grid);
+    torus_rules_free(team->rules);
     OBJ_DESTRUCT(&team->lock);
     free(team);
 }
@@ -259,7 +302,6 @@ static size_t append_group(char *key, size_t length, ompi_group_t *group)
 static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_config_t *config)
 {
     const mca_topo_base_comm_cart_t *cart = cart_of(comm);
-    const mca_topo_torus_module_t *subgrid = subgrid_of(comm);
     const uintptr_t settings = (uintptr_t) config->settings;
     size_t length = append(key, 0, &settings, sizeof(settings));
 
@@ -269,11 +311,6 @@ static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_c
         length = append(key, length, &cart->ndims, sizeof(cart->ndims));
         length = append(key, length, cart->dims, (size_t) cart->ndims * sizeof(int));
         length = append(key, length, cart->periods, (size_t) cart->ndims * sizeof(int));
-    }
-    if (NULL != subgrid) {
-        length = append_group(key, length, subgrid->whole);
-        length = append(key, length, subgrid->part_of,
-                        (size_t) ompi_group_size(subgrid->whole) * sizeof(int32_t));
     }
     return length;
 }
@@ -332,6 +369,26 @@ bool torus_team_acquire(ompi_communicator_t *comm, const torus_settings_t *setti
     return NULL != shared;
 }
 
+static void describe_cards(ompi_communicator_t *comm, const torus_agreement_t *agreement)
+{
+    double slowest = DBL_MAX;
+    double fastest = 0;
+
+    for (int rank = 0; rank < agreement->size; ++rank) {
+        const double rate = torus_card_rate(torus_info_card(agreement->infos[rank]));
+
+        slowest = TORUS_MIN(slowest, rate);
+        fastest = TORUS_MAX(fastest, rate);
+    }
+    if (slowest == fastest) {
+        torus_log("communicator %u: rates from its hosts' cards, %.0f Mbit/s",
+                  torus_comm_number(comm), slowest / 1e6);
+    } else {
+        torus_log("communicator %u: rates from its hosts' cards, %.0f to %.0f Mbit/s",
+                  torus_comm_number(comm), slowest / 1e6, fastest / 1e6);
+    }
+}
+
 void torus_team_describe(ompi_communicator_t *comm, const torus_settings_t *settings)
 {
     torus_placement_t *placement = NULL;
@@ -353,6 +410,9 @@ void torus_team_describe(ompi_communicator_t *comm, const torus_settings_t *sett
         torus_log("communicator %u: %d ranks on %d host%s under %d switch%s, from %s",
                   torus_comm_number(comm), agreement.size, hosts, 1 == hosts ? "" : "s", switches,
                   1 == switches ? "" : "es", torus_agreement_source(&agreement));
+        if (placement->has_cards && hosts > 1) {
+            describe_cards(comm, &agreement);
+        }
     }
     torus_placement_free(placement);
     torus_agreement_end(&agreement);
@@ -382,4 +442,6 @@ void torus_teams_close(void)
     OBJ_RELEASE(teams);
     teams = NULL;
     memset((void *) kept, 0, sizeof(kept));
+    torus_placement_free(job.placement);
+    memset(&job, 0, sizeof(job));
 }

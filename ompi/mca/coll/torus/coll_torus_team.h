@@ -20,6 +20,7 @@ typedef struct {
     opal_mutex_t lock;
     torus_placement_t *placement; /* NULL if torus has declined */
     torus_grid_t *grid;
+    torus_rules_t *rules;
     int users;
     size_t key_length;
     char key[];

@@ -29,7 +29,6 @@ libtorus_mapping_la_SOURCES = \
 sources = \
     topo_torus.h \
     topo_torus_cart_create.c \
-    topo_torus_cart_sub.c \
     topo_torus_component.c
 
 if MCA_BUILD_ompi_topo_torus_DSO

@@ -15,7 +15,6 @@
 typedef struct {
     int priority;
     bool reorder;
-    bool siblings;
     char *weights;
 } torus_topo_parameters_t;
 
@@ -32,8 +31,5 @@ int torus_cart_create(mca_topo_base_module_t *topo, ompi_communicator_t *old_com
 
 int torus_cart_map(ompi_communicator_t *comm, int ndims, const int *dims, const int *periods,
                    int *new_rank);
-
-int torus_cart_sub(ompi_communicator_t *comm, const int *remain_dims,
-                   ompi_communicator_t **new_comm);
 
 #endif

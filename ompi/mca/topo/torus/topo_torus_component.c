@@ -39,29 +39,19 @@ mca_topo_base_component_t mca_topo_torus_component = {
 torus_topo_parameters_t torus_topo_parameters;
 int torus_topo_output = -1;
 
+typedef mca_topo_base_module_t mca_topo_torus_module_t;
+
 static void module_construct(mca_topo_torus_module_t *module)
 {
     /* The base fills in the functions that are NULL, but does not clear them first. */
-    memset(&module->super.topo, 0, sizeof(module->super.topo));
-    module->super.topo.cart.cart_create = torus_cart_create;
-    module->super.topo.cart.cart_map = torus_cart_map;
-    module->super.topo.cart.cart_sub = torus_cart_sub;
-    module->super.type = OMPI_COMM_CART;
-    module->super.reorder = false;
-    module->whole = NULL;
-    module->part_of = NULL;
+    memset(&module->topo, 0, sizeof(module->topo));
+    module->topo.cart.cart_create = torus_cart_create;
+    module->topo.cart.cart_map = torus_cart_map;
+    module->type = OMPI_COMM_CART;
+    module->reorder = false;
 }
 
-static void module_destruct(mca_topo_torus_module_t *module)
-{
-    if (NULL != module->whole) {
-        OBJ_RELEASE(module->whole);
-    }
-    free(module->part_of);
-}
-
-static OBJ_CLASS_INSTANCE(mca_topo_torus_module_t, mca_topo_base_module_t, module_construct,
-                          module_destruct);
+static OBJ_CLASS_INSTANCE(mca_topo_torus_module_t, mca_topo_base_module_t, module_construct, NULL);
 
 static int component_open(void)
 {
@@ -98,8 +88,6 @@ static int component_register(void)
          MCA_BASE_VAR_TYPE_INT, &torus_topo_parameters.priority},
         {"reorder", "Fit the grid to the network when MPI_Cart_create is allowed to reorder",
          MCA_BASE_VAR_TYPE_BOOL, &torus_topo_parameters.reorder},
-        {"siblings", "Tell coll/torus which sub-grids MPI_Cart_sub cut from the same grid",
-         MCA_BASE_VAR_TYPE_BOOL, &torus_topo_parameters.siblings},
         {"weights",
          "Relative traffic along each dimension, such as 4,1, for reordering the grids that have "
          "so many dimensions; otherwise all weigh the same",
@@ -112,8 +100,8 @@ static int component_register(void)
     }
     int status = torus_interface_register(component, &interface);
 
-    torus_topo_parameters = (torus_topo_parameters_t){
-        .priority = DEFAULT_PRIORITY, .reorder = false, .siblings = true, .weights = ""};
+    torus_topo_parameters =
+        (torus_topo_parameters_t){.priority = DEFAULT_PRIORITY, .reorder = false, .weights = ""};
     for (size_t i = 0; status >= 0 && i < sizeof(variables) / sizeof(variables[0]); ++i) {
         status = mca_base_component_var_register(component, variables[i].name, variables[i].help,
                                                  variables[i].type, NULL, 0,
@@ -137,5 +125,5 @@ static mca_topo_base_module_t *component_query(TORUS_TOPO_SUBJECT, int *priority
         return NULL;
     }
     *priority = torus_topo_parameters.priority;
-    return (mca_topo_base_module_t *) OBJ_NEW(mca_topo_torus_module_t);
+    return OBJ_NEW(mca_topo_torus_module_t);
 }

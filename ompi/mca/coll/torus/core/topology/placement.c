@@ -25,6 +25,7 @@ typedef struct {
     int32_t entry;  /* in the tree's hosts, or UNLISTED */
     int32_t number; /* in the builder's names, so in the order of lowest ranks */
     int32_t rank_count;
+    torus_card_t card;
 } machine_t;
 
 /* A switch on the way from node 0 to the latest host. */
@@ -35,6 +36,7 @@ typedef struct {
 
 typedef struct {
     const torus_tree_t *tree;
+    const torus_card_t *cards; /* by rank; NULL unless they give the rates */
     torus_placement_t *placement;
     torus_names_t names; /* of machines; the value is the position of a machine's next rank */
     machine_t *machines;
@@ -79,7 +81,14 @@ static void sort_machines(builder_t *builder)
             (machine_t){.entry = TORUS_NONE == entry ? UNLISTED : entry, .number = i};
     }
     for (int32_t rank = 0; rank < placement->size; ++rank) {
-        ++builder->machines[placement->position_of[rank]].rank_count;
+        machine_t *machine = &builder->machines[placement->position_of[rank]];
+
+        if (NULL != builder->cards
+            && (0 == machine->rank_count
+                || torus_card_rate(builder->cards[rank]) < torus_card_rate(machine->card))) {
+            machine->card = builder->cards[rank];
+        }
+        ++machine->rank_count;
     }
     qsort(builder->machines, (size_t) builder->names.count, sizeof(machine_t), compare_machines);
 }
@@ -139,6 +148,12 @@ static torus_node_t *add_node(builder_t *builder, const char *name)
     return NULL == node->name ? NULL : node;
 }
 
+static bool uplink_follows_cards(const builder_t *builder, int32_t index)
+{
+    return NULL != builder->cards && UNLISTED != index
+           && 0 == builder->tree->switches[index].uplink_rate;
+}
+
 static torus_status_t add_switch(builder_t *builder, int32_t index)
 {
     const torus_switch_t *own = switch_at(builder, index);
@@ -148,7 +163,9 @@ static torus_status_t add_switch(builder_t *builder, int32_t index)
     }
     node->buffer[TORUS_UP] = own->buffer;
     if (TORUS_NONE != node->parent) {
-        node->rate = payload_rate(own->uplink_rate, own->uplink_count);
+        node->rate = uplink_follows_cards(builder, index)
+                         ? 0
+                         : payload_rate(own->uplink_rate, own->uplink_count);
         node->cables = own->uplink_count;
         node->latency = own->latency;
     }
@@ -176,6 +193,21 @@ static torus_status_t move_path(builder_t *builder, int32_t index)
     return status;
 }
 
+/* An uplink that the file gives no rate has, on each cable, that of the fastest host beneath. */
+static void use_card(builder_t *builder, torus_node_t *host, torus_card_t card)
+{
+    host->cables = card.cables;
+    host->rate = payload_rate(torus_card_rate(card), 1);
+    for (int32_t i = 1; i < builder->path_length; ++i) {
+        torus_node_t *above = &builder->placement->nodes[builder->path[i].node];
+        const double rate = host->rate * above->cables;
+
+        if (uplink_follows_cards(builder, builder->path[i].switch_index) && rate > above->rate) {
+            above->rate = rate;
+        }
+    }
+}
+
 static torus_status_t add_host(builder_t *builder, const machine_t *machine)
 {
     torus_placement_t *placement = builder->placement;
@@ -192,6 +224,9 @@ static torus_status_t add_host(builder_t *builder, const machine_t *machine)
     node->cables = switch_at(builder, leaf)->host_cables;
     node->rate = payload_rate(switch_at(builder, leaf)->host_rate, node->cables);
     node->buffer[TORUS_UP] = node->buffer[TORUS_DOWN];
+    if (NULL != builder->cards) {
+        use_card(builder, node, machine->card);
+    }
 
     name->value = builder->positions;
     for (int32_t i = 0; i < machine->rank_count; ++i) {
@@ -254,7 +289,7 @@ static void mark_queues(torus_placement_t *placement, int32_t switch_node)
 static bool are_identical(const torus_node_t *a, const torus_node_t *b)
 {
     return a->is_host && b->is_host && a->parent == b->parent && a->ranks.count == b->ranks.count
-           && a->rate == b->rate && a->siblings == b->siblings
+           && a->rate == b->rate && a->cables == b->cables && a->siblings == b->siblings
            && a->buffer[TORUS_DOWN] == b->buffer[TORUS_DOWN]
            && a->buffer[TORUS_UP] == b->buffer[TORUS_UP]
            && a->queues[TORUS_DOWN] == b->queues[TORUS_DOWN]
@@ -330,14 +365,33 @@ static torus_switch_t unlisted_switch(const torus_tree_t *tree)
     };
 }
 
+static bool cards_give_rates(const torus_tree_t *tree, const torus_card_t *cards, int32_t size)
+{
+    bool gives = NULL != cards && (NULL == tree || !tree->has_rates);
+
+    for (int32_t rank = 0; gives && rank < size; ++rank) {
+        gives = cards[rank].megabits > 0 && cards[rank].cables > 0;
+    }
+    return gives;
+}
+
 torus_status_t torus_placement_create(const torus_tree_t *tree, const char *const *host_names,
                                       int32_t size, torus_placement_t **placement)
+{
+    return torus_placement_create_with_cards(tree, host_names, NULL, size, placement);
+}
+
+torus_status_t torus_placement_create_with_cards(const torus_tree_t *tree,
+                                                 const char *const *host_names,
+                                                 const torus_card_t *cards, int32_t size,
+                                                 torus_placement_t **placement)
 {
     *placement = NULL;
     if (size < 1) {
         return TORUS_ERR_INPUT;
     }
     builder_t builder = {.tree = tree,
+                         .cards = cards_give_rates(tree, cards, size) ? cards : NULL,
                          .placement = calloc(1, sizeof(torus_placement_t)),
                          .names = {.ignore_case = true},
                          .unlisted = unlisted_switch(tree)};
@@ -347,6 +401,7 @@ torus_status_t torus_placement_create(const torus_tree_t *tree, const char *cons
     builder.placement->size = size;
     builder.placement->has_rates = NULL != tree && tree->has_rates;
     builder.placement->has_buffers = NULL != tree && tree->has_buffers;
+    builder.placement->has_cards = NULL != builder.cards;
     torus_status_t status = build(&builder, host_names);
     if (TORUS_OK == status) {
         *placement = builder.placement;

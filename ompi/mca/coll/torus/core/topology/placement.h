@@ -44,7 +44,7 @@ typedef struct {
     double rate;      /* bytes of TCP payload a second, over all parallel cables */
     double latency;   /* seconds, one way */
     int32_t cables;   /* parallel ones */
-    int32_t siblings; /* other sub-grids on the cable; rate and buffers are then this one's share */
+    int32_t siblings; /* other groups on the cable; rate and buffers are then this one's share */
     size_t buffer[2]; /* by direction: what the sending port can queue */
     bool queues[2];   /* by direction: a switch port that can be fed faster than it drains */
 } torus_node_t;
@@ -61,7 +61,20 @@ typedef struct {
     int32_t unlisted_count; /* hosts that the tree does not list */
     bool has_rates;         /* from the file, and not assumed */
     bool has_buffers;
+    bool has_cards; /* the rates that the file does not give follow the hosts' cards */
 } torus_placement_t;
+
+/* A host's network card, or its bond of several. */
+typedef struct {
+    int32_t megabits; /* a second, of each cable; 0 if it is unknown */
+    int32_t cables;
+} torus_card_t;
+
+/* In bit/s, over all cables. */
+static inline double torus_card_rate(torus_card_t card)
+{
+    return 1e6 * card.megabits * card.cables;
+}
 
 /*
  * Places rank i on the machine host_names[i], in O(size log size). With no tree, all hosts share
@@ -73,6 +86,15 @@ typedef struct {
  */
 torus_status_t torus_placement_create(const torus_tree_t *tree, const char *const *host_names,
                                       int32_t size, torus_placement_t **placement);
+
+/*
+ * The same, where rank i reports cards[i]. If all know theirs and the tree has no HostLink, each
+ * host has the slowest that its ranks report, and uplinks default from those. cards may be NULL.
+ */
+torus_status_t torus_placement_create_with_cards(const torus_tree_t *tree,
+                                                 const char *const *host_names,
+                                                 const torus_card_t *cards, int32_t size,
+                                                 torus_placement_t **placement);
 
 /* Counts identical_hosts anew, after a change that may have made hosts differ. */
 void torus_placement_count_identical(torus_placement_t *placement);

@@ -5,69 +5,62 @@
 
 #include "topology/siblings.h"
 
-#include <stdlib.h>
+#include "base/arithmetic.h"
 
-typedef struct {
-    const torus_placement_t *whole;
-    const int32_t *part_of;
-    int32_t part_size;
-    int32_t *members; /* by sub-grid; all zero between counts */
-} census_t;
+/*
+ * The other ranks of a host may only be waiting for their leader. So they lower a rate by at most
+ * this factor, lest a lone caller choose its algorithms for a far slower network. Buffers, on which
+ * losses depend, are divided further, down to the few packets that keep a link busy.
+ */
+#define MAX_RATE_SHARES_IN_A_HOST 4
+#define MIN_BUFFER_SHARE ((size_t) 8 * 1024)
 
-/* A sub-grid crosses a node's cable if it has ranks on both sides. */
-static int32_t count_crossing(const census_t *census, const torus_node_t *node)
+int32_t torus_sibling_count(int32_t size, int32_t job_size)
 {
-    const int32_t *ranks = &census->whole->rank_at[node->ranks.first];
-    int32_t sub_grids = 0;
-
-    for (int32_t i = 0; i < node->ranks.count; ++i) {
-        const int32_t members = ++census->members[census->part_of[ranks[i]]];
-        sub_grids += (1 == members) - (census->part_size == members);
-    }
-    for (int32_t i = 0; i < node->ranks.count; ++i) {
-        census->members[census->part_of[ranks[i]]] = 0;
-    }
-    return sub_grids;
+    return (int32_t) ((2 * (int64_t) job_size + size - 1) / (2 * (int64_t) size)) - 1;
 }
 
-static void share(torus_node_t *node, const torus_node_t *in_whole, int32_t sub_grids)
+/* The groups like this one that it takes to cover a range of the job's. */
+static int32_t groups_in(torus_range_t all, torus_range_t own)
 {
-    node->siblings = sub_grids - 1;
-    node->rate /= sub_grids;
-    for (int direction = TORUS_UP; direction <= TORUS_DOWN && sub_grids > 1; ++direction) {
-        node->buffer[direction] /= (size_t) sub_grids;
-        node->queues[direction] |= in_whole->queues[direction];
+    return (all.count + own.count - 1) / own.count;
+}
+
+static void share(torus_node_t *node, const torus_node_t *in_job, int32_t most)
+{
+    const int32_t groups = TORUS_MIN(groups_in(in_job->ranks, node->ranks), most);
+    const int32_t rate_shares =
+        TORUS_MIN(groups, MAX_RATE_SHARES_IN_A_HOST * groups_in(in_job->hosts, node->hosts));
+
+    node->siblings = rate_shares - 1;
+    node->rate /= rate_shares;
+    for (int direction = TORUS_UP; direction <= TORUS_DOWN && groups > 1; ++direction) {
+        const size_t buffer = node->buffer[direction];
+        const size_t least = TORUS_MIN(buffer / (size_t) rate_shares, MIN_BUFFER_SHARE);
+
+        node->buffer[direction] = TORUS_MAX(buffer / (size_t) groups, least);
+        node->queues[direction] |= in_job->queues[direction];
     }
 }
 
-torus_status_t torus_share_links(torus_placement_t *part, const torus_placement_t *whole,
-                                 const int32_t *part_of, int32_t own)
+void torus_share_links(torus_placement_t *part, const torus_placement_t *job,
+                       const int32_t *job_ranks)
 {
-    const census_t census = {whole, part_of, part->size,
-                             calloc((size_t) whole->size, sizeof(int32_t))};
-    bool *is_done = calloc((size_t) part->node_count, sizeof(*is_done));
-    const bool has_memory = NULL != census.members && NULL != is_done;
+    const int32_t most = 1 + torus_sibling_count(part->size, job->size);
 
-    for (int32_t rank = 0, member = 0; has_memory && rank < whole->size; ++rank) {
-        if (own != part_of[rank]) {
-            continue;
-        }
-        int32_t node = part->host_node[torus_host_of(part, member++)];
-        int32_t whole_node = whole->host_node[torus_host_of(whole, rank)];
+    /* Each cable is reached from the first host beneath it. */
+    for (int32_t host = 0; part->host_count > 1 && host < part->host_count; ++host) {
+        int32_t node = part->host_node[host];
+        const int32_t rank = part->rank_at[part->nodes[node].ranks.first];
+        int32_t in_job = job->host_node[torus_host_of(job, job_ranks[rank])];
 
-        for (; 0 != node && 0 != whole_node && !is_done[node]; node = part->nodes[node].parent) {
-            const torus_node_t *in_whole = &whole->nodes[whole_node];
-            const int32_t sub_grids = count_crossing(&census, in_whole);
-
-            share(&part->nodes[node], in_whole, sub_grids > 1 ? sub_grids : 1);
-            is_done[node] = true;
-            whole_node = in_whole->parent;
+        while (0 != node && 0 != in_job && host == part->nodes[node].hosts.first) {
+            share(&part->nodes[node], &job->nodes[in_job], most);
+            node = part->nodes[node].parent;
+            in_job = job->nodes[in_job].parent;
         }
     }
     torus_placement_count_identical(part);
-    free(census.members);
-    free(is_done);
-    return has_memory ? TORUS_OK : TORUS_ERR_MEMORY;
 }
 
 int32_t torus_max_siblings(const torus_placement_t *placement)

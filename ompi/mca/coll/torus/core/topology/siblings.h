@@ -4,8 +4,8 @@
  */
 
 /*
- * Divides each link among the siblings that cross it. Siblings are sub-grids that were cut from one
- * grid, and they mostly communicate at the same time.
+ * Divides each link among the siblings that are taken to cross it. A communicator's siblings are
+ * the groups that the rest of its job probably forms, and that mostly make the same call at once.
  */
 
 #ifndef TORUS_SIBLINGS_H
@@ -13,15 +13,18 @@
 
 #include "topology/placement.h"
 
-/*
- * Leaves a sub-grid its equal share of each link that its siblings cross too. part_of numbers the
- * sub-grids, by rank in `whole` and below its size; `own` is this one's number. Sub-grids have one
- * size, and their ranks keep the order of the whole. On failure, `part` is as it was.
- */
-torus_status_t torus_share_links(torus_placement_t *part, const torus_placement_t *whole,
-                                 const int32_t *part_of, int32_t own);
+/* How many more groups of this size the job holds, to the nearest. */
+int32_t torus_sibling_count(int32_t size, int32_t job_size);
 
-/* The most siblings on any one link. */
+/*
+ * Leaves `part` the share of each link that it has of the job's ranks beneath that link, but no
+ * less than an equal share with all its siblings. job_ranks is by rank in `part`. Both placements
+ * are on one tree. O(nodes of part).
+ */
+void torus_share_links(torus_placement_t *part, const torus_placement_t *job,
+                       const int32_t *job_ranks);
+
+/* The most siblings that any one link's rate is shared with. */
 int32_t torus_max_siblings(const torus_placement_t *placement);
 
 #endif
