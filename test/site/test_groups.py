@@ -17,7 +17,7 @@ RULES = """\
 Version=1
 Topology=any
 Shape=60b99bc321acf96c Ranks=2 Hosts=2
-Collective=alltoall From=0 Algorithm=bruck
+Collective=alltoall From=0 Algorithm=pairwise
 End
 """
 
@@ -40,6 +40,10 @@ def lines(job: jobs.Job, words: str) -> list[str]:
     return [line for line in job.messages if words in line]
 
 
+def alltoalls(job: jobs.Job) -> list[str]:
+    return [stat.algorithm for stat in job.stats if stat.op == "alltoall"]
+
+
 class Groups(jobs.Case):
     def test_rules_match_in_spite_of_siblings_and_cards(self) -> None:
         Path("site.rules").write_text(RULES, encoding="utf-8")
@@ -47,13 +51,16 @@ class Groups(jobs.Case):
         cards = {**dict.fromkeys(HOSTS, card(25000)), "beta1": card(1000)}
         job = self.mpirun(*VERBOSE, *rules, *hosts(cards), *app("alternate"))
         self.assert_ran(job)
-        self.assertIn(("alltoall", "bruck"), [(stat.op, stat.algorithm) for stat in job.stats], job)
+        self.assertEqual(alltoalls(job), ["pairwise"], job)
         self.assertEqual(len(lines(job, "shares its links with up to 1 other")), 2, job)
         self.assertCountEqual(
             [line.split("cards, ")[1] for line in lines(job, "rates from its hosts' cards")],
             ["1000 to 25000 Mbit/s", "1000 to 25000 Mbit/s", "25000 Mbit/s"],
             job,
         )
+        unruled = self.mpirun(*VERBOSE, *hosts(cards), *app("alternate"))
+        self.assert_ran(unruled)
+        self.assertNotEqual(alltoalls(unruled), ["pairwise"], unruled)
 
     def test_a_host_without_a_speed_disagrees_with_none(self) -> None:
         cards = {**dict.fromkeys(HOSTS, card(25000)), "beta1": card(-1)}
