@@ -1,9 +1,10 @@
 # libFuzzer needs clang whatever CC is, so run-fuzzer compiles each target itself.
-TESTS = datagram.c hostlist.c rules.c topology.c
+targets = datagram.c hostlist.c rules.c topology.c
+TESTS = $(targets)
 TEST_EXTENSIONS = .c
 C_LOG_COMPILER = $(srcdir)/run-fuzzer
 
-EXTRA_DIST = $(TESTS) require.h run-fuzzer corpus
+EXTRA_DIST = $(targets) require.h run-fuzzer corpus
 
 # make -j2 fuzz FUZZ_SECONDS=600
 FUZZ_SECONDS = 60
