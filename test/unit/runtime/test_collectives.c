@@ -182,6 +182,83 @@ START_TEST(alltoallv_ranks_agree_on_one_way)
 }
 END_TEST
 
+static int64_t calls_to_hosts(torus_form_t form)
+{
+    int64_t calls = 0;
+
+    for (int32_t rank = 0; rank < RANKS; ++rank) {
+        calls -= communicator->simulator.ranks[rank].calls;
+        torus_matrices_clear(&group.teams[rank].matrices);
+    }
+    torus_communicator_check(communicator, &scenario, form);
+    for (int32_t rank = 0; rank < RANKS; ++rank) {
+        calls += communicator->simulator.ranks[rank].calls;
+    }
+    return calls;
+}
+
+/* A message is four calls to the hosts: each end starts it, and sees it end. */
+static int64_t messages_of_second_start(void)
+{
+    return (calls_to_hosts(TORUS_PERSISTENT) - calls_to_hosts(TORUS_NONBLOCKING)) / 4;
+}
+
+/* The messages of one algorithm, run by itself on the blocks that are larger than `small`. */
+static int64_t messages_of(const torus_algorithm_t *algorithm, size_t small)
+{
+    torus_transfer_t transfers[RANKS * RANKS];
+    torus_coll_spec_t spec = communicator->operations[0].key.spec;
+    int64_t messages = 0;
+
+    ck_assert_ptr_eq(communicator->algorithm, algorithm);
+    spec.transfers = transfers;
+    spec.transfer_count = 0;
+    for (size_t i = 0; i < scenario.spec.transfer_count; ++i) {
+        if (scenario.transfers[i].bytes > small) {
+            transfers[spec.transfer_count++] = scenario.transfers[i];
+        } else {
+            messages += scenario.transfers[i].from != scenario.transfers[i].to;
+        }
+    }
+    for (int32_t rank = 0; rank < RANKS; ++rank) {
+        torus_schedule_t *schedule = NULL;
+
+        ck_assert_int_eq(torus_plan(algorithm, &spec, rank, &schedule), TORUS_OK);
+        for (int32_t i = 0; i < schedule->step_count; ++i) {
+            const torus_step_t *step = &schedule->steps[i];
+
+            messages +=
+                TORUS_SEND == step->kind || TORUS_CREDIT_SEND == step->kind ? step->segments : 0;
+        }
+        torus_schedule_free(schedule);
+    }
+    return messages;
+}
+
+START_TEST(a_persistent_alltoallv_sends_only_its_data_after_the_first_start)
+{
+    static const struct {
+        size_t small;
+        size_t large;
+        int32_t odds;
+        const torus_algorithm_t *algorithm;
+    } cases[] = {{8, 100 * KIB, 7, &torus_alltoallv_phases},
+                 {8, 20 * KIB, 1, &torus_alltoallv_shift}};
+
+    open_call(FULL_FILE, TORUS_ALLTOALL, 0, _i);
+    for (int32_t i = 0; i < COUNT_OF(cases); ++i) {
+        torus_scenario_exchange(&scenario, cases[i].small, cases[i].large, cases[i].odds);
+        const int64_t messages = messages_of_second_start();
+
+        ck_assert_int_eq(messages, messages_of(cases[i].algorithm, cases[i].small));
+    }
+    /* Here the pairs are those from rank r to rank 1 - r, modulo 7, and each has one message. */
+    torus_scenario_exchange(&scenario, 0, 100 * KIB, 7);
+    ck_assert_int_eq(messages_of_second_start(), 8);
+    close_all();
+}
+END_TEST
+
 /* Bytes beyond what was sent must stay as they are. */
 static void name_size(block_t *block, size_t size)
 {
@@ -251,6 +328,8 @@ void torus_test_add_collectives(TCase *tests)
     tcase_add_test(tests, a_small_reduction_falls_back_without_a_message);
     tcase_add_test(tests, on_wires_a_large_call_takes_about_its_bound);
     tcase_add_loop_test(tests, alltoallv_ranks_agree_on_one_way, 0, 3);
+    tcase_add_loop_test(tests, a_persistent_alltoallv_sends_only_its_data_after_the_first_start, 0,
+                        3);
     tcase_add_loop_test(tests, a_receiver_that_names_more_gets_what_was_sent, 0,
                         COUNT_OF(unreduced));
     tcase_add_loop_test(tests, a_receiver_that_names_less_fails_alone, 0, COUNT_OF(unreduced));

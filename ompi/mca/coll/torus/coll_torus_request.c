@@ -142,11 +142,8 @@ static void hold_object(void *handle, bool hold)
 }
 
 /* The user may free the communicator, the types and the operation while the request lives. */
-static void hold_objects(const torus_operation_t *operation, bool hold)
+static void hold_operands(const torus_operation_t *operation, bool hold)
 {
-    torus_module_t *module = operation->comm->context;
-    ompi_communicator_t *comm = module->comm;
-
     for (int32_t i = 0; i < torus_block_count(&operation->blocks); ++i) {
         ompi_datatype_t *type = operation->blocks.of[TORUS_INPUT][i].data.type;
 
@@ -158,6 +155,12 @@ static void hold_objects(const torus_operation_t *operation, bool hold)
         hold_object(operation->reduction.op, hold);
         hold_object(operation->reduction.type, hold);
     }
+}
+
+static void hold_communicator(torus_module_t *module, bool hold)
+{
+    ompi_communicator_t *comm = module->comm;
+
     hold_object(module, hold);
     hold_object(comm, hold);
 }
@@ -169,8 +172,11 @@ static int request_free(ompi_request_t **handle)
     if (!REQUEST_COMPLETE(*handle)) {
         return MPI_ERR_REQUEST;
     }
-    hold_objects(&request->call.operation, false);
+    torus_module_t *module = request->call.operation.comm->context;
+
+    hold_operands(&request->call.operation, false);
     torus_operation_destroy(&request->call.operation);
+    hold_communicator(module, false);
     OMPI_REQUEST_FINI(*handle);
     OBJ_RELEASE(request);
     *handle = MPI_REQUEST_NULL;
@@ -206,7 +212,8 @@ bool torus_request_create(torus_module_t *module, const torus_arguments_t *argum
     base->req_free = request_free;
     base->req_cancel = request_cancel;
     base->req_mpi_object.comm = module->comm;
-    hold_objects(&request->call.operation, true);
+    hold_operands(&request->call.operation, true);
+    hold_communicator(module, true);
     if (!base->req_persistent) {
         start(request);
     }

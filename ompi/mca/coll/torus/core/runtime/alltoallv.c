@@ -27,11 +27,12 @@ typedef struct {
     torus_transfer_t *early_sends;
     summary_t own;
     summary_t all;
-    torus_matrices_t held; /* what this rank has promised to have */
-    torus_matrix_t *matrix;
-    size_t first_sent; /* among the key's transfers */
-    size_t sent_bytes; /* the size of this rank's part of the matrix */
-    size_t *parts;     /* every rank's */
+    torus_matrices_t held;  /* what this rank has promised to have */
+    torus_matrix_t *matrix; /* that the call runs by, or NULL */
+    bool has_agreed;        /* `all` and `matrix` hold for every start of a persistent request */
+    size_t first_sent;      /* among the key's transfers */
+    size_t sent_bytes;      /* the size of this rank's part of the matrix */
+    size_t *parts;          /* every rank's */
     torus_blocks_t gathered;
 } state_t;
 
@@ -102,12 +103,15 @@ static void move_directly(torus_operation_t *operation)
     torus_operation_move_data(operation);
 }
 
-static void move_scheduled(torus_operation_t *operation, const torus_matrix_t *matrix)
+static void move_scheduled(torus_operation_t *operation)
 {
-    const summary_t *all = &((const state_t *) operation->state)->all;
+    state_t *state = operation->state;
+    const summary_t *all = &state->all;
+    const torus_matrix_t *matrix = state->matrix;
     torus_plan_key_t *key = &operation->key;
     torus_row_t *row = operation->row;
 
+    state->has_agreed = true;
     key->spec.bytes = all->traffic.largest;
     key->max_blocks = all->max_blocks;
     key->chunk = 0;
@@ -129,7 +133,7 @@ static void keep_matrix(torus_operation_t *operation)
     torus_comm_lock(operation->comm);
     torus_matrices_put(torus_comm_matrices(operation->comm), state->matrix);
     torus_comm_unlock(operation->comm);
-    move_scheduled(operation, state->matrix);
+    move_scheduled(operation);
 }
 
 /* Gathers every rank's part into `whole`. With no `sizes`, all are as long as this rank's. */
@@ -185,18 +189,20 @@ static void act_on_summary(torus_operation_t *operation)
 {
     const torus_algorithm_t *forced = operation->row->forced;
     const torus_coll_spec_t spec = torus_comm_spec(operation->comm, TORUS_ALLTOALLV, 0);
-    const state_t *state = operation->state;
+    state_t *state = operation->state;
     const summary_t *all = &state->all;
     const size_t slot = all->digest % TORUS_MATRIX_SLOTS;
     const bool may_list = (NULL == forced || forced->needs_all_sizes)
                           && torus_traffic_can_be_listed(&all->traffic, spec.placement->size);
 
     if (may_list && 0 != all->cached[slot] && all->digest == all->cached[slot]) {
-        move_scheduled(operation, state->held.slots[slot]);
+        state->matrix = state->held.slots[slot];
+        state->held.slots[slot] = NULL;
+        move_scheduled(operation);
     } else if (may_list && (NULL != forced || torus_listing_pays(&spec, &all->traffic, 1))) {
         gather_part_sizes(operation);
     } else {
-        move_scheduled(operation, NULL);
+        move_scheduled(operation);
     }
 }
 
@@ -240,6 +246,10 @@ static void agree(torus_operation_t *operation)
     state_t *state = state_of(operation);
 
     if (NULL == state) {
+        return;
+    }
+    if (state->has_agreed) {
+        move_scheduled(operation);
         return;
     }
     summarize(state, &operation->key.spec, torus_comm_rank(operation->comm));
@@ -306,6 +316,11 @@ void torus_alltoallv_start(torus_operation_t *operation)
             operation->while_waiting = send_eager_blocks_if_sparse;
         }
     }
+    /* A persistent request's sizes never change, so what its last start has heard still holds. */
+    if (NULL != operation->slots.of[TORUS_INPUT]) {
+        flags |= operation->main.port.flags_seen;
+        torus_first_round_keep_sizes(operation);
+    }
     torus_first_round_start(operation, flags, sends_empty, move_the_rest);
 }
 
@@ -316,8 +331,17 @@ void torus_alltoallv_finish(torus_operation_t *operation)
     if (NULL != state) {
         torus_comm_lock(operation->comm);
         torus_matrices_clear(&state->held);
+        torus_comm_unlock(operation->comm);
+    }
+}
+
+void torus_alltoallv_destroy(torus_operation_t *operation)
+{
+    const state_t *state = operation->state;
+
+    if (NULL != state) {
+        torus_comm_lock(operation->comm);
         torus_matrix_release(state->matrix);
         torus_comm_unlock(operation->comm);
-        state->matrix = NULL;
     }
 }

@@ -11,6 +11,7 @@
 #ifndef TORUS_DISPATCH_H
 #define TORUS_DISPATCH_H
 
+#include "runtime/alltoallv.h"
 #include "runtime/backlog.h"
 #include "runtime/operation.h"
 
@@ -57,6 +58,9 @@ static inline void torus_operation_destroy(torus_operation_t *operation)
 {
     if (TORUS_PERSISTENT == operation->form) {
         torus_backlog_free(operation->backlog);
+    }
+    if (TORUS_ALLTOALLV == torus_operation_pattern(operation)) {
+        torus_alltoallv_destroy(operation);
     }
     torus_arena_free(&operation->arena);
 }

@@ -9,6 +9,8 @@
 #include "runtime/sizes.h"
 #include "runtime/slots.h"
 
+static const torus_slot_header_t empty_header = {0, TORUS_SLOT_INLINE};
+
 static const torus_first_round_t *round_of(const torus_operation_t *operation)
 {
     return &operation->row->first_round;
@@ -69,6 +71,15 @@ static size_t slot_size(const torus_operation_t *operation, const torus_block_t 
            + (block->is_read && block->bytes > limit ? 0 : TORUS_MIN(block->bytes, limit));
 }
 
+/* Unpacking a slot must not touch the next one's header, if a later start is to rely on that. */
+static size_t slot_room(const torus_operation_t *operation, const torus_block_t *block)
+{
+    const bool has_margin =
+        !round_of(operation)->is_tree && block->is_written && NULL == block->memory;
+
+    return slot_size(operation, block) + (has_margin ? TORUS_PACK_MARGIN : 0);
+}
+
 /* A rank's block for itself has a slot at both ends, whatever their sizes. */
 static bool is_own_block(const torus_operation_t *operation, torus_buffer_t buffer, int32_t block)
 {
@@ -86,7 +97,7 @@ static bool create_slots(torus_operation_t *operation, bool sends_empty)
     size_t room = TORUS_PACK_MARGIN;
 
     for (int32_t i = 0; i < torus_block_count(blocks); ++i) {
-        room += slot_size(operation, &blocks->of[TORUS_INPUT][i]);
+        room += slot_room(operation, &blocks->of[TORUS_INPUT][i]);
     }
     if (!torus_blocks_create(&slots, &operation->arena, blocks->count[TORUS_INPUT],
                              blocks->count[TORUS_OUTPUT])) {
@@ -102,7 +113,8 @@ static bool create_slots(torus_operation_t *operation, bool sends_empty)
             torus_block_t *slot = &slots.of[buffer][i];
 
             *slot = torus_raw_block(memory, slot_size(operation, block));
-            memory += slot->bytes;
+            torus_slot_write_header(memory, empty_header);
+            memory += slot_room(operation, block);
             /* A plan that sends slots one by one says only which, so it serves all sizes. */
             if (!round_of(operation)->is_tree) {
                 slot->length =
@@ -122,8 +134,9 @@ static void fill_slots(torus_operation_t *operation, unsigned flags)
         TORUS_INPUT == source || torus_comm_rank(operation->comm) == operation->root;
 
     for (int32_t i = 0; i < slots->count[TORUS_OUTPUT]; ++i) {
-        torus_slot_write_header(slots->of[TORUS_OUTPUT][i].memory,
-                                (torus_slot_header_t){0, TORUS_SLOT_INLINE});
+        if (0 != slots->of[TORUS_OUTPUT][i].length) {
+            torus_slot_write_header(slots->of[TORUS_OUTPUT][i].memory, empty_header);
+        }
     }
     for (int32_t i = 0; is_source && i < slots->count[source]; ++i) {
         torus_block_t *block = &operation->blocks.of[source][i];
@@ -175,6 +188,15 @@ void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool 
     if ((round->is_tree || torus_key_read_lengths(&key, operation, &operation->slots))
         && 0 != key.spec.bytes) {
         torus_runner_start(&operation->main, &key, &operation->slots);
+    }
+}
+
+void torus_first_round_keep_sizes(torus_operation_t *operation)
+{
+    for (int32_t i = 0; i < torus_block_count(&operation->slots); ++i) {
+        torus_block_t *slot = &operation->slots.of[TORUS_INPUT][i];
+
+        slot->length = TORUS_SLOT_HEADER != torus_slot_length(slot->memory);
     }
 }
 

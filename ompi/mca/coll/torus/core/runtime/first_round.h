@@ -24,6 +24,12 @@ bool torus_first_round_carries(const torus_operation_t *operation, int32_t block
 void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool sends_empty,
                              torus_continuation_t next);
 
+/*
+ * Between two starts of a round whose slots go one by one: leaves out those that have no block in
+ * them, since their receivers still have the headers.
+ */
+void torus_first_round_keep_sizes(torus_operation_t *operation);
+
 /* Delivers the blocks that came, and makes each output's length what is still to come. */
 void torus_first_round_finish(torus_operation_t *operation);
 
