@@ -1,5 +1,5 @@
 #!/bin/sh
-# Holds small calls to a multiple of Open MPI's instructions. Unlike times, these hardly vary.
+# Holds small calls to a multiple of Open MPI's instructions, and to its messages.
 set -eu
 
 reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1) || {
@@ -7,10 +7,37 @@ reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1)
     [ "${CI:-}" = true ] || exit 77
     exit 1
 }
-table=$(CALLS='alltoall allgather bcast allreduce gather scatter' \
-    "${srcdir:?}/costs.sh" "$BUILD" small)
-echo "$table"
 
-# Off their flat plans, these calls take 1.9 times Open MPI's or more.
-echo "$table" | awk -F '[|,]' '$3 + 0 > 0 { ++rows; over += $4 > 1.6 * $3 }
-                               END { exit !(rows == 6 && over == 0) }'
+# over CALL=MULTIPLE...: prints the words of the calls that pass their budget, or have no row.
+over() {
+    CALLS=$(echo "$*" | sed 's/=[^ ]*//g') ROUNDS=80 "${srcdir:?}/costs.sh" "$BUILD" small |
+        awk -F ' *[|,] *' -v words="$*" '
+            { print | "cat >&2" }
+            { gsub(/ /, "_", $2); if ($3 + 0 > 0 && $8 <= $7) multiple[$2] = $4 / $3 }
+            END {
+                for (i = split(words, word, " "); i > 0; --i) {
+                    split(word[i], part, "=")
+                    if (!(part[1] in multiple) || multiple[part[1]] > part[2] + 0)
+                        printf "%s ", word[i]
+                }
+            }'
+}
+
+# How often a rank has to poll varies, by up to 3% of a call. So a call has three tries.
+hold() {
+    left=$*
+    for _ in 1 2 3; do
+        # shellcheck disable=SC2086 # a list of words
+        left=$(over $left)
+        [ -n "$left" ] || return 0
+    done
+    echo "over budget: $left" >&2
+    return 1
+}
+
+hold alltoall=1.02 alltoallv=1.04 allgather=1.03 bcast=0.95 reduce_scatter=0.90 \
+    allreduce=1.04 reduce=1.05 gather=0.91 scatter=1.05 allgatherv=1.05 gatherv=1.08 scatterv=1.08
+
+# With one rank a host, these two would go to the fallback.
+export OMPI_MCA_coll_torus_force=1
+hold allreduce=1.00 reduce=1.00

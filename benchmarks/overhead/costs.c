@@ -67,6 +67,36 @@ static int allreduce_in_place(const work_t *w, int root)
     return MPI_Allreduce(MPI_IN_PLACE, w->out, w->count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
+static int reduce(const work_t *w, int root)
+{
+    return MPI_Reduce(w->in, w->out, w->count, MPI_DOUBLE, MPI_SUM, root, MPI_COMM_WORLD);
+}
+
+static int reduce_scatter(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Reduce_scatter(w->in, w->out, w->counts, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static int allgatherv(const work_t *w, int root)
+{
+    (void) root;
+    return MPI_Allgatherv(w->in, w->count, MPI_DOUBLE, w->out, w->counts, w->displacements,
+                          MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static int gatherv(const work_t *w, int root)
+{
+    return MPI_Gatherv(w->in, w->count, MPI_DOUBLE, w->out, w->counts, w->displacements, MPI_DOUBLE,
+                       root, MPI_COMM_WORLD);
+}
+
+static int scatterv(const work_t *w, int root)
+{
+    return MPI_Scatterv(w->in, w->counts, w->displacements, MPI_DOUBLE, w->out, w->count,
+                        MPI_DOUBLE, root, MPI_COMM_WORLD);
+}
+
 static int gather(const work_t *w, int root)
 {
     return MPI_Gather(w->in, w->count, MPI_DOUBLE, w->out, w->count, MPI_DOUBLE, root,
@@ -103,11 +133,21 @@ static call_t call_named(const char *name)
     static const struct {
         const char *name;
         call_t call;
-    } calls[] = {{"alltoall", alltoall},       {"alltoallv", alltoallv},
-                 {"allgather", allgather},     {"bcast", bcast},
-                 {"allreduce", allreduce},     {"allreduce_in_place", allreduce_in_place},
-                 {"gather", gather},           {"scatter", scatter},
-                 {"bcast_cycle", bcast_cycle}, {"dup_calls_free", dup_calls_free}};
+    } calls[] = {{"alltoall", alltoall},
+                 {"alltoallv", alltoallv},
+                 {"allgather", allgather},
+                 {"bcast", bcast},
+                 {"allreduce", allreduce},
+                 {"allreduce_in_place", allreduce_in_place},
+                 {"gather", gather},
+                 {"scatter", scatter},
+                 {"reduce", reduce},
+                 {"reduce_scatter", reduce_scatter},
+                 {"allgatherv", allgatherv},
+                 {"gatherv", gatherv},
+                 {"scatterv", scatterv},
+                 {"bcast_cycle", bcast_cycle},
+                 {"dup_calls_free", dup_calls_free}};
 
     for (size_t i = 0; i < sizeof(calls) / sizeof(calls[0]); ++i) {
         if (0 == strcmp(name, calls[i].name)) {

@@ -2,6 +2,7 @@
 # What a call costs the CPU with torus and with Open MPI alone, on unshaped hosts and a plain file.
 #   benchmarks/overhead/costs.sh BUILD [small|sizes|large|messages|times]...
 # It prints the tables of docs/performance.md, by default all five. It needs valgrind.
+# CALLS names the rows. Small calls run ROUNDS times (200) on HOSTS hosts (2) of PER_HOST ranks (1).
 set -eu
 
 [ $# -ge 1 ] || { echo "usage: $0 BUILD [small|sizes|large|messages|times]..." >&2 && exit 2; }
@@ -9,6 +10,8 @@ build=$(cd "$1" && pwd)
 shift
 [ $# -ge 1 ] || set -- small sizes large messages times
 calls=${CALLS:-alltoall allgather bcast allreduce allreduce_in_place gather scatter alltoallv}
+small_calls=${CALLS:-$calls reduce reduce_scatter allgatherv gatherv scatterv dup_calls_free}
+per_host=${PER_HOST:-1}
 export OMPI_MCA_mca_base_component_path="$build/ompi/mca/coll/torus/.libs:SYSTEM_DEFAULT"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -17,7 +20,8 @@ trap 'rm -rf "$work"' EXIT
 in_lab() {
     echo "SwitchName=top Nodes=n[1-$1]" >"$work/plain.conf"
     shift
-    timeout 300 "$build/tools/lab/torus-lab" run "$work/plain.conf" --unshaped --quiet -- mpirun "$@"
+    timeout 300 "$build/tools/lab/torus-lab" run "$work/plain.conf" --unshaped --quiet \
+        --ranks-per-host "$per_host" -- mpirun "$@"
 }
 
 options_of() {
@@ -34,17 +38,17 @@ measure() {
         "$@" "$build/benchmarks/overhead/costs" $cases >"$work/$who"
 }
 
-# profile WHO BYTES ROUNDS CALLS: on two hosts, with the instructions as one more column.
+# profile WHO BYTES ROUNDS CALLS: with the instructions as one more column.
 profile() {
-    measure "$1" 2 "$2" "$3" "$4" valgrind -q --tool=callgrind --collect-atstart=no \
-        --compress-strings=no \
+    measure "$1" "${HOSTS:-2}" "$2" "$3" "$4" valgrind -q --tool=callgrind --vgdb=no \
+        --collect-atstart=no --compress-strings=no \
         --toggle-collect=torus_repeat --dump-after=torus_repeat \
         --callgrind-out-file="${PROFILES:-$work}/$1.$2.%q{OMPI_COMM_WORLD_RANK}"
     part=0
     while read -r line; do
         part=$((part + 1))
-        awk -v line="$line" -v rounds="$3" '/^totals:/ { sum += $2 }
-            END { print line, sum / 2 / rounds }' "${PROFILES:-$work}/$1.$2".[01].$part
+        awk -v line="$line" -v rounds="$3" '/^totals:/ { sum += $2; ++ranks }
+            END { print line, sum / ranks / rounds }' "${PROFILES:-$work}/$1.$2".*.$part
     done <"$work/$1" >"$work/counted"
     mv "$work/counted" "$work/$1"
 }
@@ -60,7 +64,7 @@ table() {
 }
 
 small() {
-    for who in stock torus; do profile $who 8 200 "${CALLS:-$calls dup_calls_free}"; done
+    for who in stock torus; do profile $who 8 "${ROUNDS:-200}" "$small_calls"; done
     table 'Instructions, 8 B | System calls | Messages' \
         'pair("%d", s[8], t[8]) pair("%.1f", s[4], t[4]) pair("%.1f", s[5], t[5])'
 }

@@ -23,6 +23,7 @@ named_case_SOURCES = \
     cases/main.c \
     cases/neighbours.c \
     cases/pitfalls.c \
+    cases/repeated.c \
     cases/requests.c
 
 dist_check_SCRIPTS = \

@@ -7,7 +7,7 @@ in_lab
 for name in ${TORUS_CASES:-derived merged spawned inter alone finalize first_traffic wildcards \
     threads late_rank overtaking errors_return first_call background outstanding start_order \
     freed_handles freed_comm mixed_types idle_rank empty_calls in_place same_bits few_elements \
-    wide_elements same_buffer unequal_ends one_a_host}; do
+    wide_elements same_buffer unequal_ends one_a_host repeated}; do
     case $name in
     inter)
         job 5 ./named-case inter
@@ -34,6 +34,9 @@ for name in ${TORUS_CASES:-derived merged spawned inter alone finalize first_tra
             export PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe
             torus_job 3 ./named-case "$name"
         )
+        ;;
+    repeated)
+        for ranks in 2 3 7; do torus_job $ranks ./named-case "$name"; done
         ;;
     threads) torus_job 3 ./named-case "$name" ;;
     *) torus_job 5 ./named-case "$name" ;;

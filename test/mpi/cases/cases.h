@@ -43,6 +43,7 @@
     row(same_buffer) \
     row(unequal_ends) \
     row(one_a_host) \
+    row(repeated) \
     row(learning) \
     row(learning_floats) \
     row(learning_large) \

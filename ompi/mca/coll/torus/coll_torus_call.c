@@ -7,7 +7,6 @@
 
 #include "ompi/mca/topo/base/base.h"
 #include "ompi/op/op.h"
-#include "opal/datatype/opal_datatype_internal.h"
 
 #include "base/arithmetic.h"
 #include "coll_torus_log.h"
@@ -203,18 +202,12 @@ static void lay_out_blocks(torus_blocks_t *blocks, const torus_arguments_t *argu
 /* Only by its signature, which a duplicate of a type shares. */
 static torus_reduction_t describe_reduction(ompi_op_t *op, ompi_datatype_t *type)
 {
-    /* Open MPI's vector code saturates sums of shorter integers, so their order can show. */
-    const uint32_t exact = 1U << OPAL_DATATYPE_INT4 | 1U << OPAL_DATATYPE_INT8
-                           | 1U << OPAL_DATATYPE_UINT4 | 1U << OPAL_DATATYPE_UINT8;
-    const uint32_t bounds = 1U << OPAL_DATATYPE_LB | 1U << OPAL_DATATYPE_UB;
-
     return (torus_reduction_t){.op = op,
                                .type = type,
                                .element = TORUS_MAX(type->super.size, 1),
                                .commutes = ompi_op_is_commute(op),
                                .is_builtin = ompi_op_is_intrinsic(op),
-                               .is_exact = ompi_op_is_intrinsic(op)
-                                           && 0 == (type->super.bdt_used & ~(exact | bounds)),
+                               .is_exact = ompi_op_is_intrinsic(op) && torus_is_exact_type(type),
                                .is_compound = type->super.nbElems > 1};
 }
 

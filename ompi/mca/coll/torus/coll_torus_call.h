@@ -9,6 +9,9 @@
 #define MCA_COLL_TORUS_CALL_H
 
 #include "coll_torus_datatype.h"
+
+#include "opal/datatype/opal_datatype_internal.h"
+
 #include "coll_torus_module.h"
 #include "runtime/dispatch.h"
 
@@ -41,6 +44,17 @@ typedef struct {
 static inline size_t torus_typed_bytes(int count, const ompi_datatype_t *type)
 {
     return (size_t) count * type->super.size;
+}
+
+/* Whether the order of a built-in operation's operands cannot show in the result. */
+static inline bool torus_is_exact_type(const ompi_datatype_t *type)
+{
+    /* Open MPI's vector code saturates sums of shorter integers, so their order can show. */
+    const uint32_t exact = 1U << OPAL_DATATYPE_INT4 | 1U << OPAL_DATATYPE_INT8
+                           | 1U << OPAL_DATATYPE_UINT4 | 1U << OPAL_DATATYPE_UINT8;
+    const uint32_t bounds = 1U << OPAL_DATATYPE_LB | 1U << OPAL_DATATYPE_UB;
+
+    return 0 == (type->super.bdt_used & ~(exact | bounds));
 }
 
 /*

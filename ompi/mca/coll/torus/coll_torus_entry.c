@@ -16,10 +16,13 @@
 #include "coll_torus_log.h"
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
+#include "runtime/flatten.h"
 #include "runtime/trials.h"
 
 /* As the size of a call that goes to the fallback only if all of its kind do. */
 #define ANY_SIZE SIZE_MAX
+
+#define NOINLINE __attribute__((noinline))
 
 /* Returns false if the call is for the fallback, which *trial then times unless it is NULL. */
 static bool run_blocking(torus_module_t *module, const torus_arguments_t *arguments, int *code,
@@ -33,6 +36,9 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
         while (!torus_call_advance(&call, code)) {
             opal_progress();
         }
+        if (module->state.lacks_flat_plan) {
+            torus_flatten(&call.operation);
+        }
         is_taken = !call.operation.falls_back;
         *trial = call.operation.trial;
     }
@@ -41,10 +47,8 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
 }
 
 /* The same for any form. It is not inlined, to keep the way to the fallback short. */
-static __attribute__((noinline)) bool take(torus_module_t *module,
-                                           const torus_arguments_t *arguments, size_t bytes,
-                                           ompi_request_t **request, int *code,
-                                           struct torus_tuning **trial)
+static NOINLINE bool take(torus_module_t *module, const torus_arguments_t *arguments, size_t bytes,
+                          ompi_request_t **request, int *code, struct torus_tuning **trial)
 {
     const torus_fallback_limits_t *limits = torus_module_limits(module, &torus_ompi_host);
     const bool is_taken =
@@ -59,6 +63,13 @@ static __attribute__((noinline)) bool take(torus_module_t *module,
                           torus_arguments_volume(arguments, module->comm));
     }
     return is_taken;
+}
+
+static void count_flat(const torus_flat_plan_t *plan, const torus_arguments_t *arguments,
+                       ompi_communicator_t *comm)
+{
+    torus_stats_count(arguments->collective, TORUS_BLOCKING, plan->algorithm,
+                      torus_arguments_volume(arguments, comm));
 }
 
 static inline bool skips_torus(torus_module_t *module, torus_collective_t collective,
@@ -129,7 +140,7 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
 #define LIST(...) __VA_ARGS__
 
 #define DEFINE_FORM(function, name, FORM, parameters, arguments, request, size, ...)               \
-    static int enter_##function(LIST parameters, mca_coll_base_module_t *base)                     \
+    static NOINLINE int enter_##function(LIST parameters, mca_coll_base_module_t *base)            \
     {                                                                                              \
         torus_module_t *module = (torus_module_t *) base;                                          \
         const torus_collective_t id = TORUS_COLL_##name;                                           \
@@ -138,10 +149,6 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
         struct torus_tuning *trial = NULL;                                                         \
         int code = MPI_SUCCESS;                                                                    \
                                                                                                    \
-        if (TORUS_BLOCKING == (FORM) && torus_may_run_flat(id) && NULL != module->limits           \
-            && torus_try_flat(module, (torus_arguments_t){.collective = id, __VA_ARGS__})) {       \
-            return MPI_SUCCESS;                                                                    \
-        }                                                                                          \
         if (!skips_torus(module, id, FORM, size)) {                                                \
             const torus_arguments_t call = {.collective = id, .form = (FORM), __VA_ARGS__};        \
                                                                                                    \
@@ -159,9 +166,27 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
         return code;                                                                               \
     }
 
+/* It comes before enter_NAME(). Neither is inlined, so that each saves only its own registers. */
+#define DEFINE_FLAT(name, parameters, arguments, ...)                                              \
+    static NOINLINE int flat_##name(LIST parameters, mca_coll_base_module_t *base)                 \
+    {                                                                                              \
+        const torus_collective_t id = TORUS_COLL_##name;                                           \
+        const torus_flat_plan_t *plan = torus_try_flat(                                            \
+            (torus_module_t *) base, &(torus_arguments_t){.collective = id, __VA_ARGS__}, comm);   \
+                                                                                                   \
+        if (TORUS_UNLIKELY(NULL == plan)) {                                                        \
+            return enter_##name(LIST arguments, base);                                             \
+        }                                                                                          \
+        if (TORUS_UNLIKELY(torus_stats_are_wanted())) {                                            \
+            count_flat(plan, &(torus_arguments_t){.collective = id, __VA_ARGS__}, comm);           \
+        }                                                                                          \
+        return MPI_SUCCESS;                                                                        \
+    }
+
 /* `size` is that by which the call may fall back, and the rest are fields of torus_arguments_t. */
 #define DEFINE(name, parameters, arguments, size, ...)                                             \
     DEFINE_FORM(name, name, TORUS_BLOCKING, parameters, arguments, NULL, size, __VA_ARGS__)        \
+    DEFINE_FLAT(name, parameters, arguments, __VA_ARGS__)                                          \
     DEFINE_FORM(i##name, name, TORUS_NONBLOCKING, (LIST parameters, ompi_request_t **request),     \
                 (LIST arguments, request), request, size, __VA_ARGS__)                             \
     DEFINE_FORM(name##_init, name, TORUS_PERSISTENT,                                               \
@@ -260,20 +285,37 @@ DEFINE(neighbor_alltoallw,
        (sbuf, scounts, sdisps, stypes, rbuf, rcounts, rdisps, rtypes, comm), ANY_SIZE,
        .layouts = {WIDE(sbuf, scounts, sdisps, stypes), WIDE(rbuf, rcounts, rdisps, rtypes)})
 
-/* The fallback may get a blocking reduction, and would overwrite input that it has yet to read. */
+/*
+ * The fallback may get a blocking reduction, and would overwrite input that it has yet to read. It
+ * gets most small ones, so screen_NAME() passes those on first.
+ */
 #define DEFINE_UNALIASED(name, parameters, arguments, inputs)                                      \
-    static int unalias_##name(LIST parameters, mca_coll_base_module_t *base)                       \
+    static NOINLINE int unalias_##name(LIST parameters, mca_coll_base_module_t *base)              \
     {                                                                                              \
-        const size_t bytes = overlapping_bytes(sbuf, rbuf, (size_t) count * (inputs), count, type, op); \
+        const size_t bytes = overlapping_bytes(sbuf, rbuf, (size_t) count * (inputs), count, type, op);\
         void *copy = 0 == bytes ? NULL : malloc(bytes);                                            \
                                                                                                    \
-        if (NULL == copy) {                                                                        \
-            return enter_##name(LIST arguments, base);                                             \
-        }                                                                                          \
-        sbuf = memcpy(copy, sbuf, bytes);                                                          \
-        const int code = enter_##name(LIST arguments, base);                                       \
+        sbuf = NULL == copy ? sbuf : memcpy(copy, sbuf, bytes);                                    \
+        const int code = flat_##name(LIST arguments, base);                                        \
         free(copy);                                                                                \
         return code;                                                                               \
+    }                                                                                              \
+                                                                                                   \
+    static int screen_##name(LIST parameters, mca_coll_base_module_t *base)                        \
+    {                                                                                              \
+        torus_module_t *module = (torus_module_t *) base;                                          \
+        const torus_collective_t id = TORUS_COLL_##name;                                           \
+        const size_t bytes = REDUCED_BYTES;                                                        \
+                                                                                                   \
+        if (0 != overlapping_bytes(sbuf, rbuf, (size_t) count * (inputs), count, type, op)) {      \
+            return unalias_##name(LIST arguments, base);                                           \
+        }                                                                                          \
+        if (!skips_torus(module, id, TORUS_BLOCKING, bytes) || NULL != module->below_han) {        \
+            return flat_##name(LIST arguments, base);                                              \
+        }                                                                                          \
+        base = module->previous[TORUS_BLOCKING][id];                                               \
+        pass_tags(module, TORUS_BLOCKING, bytes, module->blocking_tags);                           \
+        return base->coll_##name(LIST arguments, base);                                            \
     }
 
 DEFINE_UNALIASED(allreduce, (const void *sbuf, void *rbuf, torus_count_t count, REDUCTION, COMM),
@@ -284,7 +326,7 @@ DEFINE_UNALIASED(reduce_scatter_block, (const void *sbuf, void *rbuf, torus_coun
                  (sbuf, rbuf, count, type, op, comm), (size_t) ompi_comm_size(comm))
 
 #define INSTALL_UNALIASED(name)                                                                    \
-    module->super.coll_##name = NULL == slots->coll_##name ? NULL : unalias_##name;
+    module->super.coll_##name = NULL == slots->coll_##name ? NULL : screen_##name;
 
 /* A slot that was empty stays so, and Open MPI then says which component is lacking. */
 #define INSTALL_FORM(function, name, FORM)                                                         \
@@ -293,6 +335,9 @@ DEFINE_UNALIASED(reduce_scatter_block, (const void *sbuf, void *rbuf, torus_coun
 
 #define INSTALL(name, pattern, varies)                                                             \
     INSTALL_FORM(name, name, TORUS_BLOCKING)                                                       \
+    if (torus_may_run_flat(TORUS_COLL_##name) && NULL != slots->coll_##name) {                     \
+        module->super.coll_##name = flat_##name;                                                   \
+    }                                                                                              \
     INSTALL_FORM(i##name, name, TORUS_NONBLOCKING)                                                 \
     INSTALL_FORM(name##_init, name, TORUS_PERSISTENT)
 

@@ -5,24 +5,12 @@
 
 #include "coll_torus_host.h"
 
-#include "ompi/mca/coll/base/coll_base_util.h"
-#include "ompi/mca/pml/pml.h"
 #include "opal/mca/base/mca_base_var.h"
-#include "opal/runtime/opal_progress.h"
 
 #include "base/clock.h"
 #include "coll_torus_datatype.h"
 #include "coll_torus_log.h"
-#include "coll_torus_module.h"
 #include "model/losses.h"
-
-/*
- * Blocking calls count their own tags, since a pending MPI_Comm_idup disturbs libnbc's counter. The
- * range is hcoll's, which never runs on TCP, and stays negative in the 24 bits that UCX keeps.
- */
-#define FIRST_BLOCKING_TAG (MCA_COLL_BASE_TAG_HCOLL_BASE - (1 << 22))
-#define BLOCKING_TAGS (1U << 21)
-#define BLOCKING_TAGS_OF_OB1 (1U << 29)
 
 /* A request that no call waits for. */
 typedef struct detached {
@@ -34,53 +22,6 @@ typedef struct detached {
 
 static _Atomic(detached_t *) detached_sends;
 static atomic_bool is_registered;
-
-static ompi_communicator_t *comm_of(void *context)
-{
-    return ((torus_module_t *) context)->comm;
-}
-
-static torus_status_t status_of(int code)
-{
-    if (OMPI_SUCCESS == code) {
-        return TORUS_OK;
-    }
-    return MPI_ERR_TRUNCATE == code           ? TORUS_ERR_TRUNCATE
-           : OMPI_ERR_OUT_OF_RESOURCE == code ? TORUS_ERR_MEMORY
-                                              : TORUS_ERR_TRANSPORT;
-}
-
-static torus_status_t start_send(void *context, int32_t peer, int tag, const void *bytes,
-                                 size_t length, bool is_synchronous, void **request)
-{
-    return status_of(MCA_PML_CALL(
-        isend(bytes, length, MPI_BYTE, peer, tag,
-              is_synchronous ? MCA_PML_BASE_SEND_SYNCHRONOUS : MCA_PML_BASE_SEND_STANDARD,
-              comm_of(context), (ompi_request_t **) request)));
-}
-
-static torus_status_t start_recv(void *context, int32_t peer, int tag, void *bytes, size_t length,
-                                 void **request)
-{
-    return status_of(MCA_PML_CALL(
-        irecv(bytes, length, MPI_BYTE, peer, tag, comm_of(context), (ompi_request_t **) request)));
-}
-
-static bool test(void *context, void *handle, torus_completion_t *completion)
-{
-    ompi_request_t *request = handle;
-
-    (void) context;
-    if (!REQUEST_COMPLETE(request)) {
-        return false;
-    }
-    opal_atomic_rmb();
-    *completion =
-        (torus_completion_t){status_of(request->req_status.MPI_ERROR),
-                             request->req_status._cancelled ? 0 : request->req_status._ucount};
-    ompi_request_free(&request);
-    return true;
-}
 
 static void cancel(void *context, void *request)
 {
@@ -108,7 +49,7 @@ static int progress_detached(void)
     for (detached_t *send = atomic_exchange(&detached_sends, NULL), *next; NULL != send;
          send = next) {
         next = send->next;
-        if (test(NULL, send->request, &completion)) {
+        if (torus_host_test(NULL, send->request, &completion)) {
             send->release(send->memory);
             free(send);
         } else {
@@ -151,7 +92,7 @@ void torus_host_close(void)
 
 static int32_t poll_tag(void *context, int tag, void *bytes, size_t length)
 {
-    ompi_communicator_t *comm = comm_of(context);
+    ompi_communicator_t *comm = torus_host_comm(context);
     ompi_status_public_t status;
     int has_come = 0;
 
@@ -163,26 +104,6 @@ static int32_t poll_tag(void *context, int tag, void *bytes, size_t length)
         return TORUS_NONE;
     }
     return status.MPI_SOURCE;
-}
-
-static int reserve_tags(void *context, bool is_blocking, int count)
-{
-    torus_module_t *module = context;
-
-    if (!is_blocking) {
-        return ompi_coll_base_nbc_reserve_tags(module->comm, count);
-    }
-    const uint32_t taken = module->blocking_tags
-                           % (torus_uses_ob1(module->comm) ? BLOCKING_TAGS_OF_OB1 : BLOCKING_TAGS);
-
-    module->blocking_tags = taken + (uint32_t) count;
-    return FIRST_BLOCKING_TAG - (int) taken;
-}
-
-static void progress(void *context)
-{
-    (void) context;
-    opal_progress();
 }
 
 static void lock(void *context)
@@ -203,7 +124,7 @@ static double now(void *context)
 
 static void log_line(void *context, const char *line)
 {
-    torus_log("communicator %u: %s", torus_comm_number(comm_of(context)), line);
+    torus_log("communicator %u: %s", torus_comm_number(torus_host_comm(context)), line);
 }
 
 static uint64_t resent(void *context)
@@ -232,15 +153,15 @@ static bool interfaces(void *context, const char **include, const char **exclude
     return read_tcp_list("if_include", include) && read_tcp_list("if_exclude", exclude);
 }
 
-const torus_host_ops_t torus_ompi_host = {.send = start_send,
-                                          .recv = start_recv,
-                                          .test = test,
+const torus_host_ops_t torus_ompi_host = {.send = torus_host_send,
+                                          .recv = torus_host_recv,
+                                          .test = torus_host_test,
                                           .cancel = cancel,
                                           .detach = detach,
                                           .poll = poll_tag,
-                                          .spare_tag = FIRST_BLOCKING_TAG + 1,
-                                          .reserve_tags = reserve_tags,
-                                          .progress = progress,
+                                          .spare_tag = TORUS_FIRST_BLOCKING_TAG + 1,
+                                          .reserve_tags = torus_host_reserve_tags,
+                                          .progress = torus_host_progress,
                                           .pack = torus_pack_range,
                                           .unpack = torus_unpack_range,
                                           .reduce = torus_reduce_packed,

@@ -16,19 +16,14 @@
 
 #include "base/arithmetic.h"
 
-/* In bytes of the receiver's memory. A power of two, so that the counts may wrap. */
-#define MARKER_INTERVAL ((size_t) 1 << 20)
 #define MAX_MARKERS 12
 #define MAX_MARKERS_OF_ALL_SENDERS 512
-
-/* ob1 keeps an unmatched message in a buffer of the next power of two, beside a descriptor. */
-#define MEMORY_FOR(length) (2 * (length) + 512)
 
 /* A receiver that takes nothing for this many seconds may be waiting for the sender. */
 #define PATIENCE 5.0
 
 /* How far one receiver is behind. */
-typedef struct {
+typedef struct torus_lag {
     torus_backlog_t *backlog;
     _Atomic int64_t sent; /* markers */
     _Atomic int64_t ended;
@@ -37,23 +32,10 @@ typedef struct {
     atomic_int doublings;       /* of the bound, since the receiver last caught up */
 } lag_t;
 
-typedef struct {
-    atomic_uint memory[2]; /* received and sent */
-    _Atomic(lag_t *) lag;  /* NULL before the first marker */
-} peer_t;
-
-struct torus_backlog {
-    int32_t ranks;
-    int tag;
-    _Atomic uint64_t calls;
-    atomic_int users; /* its owner, and the markers, which may outlive that */
-    atomic_bool has_lost_count;
-    peer_t peers[];
-};
-
 torus_backlog_t *torus_backlog_create(int32_t ranks, int tag)
 {
-    torus_backlog_t *backlog = calloc(1, sizeof(*backlog) + (size_t) ranks * sizeof(peer_t));
+    torus_backlog_t *backlog =
+        calloc(1, sizeof(*backlog) + (size_t) ranks * sizeof(*backlog->peers));
 
     if (NULL != backlog) {
         backlog->ranks = ranks;
@@ -120,25 +102,15 @@ static torus_status_t take_marker(const torus_backlog_t *backlog, const torus_co
     return status;
 }
 
-torus_status_t torus_backlog_count(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
-                                   bool is_send, size_t length)
+torus_status_t torus_backlog_mark(torus_backlog_t *backlog, const torus_comm_t *comm, int32_t peer,
+                                  bool is_send)
 {
-    if (!is_send && backlog->has_lost_count) {
-        while (TORUS_NONE != comm->host->poll(comm->context, backlog->tag, NULL, 0)) {
-        }
-        return TORUS_OK;
+    if (is_send || !backlog->has_lost_count) {
+        return is_send ? send_marker(backlog, comm, peer) : take_marker(backlog, comm, peer);
     }
-    if (length > torus_comm_transport(comm)->local_eager_limit
-        && length > torus_comm_eager_limit(comm, peer)) {
-        return TORUS_OK;
+    while (TORUS_NONE != comm->host->poll(comm->context, backlog->tag, NULL, 0)) {
     }
-    const size_t before =
-        atomic_fetch_add(&backlog->peers[peer].memory[is_send], (unsigned) MEMORY_FOR(length));
-
-    if (before % MARKER_INTERVAL + MEMORY_FOR(length) < MARKER_INTERVAL) {
-        return TORUS_OK;
-    }
-    return is_send ? send_marker(backlog, comm, peer) : take_marker(backlog, comm, peer);
+    return TORUS_OK;
 }
 
 void torus_backlog_lose_count(torus_backlog_t *backlog)

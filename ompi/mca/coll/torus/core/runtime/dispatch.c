@@ -6,9 +6,8 @@
 #include "runtime/dispatch.h"
 
 #include "base/arithmetic.h"
-#include "runtime/alltoallv.h"
 #include "runtime/equal_blocks.h"
-#include "runtime/flat.h"
+#include "runtime/handover.h"
 #include "runtime/multicast_group.h"
 #include "runtime/sender_sizes.h"
 #include "runtime/sizes.h"
@@ -227,64 +226,10 @@ static bool run_stages(torus_operation_t *operation)
     return false;
 }
 
-/* Whether the call was one run of one plan, which any call like it would repeat. */
-static bool was_plain(const torus_operation_t *operation)
-{
-    const torus_transport_t *transport = torus_comm_transport(operation->comm);
-
-    if (TORUS_BLOCKING != operation->form || !torus_may_run_flat(operation->collective)
-        || NULL == operation->algorithm || TORUS_OK != torus_operation_status(operation)) {
-        return false;
-    }
-    if (NULL != operation->row->first_round.algorithm) {
-        return operation->main.port.mode >= TORUS_PORT_ONE_SLOT;
-    }
-    return !operation->action.learns && !operation->has_short_blocks
-           && operation->key.spec.bytes < transport->local_eager_limit;
-}
-
-static void flatten(const torus_operation_t *operation)
-{
-    const torus_comm_t *comm = operation->comm;
-    const torus_plan_key_t *key = &operation->main.key;
-    const torus_port_t *port = &operation->main.port;
-    const bool is_source =
-        TORUS_COLL_bcast == operation->collective && torus_comm_rank(comm) == operation->root;
-    const torus_flat_plan_t head = {
-        .collective = operation->collective,
-        .root = operation->root,
-        .key_bytes = torus_flat_key_bytes(operation->collective, key->spec.bytes),
-        .max_bytes = operation->row->first_round.inline_limit,
-        .algorithm = operation->algorithm,
-        .tree_stride = TORUS_PORT_MANY_SLOTS == port->mode ? port->stride : 0,
-        .tag = operation->tag - port->tag,
-        .senders = port->senders,
-        .blocks = {operation->blocks.count[TORUS_INPUT] + is_source,
-                   operation->blocks.count[TORUS_OUTPUT] - is_source}};
-    torus_team_t *team = comm->team;
-    torus_cached_plan_t *plan = NULL;
-
-    if (torus_flat_plans_are_full(&team->flat_plans)
-        || NULL
-               != torus_flat_plans_find(&team->flat_plans, head.collective, head.root,
-                                        head.key_bytes)) {
-        return;
-    }
-    torus_comm_lock(comm);
-    if (TORUS_OK == torus_plans_get(&team->plans, key, &plan)) {
-        torus_flat_plans_add(&team->flat_plans, &head, plan->schedule, key->spec.bytes,
-                             torus_comm_transport(comm)->local_eager_limit);
-        torus_plan_release(plan, NULL);
-    }
-    torus_comm_unlock(comm);
-}
-
 static void finish(torus_operation_t *operation)
 {
     if (NULL != operation->main.port.handover) {
-        torus_workspace_release(operation->comm, operation->main.port.handover);
-    } else if (was_plain(operation)) {
-        flatten(operation);
+        torus_workspace_release(operation->comm->team, operation->main.port.handover);
     }
     if (TORUS_OK != torus_operation_status(operation) && NULL != operation->backlog) {
         torus_backlog_lose_count(operation->backlog);

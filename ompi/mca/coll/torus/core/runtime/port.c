@@ -7,7 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "runtime/backlog.h"
-#include "runtime/flat.h"
+#include "runtime/handover.h"
 #include "runtime/slots.h"
 
 /*
@@ -34,9 +34,8 @@ static void end_request(torus_port_t *port, message_t *message, torus_completion
 
 static torus_status_t count(const torus_port_t *port, const message_t *message, size_t length)
 {
-    return 0 == port->senders ? TORUS_OK
-                              : torus_backlog_count(port->backlog, port->notices->comm,
-                                                    message->peer, message->is_send, length);
+    return torus_backlog_count(port->backlog, port->notices->comm, port->senders, message->peer,
+                               message->is_send, length);
 }
 
 static void post(torus_port_t *port, message_t *message)
@@ -46,9 +45,8 @@ static void post(torus_port_t *port, message_t *message)
     torus_status_t status;
 
     if (NULL != port->handover
-        && torus_handover_take(port->handover, message->is_send ? TORUS_SEND : TORUS_RECV,
-                               message->peer, message->tag, message->bytes, message->length,
-                               &completion)) {
+        && torus_handover_take(port->handover, message->is_send, message->peer, message->tag,
+                               message->bytes, message->length, &completion)) {
         end_request(port, message, completion);
         return;
     }

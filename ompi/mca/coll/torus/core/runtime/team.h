@@ -44,6 +44,7 @@ typedef struct {
     uint64_t blocking_calls;          /* that torus has run */
     uint64_t failed_at;               /* the first of them that failed, or 0 */
     struct torus_workspace *handover; /* from a flat run to the next blocking operation */
+    bool lacks_flat_plan;             /* the last blocking call found none */
     struct torus_backlog *backlog;
     struct torus_tuning *tunings;
     struct torus_multicast *multicast;

@@ -1,0 +1,440 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "runtime/flatten.h"
+
+#include "base/arithmetic.h"
+#include "runtime/dispatch.h"
+#include "runtime/handover.h"
+#include "runtime/slots.h"
+
+/* Listing them takes time by their square. */
+#define MAX_STEPS 1024
+
+/* Of a tree's slots and scratch. Past this, copying them costs more than an operation does. */
+#define MAX_COPIED ((size_t) 16 << 10)
+
+/* Of the data in any other workspace, since a team keeps one. */
+#define MAX_WORKSPACE ((size_t) 256 << 10)
+
+typedef enum {
+    WAITING,
+    STARTED,
+    DONE
+} progress_t;
+
+/* Runs a schedule in thought, and lists its steps in the order in which they can go. */
+typedef struct {
+    const torus_schedule_t *schedule;
+    const torus_coll_spec_t *spec;
+    torus_flat_plan_t *plan;
+    size_t unit;       /* the schedule's bytes in one of the plan's units */
+    bool is_exact;     /* everything so far was whole units */
+    int32_t posts;     /* listed so far */
+    int32_t next;      /* where the next step goes, unless it is a post */
+    int32_t last_send; /* that is listed and not done, or TORUS_NONE */
+    progress_t progress[MAX_STEPS];
+    int32_t post_of[MAX_STEPS];
+} lister_t;
+
+static uint32_t in_units(lister_t *lister, size_t bytes)
+{
+    lister->is_exact &= 0 == bytes % lister->unit;
+    return (uint32_t) (bytes / lister->unit);
+}
+
+/* A buffer's blocks abut. */
+static torus_flat_place_t place_of(lister_t *lister, torus_place_t place)
+{
+    size_t offset = place.offset;
+
+    for (int32_t block = 0; block < place.block; ++block) {
+        offset += torus_spec_share(lister->spec, block);
+    }
+    return (torus_flat_place_t){place.buffer, in_units(lister, offset)};
+}
+
+/* A step that this one still has to wait for, or TORUS_NONE. */
+static int32_t obstacle_of(const lister_t *lister, int32_t index)
+{
+    const torus_range_t edges = lister->schedule->steps[index].edges;
+
+    for (int32_t i = edges.first; i < edges.first + edges.count; ++i) {
+        const torus_edge_t *edge = &lister->schedule->edges[i];
+
+        if (0 == edge->first && 0 != edge->need && 0 != edge->limit
+            && lister->progress[edge->step] < (edge->on_start ? STARTED : DONE)) {
+            return edge->step;
+        }
+    }
+    return TORUS_NONE;
+}
+
+static void start_step(lister_t *lister, int32_t index)
+{
+    const torus_step_t *step = &lister->schedule->steps[index];
+    torus_flat_step_t flat = {.peer = step->peer, .length = in_units(lister, step->data->length)};
+
+    lister->progress[index] = TORUS_SEND == step->kind || TORUS_RECV == step->kind ? STARTED : DONE;
+    if (TORUS_RECV == step->kind) {
+        flat.kind = TORUS_FLAT_POST;
+        lister->post_of[index] = lister->posts;
+        lister->plan->steps[lister->posts++] = flat;
+    } else if (0 != flat.length) {
+        flat.from = place_of(lister, step->data->from);
+        if (TORUS_SEND == step->kind) {
+            flat.kind = TORUS_FLAT_SEND;
+            lister->last_send = lister->next;
+        } else {
+            flat.kind = TORUS_COPY == step->kind ? TORUS_FLAT_COPY : TORUS_FLAT_COMBINE;
+            flat.to = place_of(lister, step->data->to);
+        }
+        lister->plan->steps[lister->next++] = flat;
+    }
+}
+
+static int32_t first_step(const lister_t *lister, torus_step_kind_t kind, progress_t progress)
+{
+    for (int32_t i = 0; i < lister->schedule->step_count; ++i) {
+        if (kind == lister->schedule->steps[i].kind && progress == lister->progress[i]) {
+            return i;
+        }
+    }
+    return TORUS_NONE;
+}
+
+static void end_sends(lister_t *lister)
+{
+    lister->plan->steps[lister->last_send].kind = TORUS_FLAT_LAST_SEND;
+    lister->last_send = TORUS_NONE;
+    for (int32_t i; TORUS_NONE != (i = first_step(lister, TORUS_SEND, STARTED));) {
+        lister->progress[i] = DONE;
+    }
+}
+
+/* It waits for what the next send needs, since any other message might depend on that send. */
+static bool await_receive(lister_t *lister)
+{
+    int32_t index = first_step(lister, TORUS_SEND, WAITING);
+
+    while (TORUS_NONE != index && WAITING == lister->progress[index]) {
+        index = obstacle_of(lister, index);
+    }
+    if (TORUS_NONE == index && TORUS_NONE == (index = first_step(lister, TORUS_RECV, STARTED))) {
+        return false;
+    }
+    const torus_data_t *data = lister->schedule->steps[index].data;
+
+    lister->progress[index] = DONE;
+    lister->plan->steps[lister->next++] =
+        (torus_flat_step_t){.kind = TORUS_FLAT_AWAIT,
+                            .receive = lister->post_of[index],
+                            .to = place_of(lister, data->to),
+                            .length = in_units(lister, data->length)};
+    return true;
+}
+
+static bool start_ready_steps(lister_t *lister)
+{
+    bool has_started = false;
+
+    for (int32_t i = 0; i < lister->schedule->step_count; ++i) {
+        if (WAITING == lister->progress[i] && TORUS_NONE == obstacle_of(lister, i)) {
+            start_step(lister, i);
+            has_started = true;
+        }
+    }
+    return has_started;
+}
+
+static void list_steps(lister_t *lister)
+{
+    for (;;) {
+        while (start_ready_steps(lister)) {
+        }
+        if (TORUS_NONE != lister->last_send) {
+            end_sends(lister);
+        } else if (!await_receive(lister)) {
+            break;
+        }
+    }
+    lister->plan->steps[lister->next] = (torus_flat_step_t){.kind = TORUS_FLAT_END};
+}
+
+static int32_t count_steps(const torus_schedule_t *schedule, torus_step_kind_t kind)
+{
+    int32_t count = 0;
+
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        count += kind == schedule->steps[i].kind;
+    }
+    return count;
+}
+
+/* Slots may come in fragments, which a handover could not tell from the peer's next message. */
+static bool is_flat_step(const torus_schedule_t *schedule, int32_t index, bool has_slots)
+{
+    const torus_step_t *step = &schedule->steps[index];
+
+    if (1 != step->segments || !torus_has_data(step->kind)) {
+        return false;
+    }
+    if (TORUS_COPY == step->kind || TORUS_COMBINE == step->kind) {
+        return true;
+    }
+    for (int32_t i = 0; has_slots && i < index; ++i) {
+        if (step->kind == schedule->steps[i].kind && step->peer == schedule->steps[i].peer) {
+            return false;
+        }
+    }
+    return 0 != step->data->length && 0 == step->data->rate;
+}
+
+static bool is_flat(const torus_schedule_t *schedule, bool has_slots)
+{
+    bool is_so = NULL != schedule && schedule->step_count <= MAX_STEPS;
+
+    for (int32_t i = 0; is_so && i < schedule->step_count; ++i) {
+        is_so = is_flat_step(schedule, i, has_slots);
+    }
+    return is_so;
+}
+
+static int32_t count_messages(const torus_schedule_t *schedule)
+{
+    return count_steps(schedule, TORUS_SEND) + count_steps(schedule, TORUS_RECV);
+}
+
+static size_t aligned(size_t bytes)
+{
+    return torus_divide_up(bytes, _Alignof(max_align_t)) * _Alignof(max_align_t);
+}
+
+static void size_workspace(torus_flat_plan_t *plan, size_t messages, size_t data_bytes)
+{
+    plan->record_bytes = aligned(messages * sizeof(torus_flat_message_t));
+    plan->workspace_bytes = plan->record_bytes + plan->landing_bytes + data_bytes;
+}
+
+/* The most bytes in a unit at which every message is eager. */
+static size_t eager_unit(const torus_flat_plan_t *plan, size_t eager_limit)
+{
+    size_t unit = SIZE_MAX;
+
+    for (const torus_flat_step_t *step = plan->steps; TORUS_FLAT_END != step->kind; ++step) {
+        if (TORUS_FLAT_COPY != step->kind && TORUS_FLAT_COMBINE != step->kind) {
+            unit = TORUS_MIN(unit, (eager_limit - 1) / step->length);
+        }
+    }
+    return unit;
+}
+
+/* A landing has all the room that an operation's receive would have. */
+static void lay_out_landings(torus_flat_plan_t *plan, size_t unit)
+{
+    for (torus_flat_step_t *step = plan->steps; TORUS_FLAT_POST == step->kind; ++step) {
+        step->landing.offset = (uint32_t) plan->landing_bytes;
+        step->landing.room = (uint32_t) (step->length * unit);
+        plan->landing_bytes += aligned(step->landing.room);
+    }
+}
+
+static void fill_plan(torus_flat_plan_t *plan, const torus_operation_t *operation,
+                      const torus_schedule_t *schedule)
+{
+    const torus_coll_spec_t *spec = &operation->main.key.spec;
+    const bool has_slots = torus_flat_has_slots(operation->collective);
+    lister_t lister = {.schedule = schedule,
+                       .spec = spec,
+                       .plan = plan,
+                       .unit = has_slots ? spec->bytes : 1,
+                       .is_exact = true,
+                       .next = count_steps(schedule, TORUS_RECV),
+                       .last_send = TORUS_NONE};
+
+    list_steps(&lister);
+    if (!lister.is_exact) {
+        return;
+    }
+    const size_t messages = (size_t) count_messages(schedule);
+    size_t unit = eager_unit(plan, torus_comm_transport(operation->comm)->local_eager_limit);
+
+    lay_out_landings(plan, lister.unit);
+    if (has_slots) {
+        plan->scratch = torus_divide_up(schedule->scratch, lister.unit);
+        const size_t slots =
+            plan->scratch + (size_t) plan->blocks[TORUS_INPUT] + plan->blocks[TORUS_OUTPUT];
+
+        unit = TORUS_MIN(TORUS_MIN(unit, lister.unit), MAX_COPIED / slots);
+        plan->max_bytes = TORUS_MAX(unit, TORUS_SLOT_HEADER) - TORUS_SLOT_HEADER;
+        size_workspace(plan, messages, slots * unit);
+    } else if (0 != unit) {
+        plan->scratch = aligned(schedule->scratch);
+        size_workspace(plan, messages,
+                       plan->scratch + (size_t) plan->blocks[TORUS_INPUT] * spec->bytes);
+        plan->max_bytes = plan->workspace_bytes <= MAX_WORKSPACE ? TORUS_MAX_FLAT_BYTES : 0;
+    }
+}
+
+/* Returns NULL if memory ran out. With no schedule, calls cannot run by the plan. */
+static torus_flat_plan_t *create_plan(const torus_operation_t *operation,
+                                      const torus_schedule_t *schedule)
+{
+    const torus_row_t *row = operation->row;
+    const int32_t *blocks = operation->blocks.count;
+    const int32_t steps =
+        NULL == schedule ? 0 : schedule->step_count + count_steps(schedule, TORUS_RECV) + 1;
+    const int32_t size_count =
+        TORUS_COLL_reduce_scatter == operation->collective ? blocks[TORUS_INPUT] : 0;
+    const size_t head =
+        aligned(sizeof(torus_flat_plan_t) + (size_t) steps * sizeof(torus_flat_step_t));
+    torus_flat_plan_t *plan = malloc(head + (size_t) size_count * sizeof(size_t));
+
+    if (NULL == plan) {
+        return NULL;
+    }
+    size_t *sizes = (size_t *) ((char *) plan + head);
+
+    *plan =
+        (torus_flat_plan_t){.algorithm = NULL == row->first_round.algorithm || NULL != row->forced
+                                             ? operation->algorithm
+                                             : row->first_round.algorithm,
+                            .senders = operation->main.port.senders,
+                            .blocks = {blocks[TORUS_INPUT], blocks[TORUS_OUTPUT]},
+                            .sizes = sizes};
+    for (int32_t i = 0; i < size_count; ++i) {
+        sizes[i] = operation->blocks.of[TORUS_INPUT][i].bytes;
+    }
+    if (NULL != schedule) {
+        fill_plan(plan, operation, schedule);
+    }
+    return plan;
+}
+
+/* A forced algorithm changes the flags in an Alltoallv's slots, and may add a round elsewhere. */
+static torus_flat_plan_t *create_exchange(const torus_operation_t *operation, int32_t peer)
+{
+    const torus_first_round_t *round = &operation->row->first_round;
+    const size_t blocks = (size_t) torus_block_count(&operation->blocks);
+    const size_t stride = TORUS_SLOT_HEADER + round->inline_limit;
+    const size_t slot = TORUS_MIN(TORUS_MIN(MAX_WORKSPACE / blocks, stride),
+                                  torus_comm_transport(operation->comm)->local_eager_limit - 1);
+    torus_flat_plan_t *plan = create_plan(operation, NULL);
+
+    if (NULL != plan && NULL == operation->row->forced) {
+        plan->is_exchange = true;
+        plan->peer = peer;
+        plan->min_room = round->is_tree ? stride : 0;
+        plan->max_bytes = TORUS_MAX(slot, TORUS_SLOT_HEADER) - TORUS_SLOT_HEADER;
+        size_workspace(plan, blocks, blocks * TORUS_MAX(slot, plan->min_room));
+    }
+    return plan;
+}
+
+/*
+ * At the leaves of a Gather's or Scatter's tree, and at a root that has only leaves, the messages
+ * are those of an exchange. Returns the peer of one of them, or TORUS_NONE on any other rank.
+ */
+static int32_t exchange_peer(const torus_operation_t *operation, const torus_schedule_t *schedule)
+{
+    const torus_pattern_t pattern = torus_operation_pattern(operation);
+    const int32_t messages = count_messages(schedule);
+    const bool is_root = torus_comm_rank(operation->comm) == operation->root;
+
+    if ((TORUS_GATHER != pattern && TORUS_SCATTER != pattern)
+        || messages != (is_root ? torus_comm_size(operation->comm) - 1 : 1)) {
+        return TORUS_NONE;
+    }
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        if (TORUS_SEND == schedule->steps[i].kind || TORUS_RECV == schedule->steps[i].kind) {
+            return schedule->steps[i].peer;
+        }
+    }
+    return TORUS_NONE;
+}
+
+static torus_flat_plan_t *plan_from(const torus_operation_t *operation,
+                                    const torus_schedule_t *schedule)
+{
+    if (!is_flat(schedule, torus_flat_has_slots(operation->collective))) {
+        return create_plan(operation, NULL);
+    }
+    const int32_t peer = exchange_peer(operation, schedule);
+
+    return TORUS_NONE == peer ? create_plan(operation, schedule) : create_exchange(operation, peer);
+}
+
+static torus_flat_plan_t *plan_like(const torus_operation_t *operation)
+{
+    const torus_first_round_t *round = &operation->row->first_round;
+    torus_cached_plan_t *cached = NULL;
+    torus_flat_plan_t *plan = NULL;
+
+    if (NULL != round->algorithm && !round->is_tree) {
+        return create_exchange(operation, operation->root);
+    }
+    if (NULL == round->algorithm && operation->action.learns) {
+        return create_plan(operation, NULL);
+    }
+    if (TORUS_OK == torus_plans_get(&operation->comm->team->plans, &operation->main.key, &cached)) {
+        plan = plan_from(operation, cached->schedule);
+        torus_plan_release(cached, NULL);
+    }
+    return plan;
+}
+
+/* Whether the call did nothing but what any small call like it would do. */
+static bool was_plain(const torus_operation_t *operation)
+{
+    if (!torus_may_run_flat(operation->collective) || NULL == operation->algorithm
+        || TORUS_OK != torus_operation_status(operation)) {
+        return false;
+    }
+    return NULL == operation->row->first_round.algorithm
+               ? !operation->has_short_blocks
+               : operation->main.port.mode >= TORUS_PORT_ONE_SLOT;
+}
+
+/* 0 if such a call is never looked up. */
+static uint64_t key_of(const torus_operation_t *operation)
+{
+    const torus_reduction_t *reduction = &operation->reduction;
+    size_t bytes = 0;
+
+    if (torus_flat_has_slots(operation->collective)) {
+        return torus_flat_key(operation->collective, operation->root, 0, 0, false);
+    }
+    if (NULL == reduction->op) {
+        bytes = operation->key.spec.bytes;
+    } else if (reduction->is_builtin && reduction->commutes) {
+        for (int32_t i = 0; i < operation->blocks.count[TORUS_INPUT]; ++i) {
+            bytes += operation->blocks.of[TORUS_INPUT][i].bytes;
+        }
+    }
+    return bytes - 1 < TORUS_MAX_FLAT_BYTES
+               ? torus_flat_key(operation->collective, operation->root, bytes, reduction->element,
+                                reduction->is_exact)
+               : 0;
+}
+
+void torus_flatten(const torus_operation_t *operation)
+{
+    torus_flat_plans_t *plans = &operation->comm->team->flat_plans;
+    const uint64_t key =
+        torus_flat_plans_are_full(plans) || !was_plain(operation) ? 0 : key_of(operation);
+
+    operation->comm->lacks_flat_plan = false;
+    if (0 == key || NULL != torus_flat_plans_find(plans, key)) {
+        return;
+    }
+    torus_comm_lock(operation->comm);
+    torus_flat_plan_t *plan = plan_like(operation);
+
+    if (NULL != plan) {
+        plan->key = key;
+        torus_flat_plans_add(plans, plan);
+    }
+    torus_comm_unlock(operation->comm);
+}
