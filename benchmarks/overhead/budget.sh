@@ -9,11 +9,15 @@ reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1)
 }
 
 # over CALL=MULTIPLE...: prints the words of the calls that pass their budget, or have no row.
+# How often a rank has to poll is luck, so the system calls are evened out, at 550 instructions each.
 over() {
     CALLS=$(echo "$*" | sed 's/=[^ ]*//g') ROUNDS=80 "${srcdir:?}/costs.sh" "$BUILD" small |
         awk -F ' *[|,] *' -v words="$*" '
             { print | "cat >&2" }
-            { gsub(/ /, "_", $2); if ($3 + 0 > 0 && $8 <= $7) multiple[$2] = $4 / $3 }
+            $3 + 0 > 0 && $6 < $5 + 0.5 && $8 <= $7 {
+                gsub(/ /, "_", $2)
+                multiple[$2] = ($4 - 550 * ($6 - $5)) / $3
+            }
             END {
                 for (i = split(words, word, " "); i > 0; --i) {
                     split(word[i], part, "=")
@@ -23,7 +27,7 @@ over() {
             }'
 }
 
-# How often a rank has to poll varies, by up to 3% of a call. So a call has three tries.
+# Whether a message comes before its receive is luck too, so a call has three tries.
 hold() {
     left=$*
     for _ in 1 2 3; do
@@ -35,7 +39,7 @@ hold() {
     return 1
 }
 
-hold alltoall=1.02 alltoallv=1.04 allgather=1.03 bcast=0.95 reduce_scatter=0.90 \
+hold alltoall=1.02 alltoallv=1.04 allgather=1.02 bcast=0.95 reduce_scatter=0.89 \
     allreduce=1.04 reduce=1.05 gather=0.91 scatter=1.05 allgatherv=1.05 gatherv=1.08 scatterv=1.08
 
 # With one rank a host, these two would go to the fallback.

@@ -66,7 +66,7 @@ table() {
 small() {
     for who in stock torus; do profile $who 8 "${ROUNDS:-200}" "$small_calls"; done
     table 'Instructions, 8 B | System calls | Messages' \
-        'pair("%d", s[8], t[8]) pair("%.1f", s[4], t[4]) pair("%.1f", s[5], t[5])'
+        'pair("%d", s[8], t[8]) pair("%.2f", s[4], t[4]) pair("%.1f", s[5], t[5])'
 }
 
 sizes() {
