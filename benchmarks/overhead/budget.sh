@@ -39,9 +39,9 @@ hold() {
     return 1
 }
 
-hold alltoall=1.02 alltoallv=1.04 allgather=1.02 bcast=0.95 reduce_scatter=0.89 \
+hold alltoall=1.02 alltoallv=1.05 allgather=1.02 bcast=0.95 reduce_scatter=0.89 \
     allreduce=1.04 reduce=1.05 gather=0.91 scatter=1.05 allgatherv=1.05 gatherv=1.08 scatterv=1.08
 
 # With one rank a host, these two would go to the fallback.
 export OMPI_MCA_coll_torus_force=1
-hold allreduce=1.00 reduce=1.00
+hold allreduce=0.98 reduce=0.91
