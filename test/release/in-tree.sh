@@ -28,7 +28,6 @@ copy_components() {
     git -C "$torus" ls-files -z ompi/mca | (cd "$torus" && xargs -0 cp -pu --parents -t "$tree")
 }
 
-
 generate() (
     cd "$tree"
     set -- --force
@@ -44,6 +43,8 @@ generate() (
 configure() (
     mkdir -p "$work/build"
     cd "$work/build"
+    # Without dependency tracking, nothing makes the folders that flex writes to.
+    (cd "$tree" && find . -name '*.l') | xargs dirname | xargs mkdir -p
     # 5.0 finds the libraries by pkg-config, and runs under the system's mpirun.
     if [ -d "$tree/3rd-party" ]; then
         set -- "$@" --with-pmix=external --without-prrte --disable-sphinx --disable-oshmem
