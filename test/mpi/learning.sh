@@ -1,5 +1,5 @@
 #!/bin/sh
-# Learning in the job: when it is on, that it ends in time, and that results stay right.
+# Learning in the job: which calls are observed, how seldom, and that results stay right.
 # shellcheck source=test/mpi/common.sh
 . "${srcdir:?}/common.sh"
 
@@ -11,48 +11,33 @@ export OMPI_MCA_coll_torus_force=0 OMPI_MCA_coll_torus_verbose=2
 learn() {
     name=$1
     shift
-    timeout -k 5 "${TORUS_TIMEOUT:-600}" "$MPIRUN" --oversubscribe --bind-to none -n 7 "$@" \
+    timeout -k 5 "${TORUS_TIMEOUT:-600}" "$MPIRUN" --oversubscribe --bind-to none -n "${ranks:-7}" "$@" \
         ./named-case "$name" >"$work/out" 2>"$work/err" </dev/null || fail "exit status $?"
 }
 
-# tried OP: the algorithms that were timed, a line each.
-tried() {
-    sed -n "s/.*: $1 of [0-9]* bytes: \([a-z_]*\),.* took .*/\1/p" "$work/err" | sort -u
-}
-
-learnt() {
-    grep -Eq ": $1 of [0-9]+ bytes: .* is kept from call ([3-9]|1[0-9]|20)\$" "$work/err" ||
-        fail "$1 was not learnt within 20 calls"
+# observed OP: how many of its calls were observed. Each must have seen its own connections.
+observed() {
+    grep -Ec ": $1 of [0-9]+ bytes took .* of [1-9][0-9]* segments resent" "$work/err" || true
 }
 
 learn learning --mca coll_torus_topology "$work/plain.conf"
-# From Open MPI 4.1.6 on, an Alltoallv with empty blocks, like this one, goes direct.
-dense=$("$OMPI_INFO" --version | sed -n 's/^Open MPI v4[.]1[.][0-5]$/alltoallv/p')
-for op in alltoall $dense allgather allgatherv bcast scatter; do
-    learnt "$op"
-    counted "$op [a-z_]+"
-done
-[ -z "$(tried gather)" ] || fail "the senders of a Gather were made to wait for a trial"
-[ "$(tried alltoall | wc -l)" -gt 1 ] || fail "alltoall tried only: $(tried alltoall)"
-[ "$(grep -c ': bcast of .* is kept' "$work/err")" = 1 ] || fail "each root was learnt apart"
+count=$(observed '[a-z_]+')
+[ "$count" -ge 2 ] && [ "$count" -le 10 ] || fail "$count of 330 calls were observed"
+[ "$(observed '(bcast|reduce|gatherv?|scatterv?)')" = 0 ] || fail "a rooted call made all ranks wait"
 
-learn learning_large --mca coll_torus_topology "$work/plain.conf" --mca coll_han_priority 35
-tried allreduce | grep -qx fallback || fail "handing on was not tried"
+# Sixteen pairs cross each link here, so one of the sizes falls on the very limit of flat plans.
+printf '%s\n' 'SwitchName=one Nodes=a[0-1],b0,c[0-1]' >"$work/one-switch.conf"
+(ranks=10 learn learning_late --mca coll_torus_topology "$work/one-switch.conf")
+[ "$(observed alltoallv)" -ge 1 ] || fail "no Alltoallv was observed"
 
-learn learning_floats --mca coll_torus_topology "$work/plain.conf"
-for op in allreduce reduce reduce_scatter reduce_scatter_block; do
-    learnt $op
-    [ "$(tried $op | wc -l)" = 1 ] || fail "a floating-point $op tried: $(tried $op)"
-done
+learn learning_order
+[ "$(observed alltoall)" -ge 1 ] || fail "no Alltoall was observed"
 
-learn learning_many --mca coll_torus_learn on
-learnt bcast
-searches=$(grep -c ': bcast of .* is kept' "$work/err")
-[ "$searches" -le 6 ] || fail "135 sizes within half an octave took $searches searches"
+# The file gives 50 Mbit/s for an uplink that is not shaped here.
+learn learning_floats
+[ "$(observed allreduce)" -ge 1 ] || fail "no floating-point sum ran both before and after learning"
+grep -Eq 'planning for ([2-9][0-9]{3}|[0-9]{5,}) Mbit/s' "$work/err" || fail "the file was not corrected"
 
-learn learning_many
-[ -z "$(tried bcast)" ] || fail "it learnt though the file gives rates and buffers"
-
-learn learning_many --mca coll_torus_topology "$work/plain.conf" --mca coll_torus_learn off
-[ -z "$(tried bcast)" ] || fail "coll_torus_learn=off learnt"
-counted 'bcast [a-z_]+'
+learn learning_floats --mca coll_torus_topology "$work/plain.conf" --mca coll_torus_learn off
+[ "$(observed '[a-z_]+')" = 0 ] || fail "coll_torus_learn=off learnt"
+counted 'allreduce [a-z_]+'

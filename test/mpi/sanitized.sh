@@ -58,4 +58,4 @@ for name in ${TORUS_CASES:-finalize errors_return outstanding start_order freed_
     sanitized 4 ./named-case "$name"
 done
 export OMPI_MCA_coll_torus_learn=on
-sanitized 4 ./named-case learning_many
+sanitized 4 ./named-case learning_floats

@@ -92,7 +92,8 @@ class Loading(jobs.Case):
         lines = sorted(re.sub(r"communicator \d+", "communicator N", line) for line in job.messages)
         line = "torus: communicator N: {0} ranks on {0} hosts under 3 switches, from {1}"
         path = os.path.abspath("lab.conf")
-        self.assertEqual(lines, [line.format(ranks, path) for ranks in (2, 2, 4)])
+        sharing = ["torus: communicator N: shares its links with up to 1 other group"] * 2
+        self.assertEqual(lines, [line.format(ranks, path) for ranks in (2, 2, 4)] + sharing)
 
     def test_without_a_file_all_hosts_share_a_switch(self) -> None:
         words = [*STATS, *mca(coll_torus_verbose=1), "env", "-u", "OMPI_MCA_coll_torus_topology"]

@@ -16,6 +16,7 @@ libbench_la_SOURCES = \
     mesh_bound.c mesh_bound.h \
     options.c options.h \
     rules_file.c rules_file.h \
+    search.c search.h \
     site.c site.h \
     text.c text.h \
     tune.c tune.h \

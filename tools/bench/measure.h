@@ -16,7 +16,7 @@
 typedef struct {
     const torus_options_t *options;
     torus_bench_world_t world;
-    bool links_guessed; /* so that torus learns, unless it is told otherwise */
+    bool links_guessed; /* so that torus has much to learn */
     bool counts_drops;
     int64_t settled_drops; /* the count when the network was last known to be calm */
     bool disturbed;        /* calls were made since then */

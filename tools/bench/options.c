@@ -85,7 +85,7 @@ void torus_options_help(FILE *stream)
           "                       named topo_torus_ in full; repeatable\n"
           "  --iterations N       timed calls, whose median is shown (5)\n"
           "  --warmup N           untimed calls before them (1)\n"
-          "  --learning N         calls before those, for torus alone (20 where it learns)\n"
+          "  --learning N         calls before those, for torus alone (20 with a plain file)\n"
           "  --first N            instead of those three: the mean of the first N calls,\n"
           "                       back to back, with all connections made beforehand\n"
           "  --later M            with --first, also the mean of N calls after call M\n"

@@ -4,7 +4,7 @@
  */
 
 /*
- * The sizes rise in steps. At each, the learner picks a recipe; if that beats the last rule's,
+ * The sizes rise in steps. At each, the search picks a recipe; if that beats the last rule's,
  * bisection finds the size at which a new rule starts. All ranks see the same times, and so take
  * the same steps.
  */
@@ -17,8 +17,8 @@
 
 #include "base/arithmetic.h"
 #include "rules_file.h"
+#include "search.h"
 #include "select/fallback.h"
-#include "select/learner.h"
 
 /* Where the user gives no sizes. Past these, the links alone set the pace and the winner stays. */
 #define MIN_BLOCK ((size_t) 16)
@@ -145,27 +145,27 @@ static double time_recipe(tuner_t *tuner, const torus_recipe_t *recipe, size_t b
     return result.median;
 }
 
-/* Runs the learner's trials at one size, starting from the recipe that the estimates choose. */
-static torus_recipe_t learn(tuner_t *tuner, size_t bytes)
+static double time_loaded(void *context, const torus_recipe_t *recipe)
+{
+    tuner_t *tuner = context;
+
+    return time_recipe(tuner, recipe, tuner->call.bytes);
+}
+
+static torus_recipe_t search(tuner_t *tuner, size_t bytes)
 {
     const torus_coll_spec_t spec = spec_of(tuner, bytes);
     /* No rule can fall back where blocks may differ. */
     const bool may_fall_back =
         torus_fallback_is_safe(spec.pattern) && !tuner->call.collective->irregular;
-    const torus_tuning_limits_t limits = {false, may_fall_back, spec.placement->has_rates,
-                                          spec.placement->has_buffers};
-    torus_learner_t learner;
-    torus_learner_begin(&learner, limits,
-                        (torus_recipe_t){.algorithm = torus_algorithm_choose(&spec)});
-    while (!learner.is_done && !tuner->failed) {
-        const torus_outcome_t outcome = {.seconds = time_recipe(tuner, &learner.recipe, bytes)};
-        if (!tuner->failed) {
-            bool ok = TORUS_OK == torus_learner_report(&learner, &spec, outcome);
-            torus_fail(tuner->error, TORUS_ERR_MEMORY, "out of memory");
-            tuner->failed = !torus_world_all(&tuner->bench->world, ok, tuner->error);
-        }
+    torus_recipe_t winner = {0};
+
+    if (load(tuner, bytes) && !torus_search(&spec, may_fall_back, time_loaded, tuner, &winner)) {
+        /* The other ranks are timing recipes, and cannot be told. */
+        TORUS_BENCH_SAY("%s", "out of memory");
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     }
-    return learner.recipe;
+    return winner;
 }
 
 /* A window larger than the buffers may lose packets only at some sizes, or on some days. */
@@ -248,7 +248,7 @@ static int32_t find_rules(tuner_t *tuner, torus_rule_t rules[TORUS_MAX_RULES])
     const range_t range = range_of(tuner->bench, tuner->call.collective);
     int32_t count = 0;
     for (size_t previous = 0, bytes = range.min_bytes; !tuner->failed;) {
-        const torus_recipe_t winner = learn(tuner, bytes);
+        const torus_recipe_t winner = search(tuner, bytes);
         const torus_recipe_t *last = 0 == count ? NULL : &rules[count - 1].recipe;
         const double seconds = tuner->fastest;
         if (NULL == last) {

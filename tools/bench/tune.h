@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* --tune: times recipes on this job for the plug-in's learner, and writes the winners as rules. */
+/* --tune: times recipes on this job, and writes the winners as rules. */
 
 #ifndef TORUS_BENCH_TUNE_H
 #define TORUS_BENCH_TUNE_H

@@ -57,6 +57,7 @@ static torus_coll_spec_t spec_of(const torus_problem_t *problem)
     torus_coll_spec_t spec = torus_table_spec(
         &problem->table, options->pattern, TORUS_BARRIER == options->pattern ? 0 : options->bytes);
 
+    spec.placement = &problem->row->view->placement;
     spec.root = options->root;
     spec.ordered = options->ordered;
     spec.element = torus_pattern_reduces(options->pattern) ? WIDEST_ELEMENT : 1;
@@ -125,7 +126,7 @@ static torus_status_t estimate_fallback(torus_problem_t *problem)
     problem->has_fallback = torus_row_has_fallback(problem->row);
     if (problem->has_fallback) {
         if (TORUS_OK
-            != torus_fallback_of(problem->placement, problem->spec.pattern, true, &fallback)) {
+            != torus_fallback_of(problem->spec.placement, problem->spec.pattern, true, &fallback)) {
             return TORUS_ERR_MEMORY;
         }
         problem->fallback_estimate = torus_fallback_estimate(&fallback, &problem->spec);

@@ -46,8 +46,8 @@
     row(repeated) \
     row(learning) \
     row(learning_floats) \
-    row(learning_large) \
-    row(learning_many) \
+    row(learning_late) \
+    row(learning_order) \
     row(slow_receiver) \
     row(huge)
 // clang-format on

@@ -5,12 +5,15 @@
 
 /* Calls that repeat until torus has learnt them. learning.sh reads what it tried. */
 
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
 #include "cases/cases.h"
 
 #define REPEATS 22
 #define BYTES 20000
 
-/* A rooted call learns only where its sender would wait anyway. */
 #define PAST_EAGER 70000
 
 /* The root moves and the types change, and requests come in between. */
@@ -46,18 +49,6 @@ void case_learning(void)
     MPI_Comm_free(&comm);
 }
 
-/* Handing on is among the trials, and han would overrun these buffers. */
-void case_learning_large(void)
-{
-    for (int i = 0; i < 2; ++i) {
-        call_plan_t plan = plan_of(ALLREDUCE, (5 + i) * BYTES);
-
-        plan.reduction = REDUCE_SUM;
-        plan.place = 0 == i ? IN_PLACE : OUT_OF_PLACE;
-        repeat(plan, MPI_COMM_WORLD);
-    }
-}
-
 void case_learning_floats(void)
 {
     for (int collective = ALLREDUCE; collective <= REDUCE_SCATTER_BLOCK; ++collective) {
@@ -76,15 +67,72 @@ void case_learning_floats(void)
     }
 }
 
-/* Many sizes in turn, none of them more than six times. Similar ones share their trials. */
-void case_learning_many(void)
+/*
+ * While rank 0 is late, the others' flat runs hand over and its own does not. The sizes pass the
+ * one from which an Alltoallv counts towards an observation.
+ */
+void case_learning_late(void)
 {
-    for (int i = 0; i < 3 * 140; ++i) {
-        call_plan_t plan = plan_of(BCAST, PAST_EAGER + 200 * (i / 3 % 135));
+    int rank = 0;
+    int size = 0;
 
-        plan.seed = 1;
-        plan.variety = TYPES_ALIKE;
-        job_enter("learning many, call %d", i);
-        call_once(&plan, MPI_COMM_WORLD);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    int *counts = calloc(2 * (size_t) size, sizeof(int));
+    char *blocks = calloc(2 * (size_t) size, LARGE);
+    REQUIRE(NULL != counts && NULL != blocks);
+    char *received = blocks + (size_t) size * LARGE;
+
+    for (int call = 0; call < 4 * 40; ++call) {
+        const int bytes = 1024 << call / 40;
+
+        job_enter("an Alltoallv of %d bytes with a late rank", bytes);
+        for (int peer = 0; peer < size; ++peer) {
+            counts[peer] = bytes;
+            counts[size + peer] = peer * bytes;
+        }
+        memset(blocks, rank + call, (size_t) size * (size_t) bytes);
+        if (0 == rank) {
+            nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+        }
+        MPI_Alltoallv(blocks, counts, counts + size, MPI_BYTE, received, counts, counts + size,
+                      MPI_BYTE, MPI_COMM_WORLD);
+        for (int peer = 0; peer < size; ++peer) {
+            REQUIRE((char) (peer + call) == received[(size_t) peer * (size_t) bytes]);
+        }
+    }
+    free(counts);
+    free(blocks);
+}
+
+/* Rank 0 starts a request before a call that is observed, and the others start it afterwards. */
+void case_learning_order(void)
+{
+    static const int requested[] = {BCAST, ALLTOALL};
+
+    for (size_t i = 0; i < sizeof(requested) / sizeof(*requested); ++i) {
+        MPI_Comm comm = fresh_world();
+        call_plan_t plan = plan_of(requested[i], BCAST == requested[i] ? 20 * LARGE : LARGE);
+        call_plan_t blocking = plan_of(ALLTOALL, 4 * LARGE);
+        int rank = 0;
+
+        job_enter("a %s on either side of an Alltoall", collectives[requested[i]].name);
+        MPI_Comm_rank(comm, &rank);
+        plan.form = NONBLOCKING;
+        blocking.form = BLOCKING;
+        call_t *request = call_create(&plan, comm);
+        call_t *observed = call_create(&blocking, comm);
+        if (0 == rank) {
+            call_start(request, 1);
+        }
+        call_start(observed, 2);
+        if (0 != rank) {
+            call_start(request, 1);
+        }
+        call_finish(observed);
+        call_finish(request);
+        call_free(observed);
+        call_free(request);
+        MPI_Comm_free(&comm);
     }
 }

@@ -14,7 +14,7 @@
 
 #define KIB ((size_t) 1024)
 
-/* Eight hosts, n0 to n7. A job learns on the first, and not on the second. */
+/* Eight hosts, n0 to n7. */
 #define PLAIN_FILE                                                                                 \
     "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=top Switches=a,b"
 #define FULL_FILE PLAIN_FILE " HostLink=100Mbps Buffer=64KiB"
@@ -67,6 +67,7 @@ void torus_scenario_exchange(scenario_t *scenario, size_t small, size_t large, i
 /* Each file's tests. */
 void torus_test_add_chunks(TCase *tests);
 void torus_test_add_collectives(TCase *tests);
+void torus_test_add_learning(TCase *tests);
 void torus_test_add_plans(TCase *tests);
 void torus_test_add_table(TCase *tests);
 

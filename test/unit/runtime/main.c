@@ -13,6 +13,7 @@ int main(void)
         void (*add)(TCase *tests);
     } cases[] = {{"table", torus_test_add_table},
                  {"plans", torus_test_add_plans},
+                 {"learning", torus_test_add_learning},
                  {"chunks", torus_test_add_chunks},
                  {"collectives", torus_test_add_collectives}};
     Suite *suite = suite_create("runtime");

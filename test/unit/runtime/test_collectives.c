@@ -95,27 +95,6 @@ START_TEST(a_failure_is_reported_and_no_rank_hangs)
 }
 END_TEST
 
-/* The simulator's clock is erratic, so the ranks measure quite different times. */
-START_TEST(ranks_try_the_same_recipes_while_they_learn)
-{
-    const torus_algorithm_t *first = NULL;
-    bool has_tried_another = false;
-
-    open_call(PLAIN_FILE, TORUS_ALLTOALL, 8 * KIB, _i);
-    for (int32_t call = 0; call < 22; ++call) {
-        torus_communicator_check(communicator, &scenario, TORUS_BLOCKING);
-        for (int32_t rank = 1; rank < RANKS; ++rank) {
-            ck_assert(torus_recipes_match(&communicator->operations[0].action.recipe,
-                                          &communicator->operations[rank].action.recipe));
-        }
-        first = 0 == call ? communicator->algorithm : first;
-        has_tried_another |= first != communicator->algorithm;
-    }
-    ck_assert(has_tried_another);
-    close_all();
-}
-END_TEST
-
 START_TEST(a_small_reduction_falls_back_without_a_message)
 {
     open_call(FULL_FILE, TORUS_ALLREDUCE, 8, 1);
@@ -324,7 +303,6 @@ void torus_test_add_collectives(TCase *tests)
 {
     tcase_add_loop_test(tests, every_form_gives_the_right_bytes, 0, TORUS_PATTERN_COUNT);
     tcase_add_loop_test(tests, a_failure_is_reported_and_no_rank_hangs, 0, TORUS_PATTERN_COUNT);
-    tcase_add_loop_test(tests, ranks_try_the_same_recipes_while_they_learn, 0, 3);
     tcase_add_test(tests, a_small_reduction_falls_back_without_a_message);
     tcase_add_test(tests, on_wires_a_large_call_takes_about_its_bound);
     tcase_add_loop_test(tests, alltoallv_ranks_agree_on_one_way, 0, 3);

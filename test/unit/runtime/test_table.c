@@ -114,7 +114,8 @@ START_TEST(the_estimates_choose_once_for_each_class)
 
         ck_assert(spec.bytes <= bytes && bytes - spec.bytes <= spec.bytes / 8);
         ck_assert_ptr_eq(action.recipe.algorithm, torus_algorithm_choose(&spec));
-        ck_assert(!action.learns);
+        /* Sixteen pairs cross the uplink. */
+        ck_assert(action.learns == (16 * bytes > 32 * KIB));
     }
     close_table();
 }

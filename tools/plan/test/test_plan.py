@@ -61,7 +61,9 @@ class Plan(unittest.TestCase):
             for size in "8", "1M":
                 rows = self.rows(REFERENCE, f"{op} --bytes {size}")
                 chosen = [float(row["estimate_seconds"]) for row in rows if row["chosen"] == "1"]
-                self.assertEqual(chosen, [min(float(row["estimate_seconds"]) for row in rows)])
+                # Open MPI's Reduce can be linear too, so that algorithm is no rival of the fallback.
+                rivals = [row for row in rows if (op, row["algorithm"]) != ("reduce", "direct")]
+                self.assertEqual(chosen, [min(float(row["estimate_seconds"]) for row in rivals)])
                 names = [row["algorithm"] for row in rows]
                 self.assertEqual("fallback" in names, op in ("allreduce", "reduce", "barrier"))
 

@@ -271,7 +271,7 @@ bool torus_call_advance(torus_call_t *call, int *code)
 
     if (torus_stats_are_wanted()) {
         torus_stats_clock_wait(&call->held_since, torus_operation_is_held(operation));
-        if (is_finished && NULL != operation->algorithm && !operation->falls_back) {
+        if (is_finished && NULL != operation->algorithm) {
             torus_stats_count(operation->collective, operation->form, operation->algorithm,
                               torus_operation_volume(operation));
         }

@@ -17,19 +17,17 @@
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
 #include "runtime/flatten.h"
-#include "runtime/trials.h"
 
 /* As the size of a call that goes to the fallback only if all of its kind do. */
 #define ANY_SIZE SIZE_MAX
 
 #define NOINLINE __attribute__((noinline))
 
-/* Returns false if the call is for the fallback, which *trial then times unless it is NULL. */
-static bool run_blocking(torus_module_t *module, const torus_arguments_t *arguments, int *code,
-                         struct torus_tuning **trial)
+/* Returns false if the call is for the fallback. */
+static bool run_blocking(torus_module_t *module, const torus_arguments_t *arguments, int *code)
 {
     torus_call_t call;
-    bool is_taken = torus_call_prepare(&call, module, arguments);
+    const bool is_taken = torus_call_prepare(&call, module, arguments);
 
     if (is_taken) {
         torus_operation_start(&call.operation);
@@ -39,8 +37,6 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
         if (module->state.lacks_flat_plan) {
             torus_flatten(&call.operation);
         }
-        is_taken = !call.operation.falls_back;
-        *trial = call.operation.trial;
     }
     torus_operation_destroy(&call.operation);
     return is_taken;
@@ -48,14 +44,14 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
 
 /* The same for any form. It is not inlined, to keep the way to the fallback short. */
 static NOINLINE bool take(torus_module_t *module, const torus_arguments_t *arguments, size_t bytes,
-                          ompi_request_t **request, int *code, struct torus_tuning **trial)
+                          ompi_request_t **request, int *code)
 {
     const torus_fallback_limits_t *limits = torus_module_limits(module, &torus_ompi_host);
     const bool is_taken =
         !torus_falls_back_early(limits, arguments->collective, arguments->form, bytes)
         && !torus_messages_may_overtake(module->comm)
         && (TORUS_BLOCKING == arguments->form
-                ? run_blocking(module, arguments, code, trial)
+                ? run_blocking(module, arguments, code)
                 : torus_request_create(module, arguments, request, code));
 
     if (!is_taken && torus_stats_are_wanted()) {
@@ -105,21 +101,9 @@ static mca_coll_base_module_t *enter_fallback(torus_module_t *module, torus_coll
     const bool is_own_choice =
         !torus_falls_back_early(module->limits, collective, TORUS_BLOCKING, ANY_SIZE);
 
-    return NULL != han && (0 != han->depth[collective]++ || is_own_choice)
-                   && NULL != han->modules[collective]
+    return (0 != han->depth[collective]++ || is_own_choice) && NULL != han->modules[collective]
                ? han->modules[collective]
                : module->previous[TORUS_BLOCKING][collective];
-}
-
-static void leave_fallback(torus_module_t *module, torus_collective_t collective,
-                           struct torus_tuning *trial)
-{
-    if (NULL != module->below_han) {
-        --module->below_han->depth[collective];
-    }
-    if (NULL != trial) {
-        torus_trial_stop(&module->state, trial);
-    }
 }
 
 /* The size of a built-in reduction's input if its output overlaps that, or else 0. */
@@ -146,23 +130,22 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
         const torus_collective_t id = TORUS_COLL_##name;                                           \
         mca_coll_base_module_t *fallback = module->previous[FORM][id];                             \
         const uint32_t tags = TORUS_BLOCKING == (FORM) ? module->blocking_tags : 0;                \
-        struct torus_tuning *trial = NULL;                                                         \
         int code = MPI_SUCCESS;                                                                    \
                                                                                                    \
         if (!skips_torus(module, id, FORM, size)) {                                                \
             const torus_arguments_t call = {.collective = id, .form = (FORM), __VA_ARGS__};        \
                                                                                                    \
-            if (take(module, &call, size, request, &code, &trial)) {                               \
+            if (take(module, &call, size, request, &code)) {                               \
                 return code;                                                                       \
             }                                                                                      \
         }                                                                                          \
         pass_tags(module, FORM, size, tags);                                                       \
-        if (TORUS_BLOCKING != (FORM) || (NULL == trial && NULL == module->below_han)) {            \
+        if (TORUS_BLOCKING != (FORM) || NULL == module->below_han) {            \
             return fallback->coll_##function(LIST arguments, fallback);                            \
         }                                                                                          \
         fallback = enter_fallback(module, id);                                                     \
         code = fallback->coll_##function(LIST arguments, fallback);                                \
-        leave_fallback(module, id, trial);                                                         \
+        --module->below_han->depth[id];                                                         \
         return code;                                                                               \
     }
 

@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "coll_torus_datatype.h"
 #include "coll_torus_log.h"
-#include "model/losses.h"
+#include "model/connections.h"
 
 /* A request that no call waits for. */
 typedef struct detached {
@@ -127,10 +127,10 @@ static void log_line(void *context, const char *line)
     torus_log("communicator %u: %s", torus_comm_number(torus_host_comm(context)), line);
 }
 
-static uint64_t resent(void *context)
+static torus_connections_t survey(void *context)
 {
     (void) context;
-    return torus_tcp_resent(TORUS_SNMP_FILE);
+    return torus_connections_survey();
 }
 
 /* When it starts, the TCP BTL replaces the subnets in its lists by interfaces' names. */
@@ -169,5 +169,5 @@ const torus_host_ops_t torus_ompi_host = {.send = torus_host_send,
                                           .unlock = unlock,
                                           .now = now,
                                           .log = log_line,
-                                          .resent = resent,
+                                          .survey = survey,
                                           .interfaces = interfaces};

@@ -140,7 +140,7 @@ static const torus_fallback_limits_t *join_team(torus_module_t *module,
     const int32_t siblings =
         module->state.verbosity > 0 ? torus_max_siblings(module->team->placement) : 0;
     if (0 != siblings) {
-        torus_log("communicator %u: shares its links with up to %d other sub-grid%s",
+        torus_log("communicator %u: shares its links with up to %d other group%s",
                   torus_comm_number(comm), siblings, 1 == siblings ? "" : "s");
     }
     return &module->team->core.table.fallback;

@@ -149,8 +149,8 @@ int torus_parameters_register(const mca_base_component_t *component)
         SHARED_MEMORY_EAGER_LIMIT - TORUS_OB1_HEADER_BYTES;
 
     int status = register_enum(component, "learn",
-                               "Try algorithms and windows on the first 20 repeats of a call; auto "
-                               "does so unless the topology gives rates and buffers",
+                               "Learn the network's rates and buffers from the job's calls; auto "
+                               "does so unless there are only two hosts",
                                learn_values, &torus_parameters.shared.learn);
     for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters) && status >= 0; ++i) {
         const parameter_t *parameter = &parameters[i];

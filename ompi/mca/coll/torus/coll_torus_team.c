@@ -37,6 +37,7 @@ static struct {
     bool is_known;
     bool is_addressed;
     torus_placement_t *placement; /* NULL if its ranks disagree */
+    torus_job_t learnt;           /* which the core looks after */
 } job;
 
 static bool spans_jobs(ompi_group_t *group)
@@ -198,6 +199,16 @@ static bool share_with_siblings(const torus_agreement_t *agreement, torus_placem
     return true;
 }
 
+static torus_job_t *learnt_by_job(const torus_agreement_t *agreement)
+{
+    if (!knows_job(agreement)) {
+        return NULL;
+    }
+    job.learnt.size = ompi_comm_size(MPI_COMM_WORLD);
+    job.learnt.is_threaded = ompi_mpi_thread_multiple;
+    return &job.learnt;
+}
+
 static bool place_team(torus_shared_team_t *team, ompi_communicator_t *comm,
                        const torus_agreement_t *agreement, torus_team_config_t *config)
 {
@@ -246,6 +257,7 @@ static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm,
         is_done = place_team(team, comm, &agreement, config);
         if (is_done) {
             torus_team_init(&team->core, config, ompi_comm_rank(comm));
+            team->core.job = learnt_by_job(&agreement);
         }
     }
     torus_agreement_end(&agreement);

@@ -27,6 +27,14 @@ typedef struct {
     void *type;
 } torus_typed_t;
 
+/* Of a process's connections to other machines. */
+typedef struct {
+    uint64_t sent;   /* segments with data, so far */
+    uint64_t resent; /* those of them that had been lost */
+    double nearest;  /* the shortest round trip of an idle connection, in seconds; 0 with none */
+    double farthest; /* the longest */
+} torus_connections_t;
+
 /* How a request ended. */
 typedef struct {
     torus_status_t status;
@@ -76,8 +84,8 @@ typedef struct {
     /* A line about the communicator. Called only as far as its verbosity asks. */
     void (*log)(void *context, const char *line);
 
-    /* The packets that this machine has had to send again so far. May be NULL. */
-    uint64_t (*resent)(void *context);
+    /* What is known of this process's connections. May be NULL. */
+    torus_connections_t (*survey)(void *context);
     /* The network interfaces to use and to avoid, as in btl_tcp_if_include. May be NULL. */
     bool (*interfaces)(void *context, const char **include, const char **exclude);
 } torus_host_ops_t;

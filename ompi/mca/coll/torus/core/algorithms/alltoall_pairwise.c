@@ -6,7 +6,7 @@
 /*
  * Alltoall without credits: in step k, every rank sends to the one k positions ahead.
  *
- * `direct` starts all steps at once. In `pairwise`, a rank may be at most `lead` segments ahead of
+ * `direct` starts many steps at once. In `pairwise`, a rank may be at most `lead` segments ahead of
  * its receives, where `lead` is a link's window divided by the flows expected on it. This is a
  * heuristic, which the verifier does not check. Both estimates include the risk of an overflow.
  */
@@ -118,12 +118,13 @@ static double estimate_pairwise(const torus_coll_spec_t *spec)
         turns / (double) pacing.lead
         * (torus_cost_hop(&network, (double) pacing.segment, network.slowest_rate)
            + network.distance);
-    const double flowing =
-        torus_exchange_traffic_cost(&network, false, (double) spec->bytes, pacing.segments);
+    const double flowing = torus_exchange_traffic_cost(&network, false, (double) spec->bytes,
+                                                       pacing.segments, TORUS_ONE_FLOW_A_MEMBER);
     /* It is not metered, so a distant link idles between one lead and the next. */
     const double gaps =
         torus_network_is_far(&network) ? TORUS_MAX(turns / (double) pacing.lead - 1, 0) : 0;
-    const double time = TORUS_MAX(clocked, flowing + gaps * network.distance);
+    const double time =
+        TORUS_MAX(clocked, flowing + gaps * network.distance) + network.transport->overhead;
     const double risk = overflow_risk(&network, (double) pacing.lead * segment);
 
     return time + risk * (1 + time);
@@ -132,11 +133,11 @@ static double estimate_pairwise(const torus_coll_spec_t *spec)
 static double estimate_direct(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const double time = torus_exchange_traffic_cost(&network, false, (double) spec->bytes, 1);
-    const double all =
-        (spec->placement->size - 1) * ((double) spec->bytes + network.transport->header_bytes);
+    const double time =
+        torus_exchange_traffic_cost(&network, false, (double) spec->bytes, 1, TORUS_ALL_FLOWS);
+    const double excess = (double) spec->bytes / torus_unpaced_block(&network) - 1;
 
-    return time + overflow_risk(&network, all) * (1 + time);
+    return time + network.transport->loss_penalty * TORUS_MIN(TORUS_MAX(excess, 0), 1) * (1 + time);
 }
 
 /* Makes each segment wait for the one received `lead` earlier, which is in one of two receives. */
@@ -157,14 +158,17 @@ static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
     const int32_t size = builder->placement->size;
     const size_t bytes = builder->spec->bytes;
     int32_t *recvs = torus_borrow(builder, (size_t) size, sizeof(*recvs));
+    int32_t *sends = torus_borrow(builder, (size_t) size, sizeof(*sends));
     int32_t last = TORUS_NONE;
 
-    if (NULL == recvs) {
+    if (NULL == recvs || NULL == sends) {
         return;
     }
     for (int32_t shift = 1; shift < size; ++shift) {
         const int32_t from = torus_rank_ahead(builder, -shift);
         recvs[shift] = torus_recv(builder, from, torus_output(from), bytes, segment);
+        torus_after(builder, recvs[shift],
+                    shift > TORUS_MAX_POSTED ? recvs[shift - TORUS_MAX_POSTED] : TORUS_NONE);
     }
     for (int32_t shift = 1; shift < size; ++shift) {
         const int32_t to = torus_rank_ahead(builder, shift);
@@ -175,7 +179,9 @@ static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
         }
         torus_behind(builder, send, last);
         follow_arrivals(builder, send, recvs, shift, lead);
-        last = send;
+        torus_after(builder, send,
+                    shift > TORUS_MAX_POSTED ? sends[shift - TORUS_MAX_POSTED] : TORUS_NONE);
+        last = sends[shift] = send;
     }
     torus_copy(builder, torus_input(builder->rank), torus_output(builder->rank), bytes,
                TORUS_WHOLE);

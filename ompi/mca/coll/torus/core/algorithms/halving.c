@@ -29,12 +29,13 @@ static double round_wire(const torus_network_t *network, int32_t distance, doubl
     const torus_placement_t *placement = network->spec->placement;
     double slowest = 0;
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
+         link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
-        const int32_t fewer =
-            TORUS_MIN(node->hosts.count, placement->host_count - node->hosts.count);
-        const double load = TORUS_MIN(distance, fewer) * bytes;
-        const double time = load / node->rate + torus_cost_burst(network, link, load);
+        const int32_t flows = torus_round_flows(node->hosts, placement->host_count, distance, true);
+        const double load = flows * bytes;
+        const double time =
+            load / torus_hashed_rate(node, flows) + torus_cost_burst(network, link, load);
 
         slowest = TORUS_MAX(slowest, time);
     }
@@ -47,7 +48,7 @@ static double estimate_by_host(const torus_coll_spec_t *spec)
     const int32_t participants = torus_butterfly(spec->placement->host_count, 0).participants;
     const double bytes = (double) spec->bytes;
     const double element = (double) TORUS_MIN(spec->element, spec->bytes);
-    double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true})
+    double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true, .swaps = true})
                   + torus_cost_local_tree(&network, bytes);
 
     for (int32_t distance = 1; distance < participants; distance *= 2) {

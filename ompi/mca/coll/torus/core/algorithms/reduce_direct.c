@@ -93,7 +93,7 @@ static double estimate(const torus_coll_spec_t *spec)
     const double bytes = (double) spec->bytes;
     const double remote = spec->placement->host_count > 1 ? network.latency + network.distance : 0;
 
-    return remote + (size - network.max_ranks) * transport->overhead
+    return remote + 2 * (size - network.max_ranks) * transport->overhead
            + (network.max_ranks - 1) * transport->local_latency
            + torus_cost_shares_on_wire(&gather, bytes + transport->header_bytes)
            + torus_cost_eager_shares(&network, true) + torus_cost_copy(size * bytes);

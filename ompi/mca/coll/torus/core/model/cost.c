@@ -5,11 +5,27 @@
 
 #include "model/cost.h"
 
+#include <float.h>
+
 #define COPY_RATE 5e9
+
+/* The blocks that meet at a port by chance, for each rank of a host; and once they have done harm.
+ */
+#define DRIFT 1.5
+#define LOSSY_DRIFT 4
 
 double torus_cost_copy(double bytes)
 {
     return bytes / COPY_RATE;
+}
+
+double torus_cost_latency(const torus_network_t *network, double bytes)
+{
+    const torus_transport_t *transport = network->transport;
+    const double filled =
+        TORUS_MIN((bytes + transport->header_bytes) / (double) transport->packet_bytes, 1);
+
+    return transport->latency + filled * (network->latency - transport->latency);
 }
 
 double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
@@ -26,14 +42,26 @@ double torus_cost_local_tree(const torus_network_t *network, double bytes)
            * (network->transport->local_latency + torus_cost_copy(bytes));
 }
 
+/* What a link can take at once: its queue, or what the user's window says. */
+static double room_of(const torus_network_t *network, int32_t link)
+{
+    const double window = (double) torus_network_window(network, link);
+    const double capacity = torus_port_capacity(network->spec->placement, link);
+
+    return 0 == network->spec->window ? TORUS_MAX(window, capacity) : window;
+}
+
 double torus_cost_burst(const torus_network_t *network, int32_t link, double bytes)
 {
-    double excess = bytes / (double) torus_network_window(network, link) - 1;
+    const torus_placement_t *placement = network->spec->placement;
 
-    if (excess <= 0 || !torus_link_queues(network->spec->placement, link)) {
+    /* The least window spares most calls the work of finding this link's. */
+    if (bytes <= (double) network->min_window || !torus_link_queues(placement, link)) {
         return 0;
     }
-    return network->transport->loss_penalty * TORUS_MIN(excess, 1);
+    const double excess = bytes / room_of(network, link) - 1;
+
+    return network->transport->loss_penalty * TORUS_MIN(TORUS_MAX(excess, 0), 1);
 }
 
 double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
@@ -60,6 +88,40 @@ double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t 
     return risk;
 }
 
+/*
+ * Hosts send no faster than their own links, so a port holds what it cannot drain in that time, and
+ * what ranks that have drifted apart send to one receiver at once.
+ */
+double torus_unpaced_block(const torus_network_t *network)
+{
+    const torus_placement_t *placement = network->spec->placement;
+    double sending = 0; /* seconds for each byte of a block */
+    double block = DBL_MAX;
+
+    for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
+        const torus_node_t *node = &placement->nodes[i];
+
+        sending = TORUS_MAX(sending,
+                            node->is_host ? torus_pairs_across(placement, node) / node->rate : 0);
+    }
+    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement)
+                                          && (placement->has_buffers || 0 != network->spec->window);
+         link = torus_next_unlike_link(placement, link)) {
+        const torus_node_t *node = torus_link_node(placement, link);
+        const double pairs = torus_pairs_across(placement, node);
+        const double backlog = TORUS_MAX(pairs - sending * node->rate, 0) / node->cables;
+        const double drifting =
+            (placement->has_overflowed ? LOSSY_DRIFT : DRIFT) * network->max_ranks;
+        const double blocks = TORUS_MIN(backlog + drifting, pairs);
+
+        if (torus_link_queues(placement, link) && blocks > 0) {
+            block = TORUS_MIN(block,
+                              room_of(network, link) / blocks - network->transport->header_bytes);
+        }
+    }
+    return TORUS_MAX(block, 1);
+}
+
 double torus_cost_eager_shares(const torus_network_t *network, bool converge)
 {
     const torus_coll_spec_t *spec = network->spec;
@@ -83,9 +145,10 @@ double torus_cost_eager_shares(const torus_network_t *network, bool converge)
     return risk;
 }
 
-static double round_cost(const torus_network_t *network, bool by_host, int32_t distance,
+static double round_cost(const torus_network_t *network, torus_rounds_t rounds, int32_t distance,
                          double bytes)
 {
+    const bool by_host = rounds.by_host;
     const torus_placement_t *placement = network->spec->placement;
     const int32_t members = by_host ? placement->host_count : placement->size;
     double slowest = 0;
@@ -93,17 +156,17 @@ static double round_cost(const torus_network_t *network, bool by_host, int32_t d
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
-        int32_t below = by_host ? node->hosts.count : node->ranks.count;
-        int32_t fewer = TORUS_MIN(below, members - below);
-        int32_t flows = TORUS_MIN(distance, fewer);
+        const int32_t flows =
+            torus_round_flows(by_host ? node->hosts : node->ranks, members, distance, rounds.swaps);
         /* Rounds are not synchronised, so even a single flow can collide with the next round's. */
-        double time = flows * (bytes + network->transport->header_bytes) / node->rate
-                      + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
+        double time =
+            flows * (bytes + network->transport->header_bytes) / torus_hashed_rate(node, flows)
+            + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
 
         slowest = TORUS_MAX(slowest, time);
     }
-    return network->latency + network->transport->overhead + network->distance + slowest
-           + torus_cost_copy(bytes);
+    return torus_cost_latency(network, bytes) + network->transport->overhead + network->distance
+           + slowest + torus_cost_copy(bytes);
 }
 
 double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds)
@@ -115,7 +178,7 @@ double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds)
     for (int32_t distance = 1; distance < members; distance *= 2) {
         int32_t shortest = TORUS_MIN(distance, members - distance);
         double bytes = rounds.first_bytes * (rounds.doubles ? shortest : 1);
-        time += round_cost(network, rounds.by_host, shortest, bytes);
+        time += round_cost(network, rounds, shortest, bytes);
     }
     return time;
 }

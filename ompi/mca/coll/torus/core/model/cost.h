@@ -14,6 +14,9 @@
 
 double torus_cost_copy(double bytes);
 
+/* The network's latency, less what switches save by taking in a packet that is not full. */
+double torus_cost_latency(const torus_network_t *network, double bytes);
+
 /* From a send to the end of its receive, with a link of this rate to itself. */
 double torus_cost_hop(const torus_network_t *network, double bytes, double rate);
 
@@ -32,6 +35,12 @@ double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, dou
 /* The greatest such risk on any link. */
 double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t senders);
 
+/*
+ * The largest block that all pairs can exchange at once without overflowing a port. Where the
+ * buffers are only assumed, there is no such limit until calls have lost packets.
+ */
+double torus_unpaced_block(const torus_network_t *network);
+
 /* That risk in an eager gather or scatter. With `converge`, all hosts send to the root at once. */
 double torus_cost_eager_shares(const torus_network_t *network, bool converge);
 
@@ -40,7 +49,21 @@ typedef struct {
     bool by_host;
     double first_bytes; /* of each message in the first round */
     bool doubles;       /* messages double with the distance */
+    bool swaps;         /* with the member whose number differs in that bit, instead */
 } torus_rounds_t;
+
+/* How many messages of a round leave a range of the members. */
+static inline int32_t torus_round_flows(torus_range_t below, int32_t members, int32_t distance,
+                                        bool swaps)
+{
+    const int32_t fewer = TORUS_MIN(below.count, members - below.count);
+    const bool holds_pairs = 0 == ((below.first | below.count) & (2 * distance - 1));
+
+    if (swaps && 0 == (members & (members - 1))) {
+        return holds_pairs ? 0 : TORUS_MIN(2 * distance, fewer);
+    }
+    return TORUS_MIN(distance, fewer);
+}
 
 double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds);
 

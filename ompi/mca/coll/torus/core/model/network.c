@@ -16,9 +16,6 @@
 /* Bytes that a segment of any length adds: its headers, a credit, and an ACK for each. */
 #define SEGMENT_CHARGE 320
 
-/* A segment has to arrive, wait for the receiver's turn on the CPU, and be answered. */
-#define LATENCIES_PER_ROUND_TRIP 4
-
 /* Past this, a deep buffer only makes credits wait behind data. */
 #define USEFUL_PRODUCTS 8
 #define USEFUL_BYTES (128.0 * 1024)
@@ -34,11 +31,18 @@
 
 #define SEGMENTS_PER_WINDOW 4
 #define SEGMENTS_PER_FAR_WINDOW 16
+#define MAX_SPREAD 4
 #define SHORT_SEGMENT_PACKETS 4
 #define MIN_SLOT 1024
 
 /* A rendezvous costs a round trip, which pays off only at this many times the eager limit. */
 #define RENDEZVOUS_FACTOR 4
+
+double torus_port_capacity(const torus_placement_t *placement, int32_t link)
+{
+    return BUFFER_SHARE
+           * (double) torus_link_node(placement, link)->buffer[torus_link_direction(link)];
+}
 
 static double whole_rate(const torus_node_t *node)
 {
@@ -70,16 +74,19 @@ static double min_useful_window(const torus_network_t *network, const torus_node
     const double alone = TORUS_MIN(whole_rate(node), network->fastest_host_rate);
     const double rate = TORUS_MAX(node->rate, alone);
 
-    return rate * (LATENCIES_PER_ROUND_TRIP * network->transport->latency)
-           + under_way(network, node, rate, queue);
+    return rate * network->transport->round_trip + under_way(network, node, rate, queue);
 }
 
 static double natural_window(const torus_network_t *network, int32_t link)
 {
     const torus_node_t *node = torus_link_node(network->spec->placement, link);
-    double window = BUFFER_SHARE * (double) node->buffer[torus_link_direction(link)];
+    /* An exchange's many flows use all parallel cables, and one seldom gets twice its share. */
+    const int32_t cables = torus_is_exchange(network->spec->pattern) ? node->cables : 1;
+    double window = torus_port_capacity(network->spec->placement, link) * (cables + 1) / 2;
     double minimum = min_useful_window(network, node, window);
-    double maximum = TORUS_MAX(USEFUL_PRODUCTS * minimum, USEFUL_BYTES);
+    double maximum = network->spec->placement->has_buffers
+                         ? TORUS_MAX(USEFUL_PRODUCTS * minimum, USEFUL_BYTES * cables)
+                         : window;
 
     if (!network->has_queues && !network->has_siblings) {
         minimum = TORUS_MAX(minimum, OPEN_WINDOW * node->rate);
@@ -166,14 +173,18 @@ static void measure_extremes(torus_network_t *network)
     cables_t cables = {0};
     delays_t delays = {0};
 
-    network->slowest_rate = network->slowest_host_rate = torus_host(placement, 0)->rate;
+    network->slowest_rate = network->slowest_host_rate =
+        torus_hashed_rate(torus_host(placement, 0), 1);
     for (int32_t i = 1, identical = 0; i < placement->node_count; i += identical) {
         const torus_node_t *node = &placement->nodes[i];
 
+        const double flow_rate = torus_hashed_rate(node, 1);
+
         identical = torus_identical_count(placement, i);
         add_delays(&delays, node, identical);
-        network->slowest_rate = TORUS_MIN(network->slowest_rate, node->rate);
+        network->slowest_rate = TORUS_MIN(network->slowest_rate, flow_rate);
         network->has_queues |= node->queues[TORUS_UP] || node->queues[TORUS_DOWN];
+        network->max_cables = TORUS_MAX(network->max_cables, node->cables);
         network->has_siblings |= 0 != node->siblings;
 
         network->depth = TORUS_MAX(network->depth, node->depth);
@@ -183,7 +194,7 @@ static void measure_extremes(torus_network_t *network)
             network->distant_product = TORUS_MAX(network->distant_product, whole_rate(node));
         }
         if (node->is_host) {
-            network->slowest_host_rate = TORUS_MIN(network->slowest_host_rate, node->rate);
+            network->slowest_host_rate = TORUS_MIN(network->slowest_host_rate, flow_rate);
             network->fastest_host_rate = TORUS_MAX(network->fastest_host_rate, whole_rate(node));
             network->max_ranks = TORUS_MAX(network->max_ranks, node->ranks.count);
         }
@@ -196,15 +207,16 @@ static void measure_extremes(torus_network_t *network)
         + (double) network->transport->packet_bytes * delays.lap / placement->host_count;
 }
 
-torus_network_t torus_network_of(const torus_coll_spec_t *spec)
+static torus_network_t measure(const torus_coll_spec_t *spec)
 {
     torus_network_t network = {.spec = spec,
                                .transport = torus_spec_transport(spec),
                                .min_window = SIZE_MAX,
-                               .min_share = 1};
+                               .min_share = 1,
+                               .max_cables = 1};
 
     measure_extremes(&network);
-    if (TORUS_ALLTOALL == spec->pattern || TORUS_ALLTOALLV == spec->pattern) {
+    if (torus_is_exchange(spec->pattern)) {
         network.cycle = exchange_cycle(&network);
     }
     /*
@@ -212,9 +224,8 @@ torus_network_t torus_network_of(const torus_coll_spec_t *spec)
      * part of the host's link.
      */
     if (TORUS_NEIGHBOURS == spec->pattern && 0 == spec->window && 0 != network.max_ranks) {
-        const double product = network.fastest_host_rate
-                               * (LATENCIES_PER_ROUND_TRIP * network.transport->latency)
-                               / network.max_ranks;
+        const double product =
+            network.fastest_host_rate * network.transport->round_trip / network.max_ranks;
         network.min_share = TORUS_MAX((size_t) product, MIN_SLOT);
     }
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(spec->placement);
@@ -222,6 +233,23 @@ torus_network_t torus_network_of(const torus_coll_spec_t *spec)
         size_t window = torus_network_window(&network, link);
         network.min_window = TORUS_MIN(network.min_window, window);
     }
+    return network;
+}
+
+/* An estimate may copy its spec and change more than the sizes. */
+static bool differ_only_in_sizes(const torus_coll_spec_t *a, const torus_coll_spec_t *b)
+{
+    return a->placement == b->placement && a->transport == b->transport && a->pattern == b->pattern
+           && a->window == b->window;
+}
+
+torus_network_t torus_network_of(const torus_coll_spec_t *spec)
+{
+    torus_network_t network =
+        NULL != spec->network && differ_only_in_sizes(spec, spec->network->spec) ? *spec->network
+                                                                                 : measure(spec);
+
+    network.spec = spec;
     return network;
 }
 
@@ -332,9 +360,14 @@ size_t torus_network_shared_segment(const torus_network_t *network, size_t share
 size_t torus_network_exchange_segment(const torus_network_t *network)
 {
     const size_t window = network->min_window;
-    size_t bytes = largest_segment(network, window, SEGMENTS_PER_WINDOW);
+    const size_t short_segment = SHORT_SEGMENT_PACKETS * network->transport->packet_bytes;
+    /* Over parallel cables, more and shorter segments keep more flows going. */
+    const int64_t most = SEGMENTS_PER_WINDOW * TORUS_MIN(network->max_cables, MAX_SPREAD);
+    const int64_t slots =
+        torus_clamp((int64_t) (window / short_segment), SEGMENTS_PER_WINDOW, most);
+    size_t bytes = largest_segment(network, window, (size_t) slots);
 
-    if (bytes < SHORT_SEGMENT_PACKETS * network->transport->packet_bytes) {
+    if (SEGMENTS_PER_WINDOW == slots && bytes < short_segment) {
         size_t longer = whole_packets(network->transport,
                                       largest_segment(network, window, SEGMENTS_PER_WINDOW - 1));
         bytes = TORUS_MAX(bytes, longer);

@@ -11,6 +11,7 @@
 #ifndef TORUS_NETWORK_H
 #define TORUS_NETWORK_H
 
+#include "base/arithmetic.h"
 #include "model/spec.h"
 
 /* Links 0 and 1 belong to the root, which has no cable. */
@@ -19,10 +20,10 @@
 /* From this many seconds on, a cable leads to another site. */
 #define TORUS_SITE_LATENCY 1e-3
 
-typedef struct {
+typedef struct torus_network {
     const torus_coll_spec_t *spec;
     const torus_transport_t *transport;
-    double slowest_rate;
+    double slowest_rate; /* of one flow, which gets one of parallel cables */
     double slowest_host_rate;
     double fastest_host_rate; /* with no sibling on its link */
     double latency;           /* seconds from one process to another, but for distance and size */
@@ -31,8 +32,9 @@ typedef struct {
     double distant_product;   /* the largest bandwidth-delay product of such a cable */
     double cycle;             /* a window holds at most this many seconds of data; 0 is no limit */
     size_t min_window;
-    size_t min_share;  /* bytes of a window that a pair gets, however many share the link */
-    int32_t max_ranks; /* on one host */
+    size_t min_share;   /* bytes of a window that a pair gets, however many share the link */
+    int32_t max_ranks;  /* on one host */
+    int32_t max_cables; /* parallel ones */
     int32_t depth;
     bool has_siblings;
     bool has_queues; /* some port can be fed faster than it drains */
@@ -44,6 +46,20 @@ static inline double torus_pairs_across(const torus_placement_t *placement,
 {
     return (double) node->ranks.count * (placement->size - node->ranks.count);
 }
+
+/*
+ * What so many flows at once get of a link. Each is hashed onto one of its cables, so a few flows
+ * leave some cables idle. Siblings add theirs.
+ */
+static inline double torus_hashed_rate(const torus_node_t *node, double flows)
+{
+    const double all = TORUS_MAX(flows, 1) * (1 + node->siblings);
+
+    return node->cables > 1 ? node->rate * all / (all + node->cables - 1) : node->rate;
+}
+
+/* The bytes of data that one port of a link can queue. */
+double torus_port_capacity(const torus_placement_t *placement, int32_t link);
 
 /* O(nodes). It depends on the spec's placement, pattern and overrides, but not on its sizes. */
 torus_network_t torus_network_of(const torus_coll_spec_t *spec);

@@ -91,6 +91,8 @@ typedef struct {
     /* Overrides, in bytes, or 0 to follow the links. */
     size_t window;
     size_t segment;
+    /* Of a spec that differs from this one only in its sizes, to spare the work; or NULL. */
+    const struct torus_network *network;
 } torus_coll_spec_t;
 
 static inline const torus_transport_t *torus_spec_transport(const torus_coll_spec_t *spec)
@@ -99,6 +101,12 @@ static inline const torus_transport_t *torus_spec_transport(const torus_coll_spe
 }
 
 bool torus_pattern_reduces(torus_pattern_t pattern);
+
+/* Whether every rank may have a block for every other. */
+static inline bool torus_is_exchange(torus_pattern_t pattern)
+{
+    return TORUS_ALLTOALL == pattern || TORUS_ALLTOALLV == pattern;
+}
 
 /* Whether each block of a reduction is one element. */
 static inline bool torus_spec_is_uncut(const torus_coll_spec_t *spec)

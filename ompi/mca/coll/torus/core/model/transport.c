@@ -11,6 +11,8 @@ const torus_transport_t torus_tcp = {.packet_bytes = 1448,
                                      .local_eager_limit = 4040,
                                      .header_bytes = 100,
                                      .latency = 25e-6,
+                                     /* A segment also waits for its receiver's turn on the CPU. */
+                                     .round_trip = 100e-6,
                                      .local_latency = 0.5e-6,
                                      .overhead = 5e-6,
                                      .loss_penalty = 0.2};

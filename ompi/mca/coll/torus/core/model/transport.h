@@ -17,7 +17,8 @@ typedef struct {
     size_t local_eager_limit; /* the same within a host */
     double header_bytes;      /* what headers and an acknowledgement add to a message on the wire */
     double latency;           /* seconds from process to process, through a few fast switches */
-    double local_latency;     /* the same within a host */
+    double round_trip;        /* seconds until a segment that has left is credited */
+    double local_latency;     /* the latency within a host */
     double overhead;          /* seconds of CPU time that a message takes at each end */
     double loss_penalty;      /* seconds that an overflowing port costs; 0 on a lossless fabric */
 } torus_transport_t;

@@ -7,9 +7,9 @@
 
 #include "base/arithmetic.h"
 #include "runtime/first_round.h"
+#include "runtime/learning.h"
 #include "runtime/sizes.h"
 #include "runtime/slots.h"
-#include "runtime/trials.h"
 
 /* Of the messages to be scheduled. A digest is a sum, so the order of merging does not matter. */
 typedef struct {
@@ -93,6 +93,13 @@ static void send_eager_blocks_if_sparse(torus_operation_t *operation)
     }
 }
 
+/* On the busiest link, if every rank sent this many bytes, spread evenly. */
+static double load_of(const torus_operation_t *operation, size_t sent)
+{
+    return operation->row->unit_load * (double) sent
+           / TORUS_MAX(torus_comm_size(operation->comm) - 1, 1);
+}
+
 static void move_directly(torus_operation_t *operation)
 {
     const size_t chunk = torus_fixed_chunk_size(torus_comm_settings(operation->comm)->scratch,
@@ -100,7 +107,7 @@ static void move_directly(torus_operation_t *operation)
 
     operation->key.chunk = TORUS_MAX(chunk, torus_comm_transport(operation->comm)->eager_limit);
     operation->action = (torus_action_t){.recipe.algorithm = operation->row->first_round.algorithm};
-    torus_operation_move_data(operation);
+    torus_operation_move_data(operation, operation->row->view);
 }
 
 static void move_scheduled(torus_operation_t *operation)
@@ -121,8 +128,10 @@ static void move_scheduled(torus_operation_t *operation)
         key->digest = matrix->digest;
         row = torus_operation_row(operation, row->collective, row->variant | TORUS_VARIANT_LISTED);
     }
+    row = torus_learning_row(
+        operation, row, load_of(operation, all->traffic.bytes) / torus_comm_size(operation->comm));
     if (torus_operation_look_up(operation, row, key->spec.bytes, &operation->action)) {
-        torus_trials_run(operation, all->traffic.bytes);
+        torus_operation_move_data(operation, row->view);
     }
 }
 
@@ -265,11 +274,20 @@ static void agree(torus_operation_t *operation)
                           act_on_summary);
 }
 
+static bool is_watched(const torus_operation_t *operation)
+{
+    return TORUS_BLOCKING == operation->form && 0 != operation->row->unit_load;
+}
+
 static void move_the_rest(torus_operation_t *operation)
 {
-    const bool is_scheduled =
-        TORUS_SLOT_LARGE
-        == (operation->main.port.flags_seen & (TORUS_SLOT_LARGE | TORUS_SLOT_SPARSE));
+    const unsigned flags = operation->main.port.flags_seen;
+    const bool is_scheduled = TORUS_SLOT_LARGE == (flags & (TORUS_SLOT_LARGE | TORUS_SLOT_SPARSE));
+
+    /* With no such flag, some ranks may be running a flat plan. */
+    if (is_watched(operation) && 0 == (flags & TORUS_SLOT_SPARSE) && flags >= TORUS_SLOT_LARGE) {
+        torus_learning_watch(operation, torus_slot_load(flags));
+    }
 
     /* Before any output is written: in place, that may be where these blocks lie. */
     if (NULL != operation->while_waiting && !is_scheduled) {
@@ -299,20 +317,44 @@ static bool has_empty_pair(const torus_operation_t *operation)
     return false;
 }
 
+/* Sets the limit of unpaced blocks by what this rank knows, and returns the flags of its load. */
+static unsigned weigh(torus_operation_t *operation)
+{
+    const size_t sent = torus_operation_bytes_sent(operation);
+    const double load = load_of(operation, sent);
+
+    if (is_watched(operation)) {
+        torus_learning_begin(operation, load);
+    }
+    /* A flat run has sent all its blocks already, with no flag. */
+    if (NULL != operation->main.port.handover) {
+        return 0;
+    }
+    const torus_row_t *row = torus_learning_row(operation, operation->row, load);
+    const bool is_chosen = NULL == row || NULL != row->forced;
+
+    operation->unpaced_limit =
+        is_chosen ? operation->row->first_round.inline_limit : row->unpaced_limit;
+    return sent > TORUS_MIN_PACED * (size_t) torus_comm_size(operation->comm)
+               ? torus_slot_load_flags(load)
+               : 0;
+}
+
 void torus_alltoallv_start(torus_operation_t *operation)
 {
     const torus_row_t *row = operation->row;
     const bool is_direct = row->first_round.algorithm == row->forced;
     const bool sends_empty = operation->sends_empty || (NULL != row->forced && !is_direct);
-    unsigned flags =
-        is_direct || (!sends_empty && has_empty_pair(operation)) ? TORUS_SLOT_SPARSE : 0;
+    unsigned flags = weigh(operation);
+
+    flags |= is_direct || (!sends_empty && has_empty_pair(operation)) ? TORUS_SLOT_SPARSE : 0;
 
     for (int32_t peer = 0; peer < torus_comm_size(operation->comm); ++peer) {
         if ((peer != torus_comm_rank(operation->comm) || NULL != row->forced)
             && !torus_first_round_carries(operation, peer)) {
             const size_t bytes = operation->blocks.of[TORUS_INPUT][peer].bytes;
 
-            flags |= bytes > row->first_round.inline_limit ? TORUS_SLOT_LARGE : 0;
+            flags |= bytes > operation->unpaced_limit ? TORUS_SLOT_LARGE : 0;
             operation->while_waiting = send_eager_blocks_if_sparse;
         }
     }

@@ -8,10 +8,11 @@
 #include "base/arithmetic.h"
 #include "runtime/equal_blocks.h"
 #include "runtime/handover.h"
+#include "runtime/learning.h"
 #include "runtime/multicast_group.h"
+#include "runtime/queue.h"
 #include "runtime/sender_sizes.h"
 #include "runtime/sizes.h"
-#include "runtime/trials.h"
 
 /* It clears only the first fields: the buffers after them are large, and seldom used. */
 void torus_operation_init(torus_operation_t *operation, torus_comm_t *comm,
@@ -21,6 +22,7 @@ void torus_operation_init(torus_operation_t *operation, torus_comm_t *comm,
     operation->comm = comm;
     operation->collective = collective;
     operation->form = form;
+    operation->unpaced_limit = SIZE_MAX;
     operation->side = NULL;
     torus_arena_init(&operation->arena);
     torus_notices_init(&operation->notices, comm, &operation->arena);
@@ -122,8 +124,7 @@ static bool choose(torus_operation_t *operation)
     return NULL == operation->row || !knows_size(operation)
            || !torus_operation_look_up(operation, operation->row, known_size(operation),
                                        &operation->action)
-           || NULL != operation->action.recipe.algorithm
-           || (operation->action.learns && TORUS_BLOCKING == operation->form);
+           || NULL != operation->action.recipe.algorithm;
 }
 
 static void make_room_for_copies(torus_operation_t *operation)
@@ -156,8 +157,10 @@ bool torus_operation_prepare(torus_operation_t *operation)
     if (!choose(operation)) {
         return false;
     }
-    comm->blocking_calls += TORUS_BLOCKING == operation->form;
-    operation->number = comm->blocking_calls;
+    ++*(TORUS_BLOCKING == operation->form ? &comm->blocking_calls : &comm->requests);
+    if (NULL != operation->row && 0 != operation->row->unit_load) {
+        operation->findings = torus_comm_findings(comm, operation->form);
+    }
     if (TORUS_BLOCKING == operation->form && NULL != comm->handover) {
         operation->tag = comm->handover->tag;
         operation->main.port.handover = comm->handover;
@@ -198,8 +201,9 @@ void torus_operation_start(torus_operation_t *operation)
         return;
     }
     copy_overlapping_input(operation);
+    torus_queue_enter(operation);
     if (knows_size(operation)) {
-        torus_trials_run(operation, known_size(operation));
+        torus_learning_run(operation, known_size(operation));
     } else if (TORUS_ALLTOALLV == torus_operation_pattern(operation)) {
         torus_alltoallv_start(operation);
     } else if (NULL != operation->row->first_round.algorithm) {
@@ -211,7 +215,8 @@ void torus_operation_start(torus_operation_t *operation)
 
 static bool run_stages(torus_operation_t *operation)
 {
-    while (torus_runner_advance(&operation->main) && 0 == operation->awaited_notices) {
+    while (torus_runner_advance(&operation->main) && 0 == operation->awaited_notices
+           && !torus_queue_holds(operation)) {
         const torus_continuation_t stage = operation->next;
 
         operation->next = NULL;
@@ -228,6 +233,7 @@ static bool run_stages(torus_operation_t *operation)
 
 static void finish(torus_operation_t *operation)
 {
+    torus_queue_leave(operation);
     if (NULL != operation->main.port.handover) {
         torus_workspace_release(operation->comm->team, operation->main.port.handover);
     }
@@ -236,14 +242,9 @@ static void finish(torus_operation_t *operation)
     }
     if (TORUS_OK != operation->notices.status && 0 != operation->tag) {
         torus_notices_report_failure(&operation->notices);
-        torus_trials_abandon(operation);
     }
     if (TORUS_ALLTOALLV == torus_operation_pattern(operation)) {
         torus_alltoallv_finish(operation);
-    }
-    if (NULL != operation->trial && !operation->falls_back) {
-        torus_trial_stop(operation->comm, operation->trial);
-        operation->trial = NULL;
     }
 }
 
@@ -252,6 +253,12 @@ bool torus_operation_advance(torus_operation_t *operation)
     bool is_finished = run_stages(operation);
 
     is_finished &= NULL == operation->side || torus_runner_advance(operation->side);
+    /* Only now, since its messages have the same tag as those of both runners. */
+    if (is_finished && NULL != operation->last) {
+        operation->next = operation->last;
+        operation->last = NULL;
+        is_finished = run_stages(operation);
+    }
     if (is_finished) {
         finish(operation);
     } else {
@@ -263,6 +270,6 @@ bool torus_operation_advance(torus_operation_t *operation)
 void torus_comm_destroy(torus_comm_t *comm)
 {
     torus_multicast_leave(comm);
-    torus_trials_clear(comm);
+    free(comm->learning);
     torus_backlog_free(comm->backlog);
 }

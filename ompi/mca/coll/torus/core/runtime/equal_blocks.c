@@ -6,7 +6,7 @@
 #include "runtime/equal_blocks.h"
 
 #include "base/arithmetic.h"
-#include "runtime/trials.h"
+#include "runtime/learning.h"
 
 static size_t own_size(const torus_operation_t *operation)
 {
@@ -62,7 +62,7 @@ static void run(torus_operation_t *operation)
 
     if (0 != bytes
         && torus_operation_look_up(operation, operation->row, bytes, &operation->action)) {
-        torus_trials_run(operation, bytes);
+        torus_learning_run(operation, bytes);
     }
 }
 

@@ -41,7 +41,7 @@ bool torus_first_round_carries(const torus_operation_t *operation, int32_t block
 {
     const size_t bytes = operation->blocks.of[source_of(operation)][block].bytes;
 
-    if (bytes > round_of(operation)->inline_limit) {
+    if (bytes > TORUS_MIN(round_of(operation)->inline_limit, operation->unpaced_limit)) {
         return false;
     }
     if (bytes + TORUS_SLOT_HEADER <= torus_comm_transport(operation->comm)->local_eager_limit

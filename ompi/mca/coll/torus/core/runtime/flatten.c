@@ -313,13 +313,23 @@ static torus_flat_plan_t *create_plan(const torus_operation_t *operation,
     return plan;
 }
 
+/* Larger blocks of an Alltoallv may be paced, or observed. */
+static size_t unlearnt_bytes(const torus_row_t *row)
+{
+    if (TORUS_ALLTOALLV != torus_collectives[row->collective].pattern || 0 == row->unit_load) {
+        return row->first_round.inline_limit;
+    }
+    return TORUS_MAX((size_t) (TORUS_MIN_LEARNT_LOAD / row->unit_load), TORUS_MIN_PACED);
+}
+
 /* A forced algorithm changes the flags in an Alltoallv's slots, and may add a round elsewhere. */
 static torus_flat_plan_t *create_exchange(const torus_operation_t *operation, int32_t peer)
 {
     const torus_first_round_t *round = &operation->row->first_round;
     const size_t blocks = (size_t) torus_block_count(&operation->blocks);
     const size_t stride = TORUS_SLOT_HEADER + round->inline_limit;
-    const size_t slot = TORUS_MIN(TORUS_MIN(MAX_WORKSPACE / blocks, stride),
+    const size_t unlearnt = TORUS_SLOT_HEADER + unlearnt_bytes(operation->row);
+    const size_t slot = TORUS_MIN(TORUS_MIN(MAX_WORKSPACE / blocks, TORUS_MIN(stride, unlearnt)),
                                   torus_comm_transport(operation->comm)->local_eager_limit - 1);
     torus_flat_plan_t *plan = create_plan(operation, NULL);
 

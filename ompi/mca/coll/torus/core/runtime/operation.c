@@ -5,6 +5,8 @@
 
 #include "runtime/operation.h"
 
+#include "select/thresholds.h"
+
 torus_row_t *torus_operation_row(torus_operation_t *operation, torus_collective_t collective,
                                  unsigned variant)
 {
@@ -61,7 +63,8 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
                              && spec->bytes <= torus_comm_transport(operation->comm)->eager_limit)
                      ? TORUS_PORT_SHORT
                      : TORUS_PORT_EXACT;
-    port->senders = senders_ahead(spec);
+    port->senders =
+        &torus_reduce_direct == operation->algorithm ? spec->placement->size : senders_ahead(spec);
     port->backlog = operation->backlog;
     port->call = operation->call;
     /* The fallback's tree is not torus's, so its message may leave the host where this stays. */
@@ -71,19 +74,33 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
     runner->has_short_blocks = operation->has_short_blocks;
 }
 
-void torus_operation_move_data(torus_operation_t *operation)
+static void start_data(torus_operation_t *operation)
+{
+    operation->main.combiner =
+        (torus_combiner_t){.op = operation->reduction.op, .type = operation->reduction.type};
+    torus_operation_open_port(operation, &operation->main, &operation->key.spec);
+    torus_runner_start(&operation->main, &operation->key, &operation->blocks);
+}
+
+void torus_operation_move_data(torus_operation_t *operation, const torus_view_t *view)
 {
     const torus_settings_t *settings = torus_comm_settings(operation->comm);
     const torus_recipe_t *recipe = &operation->action.recipe;
     torus_plan_key_t *key = &operation->key;
 
     key->algorithm = operation->algorithm = recipe->algorithm;
+    key->spec.placement = &view->placement;
+    key->spec.transport = &view->transport;
     key->spec.window = 0 == settings->window ? recipe->window : settings->window;
     key->spec.segment = 0 == settings->segment ? recipe->segment : settings->segment;
-    operation->main.combiner =
-        (torus_combiner_t){.op = operation->reduction.op, .type = operation->reduction.type};
-    torus_operation_open_port(operation, &operation->main, &key->spec);
-    torus_runner_start(&operation->main, key, &operation->blocks);
+    if (operation->is_in_queue && view->placement.has_buffers
+        && torus_algorithm_has_window(recipe->algorithm)
+        && (double) key->spec.bytes * view->placement.size >= TORUS_MIN_LEARNT_LOAD) {
+        operation->awaits_turn = true;
+        operation->next = start_data;
+    } else {
+        start_data(operation);
+    }
 }
 
 void torus_operation_run_control(torus_operation_t *operation, torus_collective_t collective,

@@ -41,17 +41,15 @@ struct torus_operation {
     torus_blocks_t blocks;
     torus_reduction_t reduction;
 
-    /* It reads these once the operation has finished. */
+    /* It reads this once the operation has finished. */
     const torus_algorithm_t *algorithm; /* NULL if nothing ran */
-    bool falls_back;                    /* a blocking call, which the host has yet to run */
-    struct torus_tuning *trial;         /* if so, to be stopped afterwards; may be NULL */
 
     torus_row_t *row;
     torus_action_t action;
-    uint64_t number; /* the communicator's blocking calls up to this one */
     int tag;
     bool is_truncated;
     bool has_short_blocks;
+    size_t unpaced_limit;          /* a larger block is left out of the first round */
     struct torus_backlog *backlog; /* a persistent request has its own */
     uint64_t call;                 /* its number there */
     torus_plan_key_t key;          /* of the user's data */
@@ -59,13 +57,20 @@ struct torus_operation {
     torus_transfer_t *transfers;
 
     torus_continuation_t next; /* runs once the main runner is idle and no notice is awaited */
+    torus_continuation_t last; /* runs after all other stages; may be NULL */
     torus_continuation_t while_waiting; /* may be NULL */
     void (*on_notice)(torus_operation_t *operation, int32_t peer, torus_notice_t notice);
     int32_t awaited_notices;
+    /* See queue.h. The neighbours are under the lock. */
+    bool is_in_queue;
+    bool awaits_turn; /* before the next stage */
+    torus_operation_t *earlier;
+    torus_operation_t *later;
     void *state;          /* the protocol's own, in the arena */
     torus_blocks_t slots; /* of the first round */
     torus_blocks_t control;
     torus_block_t control_blocks[2];
+    torus_findings_t findings; /* set only if the row learns */
     torus_notices_t notices;
     torus_runner_t *side; /* runs beside the main runner; may be NULL */
     torus_runner_t main;
@@ -75,6 +80,18 @@ struct torus_operation {
 static inline torus_pattern_t torus_operation_pattern(const torus_operation_t *operation)
 {
     return torus_collectives[operation->collective].pattern;
+}
+
+/* The input that is for other ranks, where there is a block for each. */
+static inline size_t torus_operation_bytes_sent(const torus_operation_t *operation)
+{
+    size_t bytes = 0;
+
+    for (int32_t i = 0; i < operation->blocks.count[TORUS_INPUT]; ++i) {
+        bytes +=
+            i == torus_comm_rank(operation->comm) ? 0 : operation->blocks.of[TORUS_INPUT][i].bytes;
+    }
+    return bytes;
 }
 
 /* Keeps the first failure. Returns whether there has been none. */
@@ -105,7 +122,7 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
                                const torus_coll_spec_t *spec);
 
 /* The last stage: runs operation->key on the user's data, by the recipe in operation->action. */
-void torus_operation_move_data(torus_operation_t *operation);
+void torus_operation_move_data(torus_operation_t *operation, const torus_view_t *view);
 
 /* Runs a collective on torus's own blocks, and then the next stage. It sets key->algorithm. */
 void torus_operation_run_control(torus_operation_t *operation, torus_collective_t collective,

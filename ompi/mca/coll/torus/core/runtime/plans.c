@@ -18,7 +18,7 @@ static bool keys_match(const torus_plan_key_t *a, const torus_plan_key_t *b)
            && a->spec.element == b->spec.element && a->spec.ordered == b->spec.ordered
            && a->spec.window == b->spec.window && a->spec.segment == b->spec.segment
            && a->spec.eager_limit == b->spec.eager_limit && a->chunk == b->chunk
-           && a->max_blocks == b->max_blocks;
+           && a->max_blocks == b->max_blocks && a->spec.placement == b->spec.placement;
 }
 
 static torus_cached_plan_t **bucket_of(const torus_plans_t *plans, const torus_plan_key_t *key)

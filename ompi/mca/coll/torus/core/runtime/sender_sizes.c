@@ -7,9 +7,9 @@
 
 #include "base/arithmetic.h"
 #include "runtime/first_round.h"
+#include "runtime/learning.h"
 #include "runtime/multicast.h"
 #include "runtime/sizes.h"
-#include "runtime/trials.h"
 
 static bool is_rooted_with_own_sizes(const torus_operation_t *operation)
 {
@@ -22,7 +22,7 @@ static void move_with_shared_sizes(torus_operation_t *operation)
     torus_key_set_sizes(&operation->key, operation->sizes);
     operation->key.chunk = 0;
     if (0 != operation->key.spec.bytes) {
-        torus_operation_move_data(operation);
+        torus_operation_move_data(operation, operation->row->view);
     }
 }
 
@@ -80,7 +80,7 @@ static void move_the_rest(torus_operation_t *operation)
     key->chunk = knows_all ? 0
                            : torus_fixed_chunk_size(torus_comm_settings(operation->comm)->scratch,
                                                     key->max_blocks);
-    torus_trials_run(operation, bytes);
+    torus_learning_run(operation, bytes);
 }
 
 void torus_sender_sizes_start(torus_operation_t *operation)

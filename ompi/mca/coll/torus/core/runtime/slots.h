@@ -20,9 +20,32 @@ enum {
     TORUS_SLOT_INLINE = 1, /* the block follows the header */
     /* Of the sender of an Alltoallv: */
     TORUS_SLOT_SPARSE = 2, /* it does not hear from all ranks, or they not from it */
-    TORUS_SLOT_LARGE = 4,  /* it has a block above the inline limit */
-    TORUS_SLOT_FLAG_BITS = 3
+    TORUS_SLOT_LARGE = 4,  /* it has a block that is too large to go unpaced */
+    TORUS_SLOT_LOADED = 8, /* and the bits above: how much it sends, see torus_slot_load_flags() */
+    TORUS_SLOT_FLAG_BITS = 8
 };
+
+/* A bit for each fourfold of the least load that learns, so that all ranks' OR gives the largest.
+ */
+static inline unsigned torus_slot_load_flags(double load)
+{
+    unsigned flags = 0;
+
+    for (unsigned bit = TORUS_SLOT_LOADED;
+         bit < 1U << TORUS_SLOT_FLAG_BITS && load >= TORUS_MIN_LEARNT_LOAD; bit *= 2) {
+        flags |= bit;
+        load /= 4;
+    }
+    return flags;
+}
+
+/* The least load that gives these flags. */
+static inline double torus_slot_load(unsigned flags)
+{
+    const unsigned power = flags / TORUS_SLOT_LOADED + 1;
+
+    return 1 == power ? 0 : TORUS_MIN_LEARNT_LOAD / 4 * power * power;
+}
 
 typedef struct {
     size_t bytes;

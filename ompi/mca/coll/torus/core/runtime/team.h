@@ -15,6 +15,7 @@
 #include "runtime/flat_plans.h"
 #include "runtime/plans.h"
 #include "runtime/traffic.h"
+#include "select/findings.h"
 #include "select/table.h"
 
 /* Below a call's highest tag. A runner takes two. */
@@ -26,8 +27,17 @@ enum {
     TORUS_TAG_COUNT
 };
 
-/* But for the table's config, it is guarded by the host's lock. */
+/* What the last communicator of all the job's ranks has found. Only blocking calls touch it. */
 typedef struct {
+    int32_t size;
+    bool is_threaded; /* several of this process's threads may call at once */
+    uint64_t version; /* 0 until there are findings */
+    torus_findings_t findings;
+} torus_job_t;
+
+/* But for the job and the table's config, it is guarded by the host's lock. */
+typedef struct {
+    torus_job_t *job; /* NULL unless the host sets it, for ranks that are all of that job */
     torus_table_t table;
     torus_plans_t plans;
     torus_flat_plans_t flat_plans;
@@ -42,11 +52,12 @@ typedef struct {
     int verbosity; /* as coll_torus_verbose, on the one rank that reports */
 
     uint64_t blocking_calls;          /* that torus has run */
-    uint64_t failed_at;               /* the first of them that failed, or 0 */
+    uint64_t requests;                /* that it has created */
     struct torus_workspace *handover; /* from a flat run to the next blocking operation */
     bool lacks_flat_plan;             /* the last blocking call found none */
     struct torus_backlog *backlog;
-    struct torus_tuning *tunings;
+    struct torus_learning *learning;
+    struct torus_operation *last_exchange; /* see queue.h */
     struct torus_multicast *multicast;
 } torus_comm_t;
 
@@ -54,6 +65,7 @@ typedef struct {
 static inline void torus_team_init(torus_team_t *team, const torus_team_config_t *config,
                                    int32_t rank)
 {
+    team->job = NULL;
     torus_table_init(&team->table, config);
     team->plans = (torus_plans_t){
         .rank = rank, .scratch_cap = config->settings->scratch, .max_bytes = TORUS_MAX_PLAN_BYTES};

@@ -129,7 +129,7 @@ double torus_fallback_estimate(const torus_fallback_t *fallback, const torus_col
            + fallback->seconds_per_byte * (double) spec->bytes;
 }
 
-/* The fallback can halve a reduce_scatter too, so torus's halving is no reason to take the call. */
+/* The fallback has halving and linear algorithms too, so torus's are no reason to take the call. */
 bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec_t *spec)
 {
     const double seconds = torus_fallback_estimate(fallback, spec);
@@ -137,8 +137,8 @@ bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
         const torus_algorithm_t *rival = torus_algorithms[i];
 
-        if (&torus_reduce_scatter_halving != rival && torus_algorithm_applies(rival, spec)
-            && rival->estimate(spec) < seconds) {
+        if (&torus_reduce_scatter_halving != rival && &torus_reduce_direct != rival
+            && torus_algorithm_applies(rival, spec) && rival->estimate(spec) < seconds) {
             return false;
         }
     }

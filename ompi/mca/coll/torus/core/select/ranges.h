@@ -13,7 +13,7 @@
 typedef struct {
     torus_recipe_t recipe; /* with no algorithm, the call goes to the fallback */
     bool is_open;          /* the estimates have yet to choose the algorithm */
-    bool learns;           /* calls that repeat try other recipes */
+    bool learns;           /* calls follow the conditions that earlier ones have shown */
 } torus_action_t;
 
 typedef struct {

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* One way to run a call: what a rule prescribes, and what learning tries. */
+/* One way to run a call: what a rule prescribes, or the estimates choose. */
 
 #ifndef TORUS_RECIPE_H
 #define TORUS_RECIPE_H

@@ -15,6 +15,11 @@
 /* Sizes that agree in this many leading bits form a class. */
 #define CLASS_BITS 4
 
+#define FEW_RANKS 8
+
+/* Smaller messages are mostly headers, so the fallback does as well on them as on this size. */
+#define SMALLEST_COMPARED 32
+
 static int32_t class_shift(size_t bytes)
 {
     return TORUS_MAX(64 - __builtin_clzll(bytes | 1) - CLASS_BITS, 0);
@@ -72,6 +77,9 @@ static torus_coll_spec_t spec_of(const torus_table_t *table, const torus_row_t *
 {
     torus_coll_spec_t spec = torus_table_spec(table, pattern_of(row), bytes);
 
+    spec.placement = &row->view->placement;
+    spec.transport = &row->view->transport;
+    spec.network = NULL == row->network.spec ? NULL : &row->network;
     spec.bytes = TORUS_BARRIER == spec.pattern ? 0 : TORUS_MAX(bytes, 1);
     spec.ordered = is_variant(row, TORUS_VARIANT_ORDERED);
     spec.element = is_variant(row, TORUS_VARIANT_UNCUT) ? spec.bytes : 1;
@@ -81,7 +89,8 @@ static torus_coll_spec_t spec_of(const torus_table_t *table, const torus_row_t *
 static bool may_multicast(const torus_table_t *table, const torus_row_t *row)
 {
     return table->config.settings->multicast && table->config.placement->host_count > 1
-           && !is_variant(row, TORUS_VARIANT_REQUEST | TORUS_VARIANT_INTERNAL);
+           && !is_variant(row,
+                          TORUS_VARIANT_REQUEST | TORUS_VARIANT_INTERNAL | TORUS_VARIANT_LEARNT);
 }
 
 typedef struct {
@@ -171,6 +180,12 @@ void torus_table_clear(torus_table_t *table)
             free_row(row);
         }
     }
+    while (NULL != table->views) {
+        torus_view_t *view = table->views;
+
+        table->views = view->next;
+        free(view);
+    }
 }
 
 /* NULL unless the user has forced an algorithm that can run the row's calls. */
@@ -231,9 +246,28 @@ static bool compare_with_fallback(const torus_table_t *table, torus_row_t *row)
         return true;
     }
     row->may_fall_back = is_blocking;
-    row->fallback_next = 1;
+    row->fallback_next = TORUS_BARRIER == pattern_of(row) ? 1 : SMALLEST_COMPARED;
     return TORUS_OK
-           == torus_fallback_of(config->placement, pattern_of(row), is_blocking, &row->fallback);
+           == torus_fallback_of(&row->view->placement, pattern_of(row), is_blocking,
+                                &row->fallback);
+}
+
+/* After a first round, ranks may know different sizes. So such calls learn whatever their size. */
+static bool write_learning(const torus_table_t *table, torus_row_t *row)
+{
+    const torus_routes_t routes = torus_first_round_routes(row->collective);
+
+    row->unit_load =
+        torus_learning_load(table->config.settings, row->collective, table->config.placement);
+    if (0 == row->unit_load) {
+        return true;
+    }
+    const size_t first = NULL == routes.tree && NULL == routes.direct
+                             ? (size_t) (TORUS_MIN_LEARNT_LOAD / row->unit_load) + 1
+                             : 0;
+
+    return torus_ranges_write(&row->ranges, first, SIZE_MAX,
+                              (torus_action_t){.is_open = true, .learns = true});
 }
 
 /*
@@ -284,12 +318,7 @@ static bool write_choices(const torus_table_t *table, torus_row_t *row)
         row->fallback_next = row->may_fall_back ? 0 : row->fallback_next;
         return true;
     }
-    const size_t learns_from =
-        torus_learning_threshold(config->settings, row->collective, config->placement);
-    return (SIZE_MAX == learns_from
-            || torus_ranges_write(&row->ranges, learns_from, SIZE_MAX,
-                                  (torus_action_t){.is_open = true, .learns = true}))
-           && write_linear_reduce(table, row);
+    return write_learning(table, row) && write_linear_reduce(table, row);
 }
 
 /* Whether a block is better carried by the first round than sent after it. */
@@ -306,15 +335,22 @@ static bool is_better_inline(const torus_table_t *table, const torus_row_t *row,
            <= quickest(table, row, bytes).seconds + tree->estimate(&sizes) / overlap;
 }
 
+/* By bisection among the powers of two from 8, and the capacity. */
 static size_t estimate_inline_limit(const torus_table_t *table, const torus_row_t *row,
                                     size_t capacity)
 {
     size_t limit = 0;
 
-    while (limit < capacity
-           && is_better_inline(table, row, row->first_round.algorithm,
-                               TORUS_MIN(TORUS_MAX(2 * limit, 8), capacity))) {
-        limit = TORUS_MIN(TORUS_MAX(2 * limit, 8), capacity);
+    for (int32_t low = 3, high = TORUS_MAX(torus_log2_up((int64_t) capacity), low); low <= high;) {
+        const int32_t middle = (low + high) / 2;
+        const size_t bytes = TORUS_MIN((size_t) 1 << middle, capacity);
+
+        if (0 != bytes && is_better_inline(table, row, row->first_round.algorithm, bytes)) {
+            limit = bytes;
+            low = middle + 1;
+        } else {
+            high = middle - 1;
+        }
     }
     return limit;
 }
@@ -326,14 +362,17 @@ static void choose_first_round(const torus_table_t *table, torus_row_t *row)
     const torus_coll_spec_t spec = spec_of(table, row, 1);
     torus_first_round_t *round = &row->first_round;
 
-    /* In libnbc, a rank of a Gather or Scatter needs none but the root, and programs count on it.
+    /*
+     * In libnbc, and in tuned among a few ranks, a rank of a Gather or Scatter needs none but the
+     * root. Programs count on it.
      */
-    round->is_tree = NULL == routes.direct
-                     || (NULL != routes.tree
-                         && (smallest.is_open ? !is_variant(row, TORUS_VARIANT_REQUEST)
-                                                    && routes.tree->estimate(&spec)
-                                                           < routes.direct->estimate(&spec)
-                                              : routes.tree == smallest.recipe.algorithm));
+    round->is_tree =
+        NULL == routes.direct
+        || (NULL != routes.tree
+            && (smallest.is_open
+                    ? !is_variant(row, TORUS_VARIANT_REQUEST) && spec.placement->size >= FEW_RANKS
+                          && routes.tree->estimate(&spec) < routes.direct->estimate(&spec)
+                    : routes.tree == smallest.recipe.algorithm));
     round->algorithm = round->is_tree ? routes.tree : routes.direct;
 
     const size_t capacity = torus_inline_capacity(&spec, table->config.settings, round->is_tree);
@@ -342,8 +381,7 @@ static void choose_first_round(const torus_table_t *table, torus_row_t *row)
         round->inline_limit =
             round->algorithm == smallest.recipe.algorithm ? TORUS_MIN(capacity, last) : 0;
     } else if (TORUS_ALLTOALLV == spec.pattern) {
-        round->inline_limit =
-            TORUS_MIN(capacity, torus_unpaced_limit(&spec, table->config.settings));
+        round->inline_limit = TORUS_MIN(capacity, row->unpaced_limit);
     } else {
         round->inline_limit =
             round->is_tree ? estimate_inline_limit(table, row, capacity) : capacity;
@@ -352,10 +390,15 @@ static void choose_first_round(const torus_table_t *table, torus_row_t *row)
 
 static bool write_row(const torus_table_t *table, torus_row_t *row)
 {
+    row->spec = spec_of(table, row, 1);
+    row->network = torus_network_of(&row->spec);
     if (!torus_ranges_write(&row->ranges, 0, SIZE_MAX, (torus_action_t){.is_open = true})) {
         return false;
     }
-    if (is_variant(row, TORUS_VARIANT_INTERNAL)) {
+    if (TORUS_ALLTOALLV == pattern_of(row)) {
+        row->unpaced_limit = torus_unpaced_limit(&row->spec);
+    }
+    if (is_variant(row, TORUS_VARIANT_INTERNAL | TORUS_VARIANT_LEARNT)) {
         return true;
     }
     if (!write_choices(table, row)) {
@@ -377,7 +420,7 @@ static void publish_fallback_limit(torus_table_t *table, const torus_row_t *row)
     const torus_action_t *smallest = &row->ranges.items[0].action;
 
     if (0 != (row->variant & ~(unsigned) TORUS_VARIANT_REQUEST) || smallest->is_open
-        || smallest->learns || NULL != smallest->recipe.algorithm
+        || NULL != smallest->recipe.algorithm
         || (table->config.settings->reproducible && torus_pattern_reduces(pattern_of(row)))) {
         return;
     }
@@ -391,6 +434,43 @@ static void publish_fallback_limit(torus_table_t *table, const torus_row_t *row)
     }
 }
 
+static const torus_view_t *view_of(torus_table_t *table, torus_conditions_t conditions)
+{
+    torus_view_t *view = table->views;
+
+    while (NULL != view && !torus_conditions_match(conditions, view->conditions)) {
+        view = view->next;
+    }
+    if (NULL == view
+        && NULL
+               != (view = torus_view_create(table->config.placement,
+                                            &table->config.settings->transport, conditions))) {
+        view->next = table->views;
+        table->views = view;
+    }
+    return view;
+}
+
+static torus_row_t *add_row(torus_table_t *table, torus_collective_t collective, unsigned variant,
+                            torus_conditions_t conditions)
+{
+    torus_row_t *row = malloc(sizeof(*row));
+
+    if (NULL == row) {
+        return NULL;
+    }
+    *row = (torus_row_t){.collective = collective,
+                         .variant = variant,
+                         .view = view_of(table, conditions),
+                         .next = table->rows[collective]};
+    if (NULL == row->view || !write_row(table, row)) {
+        free_row(row);
+        return NULL;
+    }
+    publish_fallback_limit(table, row);
+    return table->rows[collective] = row;
+}
+
 torus_row_t *torus_table_row(torus_table_t *table, torus_collective_t collective, unsigned variant,
                              bool *is_new)
 {
@@ -400,19 +480,26 @@ torus_row_t *torus_table_row(torus_table_t *table, torus_collective_t collective
         row = row->next;
     }
     *is_new = NULL == row;
-    if (NULL != row || NULL == (row = calloc(1, sizeof(*row)))) {
+    return *is_new ? add_row(table, collective, variant,
+                             torus_first_conditions(table->config.placement))
+                   : row;
+}
+
+torus_row_t *torus_table_row_under(torus_table_t *table, torus_row_t *row,
+                                   torus_conditions_t conditions)
+{
+    const unsigned variant = row->variant | TORUS_VARIANT_LEARNT;
+    torus_row_t *other = table->rows[row->collective];
+
+    if (torus_conditions_match(conditions, row->view->conditions)) {
         return row;
     }
-    row->collective = collective;
-    row->variant = variant;
-    if (!write_row(table, row)) {
-        free_row(row);
-        return NULL;
+    while (NULL != other
+           && (variant != other->variant
+               || !torus_conditions_match(conditions, other->view->conditions))) {
+        other = other->next;
     }
-    publish_fallback_limit(table, row);
-    row->next = table->rows[collective];
-    table->rows[collective] = row;
-    return row;
+    return NULL == other ? add_row(table, row->collective, variant, conditions) : other;
 }
 
 /* Sets the algorithm of the sizes from `first` to `last`, and keeps the rest of their actions. */
@@ -426,6 +513,7 @@ static bool write_algorithm(torus_row_t *row, size_t first, size_t last,
 
         action.recipe.algorithm = algorithm;
         action.is_open = false;
+        action.learns &= NULL != algorithm;
         if (!torus_ranges_write(&row->ranges, from, to, action)) {
             return false;
         }
@@ -439,14 +527,15 @@ static bool write_algorithm(torus_row_t *row, size_t first, size_t last,
 /* The fallback takes the sizes up to the last power of two at which, and below which, it wins. */
 static bool estimate_fallback(torus_table_t *table, torus_row_t *row, size_t bytes)
 {
-    while (0 != row->fallback_next && row->fallback_next / 2 < TORUS_MAX(bytes, 1)) {
+    while (0 != row->fallback_next
+           && (row->fallback_next <= SMALLEST_COMPARED || row->fallback_next / 2 < bytes)) {
         const size_t size = row->fallback_next;
         torus_coll_spec_t spec = spec_of(table, row, size);
 
         spec.bytes = size;
         if (size > INT_MAX || !torus_fallback_wins(&row->fallback, &spec)) {
             row->fallback_next = 0;
-        } else if (write_algorithm(row, 1 == size ? 0 : size / 2 + 1, size, NULL)) {
+        } else if (write_algorithm(row, size <= SMALLEST_COMPARED ? 0 : size / 2 + 1, size, NULL)) {
             row->fallback_next = TORUS_BARRIER == spec.pattern ? 0 : 2 * size;
             publish_fallback_limit(table, row);
         } else {

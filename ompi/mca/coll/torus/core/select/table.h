@@ -17,6 +17,7 @@
 
 #include <stdatomic.h>
 
+#include "model/conditions.h"
 #include "model/network.h"
 #include "select/fallback.h"
 #include "select/ranges.h"
@@ -41,7 +42,8 @@ enum {
     TORUS_VARIANT_UNCUT = 4,     /* a reduction whose blocks are indivisible */
     TORUS_VARIANT_KEPT = 8,      /* a reduction that must not go to the fallback */
     TORUS_VARIANT_INTERNAL = 16, /* torus's own data, for which only the estimates count */
-    TORUS_VARIANT_LISTED = 32    /* an Alltoallv whose messages every rank knows */
+    TORUS_VARIANT_LISTED = 32,   /* an Alltoallv whose messages every rank knows */
+    TORUS_VARIANT_LEARNT = 64    /* under conditions that calls have shown */
 };
 
 /*
@@ -57,10 +59,15 @@ typedef struct {
 typedef struct torus_row {
     torus_collective_t collective;
     unsigned variant;
+    const torus_view_t *view; /* the network that its estimates and its calls' plans are for */
+    torus_coll_spec_t spec;   /* of a call of one byte */
+    torus_network_t network;  /* of that spec, which all its estimates share */
     torus_first_round_t first_round;
     const torus_algorithm_t *forced; /* by the user, or NULL */
     bool has_rules;
-    bool may_fall_back; /* rules and learning may choose the fallback */
+    bool may_fall_back; /* rules may choose the fallback */
+    double unit_load;   /* on the busiest link, for each byte of a size; 0 unless the row learns */
+    size_t unpaced_limit; /* an Alltoallv is scheduled only if some block is larger */
     torus_ranges_t ranges;
 
     torus_fallback_t fallback;
@@ -77,6 +84,7 @@ typedef struct {
     torus_team_config_t config;
     torus_fallback_limits_t fallback; /* of calls of a variant with no flag but REQUEST */
     torus_row_t *rows[TORUS_COLLECTIVE_COUNT];
+    torus_view_t *views;
 } torus_table_t;
 
 void torus_table_init(torus_table_t *table, const torus_team_config_t *config);
@@ -85,6 +93,13 @@ void torus_table_clear(torus_table_t *table);
 /* Makes the row if need be, and then sets *is_new. Returns NULL if memory ran out. */
 torus_row_t *torus_table_row(torus_table_t *table, torus_collective_t collective, unsigned variant,
                              bool *is_new);
+
+/*
+ * The row that the estimates write for a row's calls under other conditions than the first, or else
+ * the row itself. Returns NULL if memory ran out.
+ */
+torus_row_t *torus_table_row_under(torus_table_t *table, torus_row_t *row,
+                                   torus_conditions_t conditions);
 
 /* The action for calls of this size; a barrier counts as 1. Returns false if memory ran out. */
 bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,

@@ -6,19 +6,8 @@
 #include "select/thresholds.h"
 
 #include "base/arithmetic.h"
-#include "model/loads.h"
-
-/* Below about two packets on the busiest link, neither its rate nor its buffer matters. */
-#define MIN_LEARNT_LOAD 3000.0
-
-/* Among more ranks, a trial of tiny blocks is not worth the connection to each that it opens. */
-#define MANY_RANKS 512
-
-/* A message this small is mostly headers, and a credit for it would cost as much again. */
-#define MIN_PACED 256
-
-/* Where the file gives no buffers, they may be this many times smaller than assumed. */
-#define ASSUMED_TO_SHALLOW 8
+#include "model/cost.h"
+#include "select/findings.h"
 
 /* What a tree's first round may take for one slot of each rank. */
 #define MAX_TREE_BYTES ((size_t) 1 << 20)
@@ -73,64 +62,30 @@ size_t torus_inline_capacity(const torus_coll_spec_t *spec, const torus_settings
     return 0 == spec->segment ? bytes : TORUS_MIN(bytes, spec->segment);
 }
 
-static bool learns(const torus_settings_t *settings, const torus_placement_t *placement)
+size_t torus_unpaced_limit(const torus_coll_spec_t *spec)
 {
-    return placement->host_count > 1 && 0 == settings->window && 0 == settings->segment
-           && (TORUS_LEARN_AUTO == settings->learn
-                   ? !placement->has_rates || !placement->has_buffers
-                   : TORUS_LEARN_ON == settings->learn);
-}
-
-size_t torus_unpaced_limit(const torus_coll_spec_t *spec, const torus_settings_t *settings)
-{
-    const torus_placement_t *placement = spec->placement;
     const torus_network_t network = torus_network_of(spec);
-    size_t bytes = network.min_window;
+    const double bytes = torus_unpaced_block(&network);
 
-    for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement); ++link) {
-        const size_t pairs =
-            (size_t) torus_pairs_across(placement, torus_link_node(placement, link));
-
-        if (0 != pairs && torus_link_queues(placement, link)) {
-            bytes = TORUS_MIN(bytes, torus_network_window(&network, link) / pairs);
-        }
-    }
-    if (learns(settings, placement) && !placement->has_buffers) {
-        bytes /= ASSUMED_TO_SHALLOW;
-    }
-    return TORUS_MAX(bytes, MIN_PACED);
+    return bytes < (double) (SIZE_MAX / 2) ? TORUS_MAX((size_t) bytes, TORUS_MIN_PACED) : SIZE_MAX;
 }
 
-/*
- * A trial makes all ranks wait for each other. So none is made where a rank cannot tell that the
- * others make it too, nor where a sender may count on returning early.
- */
-size_t torus_learning_threshold(const torus_settings_t *settings, torus_collective_t collective,
-                                const torus_placement_t *placement)
+/* Between two hosts there is little to choose, and usually no port that could overflow. */
+double torus_learning_load(const torus_settings_t *settings, torus_collective_t collective,
+                           const torus_placement_t *placement)
 {
     const torus_pattern_t pattern = torus_collectives[collective].pattern;
+    const bool is_exchange = torus_is_exchange(pattern) || TORUS_NEIGHBOURS == pattern;
     const torus_coll_spec_t spec = {.placement = placement,
                                     .transport = &settings->transport,
-                                    .pattern =
-                                        TORUS_ALLTOALLV == pattern ? TORUS_ALLTOALL : pattern,
+                                    .pattern = is_exchange ? TORUS_ALLTOALL : pattern,
                                     .bytes = 1,
                                     .element = 1};
-    int32_t link = TORUS_NONE;
+    const bool learns = TORUS_LEARN_AUTO == settings->learn
+                            ? placement->node_count > 3 || torus_network_of(&spec).has_queues
+                            : TORUS_LEARN_ON == settings->learn;
 
-    if (!learns(settings, placement) || TORUS_GATHER == pattern || TORUS_NEIGHBOURS == pattern
-        || TORUS_COLL_scatterv == collective) {
-        return SIZE_MAX;
-    }
-    if (TORUS_BCAST == pattern || TORUS_REDUCE == pattern || TORUS_SCATTER == pattern) {
-        return settings->transport.eager_limit + 1;
-    }
-    torus_link_bound(&spec, &link);
-    if (TORUS_NONE == link) {
-        return SIZE_MAX;
-    }
-    const size_t bytes = (size_t) (MIN_LEARNT_LOAD / torus_link_load(&spec, link)) + 1;
-
-    return placement->size > MANY_RANKS ? TORUS_MAX(bytes, MIN_PACED) : bytes;
+    return learns && 0 == settings->window && 0 == settings->segment ? torus_shared_load(&spec) : 0;
 }
 
 bool torus_traffic_can_be_listed(const torus_traffic_t *traffic, int32_t ranks)
@@ -152,6 +107,8 @@ bool torus_listing_pays(const torus_coll_spec_t *spec, const torus_traffic_t *tr
 {
     const double ranks = spec->placement->size;
     const double density = (double) traffic->count / (ranks * (ranks - 1));
+    /* A phase has one flow for each of k parallel cables, and hashing leaves some of those idle. */
+    const double hashing = 2 - 1.0 / torus_network_of(spec).max_cables;
     const size_t part =
         torus_divide_up(traffic->count * sizeof(torus_transfer_t), (size_t) spec->placement->size);
     const double gathering =
@@ -159,6 +116,7 @@ bool torus_listing_pays(const torus_coll_spec_t *spec, const torus_traffic_t *tr
 
     return torus_traffic_can_be_listed(traffic, spec->placement->size)
            && gathering / runs
-                      + density * estimate(spec, TORUS_ALLTOALLV, traffic->bytes / traffic->count)
+                      + hashing * density
+                            * estimate(spec, TORUS_ALLTOALLV, traffic->bytes / traffic->count)
                   < estimate(spec, TORUS_ALLTOALLV, traffic->largest);
 }

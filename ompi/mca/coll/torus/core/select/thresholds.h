@@ -28,12 +28,18 @@ torus_routes_t torus_first_round_routes(torus_collective_t collective);
 size_t torus_inline_capacity(const torus_coll_spec_t *spec, const torus_settings_t *settings,
                              bool is_tree);
 
-/* All pairs of an Alltoallv can send this much at once without filling any link's window. */
-size_t torus_unpaced_limit(const torus_coll_spec_t *spec, const torus_settings_t *settings);
+/* A message this small is mostly headers, and a credit for it would cost as much again. */
+#define TORUS_MIN_PACED ((size_t) 256)
 
-/* The size from which the collective's calls learn, or SIZE_MAX. */
-size_t torus_learning_threshold(const torus_settings_t *settings, torus_collective_t collective,
-                                const torus_placement_t *placement);
+/* All pairs of an Alltoallv can send this much at once without overflowing a port. */
+size_t torus_unpaced_limit(const torus_coll_spec_t *spec);
+
+/* Less than this on the busiest link overflows hardly any buffer, and shows no rate. */
+#define TORUS_MIN_LEARNT_LOAD (32.0 * 1024)
+
+/* The load on the busiest link for each byte of a call's size, or 0 if its calls do not learn. */
+double torus_learning_load(const torus_settings_t *settings, torus_collective_t collective,
+                           const torus_placement_t *placement);
 
 /* Of the messages of an Alltoallv that are to be scheduled. */
 typedef struct {

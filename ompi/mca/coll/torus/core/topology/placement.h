@@ -61,7 +61,8 @@ typedef struct {
     int32_t unlisted_count; /* hosts that the tree does not list */
     bool has_rates;         /* from the file, and not assumed */
     bool has_buffers;
-    bool has_cards; /* the rates that the file does not give follow the hosts' cards */
+    bool has_cards;      /* the rates that the file does not give follow the hosts' cards */
+    bool has_overflowed; /* calls have lost packets, so only what is paced is safe */
 } torus_placement_t;
 
 /* A host's network card, or its bond of several. */

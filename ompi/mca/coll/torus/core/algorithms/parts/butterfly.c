@@ -98,7 +98,7 @@ static double link_cost(const torus_network_t *network, int32_t link, int32_t fl
         messages += bytes / (double) torus_network_shared_segment(network, share);
     }
     return flows * (bytes + messages * network->transport->header_bytes)
-               / torus_link_node(spec->placement, link)->rate
+               / torus_hashed_rate(torus_link_node(spec->placement, link), flows)
            + messages * network->transport->overhead
            + torus_cost_unpaced_link(network, link, flows * under_way, flows);
 }

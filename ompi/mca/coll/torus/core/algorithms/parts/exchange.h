@@ -83,9 +83,16 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
 /* The blocks that stay on this rank's host, its own included. */
 void torus_exchange_locally(torus_builder_t *builder);
 
+/* How many flows cross a link at once, which decides how evenly they are hashed onto its cables. */
+typedef enum {
+    TORUS_ALL_FLOWS,
+    TORUS_FLOWS_IN_WINDOW,
+    TORUS_ONE_FLOW_A_MEMBER
+} torus_flow_limit_t;
+
 /* The seconds for `bytes` between every two ranks, in messages of so many segments. */
 double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
-                                   double segments);
+                                   double segments, torus_flow_limit_t limit);
 
 /* The same for a paced exchange, with its credits. */
 double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes);

@@ -13,7 +13,7 @@
 #define CONNECTION_COST 2e-6
 
 double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
-                                   double segments)
+                                   double segments, torus_flow_limit_t limit)
 {
     const torus_placement_t *placement = network->spec->placement;
     const int32_t ranks = network->max_ranks;
@@ -26,13 +26,23 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
     for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
         const torus_node_t *node = &placement->nodes[i];
         double below = by_host ? node->hosts.count : node->ranks.count;
-        double load = bytes * node->ranks.count * (placement->size - node->ranks.count)
-                      + below * (members - below) * segments * network->transport->header_bytes;
+        double flows = below * (members - below);
+        const double load = bytes * torus_pairs_across(placement, node)
+                            + flows * segments * network->transport->header_bytes;
 
-        wire = TORUS_MAX(wire, load / node->rate);
+        if (TORUS_ONE_FLOW_A_MEMBER == limit) {
+            flows = TORUS_MIN(below, members - below);
+        } else if (TORUS_FLOWS_IN_WINDOW == limit && node->cables > 1) {
+            const double window = (double) torus_network_window(network, torus_link(i, TORUS_UP));
+
+            flows = TORUS_MIN(flows, window / (load / flows / segments));
+        }
+        wire = TORUS_MAX(wire, load / torus_hashed_rate(node, flows));
     }
-    return network->latency + network->distance + wire
-           + (double) partners * segments * network->transport->overhead
+    /* A rank pays for each message at both ends. The latency includes one of them. */
+    return torus_cost_latency(network, bytes * (by_host ? ranks * ranks : 1)) + network->distance
+           + wire
+           + 2 * TORUS_MAX((double) partners * segments - 1, 0) * network->transport->overhead
            + connections * CONNECTION_COST;
 }
 
@@ -67,6 +77,8 @@ double torus_exchange_cost(const torus_network_t *network, bool by_host, double 
     const double credits =
         credits_per_rank(network, by_host, torus_divide_up(largest, segments), (double) segments);
 
-    return torus_exchange_traffic_cost(network, by_host, bytes, (double) segments)
-           + credits * network->transport->overhead;
+    /* Even with no credit to send, it has taken longer to plan. */
+    return torus_exchange_traffic_cost(network, by_host, bytes, (double) segments,
+                                       TORUS_FLOWS_IN_WINDOW)
+           + (credits + 1) * network->transport->overhead;
 }

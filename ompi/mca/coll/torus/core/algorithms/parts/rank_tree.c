@@ -171,7 +171,7 @@ static double halving_cost(const torus_network_t *network, double bytes)
         double load = node->hosts.count < placement->host_count ? bytes * torus_log2_up(parts) : 0;
         double burst = torus_cost_burst(network, link, load);
 
-        wire = TORUS_MAX(wire, load / node->rate);
+        wire = TORUS_MAX(wire, load / torus_hashed_rate(node, 1));
         risk = TORUS_MAX(risk, burst);
     }
     /* No algorithm can pace one element, and here the messages cross a link one after another. */

@@ -373,13 +373,15 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
         const torus_node_t *node = &placement->nodes[i];
         double time =
             torus_cost_stream(&network, bytes * crossing_part(spec, closing, node, members),
-                              (size_t) message, node->rate);
+                              (size_t) message, torus_hashed_rate(node, 1));
         wire = TORUS_MAX(wire, time);
     }
     /* While a share's first segment is on its way, its others keep the link busy. */
     const double cover = (share - message) / network.slowest_rate;
     const double stall = TORUS_MAX(network.next_host_latency - cover, 0);
-    double trip = wire + network.latency + (placement->host_count - 2) * stall + network.distance
+    /* Most shares come back to their first host, for its ranks before their own. */
+    const int32_t stalls = placement->host_count - (network.max_ranks > 1 ? 1 : 2);
+    double trip = wire + network.latency + stalls * stall + network.distance
                   + (placement->size - placement->host_count) * network.transport->local_latency
                   + torus_cost_unpaced(&network, element, 1);
     return TORUS_ALLREDUCE == spec->pattern ? 2 * trip : trip;

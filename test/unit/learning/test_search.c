@@ -3,21 +3,19 @@
  * SPDX-License-Identifier: BSD-3-Clause
  */
 
-/* The learner against made-up networks, the estimate of the fallback, and the count of losses. */
+/* The search of --tune against made-up networks, and the estimate of the fallback. */
 
 #include <check.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "../../runner.h"
-#include "model/loads.h"
-#include "model/losses.h"
+#include "bench/search.h"
+#include "model/network.h"
 #include "plan/simulator/simulator.h"
 #include "select/fallback.h"
-#include "select/learner.h"
 
 #define HOSTS 16
 #define SEEDS 4
@@ -121,32 +119,24 @@ static double usual_seconds(world_t *world, const torus_recipe_t *recipe)
     return world->seconds[world->timed++] = simulate(world, world->assumed, recipe);
 }
 
-/* Times vary by a twentieth, and a call that overflows waits out a timeout one time in three. */
-static torus_outcome_t run(world_t *world, const torus_recipe_t *recipe)
+/* Times vary by a twentieth, and a call that overflows waits out a timeout two times in three. */
+static double run(void *context, const torus_recipe_t *recipe)
 {
+    world_t *world = context;
     const bool loses = NULL != recipe->algorithm && overflows(world, recipe);
-    const double timeout = loses && next_fraction(world) < 1.0 / 3 ? 0.2 : 0;
+    const double timeout = loses && next_fraction(world) < 2.0 / 3 ? 0.2 : 0;
 
-    return (torus_outcome_t){
-        usual_seconds(world, recipe) * (1 + next_fraction(world) / 20) + timeout, loses ? 50 : 0};
+    ck_assert(NULL == recipe->algorithm
+              || torus_algorithm_applies(recipe->algorithm, &world->assumed));
+    return usual_seconds(world, recipe) * (1 + next_fraction(world) / 20) + timeout;
 }
 
-static torus_learner_t learn(world_t *world, torus_tuning_limits_t limits)
+static torus_recipe_t search(world_t *world, bool may_fall_back)
 {
-    const torus_recipe_t first = {.algorithm = torus_algorithm_choose(&world->assumed)};
-    torus_learner_t learner;
+    torus_recipe_t winner;
 
-    torus_learner_begin(&learner, limits, first);
-    for (int trials = 0; !learner.is_done; ++trials) {
-        ck_assert_int_lt(trials, TORUS_MAX_TRIALS);
-        ck_assert(!limits.keeps_algorithm || first.algorithm == learner.recipe.algorithm);
-        ck_assert(NULL == learner.recipe.algorithm
-                      ? limits.may_fall_back
-                      : torus_algorithm_applies(learner.recipe.algorithm, &world->assumed));
-        ck_assert_int_eq(
-            torus_learner_report(&learner, &world->assumed, run(world, &learner.recipe)), TORUS_OK);
-    }
-    return learner;
+    ck_assert(torus_search(&world->assumed, may_fall_back, run, world, &winner));
+    return winner;
 }
 
 static world_t make_world(const char *figures, torus_pattern_t pattern, size_t bytes, int seed)
@@ -182,37 +172,15 @@ START_TEST(a_plain_file_ends_nearly_as_well_as_a_full_one)
         const double informed = simulate(&world, world.real, &best);
 
         for (int seed = 0; seed < SEEDS; ++seed) {
-            const torus_recipe_t kept = learn(&world, (torus_tuning_limits_t){0}).recipe;
+            const torus_recipe_t kept = search(&world, false);
 
             ck_assert_msg(usual_seconds(&world, &kept) < 1.25 * informed,
                           "case %d: %s, window %zu, takes %g s, where %g are possible", i,
                           kept.algorithm->name, kept.window, usual_seconds(&world, &kept),
                           informed);
-            /* In a long call, a timeout may cost less than the credits that would prevent it. */
-            ck_assert_msg(informed > 0.1 || !overflows(&world, &kept),
-                          "case %d: %s, window %zu, overflows", i, kept.algorithm->name,
-                          kept.window);
         }
         end_world(&world);
     }
-}
-END_TEST
-
-/* With the assumed window, pairwise would send everything at once. */
-START_TEST(pairwise_is_tried_with_the_window_that_fits)
-{
-    world_t world = make_world(networks[0], TORUS_ALLTOALL, 4 * KIB, 1);
-    const torus_learner_t learner = learn(&world, (torus_tuning_limits_t){0});
-    bool is_tried = false;
-
-    for (int i = 0; i < learner.count; ++i) {
-        const torus_recipe_t *recipe = &learner.candidates[i].recipe;
-
-        is_tried |= 0 == strcmp("pairwise", recipe->algorithm->name) && 0 != recipe->window
-                    && recipe->window <= 64 * KIB;
-    }
-    ck_assert(is_tried);
-    end_world(&world);
 }
 END_TEST
 
@@ -221,35 +189,30 @@ START_TEST(the_fallback_is_kept_only_where_it_is_allowed)
     world_t world = make_world(networks[_i], TORUS_ALLREDUCE, 1024 * KIB, _i);
 
     world.fallback_seconds = 1e-6;
-    ck_assert_ptr_null(
-        learn(&world, (torus_tuning_limits_t){.may_fall_back = true}).recipe.algorithm);
-    ck_assert_ptr_nonnull(learn(&world, (torus_tuning_limits_t){0}).recipe.algorithm);
-    ck_assert_ptr_eq(
-        learn(&world, (torus_tuning_limits_t){.keeps_algorithm = true, .may_fall_back = true})
-            .recipe.algorithm,
-        torus_algorithm_choose(&world.assumed));
+    ck_assert_ptr_null(search(&world, true).algorithm);
+    ck_assert_ptr_nonnull(search(&world, false).algorithm);
     end_world(&world);
 }
 END_TEST
 
-START_TEST(it_ends_in_time_whatever_it_is_told)
+static double ever_quicker(void *context, const torus_recipe_t *recipe)
 {
-    for (int seed = 0; seed < 50; ++seed) {
-        world_t world = make_world("", (torus_pattern_t) _i, (size_t) 8 << seed % 25, seed);
-        const torus_tuning_limits_t limits = {0 == seed % 3, 0 == seed % 2, 0 == seed % 5,
-                                              0 == seed % 7};
-        torus_learner_t learner;
+    int *timings = context;
 
-        torus_learner_begin(&learner, limits,
-                            (torus_recipe_t){.algorithm = torus_algorithm_choose(&world.assumed)});
-        for (int trials = 0; !learner.is_done; ++trials) {
-            const double ever_quicker = pow(0.5, trials);
-            const double wild = 0 == seed % 11 ? 0 : pow(10, 3 - 10 * next_fraction(&world));
-            const torus_outcome_t outcome = {0 == seed % 4 ? ever_quicker : wild, 0};
+    (void) recipe;
+    ck_assert_int_lt(*timings, MAX_TIMED);
+    return pow(0.5, ++*timings);
+}
 
-            ck_assert_int_lt(trials, TORUS_MAX_TRIALS);
-            ck_assert_int_eq(torus_learner_report(&learner, &world.assumed, outcome), TORUS_OK);
-        }
+START_TEST(it_ends_even_if_every_recipe_wins)
+{
+    for (size_t bytes = 8; bytes < 64 * KIB * KIB; bytes *= 8) {
+        world_t world = make_world("", (torus_pattern_t) _i, bytes, 1);
+        torus_recipe_t winner;
+        int timings = 0;
+
+        ck_assert(torus_search(&world.assumed, false, ever_quicker, &timings, &winner));
+        ck_assert_ptr_nonnull(winner.algorithm);
         end_world(&world);
     }
 }
@@ -283,42 +246,17 @@ START_TEST(the_fallback_wins_where_its_numbering_suits_the_wiring)
 }
 END_TEST
 
-static uint64_t resent_in(const char *text)
-{
-    char path[] = "snmp-XXXXXX";
-    const int file = mkstemp(path);
-
-    ck_assert_int_eq(write(file, text, strlen(text)), (ssize_t) strlen(text));
-    close(file);
-    const uint64_t resent = torus_tcp_resent(path);
-    unlink(path);
-    return resent;
-}
-
-START_TEST(losses_are_read_by_the_columns_name)
-{
-    ck_assert_uint_eq(resent_in("Ip: RetransSegs\nIp: 7\nTcp: MaxConn OutSegs RetransSegs InErrs\n"
-                                "Tcp: -1 900 5000000000 3\nUdp: InDatagrams\nUdp: 4\n"),
-                      5000000000);
-    ck_assert_uint_eq(resent_in("Tcp: OutSegs RetransSegs\nTcp: 900\n"), 0);
-    ck_assert_uint_eq(resent_in("Tcp: OutSegs\n"), 0);
-    ck_assert_uint_eq(torus_tcp_resent("no such file"), 0);
-}
-END_TEST
-
 int main(void)
 {
-    Suite *suite = suite_create("learning");
-    TCase *tests = tcase_create("learning");
+    Suite *suite = suite_create("search");
+    TCase *tests = tcase_create("search");
 
     tcase_set_timeout(tests, 120);
     tcase_add_loop_test(tests, a_plain_file_ends_nearly_as_well_as_a_full_one, 0,
                         COUNT_OF(networks));
     tcase_add_loop_test(tests, the_fallback_is_kept_only_where_it_is_allowed, 0,
                         COUNT_OF(networks));
-    tcase_add_loop_test(tests, it_ends_in_time_whatever_it_is_told, TORUS_ALLGATHER, TORUS_BARRIER);
-    tcase_add_test(tests, pairwise_is_tried_with_the_window_that_fits);
+    tcase_add_loop_test(tests, it_ends_even_if_every_recipe_wins, TORUS_ALLGATHER, TORUS_BARRIER);
     tcase_add_test(tests, the_fallback_wins_where_its_numbering_suits_the_wiring);
-    tcase_add_test(tests, losses_are_read_by_the_columns_name);
     return run_case(suite, tests);
 }

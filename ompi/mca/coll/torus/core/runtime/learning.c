@@ -1,0 +1,278 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "runtime/learning.h"
+
+#include "base/arithmetic.h"
+#include "select/thresholds.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/*
+ * The bytes on the busiest link from one observation to the next. The first makes an observation's
+ * own messages small change. It grows while the windows stay as they are.
+ */
+#define FIRST_INTERVAL (1024.0 * 1024)
+#define LONGEST_INTERVAL (256 * FIRST_INTERVAL)
+#define BACKOFF 8
+
+typedef struct torus_learning {
+    torus_findings_t findings;
+    torus_findings_t for_requests;
+    uint64_t job_version; /* of the job's findings, when it last took or gave them */
+    uint64_t last_call;   /* the one that was last observed */
+    double interval;
+    double start; /* of the call */
+    bool has_baseline;
+    torus_connections_t baseline;
+    torus_observation_t own;
+    torus_observation_t all;
+} torus_learning_t;
+
+torus_findings_t torus_comm_findings(const torus_comm_t *comm, torus_form_t form)
+{
+    if (NULL == comm->learning) {
+        return torus_no_findings(torus_comm_placement(comm));
+    }
+    return TORUS_BLOCKING == form ? comm->learning->findings : comm->learning->for_requests;
+}
+
+static torus_learning_t *learning_of(torus_operation_t *operation)
+{
+    torus_comm_t *comm = operation->comm;
+
+    if (NULL == comm->learning) {
+        const torus_findings_t none = torus_no_findings(torus_comm_placement(comm));
+        const torus_learning_t first = {
+            .findings = none, .for_requests = none, .interval = FIRST_INTERVAL};
+
+        if (NULL == (comm->learning = malloc(sizeof(first)))) {
+            torus_operation_check(operation, TORUS_ERR_MEMORY);
+            return NULL;
+        }
+        *comm->learning = first;
+    }
+    return comm->learning;
+}
+
+/* It takes the calls since the last observation to be like this one: ranks may differ in sizes. */
+static double part_of_interval(const torus_operation_t *operation, double load)
+{
+    const torus_learning_t *learning = operation->comm->learning;
+
+    return load * (double) (operation->comm->blocking_calls - learning->last_call)
+           / learning->interval;
+}
+
+static torus_connections_t survey(const torus_comm_t *comm)
+{
+    return NULL == comm->host->survey ? (torus_connections_t){0}
+                                      : comm->host->survey(comm->context);
+}
+
+/* NULL if the communicator has taken them, or has had losses that the whole job has not. */
+static const torus_job_t *newer_job(const torus_comm_t *comm)
+{
+    const torus_job_t *job = comm->team->job;
+
+    return NULL != job && job->version != comm->learning->job_version
+                   && job->findings.conditions.narrowing
+                          >= comm->learning->findings.conditions.narrowing
+               ? job
+               : NULL;
+}
+
+void torus_learning_begin(torus_operation_t *operation, double load)
+{
+    const torus_comm_t *comm = operation->comm;
+    torus_learning_t *learning = learning_of(operation);
+
+    if (NULL == learning) {
+        return;
+    }
+    /* A survey takes as long as a few messages, which a short-lived communicator is spared. */
+    if (!learning->has_baseline && 2 * part_of_interval(operation, load) >= 1) {
+        learning->baseline = survey(comm);
+        learning->has_baseline = true;
+    }
+    operation->findings = NULL == newer_job(comm) ? learning->findings : newer_job(comm)->findings;
+    learning->start = comm->host->now(comm->context);
+}
+
+static void log_findings(const torus_operation_t *operation, const torus_coll_spec_t *spec)
+{
+    const torus_comm_t *comm = operation->comm;
+    const torus_observation_t *all = &comm->learning->all;
+    const torus_conditions_t conditions = comm->learning->findings.conditions;
+    char buffer[32] = "as given";
+    char line[280];
+
+    if (0 != conditions.narrowing) {
+        snprintf(buffer, sizeof(buffer), "up to %zu", torus_narrow_buffer(conditions.narrowing));
+    }
+    snprintf(line, sizeof(line),
+             "%s of %zu bytes took %.3f ms, with %" PRIu64 " of %" PRIu64 " segments resent: "
+             "planning for %.0f Mbit/s a host, a round trip of %.0f us and buffers %s",
+             torus_collectives[operation->collective].name, spec->bytes, 1e3 * all->longest,
+             all->connections.resent, all->connections.sent,
+             8e-6 * torus_host(spec->placement, 0)->rate * torus_power_of_two(conditions.speed),
+             1e6 * spec->transport->round_trip * torus_power_of_two(conditions.round_trip), buffer);
+    comm->host->log(comm->context, line);
+}
+
+/* The call as one of equal blocks, on the file's placement. */
+static torus_coll_spec_t even_spec(const torus_operation_t *operation)
+{
+    const torus_coll_spec_t *real = &operation->key.spec;
+    const size_t size = (size_t) torus_comm_size(operation->comm);
+
+    if (TORUS_ALLTOALLV == real->pattern) {
+        return torus_comm_spec(operation->comm, TORUS_ALLTOALL,
+                               operation->comm->learning->all.bytes / size / (size - 1));
+    }
+    return torus_comm_spec(operation->comm, real->pattern, torus_spec_total(real) / size);
+}
+
+static void conclude(torus_operation_t *operation)
+{
+    const torus_comm_t *comm = operation->comm;
+    const torus_coll_spec_t spec = even_spec(operation);
+    torus_learning_t *learning = comm->learning;
+    torus_job_t *job = comm->team->job;
+
+    learning->interval = torus_findings_update(&learning->findings, &spec, &learning->all)
+                             ? FIRST_INTERVAL
+                             : TORUS_MIN(BACKOFF * learning->interval, LONGEST_INTERVAL);
+    learning->last_call = comm->blocking_calls;
+    learning->has_baseline = false;
+    /* Open MPI lets some ranks start a request before a blocking call, and others after it. */
+    if (learning->all.fewest_requests == learning->all.most_requests) {
+        learning->for_requests = learning->findings;
+    }
+    /* Calls that threads make at once have no order. */
+    if (NULL != job && job->size == torus_comm_size(comm) && 0 == learning->all.threaded) {
+        job->findings = learning->findings;
+        learning->job_version = ++job->version;
+    }
+    if (comm->verbosity >= 2) {
+        log_findings(operation, &spec);
+    }
+}
+
+/* A connection that has closed takes its counts with it. */
+static torus_connections_t since(torus_connections_t now, const torus_connections_t *before)
+{
+    now.sent -= TORUS_MIN(now.sent, before->sent);
+    now.resent -= TORUS_MIN(now.resent, before->resent);
+    return now;
+}
+
+static void merge_observations(torus_operation_t *operation, torus_continuation_t next)
+{
+    const torus_comm_t *comm = operation->comm;
+    torus_learning_t *learning = comm->learning;
+    const double seconds = comm->host->now(comm->context) - learning->start;
+    const torus_connections_t now = survey(comm);
+
+    learning->own = (torus_observation_t){
+        .longest = seconds,
+        .shortest = seconds,
+        .connections = since(now, learning->has_baseline ? &learning->baseline : &now),
+        .bytes = torus_operation_bytes_sent(operation),
+        .fewest_requests = comm->requests,
+        .most_requests = comm->requests,
+        .threaded = NULL != comm->team->job && comm->team->job->is_threaded};
+    torus_operation_agree(operation, &learning->own, &learning->all, sizeof(learning->all),
+                          torus_observation_merge, next);
+}
+
+/* All ranks leave the first merge together. So in a second, the shortest time is the call's own. */
+static void conclude_or_look_again(torus_operation_t *operation)
+{
+    const torus_learning_t *learning = operation->comm->learning;
+    const torus_coll_spec_t spec = even_spec(operation);
+
+    if (torus_findings_need_exact_time(&learning->findings, &spec, &learning->all)) {
+        merge_observations(operation, conclude);
+    } else {
+        conclude(operation);
+    }
+}
+
+static void observe(torus_operation_t *operation)
+{
+    merge_observations(operation, conclude_or_look_again);
+}
+
+void torus_learning_watch(torus_operation_t *operation, double load)
+{
+    torus_learning_t *learning = operation->comm->learning;
+    const torus_job_t *job = NULL == learning ? NULL : newer_job(operation->comm);
+
+    if (NULL != job) {
+        learning->findings = job->findings;
+        learning->job_version = job->version;
+    }
+    if (NULL != learning && part_of_interval(operation, load) >= 1) {
+        operation->last = observe;
+    }
+}
+
+torus_row_t *torus_learning_row(torus_operation_t *operation, torus_row_t *row, double load)
+{
+    const torus_comm_t *comm = operation->comm;
+
+    if (NULL == row || 0 == row->unit_load) {
+        return row;
+    }
+    const torus_conditions_t conditions =
+        torus_conditions_for(&operation->findings, torus_operation_pattern(operation), load);
+
+    torus_comm_lock(comm);
+    row = torus_table_row_under(&comm->team->table, row, conditions);
+    torus_comm_unlock(comm);
+    torus_operation_check(operation, NULL == row ? TORUS_ERR_MEMORY : TORUS_OK);
+    return row;
+}
+
+static bool waits_for_all(const torus_operation_t *operation)
+{
+    const torus_coll_spec_t *spec = &operation->key.spec;
+
+    for (int32_t rank = 0; NULL != spec->sizes && rank < spec->placement->size; ++rank) {
+        if (0 == spec->sizes[rank]) {
+            return false;
+        }
+    }
+    return TORUS_ALLTOALL == spec->pattern || torus_runs_in_rings(spec);
+}
+
+void torus_learning_run(torus_operation_t *operation, size_t bytes)
+{
+    const double load = operation->row->unit_load * (double) bytes;
+    const bool has_first_round = NULL != operation->row->first_round.algorithm;
+    torus_row_t *row = operation->row;
+
+    if (has_first_round ? 0 != load : operation->action.learns) {
+        if (TORUS_BLOCKING == operation->form && load >= TORUS_MIN_LEARNT_LOAD
+            && waits_for_all(operation)) {
+            torus_learning_begin(operation, load);
+            torus_learning_watch(operation, load);
+        }
+        row = torus_learning_row(operation, row, load);
+    }
+    /* Another algorithm would round differently. Windows and segments do not show in the bits. */
+    if (row != operation->row && NULL == operation->reduction.op) {
+        torus_action_t learnt = operation->action;
+
+        torus_operation_look_up(operation, row, bytes, &learnt);
+        operation->action.recipe = learnt.recipe;
+    }
+    if (NULL != row && torus_operation_check(operation, TORUS_OK)) {
+        torus_operation_move_data(operation, row->view);
+    }
+}

@@ -1,0 +1,211 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+#include "select/findings.h"
+
+#include "base/arithmetic.h"
+#include "model/loads.h"
+#include "model/network.h"
+
+/* The conditions stay within these powers of two. */
+#define MIN_SPEED (-14)
+#define MAX_SPEED 6
+#define MAX_LATENCY 14
+
+/* A rate is corrected only if it is wrong by this many powers of two. */
+#define WRONG_SPEED 2
+/* A call shows a rate only if it lasts this many round trips, and all ranks about as long. */
+#define MIN_ROUND_TRIPS 4
+#define MAX_SPREAD 4
+
+/* TCP loses a few packets even when it does well, since that is how it finds a link's rate. */
+#define HARMFUL_LOSS 0.005
+#define MIN_RESENT 4
+
+/* At this part of the rates in the file, pacing would gain nothing. */
+#define GOOD_SPEED 0.85
+
+/* Two calls are alike if their loads are within this factor. */
+#define ALIKE 2
+/* Narrower windows stay unless they are slower than this part of the speed before. */
+#define MIN_KEPT_SPEED 0.95
+
+void torus_observation_merge(const void *source, void *target)
+{
+    const torus_observation_t *from = source;
+    torus_observation_t *to = target;
+
+    to->longest = TORUS_MAX(to->longest, from->longest);
+    to->shortest = TORUS_MIN(to->shortest, from->shortest);
+    to->connections.sent += from->connections.sent;
+    to->connections.resent += from->connections.resent;
+    to->connections.farthest = TORUS_MAX(to->connections.farthest, from->connections.farthest);
+    if (0 == to->connections.nearest
+        || (0 != from->connections.nearest
+            && from->connections.nearest < to->connections.nearest)) {
+        to->connections.nearest = from->connections.nearest;
+    }
+    to->bytes += from->bytes;
+    to->threaded += from->threaded;
+    to->fewest_requests = TORUS_MIN(to->fewest_requests, from->fewest_requests);
+    to->most_requests = TORUS_MAX(to->most_requests, from->most_requests);
+}
+
+double torus_shared_load(const torus_coll_spec_t *spec)
+{
+    int32_t link = TORUS_NONE;
+
+    torus_link_bound(spec, &link);
+    return TORUS_NONE == link ? 0
+                              : torus_link_load(spec, link)
+                                    * (1 + torus_link_node(spec->placement, link)->siblings);
+}
+
+/* The least exponent from `low` to `high` whose power of two reaches the value. */
+static int8_t exponent_of(double value, int8_t low, int8_t high)
+{
+    int8_t exponent = low;
+
+    while (exponent < high && torus_power_of_two(exponent) < value) {
+        ++exponent;
+    }
+    return exponent;
+}
+
+static bool has_harmful_losses(const torus_connections_t *connections)
+{
+    return connections->resent >= MIN_RESENT
+           && (double) connections->resent >= HARMFUL_LOSS * (double) connections->sent;
+}
+
+/* A latency rounds down, since a busy processor only ever adds to it. A window errs on the wide
+ * side. */
+static void update_latencies(torus_conditions_t *conditions, const torus_coll_spec_t *spec,
+                             const torus_connections_t *connections)
+{
+    const torus_transport_t *transport = torus_spec_transport(spec);
+    const double unlisted = connections->farthest - 2 * torus_network_of(spec).distance;
+
+    conditions->latency = exponent_of(
+        TORUS_MIN(connections->nearest, unlisted) / 4 / transport->latency, 0, MAX_LATENCY);
+    conditions->round_trip = exponent_of(unlisted / transport->round_trip, 0, MAX_LATENCY);
+}
+
+/*
+ * A late rank, a timeout and a latency all make the links look slower than they are, so the best
+ * speed so far counts. Narrow windows need one even if it is doubtful, and then show a better one.
+ */
+static void update_speed(torus_findings_t *findings, const torus_coll_spec_t *spec,
+                         const torus_observation_t *observation, double speed)
+{
+    const bool is_clear =
+        observation->longest <= MAX_SPREAD * observation->shortest
+        && observation->shortest >= MIN_ROUND_TRIPS * observation->connections.farthest
+        && !has_harmful_losses(&observation->connections);
+    const bool is_needed = 0 != findings->conditions.narrowing;
+    const int8_t planned = findings->conditions.speed;
+
+    findings->speed = TORUS_MAX(findings->speed, speed);
+    const int8_t shown = exponent_of(findings->speed, MIN_SPEED, MAX_SPEED);
+
+    const bool is_trusted = is_clear || is_needed;
+    const int wrong = findings->conditions.is_guess && is_trusted ? 0 : WRONG_SPEED;
+
+    if (shown - planned >= wrong || (is_trusted && planned - shown >= wrong)) {
+        findings->conditions.speed = shown;
+        findings->conditions.is_guess = false;
+    }
+    /* Only with the rate: it is their product that the choices depend on. */
+    if (is_trusted) {
+        update_latencies(&findings->conditions, spec, &observation->connections);
+    }
+}
+
+/* Whether the next narrowing would hold back part of this load. */
+static bool can_narrow(const torus_findings_t *findings, double load)
+{
+    return findings->conditions.narrowing < TORUS_MAX_NARROWING
+           && load > (double) torus_narrow_buffer(findings->conditions.narrowing + 1);
+}
+
+static bool react_to_losses(torus_findings_t *findings, torus_pattern_t pattern, double load,
+                            double speed)
+{
+    const bool was_open = torus_is_exchange(pattern) && load <= findings->open_load;
+
+    if (was_open && findings->bears_losses) {
+        return false;
+    }
+    if (was_open) {
+        findings->open_load = 0;
+    }
+    if (!was_open || 0 == findings->conditions.narrowing) {
+        if (!can_narrow(findings, load)) {
+            return false;
+        }
+        ++findings->conditions.narrowing;
+    }
+    findings->lossy_load = torus_is_exchange(pattern) ? load : 0;
+    findings->lossy_speed = speed;
+    return true;
+}
+
+static bool is_like_lossy_call(const torus_findings_t *findings, double load)
+{
+    return load <= ALIKE * findings->lossy_load && findings->lossy_load <= ALIKE * load;
+}
+
+/* Losses that TCP mends quickly can cost less than pacing does, above all on hashed paths. */
+static bool undo_narrowing(torus_findings_t *findings, double load, double speed)
+{
+    const bool is_alike = is_like_lossy_call(findings, load);
+
+    findings->lossy_load = is_alike ? 0 : findings->lossy_load;
+    if (!is_alike || speed >= MIN_KEPT_SPEED * findings->lossy_speed) {
+        return false;
+    }
+    if (0 == --findings->conditions.narrowing) {
+        findings->open_load = ALIKE * load;
+    }
+    findings->bears_losses = true;
+    return true;
+}
+
+bool torus_findings_need_exact_time(const torus_findings_t *findings, const torus_coll_spec_t *spec,
+                                    const torus_observation_t *observation)
+{
+    const double load = torus_shared_load(spec);
+
+    return (torus_is_exchange(spec->pattern) && is_like_lossy_call(findings, load))
+           || (has_harmful_losses(&observation->connections) && !findings->bears_losses);
+}
+
+bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *spec,
+                           const torus_observation_t *observation)
+{
+    const double load = torus_shared_load(spec);
+    const double bound = torus_link_bound(spec, NULL);
+    const bool is_exchange = torus_is_exchange(spec->pattern);
+    bool has_changed = false;
+
+    if (0 == load || observation->shortest <= 0) {
+        return false;
+    }
+    /* Back to back, a call's two times lie either side of its cost. Pacing gets the benefit of the
+     * doubt. */
+    const double speed = 2 * bound / (observation->longest + observation->shortest);
+
+    if (is_exchange && undo_narrowing(findings, load, bound / observation->shortest)) {
+        has_changed = true;
+    } else if (has_harmful_losses(&observation->connections)) {
+        has_changed = !(spec->placement->has_rates && GOOD_SPEED <= speed && speed <= 1)
+                      && react_to_losses(findings, spec->pattern, load, speed);
+    } else if (is_exchange && 0 == findings->conditions.narrowing
+               && !spec->placement->has_buffers) {
+        findings->open_load = TORUS_MAX(findings->open_load, load);
+    }
+    update_speed(findings, spec, observation, bound / observation->longest);
+    return has_changed;
+}

@@ -1,0 +1,73 @@
+/*
+ * Copyright (c) 2026 The torus developers.
+ * SPDX-License-Identifier: BSD-3-Clause
+ */
+
+/*
+ * What calls have shown of the network, and the conditions to plan for because of it. All of it is
+ * a pure function of the observations, so ranks that agree on those come to the same conditions.
+ */
+
+#ifndef TORUS_FINDINGS_H
+#define TORUS_FINDINGS_H
+
+#include "host.h"
+#include "model/conditions.h"
+#include "model/spec.h"
+
+/* Of one call, on one rank or merged over all. */
+typedef struct {
+    double longest; /* seconds that a rank spent in the call */
+    double shortest;
+    torus_connections_t connections; /* with the segments since the last observation */
+    uint64_t bytes;                  /* that an Alltoallv sent */
+    uint64_t threaded;               /* ranks on which several threads may call at once */
+    uint64_t fewest_requests;        /* that a rank has created on the communicator */
+    uint64_t most_requests;
+} torus_observation_t;
+
+typedef struct {
+    torus_conditions_t conditions;
+    double speed; /* the most that a call has achieved, as a multiple of the file's rates */
+    /* Up to this load, an exchange is best left as wide as the file allows. */
+    double open_load;
+    bool bears_losses; /* even though it loses packets */
+    /* The exchange whose losses made the windows narrower, until a like one has run in them. */
+    double lossy_load;
+    double lossy_speed;
+} torus_findings_t;
+
+static inline torus_findings_t torus_no_findings(const torus_placement_t *placement)
+{
+    return (torus_findings_t){.conditions = torus_first_conditions(placement)};
+}
+
+/* For a call that puts `load` bytes on its busiest link. */
+static inline torus_conditions_t torus_conditions_for(const torus_findings_t *findings,
+                                                      torus_pattern_t pattern, double load)
+{
+    torus_conditions_t conditions = findings->conditions;
+
+    if (torus_is_exchange(pattern) && load <= findings->open_load) {
+        conditions.narrowing = 0;
+    }
+    return conditions;
+}
+
+void torus_observation_merge(const void *source, void *target);
+
+/* The bytes that the call, and its siblings' like calls, put on its busiest link. */
+double torus_shared_load(const torus_coll_spec_t *spec);
+
+/* Whether a decision is due in which a rank that merely came late must not count. */
+bool torus_findings_need_exact_time(const torus_findings_t *findings, const torus_coll_spec_t *spec,
+                                    const torus_observation_t *observation);
+
+/*
+ * Takes in an observation of a call whose spec has the file's placement and equal blocks. Returns
+ * whether the windows have changed, which the next observation should check.
+ */
+bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *spec,
+                           const torus_observation_t *observation);
+
+#endif
