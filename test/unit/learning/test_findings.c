@@ -98,6 +98,16 @@ START_TEST(a_few_losses_change_nothing)
 }
 END_TEST
 
+START_TEST(rare_losses_of_short_messages_narrow_once_and_for_good)
+{
+    start(PLAIN);
+    ck_assert(!report(64 * KIB, observation(64 * KIB, 0.01, 4)));
+    ck_assert(report(5 * KIB, observation(5 * KIB, 0.01, 4)));
+    ck_assert(!report(5 * KIB, observation(5 * KIB, 0.001, 4)));
+    ck_assert_int_eq(narrowing_at(5 * KIB), 1);
+}
+END_TEST
+
 START_TEST(a_narrow_window_still_holds_the_bytes_in_flight)
 {
     torus_observation_t seen;
@@ -202,6 +212,7 @@ int main(void)
     tcase_add_checked_fixture(tests, NULL, stop);
     tcase_add_test(tests, losses_narrow_the_windows_twice_at_most);
     tcase_add_test(tests, a_few_losses_change_nothing);
+    tcase_add_test(tests, rare_losses_of_short_messages_narrow_once_and_for_good);
     tcase_add_test(tests, a_narrow_window_still_holds_the_bytes_in_flight);
     tcase_add_test(tests, sizes_that_lost_nothing_stay_unpaced);
     tcase_add_test(tests, pacing_that_is_slower_than_the_losses_is_undone_for_good);

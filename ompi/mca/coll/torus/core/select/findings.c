@@ -24,6 +24,9 @@
 #define HARMFUL_LOSS 0.005
 #define MIN_RESENT 4
 
+/* A message of fewer packets often loses its last, which only a timer finds. */
+#define SHORT_MESSAGE_PACKETS 8
+
 /* At this part of the rates in the file, pacing would gain nothing. */
 #define GOOD_SPEED 0.85
 
@@ -80,6 +83,18 @@ static bool has_harmful_losses(const torus_connections_t *connections)
            && (double) connections->resent >= HARMFUL_LOSS * (double) connections->sent;
 }
 
+/*
+ * Even rare losses of short messages do harm. Too few calls wait out the timer for the time of one
+ * to show it, so that narrowing is never put to the test.
+ */
+static bool loses_short_messages(const torus_findings_t *findings, const torus_coll_spec_t *spec,
+                                 const torus_connections_t *connections)
+{
+    return torus_is_exchange(spec->pattern) && connections->resent >= MIN_RESENT
+           && spec->bytes < SHORT_MESSAGE_PACKETS * torus_spec_transport(spec)->packet_bytes
+           && 0 == torus_conditions_for(findings, spec->pattern, torus_shared_load(spec)).narrowing;
+}
+
 /* A latency rounds down, since a busy processor only ever adds to it. A window errs on the wide
  * side. */
 static void update_latencies(torus_conditions_t *conditions, const torus_coll_spec_t *spec,
@@ -123,13 +138,15 @@ static void update_speed(torus_findings_t *findings, const torus_coll_spec_t *sp
     }
 }
 
-/* Whether the next narrowing would hold back part of this load. */
+/* Whether the next narrowing could hold back part of this load, with its headers and others' calls.
+ */
 static bool can_narrow(const torus_findings_t *findings, double load)
 {
     return findings->conditions.narrowing < TORUS_MAX_NARROWING
-           && load > (double) torus_narrow_buffer(findings->conditions.narrowing + 1);
+           && 2 * load > (double) torus_narrow_buffer(findings->conditions.narrowing + 1);
 }
 
+/* With no speed to compare with, the narrowing is final. */
 static bool react_to_losses(torus_findings_t *findings, torus_pattern_t pattern, double load,
                             double speed)
 {
@@ -147,7 +164,7 @@ static bool react_to_losses(torus_findings_t *findings, torus_pattern_t pattern,
         }
         ++findings->conditions.narrowing;
     }
-    findings->lossy_load = torus_is_exchange(pattern) ? load : 0;
+    findings->lossy_load = torus_is_exchange(pattern) && speed > 0 ? load : 0;
     findings->lossy_speed = speed;
     return true;
 }
@@ -199,6 +216,8 @@ bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *
 
     if (is_exchange && undo_narrowing(findings, load, bound / observation->shortest)) {
         has_changed = true;
+    } else if (loses_short_messages(findings, spec, &observation->connections)) {
+        has_changed = react_to_losses(findings, spec->pattern, load, 0);
     } else if (has_harmful_losses(&observation->connections)) {
         has_changed = !(spec->placement->has_rates && GOOD_SPEED <= speed && speed <= 1)
                       && react_to_losses(findings, spec->pattern, load, speed);
