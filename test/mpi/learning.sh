@@ -22,7 +22,8 @@ observed() {
 
 learn learning --mca coll_torus_topology "$work/plain.conf"
 count=$(observed '[a-z_]+')
-[ "$count" -ge 2 ] && [ "$count" -le 10 ] || fail "$count of 330 calls were observed"
+[ "$count" -ge 2 ] || fail "only $count calls were observed"
+[ "$count" -le 10 ] || fail "$count of 330 calls were observed"
 [ "$(observed '(bcast|reduce|gatherv?|scatterv?)')" = 0 ] || fail "a rooted call made all ranks wait"
 
 # Sixteen pairs cross each link here, so one of the sizes falls on the very limit of flat plans.

@@ -118,7 +118,7 @@ START_TEST(a_narrow_window_still_holds_the_bytes_in_flight)
     report(1024 * KIB, seen);
     /* 100 Mbit/s for 20 ms. */
     ck_assert_uint_ge(window(), 240000);
-    ck_assert_uint_le(window(), 4 * 240000);
+    ck_assert_uint_le(window(), 960000);
 }
 END_TEST
 

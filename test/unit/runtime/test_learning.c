@@ -143,7 +143,7 @@ START_TEST(a_sound_network_is_left_unpaced_and_seldom_surveyed)
         ck_assert(!is_paced(communicator, TORUS_ALLTOALL, LARGE, TORUS_BLOCKING));
     }
     /* Before and after the first call, and the ninth. */
-    ck_assert_int_eq(surveys, 4 * RANKS);
+    ck_assert_int_eq(surveys, 4L * RANKS);
     torus_communicator_free(communicator);
     close_job();
 }
@@ -158,7 +158,7 @@ START_TEST(an_observation_takes_no_message_of_its_call)
     for (int32_t i = 0; i < 8; ++i) {
         call(communicator, TORUS_ALLTOALLV, LARGE / 2, TORUS_BLOCKING);
     }
-    ck_assert_int_gt(surveys, 2 * RANKS);
+    ck_assert_int_gt(surveys, 2L * RANKS);
     torus_communicator_free(communicator);
     close_job();
 }

@@ -10,6 +10,8 @@
 #include "coll_torus_params.h"
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
+#include "ompi/mca/coll/base/base.h"
+#include "opal/mca/base/base.h"
 #include "out_of_tree/loading.h"
 
 static int component_register(void);
@@ -39,15 +41,65 @@ mca_coll_torus_component_t mca_coll_torus_component = {
 /* Noted at open, since the runtime may be gone by the time the component closes. */
 static bool prints_stats;
 
+static bool loads_libnbc;
+
+static bool has_libnbc(void)
+{
+    mca_base_component_list_item_t *item;
+
+    OPAL_LIST_FOREACH (item, &ompi_coll_base_framework.framework_components,
+                       mca_base_component_list_item_t) {
+        if (0 == strcmp("libnbc", item->cli_component->mca_component_name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Adds libnbc to the coll components if an include list left it out. Only libnbc has Iscan, the
+ * non-blocking neighbour collectives and the like, and MPI_Init fails without them. Call it from
+ * the component's open function: any earlier, and the list would filter it out again.
+ */
+static void load_libnbc(void)
+{
+    const char *selection = ompi_coll_base_framework.framework_selection;
+
+    if (!loads_libnbc || NULL == selection || '^' == selection[0] || has_libnbc()) {
+        return;
+    }
+    /* A copy of the framework that selects libnbc alone finds it, as a DSO or built in. */
+    mca_base_framework_t loader = ompi_coll_base_framework;
+    loader.framework_selection = "libnbc";
+    OBJ_CONSTRUCT(&loader.framework_components, opal_list_t);
+    OBJ_CONSTRUCT(&loader.framework_failed_components, opal_list_t);
+
+    if (OPAL_SUCCESS == mca_base_framework_components_register(&loader, 0)
+        && OPAL_SUCCESS == mca_base_framework_components_open(&loader, 0)
+        && !opal_list_is_empty(&loader.framework_components)) {
+        /* At the front, where the loop that is opening the components has been already. */
+        opal_list_prepend(&ompi_coll_base_framework.framework_components,
+                          opal_list_remove_first(&loader.framework_components));
+    }
+    OPAL_LIST_DESTRUCT(&loader.framework_components);
+    OPAL_LIST_DESTRUCT(&loader.framework_failed_components);
+}
+
 static int component_register(void)
 {
     static int interface;
     const mca_base_component_t *component = &mca_coll_torus_component.super.collm_version;
-    int status = torus_loading_register(component);
 
+    loads_libnbc = torus_loading_check();
     if (torus_is_foreign()) {
         return OMPI_SUCCESS;
     }
+    int status = mca_base_component_var_register(
+        component, "libnbc",
+        "Load libnbc, which MPI_Init needs, when the list of coll components leaves it out",
+        MCA_BASE_VAR_TYPE_BOOL, NULL, 0, 0, OPAL_INFO_LVL_9, MCA_BASE_VAR_SCOPE_READONLY,
+        &loads_libnbc);
+
     status = status < 0 ? status : torus_interface_register(component, &interface);
     status = status < 0 ? status : torus_parameters_register(component);
     return status < 0 ? status : torus_stats_register(component);
@@ -55,7 +107,7 @@ static int component_register(void)
 
 static int component_open(void)
 {
-    torus_loading_open();
+    load_libnbc();
     if (torus_is_foreign()) {
         return OMPI_SUCCESS;
     }

@@ -15,10 +15,9 @@
 
 #if TORUS_IN_TREE
 
-static inline int torus_loading_register(const mca_base_component_t *component)
+static inline bool torus_loading_check(void)
 {
-    (void) component;
-    return OMPI_SUCCESS;
+    return true;
 }
 
 static inline bool torus_is_foreign(void)
@@ -26,24 +25,14 @@ static inline bool torus_is_foreign(void)
     return false;
 }
 
-static inline void torus_loading_open(void)
-{
-}
-
 #else
 
-/* Checks the running Open MPI, and prints one line if it is another. Returns an Open MPI status. */
-int torus_loading_register(const mca_base_component_t *component);
+/* Prints one line if the running Open MPI is another. Returns whether it can be asked for libnbc.
+ */
+bool torus_loading_check(void);
 
 /* If so, the component stays in the list, which may name it, but must do nothing. */
 bool torus_is_foreign(void);
-
-/*
- * Adds libnbc to the coll components if an include list left it out. Only libnbc has Iscan, the
- * non-blocking neighbour collectives and the like, and MPI_Init fails without them. Call it from
- * the component's open function: any earlier, and the list would filter it out again.
- */
-void torus_loading_open(void);
 
 #endif
 

@@ -362,7 +362,7 @@ size_t torus_network_exchange_segment(const torus_network_t *network)
     const size_t window = network->min_window;
     const size_t short_segment = SHORT_SEGMENT_PACKETS * network->transport->packet_bytes;
     /* Over parallel cables, more and shorter segments keep more flows going. */
-    const int64_t most = SEGMENTS_PER_WINDOW * TORUS_MIN(network->max_cables, MAX_SPREAD);
+    const int32_t most = SEGMENTS_PER_WINDOW * TORUS_MIN(network->max_cables, MAX_SPREAD);
     const int64_t slots =
         torus_clamp((int64_t) (window / short_segment), SEGMENTS_PER_WINDOW, most);
     size_t bytes = largest_segment(network, window, (size_t) slots);
