@@ -31,7 +31,7 @@ printf '%s\n' 'SwitchName=one Nodes=a[0-1],b0,c[0-1]' >"$work/one-switch.conf"
 (ranks=10 learn learning_late --mca coll_torus_topology "$work/one-switch.conf")
 [ "$(observed alltoallv)" -ge 1 ] || fail "no Alltoallv was observed"
 
-learn learning_order
+learn learning_order --mca coll_torus_topology "$work/plain.conf"
 [ "$(observed alltoall)" -ge 1 ] || fail "no Alltoall was observed"
 
 # The file gives 50 Mbit/s for an uplink that is not shaped here.

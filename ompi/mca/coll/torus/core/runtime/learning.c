@@ -46,9 +46,12 @@ static torus_learning_t *learning_of(torus_operation_t *operation)
     torus_comm_t *comm = operation->comm;
 
     if (NULL == comm->learning) {
-        const torus_findings_t none = torus_no_findings(torus_comm_placement(comm));
+        const torus_placement_t *placement = torus_comm_placement(comm);
+        const torus_findings_t none = torus_no_findings(placement);
+        /* A complete file is seldom wrong. */
+        const double patience = placement->has_rates && placement->has_buffers ? BACKOFF : 1;
         const torus_learning_t first = {
-            .findings = none, .for_requests = none, .interval = FIRST_INTERVAL};
+            .findings = none, .for_requests = none, .interval = patience * FIRST_INTERVAL};
 
         if (NULL == (comm->learning = malloc(sizeof(first)))) {
             torus_operation_check(operation, TORUS_ERR_MEMORY);
