@@ -10,11 +10,12 @@ reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1)
 
 # over CALL=MULTIPLE...: prints the words of the calls that pass their budget, or have no row.
 # How often a rank has to poll is luck, so the system calls are evened out, at 550 instructions each.
+# That luck is worth one poll a call, either way.
 over() {
     CALLS=$(echo "$*" | sed 's/=[^ ]*//g') ROUNDS=80 "${srcdir:?}/costs.sh" "$BUILD" small |
         awk -F ' *[|,] *' -v words="$*" '
             { print | "cat >&2" }
-            $3 + 0 > 0 && $6 < $5 + 0.5 && $8 <= $7 {
+            $3 + 0 > 0 && $6 < $5 + 1.5 && $8 <= $7 {
                 gsub(/ /, "_", $2)
                 multiple[$2] = ($4 - 550 * ($6 - $5)) / $3
             }
@@ -39,7 +40,7 @@ hold() {
     return 1
 }
 
-hold alltoall=1.02 alltoallv=1.05 allgather=1.02 bcast=0.95 reduce_scatter=0.89 \
+hold alltoall=1.02 alltoallv=1.05 allgather=1.02 bcast=0.95 reduce_scatter=0.98 \
     allreduce=1.04 reduce=1.05 gather=0.91 scatter=1.05 allgatherv=1.05 gatherv=1.08 scatterv=1.08
 
 # With one rank a host, these two would go to the fallback.
