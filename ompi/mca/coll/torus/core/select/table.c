@@ -8,14 +8,14 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "algorithms/multicast/terms.h"
 #include "base/arithmetic.h"
+#include "select/first_round_choice.h"
+#include "select/linear_cases.h"
+#include "select/row.h"
 #include "select/thresholds.h"
 
 /* Sizes that agree in this many leading bits form a class. */
 #define CLASS_BITS 4
-
-#define FEW_RANKS 8
 
 /* Smaller messages are mostly headers, so the fallback does as well on them as on this size. */
 #define SMALLEST_COMPARED 32
@@ -46,16 +46,6 @@ size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec)
                : torus_divide_up(torus_spec_total(spec), (size_t) spec->placement->size);
 }
 
-static bool is_variant(const torus_row_t *row, unsigned flags)
-{
-    return 0 != (row->variant & flags);
-}
-
-static torus_pattern_t pattern_of(const torus_row_t *row)
-{
-    return torus_collectives[row->collective].pattern;
-}
-
 torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t pattern,
                                    size_t bytes)
 {
@@ -73,63 +63,11 @@ torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t p
                                .segment = settings->segment};
 }
 
-static torus_coll_spec_t spec_of(const torus_table_t *table, const torus_row_t *row, size_t bytes)
-{
-    torus_coll_spec_t spec = torus_table_spec(table, pattern_of(row), bytes);
-
-    spec.placement = &row->view->placement;
-    spec.transport = &row->view->transport;
-    spec.network = NULL == row->network.spec ? NULL : &row->network;
-    spec.bytes = TORUS_BARRIER == spec.pattern ? 0 : TORUS_MAX(bytes, 1);
-    spec.ordered = is_variant(row, TORUS_VARIANT_ORDERED);
-    spec.element = is_variant(row, TORUS_VARIANT_UNCUT) ? spec.bytes : 1;
-    return spec;
-}
-
-static bool may_multicast(const torus_table_t *table, const torus_row_t *row)
-{
-    return table->config.settings->multicast && table->config.placement->host_count > 1
-           && !is_variant(row,
-                          TORUS_VARIANT_REQUEST | TORUS_VARIANT_INTERNAL | TORUS_VARIANT_LEARNT);
-}
-
-typedef struct {
-    const torus_algorithm_t *algorithm;
-    double seconds;
-} estimate_t;
-
-static void consider(estimate_t *best, const torus_algorithm_t *algorithm, double seconds)
-{
-    if (NULL == best->algorithm || seconds < best->seconds) {
-        *best = (estimate_t){algorithm, seconds};
-    }
-}
-
-/* It leaves out algorithms that need all ranks' sizes, which a first round does not bring. */
-static estimate_t quickest(const torus_table_t *table, const torus_row_t *row, size_t bytes)
-{
-    const torus_coll_spec_t spec = spec_of(table, row, bytes);
-    estimate_t best = {NULL, 0};
-
-    for (int32_t i = 0; i < torus_algorithm_count; ++i) {
-        const torus_algorithm_t *algorithm = torus_algorithms[i];
-
-        if (torus_algorithm_applies(algorithm, &spec) && !algorithm->needs_all_sizes) {
-            consider(&best, algorithm, algorithm->estimate(&spec));
-        }
-    }
-    /* Multicast saves no bytes in a Scatter, and is slower, so there it must be forced. */
-    if (TORUS_COLL_bcast == row->collective && may_multicast(table, row)) {
-        consider(&best, torus_multicast_algorithm(row->collective),
-                 torus_multicast_estimate(&spec, TORUS_USUAL_CAPACITY, table->config.siblings));
-    }
-    return best;
-}
-
 /* Estimates cannot rank these by size: what counts is whether the messages are listed. */
 static const torus_algorithm_t *alltoallv_algorithm(const torus_row_t *row)
 {
-    return is_variant(row, TORUS_VARIANT_LISTED) ? &torus_alltoallv_phases : &torus_alltoallv_shift;
+    return torus_row_is(row, TORUS_VARIANT_LISTED) ? &torus_alltoallv_phases
+                                                   : &torus_alltoallv_shift;
 }
 
 static bool falls_back_always(const torus_team_config_t *config, torus_collective_t collective,
@@ -193,10 +131,10 @@ static const torus_algorithm_t *forced_algorithm(const torus_table_t *table, con
 {
     const int choice = table->config.settings->choices[row->collective];
     const torus_algorithm_t *algorithm = torus_choice_algorithm(row->collective, choice);
-    const torus_coll_spec_t spec = spec_of(table, row, 1);
+    const torus_coll_spec_t spec = torus_row_spec(table, row, 1);
 
     if (TORUS_CHOICE_MULTICAST == choice) {
-        return may_multicast(table, row) ? algorithm : NULL;
+        return torus_row_may_multicast(table, row) ? algorithm : NULL;
     }
     return NULL != algorithm && torus_algorithm_applies(algorithm, &spec) ? algorithm : NULL;
 }
@@ -204,7 +142,7 @@ static const torus_algorithm_t *forced_algorithm(const torus_table_t *table, con
 /* A rule that cannot be followed leaves the algorithm to the estimates. */
 static bool write_rules(const torus_table_t *table, torus_row_t *row)
 {
-    const torus_coll_spec_t spec = spec_of(table, row, 1);
+    const torus_coll_spec_t spec = torus_row_spec(table, row, 1);
     int32_t count = 0;
     const torus_rule_t *rules =
         NULL == table->config.rules
@@ -231,24 +169,26 @@ static bool write_rules(const torus_table_t *table, torus_row_t *row)
  */
 bool torus_row_has_fallback(const torus_row_t *row)
 {
-    return !torus_collectives[row->collective].varies && torus_fallback_is_safe(pattern_of(row))
-           && !is_variant(row, TORUS_VARIANT_KEPT)
-           && (!is_variant(row, TORUS_VARIANT_REQUEST) || TORUS_BARRIER == pattern_of(row));
+    return !torus_collectives[row->collective].varies
+           && torus_fallback_is_safe(torus_row_pattern(row))
+           && !torus_row_is(row, TORUS_VARIANT_KEPT)
+           && (!torus_row_is(row, TORUS_VARIANT_REQUEST)
+               || TORUS_BARRIER == torus_row_pattern(row));
 }
 
 static bool compare_with_fallback(const torus_table_t *table, torus_row_t *row)
 {
     const torus_team_config_t *config = &table->config;
-    const bool is_blocking = !is_variant(row, TORUS_VARIANT_REQUEST);
+    const bool is_blocking = !torus_row_is(row, TORUS_VARIANT_REQUEST);
 
     if (config->settings->force || !torus_row_has_fallback(row)
         || (is_blocking && 0 != (config->linear_fallbacks >> row->collective & 1))) {
         return true;
     }
     row->may_fall_back = is_blocking;
-    row->fallback_next = TORUS_BARRIER == pattern_of(row) ? 1 : SMALLEST_COMPARED;
+    row->fallback_next = TORUS_BARRIER == torus_row_pattern(row) ? 1 : SMALLEST_COMPARED;
     return TORUS_OK
-           == torus_fallback_of(&row->view->placement, pattern_of(row), is_blocking,
+           == torus_fallback_of(&row->view->placement, torus_row_pattern(row), is_blocking,
                                 &row->fallback);
 }
 
@@ -270,41 +210,20 @@ static bool write_learning(const torus_table_t *table, torus_row_t *row)
                               (torus_action_t){.is_open = true, .learns = true});
 }
 
-/*
- * The sizes at which tuned's Reduce is linear, so that its senders may take turns in any order. In
- * a tree they would wait for each other.
- */
-static bool write_linear_reduce(const torus_table_t *table, torus_row_t *row)
-{
-    const torus_action_t direct = {.recipe.algorithm = &torus_reduce_direct};
-    const int32_t ranks = table->config.placement->size;
-    const bool is_ordered =
-        is_variant(row, TORUS_VARIANT_ORDERED) && is_variant(row, TORUS_VARIANT_UNCUT);
-
-    if (TORUS_COLL_reduce != row->collective || is_variant(row, TORUS_VARIANT_REQUEST)) {
-        return true;
-    }
-    if (is_ordered && 128 <= ranks && ranks < 256) {
-        return torus_ranges_write(&row->ranges, 512, 1023, direct);
-    }
-    return 2 == ranks || ranks >= (is_ordered ? 16 : 4)
-           || torus_ranges_write(&row->ranges, 0, table->config.settings->transport.eager_limit,
-                                 direct);
-}
-
 static bool write_choices(const torus_table_t *table, torus_row_t *row)
 {
     const torus_team_config_t *config = &table->config;
 
-    if (config->has_no_benefit && torus_pattern_reduces(pattern_of(row))
-        && !is_variant(row, TORUS_VARIANT_ORDERED)) {
+    if (config->has_no_benefit && torus_pattern_reduces(torus_row_pattern(row))
+        && !torus_row_is(row, TORUS_VARIANT_ORDERED)) {
         return torus_ranges_write(&row->ranges, 0, SIZE_MAX, (torus_action_t){0});
     }
     if (TORUS_CHOICE_AUTO != config->settings->choices[row->collective]) {
         const torus_algorithm_t *algorithm = row->forced = forced_algorithm(table, row);
 
         /* A list may be too long to gather, even for a forced algorithm that needs one. */
-        if (TORUS_ALLTOALLV == pattern_of(row) && NULL != algorithm && algorithm->needs_all_sizes) {
+        if (TORUS_ALLTOALLV == torus_row_pattern(row) && NULL != algorithm
+            && algorithm->needs_all_sizes) {
             algorithm = alltoallv_algorithm(row);
         }
         return torus_ranges_write(
@@ -318,97 +237,30 @@ static bool write_choices(const torus_table_t *table, torus_row_t *row)
         row->fallback_next = row->may_fall_back ? 0 : row->fallback_next;
         return true;
     }
-    return write_learning(table, row) && write_linear_reduce(table, row);
-}
-
-/* Whether a block is better carried by the first round than sent after it. */
-static bool is_better_inline(const torus_table_t *table, const torus_row_t *row,
-                             const torus_algorithm_t *tree, size_t bytes)
-{
-    const torus_coll_spec_t sizes = spec_of(table, row, 1);
-    const torus_coll_spec_t spec = spec_of(table, row, bytes);
-    /* A root's data follows right behind the sizes, but an allgather has to wait for them. */
-    const int32_t overlap =
-        TORUS_ALLGATHER == spec.pattern ? 1 : torus_log2_up(spec.placement->host_count + 1);
-
-    return tree->estimate(&spec)
-           <= quickest(table, row, bytes).seconds + tree->estimate(&sizes) / overlap;
-}
-
-/* By bisection among the powers of two from 8, and the capacity. */
-static size_t estimate_inline_limit(const torus_table_t *table, const torus_row_t *row,
-                                    size_t capacity)
-{
-    size_t limit = 0;
-
-    for (int32_t low = 3, high = TORUS_MAX(torus_log2_up((int64_t) capacity), low); low <= high;) {
-        const int32_t middle = (low + high) / 2;
-        const size_t bytes = TORUS_MIN((size_t) 1 << middle, capacity);
-
-        if (0 != bytes && is_better_inline(table, row, row->first_round.algorithm, bytes)) {
-            limit = bytes;
-            low = middle + 1;
-        } else {
-            high = middle - 1;
-        }
-    }
-    return limit;
-}
-
-static void choose_first_round(const torus_table_t *table, torus_row_t *row)
-{
-    const torus_routes_t routes = torus_first_round_routes(row->collective);
-    const torus_action_t smallest = row->ranges.items[0].action;
-    const torus_coll_spec_t spec = spec_of(table, row, 1);
-    torus_first_round_t *round = &row->first_round;
-
-    /*
-     * In libnbc, and in tuned among a few ranks, a rank of a Gather or Scatter needs none but the
-     * root. Programs count on it.
-     */
-    round->is_tree =
-        NULL == routes.direct
-        || (NULL != routes.tree
-            && (smallest.is_open
-                    ? !is_variant(row, TORUS_VARIANT_REQUEST) && spec.placement->size >= FEW_RANKS
-                          && routes.tree->estimate(&spec) < routes.direct->estimate(&spec)
-                    : routes.tree == smallest.recipe.algorithm));
-    round->algorithm = round->is_tree ? routes.tree : routes.direct;
-
-    const size_t capacity = torus_inline_capacity(&spec, table->config.settings, round->is_tree);
-    if (!smallest.is_open) {
-        const size_t last = torus_range_last(&row->ranges, row->ranges.items);
-        round->inline_limit =
-            round->algorithm == smallest.recipe.algorithm ? TORUS_MIN(capacity, last) : 0;
-    } else if (TORUS_ALLTOALLV == spec.pattern) {
-        round->inline_limit = TORUS_MIN(capacity, row->unpaced_limit);
-    } else {
-        round->inline_limit =
-            round->is_tree ? estimate_inline_limit(table, row, capacity) : capacity;
-    }
+    return write_learning(table, row) && torus_write_linear_cases(table, row);
 }
 
 static bool write_row(const torus_table_t *table, torus_row_t *row)
 {
-    row->spec = spec_of(table, row, 1);
+    row->spec = torus_row_spec(table, row, 1);
     row->network = torus_network_of(&row->spec);
     if (!torus_ranges_write(&row->ranges, 0, SIZE_MAX, (torus_action_t){.is_open = true})) {
         return false;
     }
-    if (TORUS_ALLTOALLV == pattern_of(row)) {
+    if (TORUS_ALLTOALLV == torus_row_pattern(row)) {
         row->unpaced_limit = torus_unpaced_limit(&row->spec);
     }
-    if (is_variant(row, TORUS_VARIANT_INTERNAL | TORUS_VARIANT_LEARNT)) {
+    if (torus_row_is(row, TORUS_VARIANT_INTERNAL | TORUS_VARIANT_LEARNT)) {
         return true;
     }
     if (!write_choices(table, row)) {
         return false;
     }
     const torus_routes_t routes = torus_first_round_routes(row->collective);
-    if (is_variant(row, TORUS_VARIANT_LISTED) || (NULL == routes.tree && NULL == routes.direct)) {
+    if (torus_row_is(row, TORUS_VARIANT_LISTED) || (NULL == routes.tree && NULL == routes.direct)) {
         return true;
     }
-    choose_first_round(table, row);
+    torus_choose_first_round(table, row);
     return 0 == row->first_round.inline_limit
            || torus_ranges_write(&row->ranges, 0, row->first_round.inline_limit,
                                  (torus_action_t){.recipe.algorithm = row->first_round.algorithm});
@@ -421,13 +273,14 @@ static void publish_fallback_limit(torus_table_t *table, const torus_row_t *row)
 
     if (0 != (row->variant & ~(unsigned) TORUS_VARIANT_REQUEST) || smallest->is_open
         || NULL != smallest->recipe.algorithm
-        || (table->config.settings->reproducible && torus_pattern_reduces(pattern_of(row)))) {
+        || (table->config.settings->reproducible
+            && torus_pattern_reduces(torus_row_pattern(row)))) {
         return;
     }
     const size_t last = TORUS_MIN(torus_range_last(&row->ranges, row->ranges.items), INT_MAX);
 
     for (int form = 0; form < TORUS_FORM_COUNT; ++form) {
-        if ((TORUS_BLOCKING != form) == is_variant(row, TORUS_VARIANT_REQUEST)) {
+        if ((TORUS_BLOCKING != form) == torus_row_is(row, TORUS_VARIANT_REQUEST)) {
             atomic_store_explicit(&table->fallback.max_bytes[form][row->collective], last,
                                   memory_order_relaxed);
         }
@@ -530,7 +383,7 @@ static bool estimate_fallback(torus_table_t *table, torus_row_t *row, size_t byt
     while (0 != row->fallback_next
            && (row->fallback_next <= SMALLEST_COMPARED || row->fallback_next / 2 < bytes)) {
         const size_t size = row->fallback_next;
-        torus_coll_spec_t spec = spec_of(table, row, size);
+        torus_coll_spec_t spec = torus_row_spec(table, row, size);
 
         spec.bytes = size;
         if (size > INT_MAX || !torus_fallback_wins(&row->fallback, &spec)) {
@@ -557,9 +410,9 @@ bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
         const size_t first = TORUS_MAX(torus_size_class(bytes), range->from);
         const size_t last = TORUS_MIN(class_last(bytes), torus_range_last(&row->ranges, range));
         const torus_algorithm_t *algorithm =
-            TORUS_ALLTOALLV == pattern_of(row)
+            TORUS_ALLTOALLV == torus_row_pattern(row)
                 ? alltoallv_algorithm(row)
-                : quickest(table, row, torus_size_class(bytes)).algorithm;
+                : torus_row_quickest(table, row, torus_size_class(bytes)).algorithm;
 
         if (!write_algorithm(row, first, last, algorithm)) {
             return false;
