@@ -15,6 +15,7 @@ dropin_SOURCES = \
     cases/roomy.c \
     cases/structs.c \
     cases/tables.h \
+    cases/turns.c \
     cases/types.c
 
 ../mpi/libsupport.la: FORCE

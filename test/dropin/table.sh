@@ -3,7 +3,7 @@
 # shellcheck source=test/dropin/common.sh
 . "${srcdir:?}/common.sh"
 
-bent=$(wanted structs overlap roomy early backlog stream types habits)
+bent=$(wanted structs overlap roomy early backlog stream types habits turns)
 faulty=$(wanted cramped errors)
 
 # on_torus RANKS CASES
@@ -49,8 +49,7 @@ without_argument_check() {
 
 # The comparisons leave out four ranks.
 taking_turns() {
-    export TORUS_CELLS="${TORUS_CELLS:-habits/reduce/turns*}"
-    on_torus "$1" "$(wanted habits)"
+    on_torus "$1" "$(wanted turns)"
 }
 
 serve_lab "$@"

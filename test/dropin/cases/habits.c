@@ -68,39 +68,6 @@ static bool is_persistent(const cell_t *cell)
     return PERSISTENT == cell->form;
 }
 
-/* A token starts beside the root, and goes round in steps of 1 or -1. The root has it last. */
-static void await_token(int root, int step)
-{
-    const int previous = (world.rank + world.size - step) % world.size;
-
-    MPI_Recv(NULL, 0, MPI_INT, root == previous ? MPI_PROC_NULL : previous, 0, MPI_COMM_WORLD,
-             MPI_STATUS_IGNORE);
-}
-
-static void pass_token(int root, int step)
-{
-    const int next = (world.rank + world.size + step) % world.size;
-
-    MPI_Send(NULL, 0, MPI_INT, root == world.rank ? MPI_PROC_NULL : next, 0, MPI_COMM_WORLD);
-}
-
-/* Each sender enters the call only once the one before it has left it. */
-static void run_turns(const cell_t *cell)
-{
-    move_t move = move_of(cell);
-
-    move_open(&move);
-    await_token(cell->root, 1);
-    move_check(&move, move_run(&move));
-    pass_token(cell->root, 1);
-    move_close(&move);
-}
-
-static bool is_linear_on_stock(const cell_t *cell)
-{
-    return GATHERV == cell->kind || BLOCKING != cell->form;
-}
-
 /* On a line, the ranks at the ends have no memory for the side that leads nowhere. */
 static void run_open_sides(const cell_t *cell)
 {
@@ -166,57 +133,7 @@ static bool always(const cell_t *cell)
 const table_t table_habits[] = {
     HABIT("empty_sender", BCAST, GATHER, 4, reaches_torus_when_empty, run_empty_sender),
     HABIT("late_starts", BCAST, BCAST, 60000, is_persistent, run_late_starts),
-    HABIT("turns", GATHER, GATHERV, 4, is_linear_on_stock, run_turns),
+
     HABIT("open_sides", NEIGHBOR_ALLTOALLW, NEIGHBOR_ALLTOALLW, 4, NULL, run_open_sides),
     HABIT("roomy_root", REDUCE, REDUCE, 4000, is_blocking, run_roomy_root),
-};
-
-enum {
-    COMMUTES,
-    IN_ORDER
-};
-
-/* If any sender needed another, it would hang in one of the two directions. */
-static void run_reduce_turns(const cell_t *cell)
-{
-    for (int root = 0; root < world.size; ++root) {
-        sum_t sum = sum_of(cell, COMMUTES == cell->variant ? ADD_INTS : ADD_INTS_IN_ORDER);
-
-        sum.items = cell->bytes / (int) sizeof(int);
-        sum.operation.root = root;
-        sum_open(&sum);
-        for (int step = -1; step <= 1; step += 2) {
-            await_token(root, step);
-            sum_check(&sum, sum_run(&sum));
-            pass_token(root, step);
-        }
-        sum_close(&sum);
-    }
-}
-
-/* Where tuned's fixed decision sends every vector straight to the root, and they are eager. */
-static bool reduces_linearly_on_stock(const cell_t *cell)
-{
-    const int bytes = cell->bytes;
-
-    if (BLOCKING != cell->form || (world.shares_hosts && bytes > EAGER_ON_HOST)) {
-        return false;
-    }
-    if (COMMUTES == cell->variant) {
-        return 3 == world.size && bytes >= 32;
-    }
-    return world.size < 8 ? world.size > 2
-                          : world.size < 16 && bytes >= 1024 && (bytes < 8192 || bytes >= 16384);
-}
-
-const table_t table_habits_turns = {
-    .name = "habits",
-    .first_kind = REDUCE,
-    .last_kind = REDUCE,
-    .sizes = SIZES(8, 32, 1024, EAGER_ON_HOST, 20000, EAGER_ON_WIRE),
-    .variants = VARIANTS("turns", "turns_in_order"),
-    .one_in = 1,
-    .exists = reduces_linearly_on_stock,
-    .stock_is_right = always,
-    .run = run_reduce_turns,
 };

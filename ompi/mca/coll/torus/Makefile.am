@@ -48,6 +48,8 @@ sources = \
     coll_torus_team.c \
     coll_torus_team.h \
     coll_torus_version.h \
+    coll_torus_watch.c \
+    coll_torus_watch.h \
     out_of_tree/loading.h
 
 if COLL_TORUS_IN_TREE

@@ -10,6 +10,7 @@
 #include "coll_torus_params.h"
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
+#include "coll_torus_watch.h"
 #include "ompi/mca/coll/base/base.h"
 #include "opal/mca/base/base.h"
 #include "out_of_tree/loading.h"
@@ -125,6 +126,7 @@ static int component_close(void)
     if (torus_is_foreign()) {
         return OMPI_SUCCESS;
     }
+    torus_watch_close();
     torus_requests_close();
     torus_host_close();
     torus_stats_watchers -= torus_parameters.stats;

@@ -27,6 +27,8 @@
 static bool run_blocking(torus_module_t *module, const torus_arguments_t *arguments, int *code)
 {
     torus_call_t call;
+
+    torus_module_enter(module);
     const bool is_taken = torus_call_prepare(&call, module, arguments);
 
     if (is_taken) {
@@ -39,6 +41,7 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
         }
     }
     torus_operation_destroy(&call.operation);
+    torus_module_leave(module);
     return is_taken;
 }
 

@@ -202,6 +202,8 @@ TORUS_INLINE bool torus_try_slots(torus_flat_run_t *run, const torus_arguments_t
     if (!torus_find_flat_plan(run, torus_flat_key(collective, arguments->root, 0, 0, false))) {
         return false;
     }
+    run->slot_tag = torus_first_round_tag(collective, TORUS_BLOCKING);
+    run->origin = torus_origin(collective, TORUS_BLOCKING, arguments->root);
     switch (collective) {
     case TORUS_COLL_bcast:
         return torus_try_bcast(run, arguments, comm);
@@ -229,7 +231,11 @@ TORUS_INLINE const torus_flat_plan_t *torus_try_flat(torus_module_t *module,
         || torus_messages_may_overtake(comm)) {
         return NULL;
     }
-    if (torus_flat_has_slots(arguments->collective)) {
+    if (torus_has_origin(arguments->collective, TORUS_BLOCKING)) {
+        torus_module_enter(module);
+        is_done = NULL == module->state.stand_ins && torus_try_slots(&run, arguments, comm);
+        torus_module_leave(module);
+    } else if (torus_flat_has_slots(arguments->collective)) {
         is_done = torus_try_slots(&run, arguments, comm);
     } else if (torus_flat_reduces(arguments->collective)) {
         is_done = torus_try_reduction(&run, arguments, comm);

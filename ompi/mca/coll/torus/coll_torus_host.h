@@ -86,6 +86,14 @@ TORUS_INLINE bool torus_host_test(void *context, void *handle, torus_completion_
     return true;
 }
 
+/* Of the blocking call that comes so many after the next. */
+TORUS_INLINE uint32_t torus_tags_taken(const torus_module_t *module, uint32_t calls)
+{
+    return (module->blocking_tags + calls * TORUS_TAG_COUNT)
+           & ((torus_uses_ob1(module->comm) ? TORUS_BLOCKING_TAGS_OF_OB1 : TORUS_BLOCKING_TAGS)
+              - 1);
+}
+
 TORUS_INLINE int torus_host_reserve_tags(void *context, bool is_blocking, int count)
 {
     torus_module_t *module = context;
@@ -93,9 +101,7 @@ TORUS_INLINE int torus_host_reserve_tags(void *context, bool is_blocking, int co
     if (!is_blocking) {
         return ompi_coll_base_nbc_reserve_tags(module->comm, count);
     }
-    const uint32_t taken =
-        module->blocking_tags
-        & ((torus_uses_ob1(module->comm) ? TORUS_BLOCKING_TAGS_OF_OB1 : TORUS_BLOCKING_TAGS) - 1);
+    const uint32_t taken = torus_tags_taken(module, 0);
 
     module->blocking_tags = taken + (uint32_t) count;
     return TORUS_FIRST_BLOCKING_TAG - (int) taken;

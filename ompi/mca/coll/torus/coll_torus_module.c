@@ -10,6 +10,7 @@
 #include "coll_torus_agreement.h"
 #include "coll_torus_log.h"
 #include "coll_torus_params.h"
+#include "coll_torus_watch.h"
 #include "runtime/dispatch.h"
 #include "topology/siblings.h"
 
@@ -42,6 +43,7 @@ static void hold_previous_modules(const torus_module_t *module, bool hold)
 
 static void module_destruct(torus_module_t *module)
 {
+    torus_watch_remove(module);
     hold_previous_modules(module, false);
     free(module->below_han);
     if (NULL != module->team) {
@@ -110,6 +112,7 @@ torus_module_t *torus_module_create(ompi_communicator_t *comm)
 void torus_module_enabled(torus_module_t *module)
 {
     hold_previous_modules(module, true);
+    torus_watch_add(module);
     if (verbosity_of(module->comm) > 0) {
         torus_team_describe(module->comm, module->settings);
     }

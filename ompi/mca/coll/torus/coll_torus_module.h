@@ -10,7 +10,7 @@
 
 #include "coll_torus_team.h"
 
-typedef struct {
+typedef struct torus_module {
     mca_coll_base_module_t super;
     ompi_communicator_t *comm;
     /* The calls that go straight to the fallback. NULL until the first collective. */
@@ -19,7 +19,10 @@ typedef struct {
     mca_coll_base_module_t *previous[TORUS_FORM_COUNT][TORUS_COLLECTIVE_COUNT];
     struct torus_below_han *below_han; /* NULL unless han is among them */
     uint32_t linear_fallbacks;
-    uint32_t blocking_tags; /* taken so far */
+    uint32_t blocking_tags;             /* taken so far */
+    atomic_bool is_entered;             /* see torus_module_enter() */
+    uint32_t visits;                    /* by the watch for stand-ins */
+    struct torus_module *neighbours[2]; /* in its ring, or NULL */
     const torus_settings_t *settings;
     torus_shared_team_t *team;
     torus_comm_t state;
@@ -30,6 +33,18 @@ typedef struct torus_below_han {
     mca_coll_base_module_t *modules[TORUS_COLLECTIVE_COUNT];
     uint8_t depth[TORUS_COLLECTIVE_COUNT]; /* of the calls that are in the fallback now */
 } torus_below_han_t;
+
+/* Keeps stand-ins still while a blocking operation runs, or a call that one might run. */
+static inline void torus_module_enter(torus_module_t *module)
+{
+    while (atomic_exchange_explicit(&module->is_entered, true, memory_order_acquire)) {
+    }
+}
+
+static inline void torus_module_leave(torus_module_t *module)
+{
+    atomic_store_explicit(&module->is_entered, false, memory_order_release);
+}
 
 /* NULL if torus declines at once. The caller sets the enable function. */
 torus_module_t *torus_module_create(ompi_communicator_t *comm);

@@ -23,6 +23,8 @@ typedef struct {
     bool is_paced;
     /* It is not paced, but sends less far ahead the smaller the windows are. */
     bool follows_window;
+    /* Every other rank sends to the root, where in a tree only its children would. */
+    bool converges;
     /* NULL means always. */
     bool (*applies)(const torus_coll_spec_t *spec);
     /* Seconds. Like applies, it gives the same answer on every rank. */
@@ -52,6 +54,7 @@ typedef struct {
     row(bcast_chain) \
     row(bcast_binary_tree) \
     row(bcast_binomial) \
+    row(bcast_direct) \
     row(allreduce_ring) \
     row(allreduce_nested_rings) \
     row(allreduce_doubling) \

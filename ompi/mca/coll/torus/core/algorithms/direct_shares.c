@@ -115,6 +115,7 @@ static void build_root(plan_t *plan)
     if (0 != plan->count) {
         pace_at_root(plan, 0 != unpaced ? 2 : 1);
     }
+    builder->edges_only_pace = true;
     builder->paced = unpaced <= plan->largest_unpaced;
     torus_copy(builder, torus_input(plan->gathers ? 0 : root),
                torus_output(plan->gathers ? root : 0), torus_spec_share(builder->spec, root),

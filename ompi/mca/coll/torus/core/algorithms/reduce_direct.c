@@ -102,6 +102,7 @@ static double estimate(const torus_coll_spec_t *spec)
 const torus_algorithm_t torus_reduce_direct = {
     .name = "direct",
     .pattern = TORUS_REDUCE,
+    .converges = true,
     .scratch = scratch,
     .estimate = estimate,
     .build = build,

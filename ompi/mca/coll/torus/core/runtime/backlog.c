@@ -45,6 +45,17 @@ torus_backlog_t *torus_backlog_create(int32_t ranks, int tag)
     return backlog;
 }
 
+/* A stand-in may ask for it while another thread does. */
+torus_backlog_t *torus_backlog_share(torus_comm_t *comm)
+{
+    torus_comm_lock(comm);
+    if (NULL == comm->backlog) {
+        comm->backlog = torus_backlog_create(torus_comm_size(comm), comm->host->spare_tag);
+    }
+    torus_comm_unlock(comm);
+    return comm->backlog;
+}
+
 void torus_backlog_free(torus_backlog_t *backlog)
 {
     if (NULL != backlog && 1 == atomic_fetch_sub(&backlog->users, 1)) {

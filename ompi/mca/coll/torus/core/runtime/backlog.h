@@ -31,13 +31,15 @@ typedef struct torus_backlog {
 /* Its markers use `tag`. Returns NULL if memory ran out. */
 torus_backlog_t *torus_backlog_create(int32_t ranks, int tag);
 
+/* For torus_comm_backlog() alone. */
+torus_backlog_t *torus_backlog_share(torus_comm_t *comm);
+
 /* The one that a communicator's calls share, since every rank starts them in the same order. */
 TORUS_INLINE torus_backlog_t *torus_comm_backlog(torus_comm_t *comm)
 {
-    if (TORUS_UNLIKELY(NULL == comm->backlog)) {
-        comm->backlog = torus_backlog_create(torus_comm_size(comm), comm->host->spare_tag);
-    }
-    return comm->backlog;
+    torus_backlog_t *backlog = comm->backlog;
+
+    return TORUS_UNLIKELY(NULL == backlog) ? torus_backlog_share(comm) : backlog;
 }
 
 /* Sends a marker or takes one. A receiver that has lost count takes all that have come. */

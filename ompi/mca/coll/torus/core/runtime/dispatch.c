@@ -13,6 +13,8 @@
 #include "runtime/queue.h"
 #include "runtime/sender_sizes.h"
 #include "runtime/sizes.h"
+#include "runtime/stand_in.h"
+#include "select/linear_cases.h"
 
 /* It clears only the first fields: the buffers after them are large, and seldom used. */
 void torus_operation_init(torus_operation_t *operation, torus_comm_t *comm,
@@ -119,6 +121,9 @@ static bool choose(torus_operation_t *operation)
     if (NULL != operation->reduction.op
         && torus_key_read_lengths(&operation->key, operation, &operation->blocks)) {
         variant |= describe_reduction(operation);
+    } else if (TORUS_COLL_gather == operation->collective && TORUS_BLOCKING == operation->form) {
+        variant |= torus_gather_variant(torus_comm_size(operation->comm),
+                                        operation->blocks.of[TORUS_INPUT]->bytes);
     }
     operation->row = torus_operation_row(operation, operation->collective, variant);
     return NULL == operation->row || !knows_size(operation)
@@ -139,6 +144,24 @@ static void make_room_for_copies(torus_operation_t *operation)
 }
 
 /* Every call has tags of its own, so that none can take a message that another has left. */
+static int take_tags(torus_operation_t *operation)
+{
+    torus_comm_t *comm = operation->comm;
+    const bool is_blocking = TORUS_BLOCKING == operation->form;
+    torus_port_t *port = &operation->main.port;
+
+    if (!operation->is_stand_in) {
+        ++*(is_blocking ? &comm->blocking_calls : &comm->requests);
+    }
+    if (!operation->is_stand_in && is_blocking) {
+        port->handover = comm->handover;
+        comm->handover = NULL;
+    }
+    return NULL == port->handover
+               ? comm->host->reserve_tags(comm->context, is_blocking, TORUS_TAG_COUNT)
+               : port->handover->tag;
+}
+
 bool torus_operation_prepare(torus_operation_t *operation)
 {
     torus_comm_t *comm = operation->comm;
@@ -157,18 +180,11 @@ bool torus_operation_prepare(torus_operation_t *operation)
     if (!choose(operation)) {
         return false;
     }
-    ++*(TORUS_BLOCKING == operation->form ? &comm->blocking_calls : &comm->requests);
+
     if (NULL != operation->row && 0 != operation->row->unit_load) {
         operation->findings = torus_comm_findings(comm, operation->form);
     }
-    if (TORUS_BLOCKING == operation->form && NULL != comm->handover) {
-        operation->tag = comm->handover->tag;
-        operation->main.port.handover = comm->handover;
-        comm->handover = NULL;
-    } else {
-        operation->tag = comm->host->reserve_tags(comm->context, TORUS_BLOCKING == operation->form,
-                                                  TORUS_TAG_COUNT);
-    }
+    operation->tag = take_tags(operation);
     operation->notices.tag = operation->tag - TORUS_TAG_NOTICES;
     /* A receiver may start persistent requests long after later calls, which must not wait for it.
      */
@@ -197,7 +213,9 @@ static void copy_overlapping_input(torus_operation_t *operation)
 
 void torus_operation_start(torus_operation_t *operation)
 {
-    if (NULL == operation->row || !torus_operation_check(operation, TORUS_OK)) {
+    if (NULL == operation->row || !torus_operation_check(operation, TORUS_OK)
+        || (TORUS_BLOCKING == operation->form && !operation->is_stand_in
+            && NULL != operation->comm->stand_ins && torus_stand_in_relieve(operation))) {
         return;
     }
     copy_overlapping_input(operation);
@@ -269,6 +287,7 @@ bool torus_operation_advance(torus_operation_t *operation)
 
 void torus_comm_destroy(torus_comm_t *comm)
 {
+    torus_stand_ins_destroy(comm);
     torus_multicast_leave(comm);
     free(comm->learning);
     torus_backlog_free(comm->backlog);

@@ -9,7 +9,7 @@
 #include "runtime/sizes.h"
 #include "runtime/slots.h"
 
-static const torus_slot_header_t empty_header = {0, TORUS_SLOT_INLINE};
+static const torus_slot_header_t empty_header = {.flags = TORUS_SLOT_INLINE};
 
 static const torus_first_round_t *round_of(const torus_operation_t *operation)
 {
@@ -132,6 +132,7 @@ static void fill_slots(torus_operation_t *operation, unsigned flags)
     const torus_blocks_t *slots = &operation->slots;
     const bool is_source =
         TORUS_INPUT == source || torus_comm_rank(operation->comm) == operation->root;
+    const uint32_t origin = torus_origin(operation->collective, operation->form, operation->root);
 
     for (int32_t i = 0; i < slots->count[TORUS_OUTPUT]; ++i) {
         if (0 != slots->of[TORUS_OUTPUT][i].length) {
@@ -144,7 +145,8 @@ static void fill_slots(torus_operation_t *operation, unsigned flags)
         const bool is_inline = torus_first_round_carries(operation, i);
 
         torus_slot_write_header(
-            slot, (torus_slot_header_t){block->bytes, flags | (is_inline ? TORUS_SLOT_INLINE : 0)});
+            slot, (torus_slot_header_t){block->bytes, flags | (is_inline ? TORUS_SLOT_INLINE : 0),
+                                        origin});
         block->length = is_inline ? 0 : block->bytes;
         if (is_inline && 0 != block->bytes) {
             torus_operation_check(operation,
@@ -180,7 +182,7 @@ void torus_first_round_start(torus_operation_t *operation, unsigned flags, bool 
     operation->algorithm =
         NULL == operation->row->forced ? round->algorithm : operation->row->forced;
     torus_operation_open_port(operation, &operation->main, &key.spec);
-    port->tag = operation->tag - TORUS_TAG_FIRST_ROUND;
+    port->tag = operation->tag - torus_first_round_tag(operation->collective, operation->form);
     port->mode = round->is_tree ? TORUS_PORT_MANY_SLOTS : TORUS_PORT_ONE_SLOT;
     port->stride = stride_of(operation);
     port->keeps_eager &= round->is_tree;

@@ -106,11 +106,12 @@ TORUS_INLINE bool torus_flat_run_tree(torus_flat_run_t *run, torus_flat_buffer_t
 {
     const torus_flat_plan_t *plan = run->plan;
     const size_t unit = TORUS_SLOT_HEADER + bytes;
-    const uint64_t header = torus_slot_word((torus_slot_header_t){bytes, TORUS_SLOT_INLINE});
+    const uint64_t header =
+        torus_slot_word((torus_slot_header_t){(uint32_t) bytes, TORUS_SLOT_INLINE, run->origin});
     const int32_t inputs = is_source ? 1 : plan->blocks[TORUS_INPUT];
     const int32_t outputs = is_source ? 0 : plan->blocks[TORUS_OUTPUT];
 
-    if (!torus_flat_begin(run, TORUS_TAG_FIRST_ROUND, 0 != plan->senders)) {
+    if (!torus_flat_begin(run, run->slot_tag, 0 != plan->senders)) {
         return false;
     }
     char *scratch = torus_flat_memory(run) + plan->landing_bytes;

@@ -46,20 +46,21 @@ TORUS_INLINE bool torus_flat_await_slot(const torus_flat_run_t *run, torus_flat_
     }
     memcpy(&word, message->landing, sizeof(word));
     return (word & ~(uint64_t) TORUS_SLOT_SPARSE)
-           == torus_slot_word((torus_slot_header_t){bytes, TORUS_SLOT_INLINE});
+           == torus_slot_word((torus_slot_header_t){bytes, TORUS_SLOT_INLINE, run->origin});
 }
 
 /* For a leaf of a Gather or a Scatter. */
 TORUS_INLINE bool torus_flat_run_leaf(torus_flat_run_t *run, char *block, size_t bytes,
                                       bool is_send)
 {
-    if (bytes - 1 >= run->plan->max_bytes || !torus_flat_begin(run, TORUS_TAG_FIRST_ROUND, true)) {
+    if (bytes - 1 >= run->plan->max_bytes || !torus_flat_begin(run, run->slot_tag, true)) {
         return false;
     }
     char *slot = torus_flat_memory(run);
     const bool is_done =
         is_send ? torus_flat_send_slot(run, run->plan->peer, slot, block,
-                                       (torus_slot_header_t){bytes, TORUS_SLOT_INLINE}, true)
+                                       (torus_slot_header_t){bytes, TORUS_SLOT_INLINE, run->origin},
+                                       true)
                 : torus_flat_post(run, run->plan->peer, slot,
                                   TORUS_MAX(TORUS_SLOT_HEADER + bytes, run->plan->min_room))
                       && torus_flat_await_slot(run, run->workspace->messages, bytes);
@@ -127,7 +128,8 @@ TORUS_INLINE bool torus_exchange_slots(torus_flat_run_t *run, const torus_exchan
 
         if ((exchange->sends_empty || 0 != bytes)
             && !torus_flat_send_slot(run, peer, slot, torus_flat_block(exchange->input, peer),
-                                     (torus_slot_header_t){bytes, flags}, peer == last)) {
+                                     (torus_slot_header_t){bytes, flags, run->origin},
+                                     peer == last)) {
             return false;
         }
         slot += TORUS_SLOT_HEADER + bytes;
@@ -154,7 +156,7 @@ TORUS_INLINE bool torus_flat_run_exchange(torus_flat_run_t *run, const torus_exc
     if (own_bytes > run->plan->max_bytes
         || own_bytes != torus_flat_bytes(exchange->output, own_output)
         || !torus_exchange_survey(exchange, run->plan->max_bytes, &flags, &last)
-        || !torus_flat_begin(run, TORUS_TAG_FIRST_ROUND, true)) {
+        || !torus_flat_begin(run, run->slot_tag, true)) {
         return false;
     }
     if (!torus_exchange_slots(run, exchange, flags, last, &end)) {

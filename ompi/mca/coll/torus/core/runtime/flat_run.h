@@ -33,12 +33,13 @@ TORUS_INLINE bool torus_host_test(void *context, void *request, torus_completion
 TORUS_INLINE int torus_host_reserve_tags(void *context, bool is_blocking, int count);
 TORUS_INLINE void torus_host_progress(void *context);
 
-/* The host sets the first three fields. */
+/* The host sets the first three fields, and where there are slots the next two. */
 typedef struct {
     void *context;
     torus_comm_t *comm;
     const torus_flat_plan_t *plan;
-
+    int slot_tag; /* below the call's highest */
+    uint32_t origin;
     torus_workspace_t *workspace;
     int tag;
     bool is_counted; /* in the backlog */

@@ -399,7 +399,8 @@ static torus_flat_plan_t *plan_like(const torus_operation_t *operation)
 static bool was_plain(const torus_operation_t *operation)
 {
     if (!torus_may_run_flat(operation->collective) || NULL == operation->algorithm
-        || TORUS_OK != torus_operation_status(operation)) {
+        || TORUS_OK != torus_operation_status(operation)
+        || 0 != (operation->row->variant & TORUS_VARIANT_LINEAR)) {
         return false;
     }
     return NULL == operation->row->first_round.algorithm

@@ -63,8 +63,9 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
                              && spec->bytes <= torus_comm_transport(operation->comm)->eager_limit)
                      ? TORUS_PORT_SHORT
                      : TORUS_PORT_EXACT;
-    port->senders =
-        &torus_reduce_direct == operation->algorithm ? spec->placement->size : senders_ahead(spec);
+    port->senders = NULL != operation->algorithm && operation->algorithm->converges
+                        ? spec->placement->size
+                        : senders_ahead(spec);
     port->backlog = operation->backlog;
     port->call = operation->call;
     /* The fallback's tree is not torus's, so its message may leave the host where this stays. */
@@ -72,6 +73,16 @@ void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *run
                         || ((TORUS_BCAST == pattern || TORUS_REDUCE == pattern)
                             && spec->bytes <= torus_comm_transport(operation->comm)->eager_limit);
     runner->has_short_blocks = operation->has_short_blocks;
+}
+
+void torus_key_follow(torus_plan_key_t *key, const torus_settings_t *settings,
+                      const torus_recipe_t *recipe, const torus_view_t *view)
+{
+    key->algorithm = recipe->algorithm;
+    key->spec.placement = &view->placement;
+    key->spec.transport = &view->transport;
+    key->spec.window = 0 == settings->window ? recipe->window : settings->window;
+    key->spec.segment = 0 == settings->segment ? recipe->segment : settings->segment;
 }
 
 static void start_data(torus_operation_t *operation)
@@ -84,15 +95,11 @@ static void start_data(torus_operation_t *operation)
 
 void torus_operation_move_data(torus_operation_t *operation, const torus_view_t *view)
 {
-    const torus_settings_t *settings = torus_comm_settings(operation->comm);
     const torus_recipe_t *recipe = &operation->action.recipe;
     torus_plan_key_t *key = &operation->key;
 
-    key->algorithm = operation->algorithm = recipe->algorithm;
-    key->spec.placement = &view->placement;
-    key->spec.transport = &view->transport;
-    key->spec.window = 0 == settings->window ? recipe->window : settings->window;
-    key->spec.segment = 0 == settings->segment ? recipe->segment : settings->segment;
+    operation->algorithm = recipe->algorithm;
+    torus_key_follow(key, torus_comm_settings(operation->comm), recipe, view);
     if (operation->is_in_queue && view->placement.has_buffers
         && torus_algorithm_has_window(recipe->algorithm)
         && (double) key->spec.bytes * view->placement.size >= TORUS_MIN_LEARNT_LOAD) {
@@ -142,6 +149,9 @@ void torus_operation_tend_notices(torus_operation_t *operation)
     torus_notice_t notice;
 
     if (torus_notices_are_due(notices) || 0 != operation->awaited_notices) {
+        if (NULL != operation->main.run) {
+            torus_run_note_stall(operation->main.run);
+        }
         for (int32_t peer; TORUS_NONE != (peer = torus_notices_poll(notices, &notice));) {
             if (NULL != operation->on_notice && TORUS_OK == notices->status) {
                 operation->on_notice(operation, peer, notice);

@@ -37,6 +37,7 @@ struct torus_operation {
 
     /* The host sets these before it prepares the operation. */
     int32_t root;
+    bool is_stand_in; /* its port has a handover; the real call takes the tags, and counts */
     bool sends_empty; /* the fallback would send a message for an empty block of a v form */
     torus_blocks_t blocks;
     torus_reduction_t reduction;
@@ -120,6 +121,10 @@ bool torus_operation_look_up(torus_operation_t *operation, torus_row_t *row, siz
 /* Points a runner's port at the operation's tags, for the user's data. */
 void torus_operation_open_port(torus_operation_t *operation, torus_runner_t *runner,
                                const torus_coll_spec_t *spec);
+
+/* Makes the key that of a recipe on a view, but for the user's own window and segment. */
+void torus_key_follow(torus_plan_key_t *key, const torus_settings_t *settings,
+                      const torus_recipe_t *recipe, const torus_view_t *view);
 
 /* The last stage: runs operation->key on the user's data, by the recipe in operation->action. */
 void torus_operation_move_data(torus_operation_t *operation, const torus_view_t *view);

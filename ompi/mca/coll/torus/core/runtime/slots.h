@@ -14,6 +14,7 @@
 
 #include <string.h>
 
+#include "runtime/team.h"
 #include "select/thresholds.h"
 
 enum {
@@ -47,14 +48,58 @@ static inline double torus_slot_load(unsigned flags)
     return 1 == power ? 0 : TORUS_MIN_LEARNT_LOAD / 4 * power * power;
 }
 
+/*
+ * An origin names a blocking Bcast or Scatter and its root, for a stand-in; 0 is none. It takes the
+ * upper bits of the size, so a header has none if the size needs those.
+ */
+enum {
+    TORUS_ORIGIN_SCATTERS = 1 << 22, /* the root is below it */
+    TORUS_ORIGIN_IS_SET = 1 << 23,
+    TORUS_ORIGIN_SHIFT = 40
+};
+
+static inline bool torus_has_origin(torus_collective_t collective, torus_form_t form)
+{
+    return TORUS_BLOCKING == form
+           && (TORUS_COLL_bcast == collective || TORUS_COLL_scatter == collective);
+}
+
+static inline uint32_t torus_origin(torus_collective_t collective, torus_form_t form, int32_t root)
+{
+    const uint32_t kind = TORUS_COLL_scatter == collective ? TORUS_ORIGIN_SCATTERS : 0;
+
+    return torus_has_origin(collective, form) && root < TORUS_ORIGIN_SCATTERS
+               ? TORUS_ORIGIN_IS_SET | kind | (uint32_t) root
+               : 0;
+}
+
+static inline int torus_first_round_tag(torus_collective_t collective, torus_form_t form)
+{
+    return torus_has_origin(collective, form) ? TORUS_TAG_FROM_ROOT : TORUS_TAG_FIRST_ROUND;
+}
+
+static inline torus_collective_t torus_origin_collective(uint32_t origin)
+{
+    return 0 != (origin & TORUS_ORIGIN_SCATTERS) ? TORUS_COLL_scatter : TORUS_COLL_bcast;
+}
+
+static inline int32_t torus_origin_root(uint32_t origin)
+{
+    return (int32_t) (origin % TORUS_ORIGIN_SCATTERS);
+}
+
 typedef struct {
     size_t bytes;
     unsigned flags;
+    uint32_t origin;
 } torus_slot_header_t;
 
 static inline uint64_t torus_slot_word(torus_slot_header_t header)
 {
-    return (uint64_t) header.bytes << TORUS_SLOT_FLAG_BITS | header.flags;
+    const uint64_t origin = header.bytes > UINT32_MAX ? 0 : header.origin;
+
+    return origin << TORUS_ORIGIN_SHIFT | (uint64_t) header.bytes << TORUS_SLOT_FLAG_BITS
+           | header.flags;
 }
 
 static inline void torus_slot_write_header(char *slot, torus_slot_header_t header)
@@ -68,8 +113,12 @@ static inline torus_slot_header_t torus_slot_header(const char *slot)
     uint64_t word;
 
     memcpy(&word, slot, sizeof(word));
-    return (torus_slot_header_t){word >> TORUS_SLOT_FLAG_BITS,
-                                 word & ((1U << TORUS_SLOT_FLAG_BITS) - 1)};
+    const uint32_t origin = (uint32_t) (word >> TORUS_ORIGIN_SHIFT);
+    const uint64_t bytes = word >> TORUS_SLOT_FLAG_BITS;
+    const unsigned flags = word & ((1U << TORUS_SLOT_FLAG_BITS) - 1);
+
+    return origin >= TORUS_ORIGIN_IS_SET ? (torus_slot_header_t){(uint32_t) bytes, flags, origin}
+                                         : (torus_slot_header_t){bytes, flags, 0};
 }
 
 /* The bytes in use. */

@@ -22,8 +22,9 @@
 enum {
     TORUS_TAG_MAIN = 0,
     TORUS_TAG_FIRST_ROUND = 2,
-    TORUS_TAG_NOTICES = 3,
-    TORUS_TAG_MARKERS = 4, /* of a persistent request's own backlog */
+    TORUS_TAG_FROM_ROOT = 3, /* in its place where a stand-in may take the message */
+    TORUS_TAG_NOTICES = 4,
+    TORUS_TAG_MARKERS = 5, /* of a persistent request's own backlog */
     TORUS_TAG_COUNT
 };
 
@@ -55,7 +56,8 @@ typedef struct {
     uint64_t requests;                /* that it has created */
     struct torus_workspace *handover; /* from a flat run to the next blocking operation */
     bool lacks_flat_plan;             /* the last blocking call found none */
-    struct torus_backlog *backlog;
+    _Atomic(struct torus_backlog *) backlog;
+    struct torus_stand_in *stand_ins; /* the newest */
     struct torus_learning *learning;
     struct torus_operation *last_exchange; /* see queue.h */
     struct torus_multicast *multicast;

@@ -29,6 +29,7 @@ typedef struct torus_builder {
     int32_t rank;
     int32_t position;
     bool paced;
+    bool edges_only_pace;
     int32_t pacing_count;    /* calls of torus_pace_pairs() so far */
     int32_t first_unpaced;   /* the first step added since the last of them */
     uint32_t *shared_stages; /* by peer: how many embedded stages have had both ranks */

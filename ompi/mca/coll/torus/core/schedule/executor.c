@@ -23,6 +23,9 @@
  */
 #define MAX_POLLED 64
 
+/* Seconds without news after which a peer is taken to be absent. A lost packet costs less. */
+#define PATIENCE 1.0
+
 /* A segment that has been posted to the transport. */
 typedef struct {
     void *request;
@@ -62,6 +65,8 @@ struct torus_run {
     int32_t *parked;
     bool knows_hold; /* is_held is up to date */
     bool is_held;
+    double stalled_since; /* 0 if there has been news since the last stall */
+    bool ignores_edges;
     progress_t progress[];
 };
 
@@ -150,7 +155,8 @@ void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *
     run->first_ready = run->first_early = TORUS_NONE;
     run->due = 0;
     run->active_count = run->parked_count = run->next_parked = 0;
-    run->knows_hold = false;
+    run->knows_hold = run->ignores_edges = false;
+    run->stalled_since = 0;
     for (int32_t i = 0; i < run->schedule->step_count; ++i) {
         memset(&run->progress[i], 0, offsetof(progress_t, slots));
         if (TORUS_CREDIT_WAIT != run->schedule->steps[i].kind) {
@@ -355,7 +361,8 @@ static void start_segments(torus_run_t *run, int32_t index)
     const bool local = !uses_transport(step);
     const bool is_metered =
         TORUS_SEND == step->kind && step->data->rate > 0 && NULL != run->transport->now;
-    const uint32_t allowed = allowed_segments(run, step, progress);
+    const uint32_t allowed =
+        run->ignores_edges ? step->segments : allowed_segments(run, step, progress);
     const uint32_t before = progress->started;
 
     while (progress->started < allowed && progress->started - progress->done < step->depth
@@ -440,6 +447,7 @@ static void collect_segments(torus_run_t *run, int32_t index)
     }
     if (progress->done != before) {
         run->knows_hold = false;
+        run->stalled_since = 0;
         wake_waiters(run, step);
         make_ready(run, index);
     }
@@ -513,6 +521,21 @@ bool torus_run_advance(torus_run_t *run)
         run->last_advance = run->transport->now(run->context);
     }
     return TORUS_OK == run->status ? 0 == run->unfinished : 0 == run->active_count;
+}
+
+void torus_run_note_stall(torus_run_t *run)
+{
+    if (!run->schedule->edges_only_pace || run->ignores_edges) {
+        return;
+    }
+    const double now = run->transport->now(run->context);
+    run->stalled_since = 0 == run->stalled_since ? now : run->stalled_since;
+    run->ignores_edges = now > run->stalled_since + PATIENCE;
+    for (int32_t i = 0; run->ignores_edges && i < run->schedule->step_count; ++i) {
+        if (TORUS_CREDIT_WAIT != run->schedule->steps[i].kind) {
+            make_ready(run, i);
+        }
+    }
 }
 
 static bool lacks_only_credits(const torus_run_t *run, int32_t index)

@@ -55,6 +55,12 @@ void torus_run_start(torus_run_t *run, const torus_step_ops_t *transport, void *
 bool torus_run_advance(torus_run_t *run);
 
 /*
+ * Call it now and then while the run waits. One whose edges only pace drops them in the end, so
+ * that a peer that has yet to make the call does not keep the others from theirs.
+ */
+void torus_run_note_stall(torus_run_t *run);
+
+/*
  * Whether the run is stalled by flow control: no send is in progress, and some send lacks only a
  * credit. O(steps) after the run has made progress, and O(1) otherwise.
  */

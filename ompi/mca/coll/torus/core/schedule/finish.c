@@ -218,7 +218,8 @@ torus_status_t torus_builder_finish(torus_builder_t *builder, torus_schedule_t *
                                         .edge_count = builder->edge_count,
                                         .waiters = waiters,
                                         .scratch = builder->scratch,
-                                        .paced = builder->paced};
+                                        .paced = builder->paced,
+                                        .edges_only_pace = builder->edges_only_pace};
         builder->steps = NULL;
         builder->data = NULL;
     } else {

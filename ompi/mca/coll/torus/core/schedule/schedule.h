@@ -80,9 +80,10 @@ typedef struct {
     int32_t data_count;
     torus_edge_t *edges;
     int32_t edge_count;
-    int32_t *waiters; /* the steps that have an edge to a given one */
-    size_t scratch;   /* bytes */
-    bool paced;       /* the call is known to keep every queueing link within its window */
+    int32_t *waiters;     /* the steps that have an edge to a given one */
+    size_t scratch;       /* bytes */
+    bool paced;           /* the call is known to keep every queueing link within its window */
+    bool edges_only_pace; /* the result would be right without them */
 } torus_schedule_t;
 
 void torus_schedule_free(torus_schedule_t *schedule);

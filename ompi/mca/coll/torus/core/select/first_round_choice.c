@@ -58,8 +58,14 @@ void torus_choose_first_round(const torus_table_t *table, torus_row_t *row)
                                                            < routes.direct->estimate(&spec)
                                               : routes.tree == smallest.recipe.algorithm));
     round->algorithm = round->is_tree ? routes.tree : routes.direct;
+    /* It is a tree of one level. */
+    if (&torus_bcast_direct == smallest.recipe.algorithm) {
+        round->algorithm = &torus_bcast_direct;
+    }
 
-    const size_t capacity = torus_inline_capacity(&spec, table->config.settings, round->is_tree);
+    const size_t capacity =
+        TORUS_MIN(torus_inline_capacity(&spec, table->config.settings, round->is_tree),
+                  round->is_tree ? torus_largest_tree_block(table, row) : SIZE_MAX);
     if (!smallest.is_open) {
         const size_t last = torus_range_last(&row->ranges, row->ranges.items);
         round->inline_limit =

@@ -251,7 +251,7 @@ static bool write_row(const torus_table_t *table, torus_row_t *row)
         row->unpaced_limit = torus_unpaced_limit(&row->spec);
     }
     if (torus_row_is(row, TORUS_VARIANT_INTERNAL | TORUS_VARIANT_LEARNT)) {
-        return true;
+        return torus_row_is(row, TORUS_VARIANT_INTERNAL) || torus_write_linear_cases(table, row);
     }
     if (!write_choices(table, row)) {
         return false;

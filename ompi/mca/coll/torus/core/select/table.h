@@ -43,7 +43,8 @@ enum {
     TORUS_VARIANT_KEPT = 8,      /* a reduction that must not go to the fallback */
     TORUS_VARIANT_INTERNAL = 16, /* torus's own data, for which only the estimates count */
     TORUS_VARIANT_LISTED = 32,   /* an Alltoallv whose messages every rank knows */
-    TORUS_VARIANT_LEARNT = 64    /* under conditions that calls have shown */
+    TORUS_VARIANT_LEARNT = 64,   /* under conditions that calls have shown */
+    TORUS_VARIANT_LINEAR = 128   /* see torus_gather_variant() */
 };
 
 /*
