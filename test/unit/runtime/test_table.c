@@ -5,9 +5,11 @@
 
 /* The table of choices, and the ranges that its rows are made of. */
 
+#include <stdio.h>
 #include <string.h>
 
 #include "communicator.h"
+#include "select/linear_cases.h"
 
 #define LOOKUPS 60
 
@@ -239,6 +241,34 @@ START_TEST(the_order_of_lookups_does_not_matter)
 }
 END_TEST
 
+/* No job of the other tests has this many ranks. */
+START_TEST(a_gather_is_linear_where_tuned_is_on_hundreds_of_ranks)
+{
+    char names[256][8];
+    const char *hosts[256];
+    torus_placement_t *placement = NULL;
+
+    for (int rank = 0; rank < 256; ++rank) {
+        snprintf(names[rank], sizeof(names[rank]), "n%d", rank);
+        hosts[rank] = names[rank];
+    }
+    ck_assert_int_eq(torus_placement_create(NULL, hosts, 256, &placement), TORUS_OK);
+    settings = torus_default_settings();
+    torus_table_init(&table, &(torus_team_config_t){.placement = placement, .settings = &settings});
+    const size_t sizes[] = {8, 2047, 2048, 8191, 8192};
+    for (size_t i = 0; i < sizeof(sizes) / sizeof(*sizes); ++i) {
+        bool is_new = false;
+        const torus_row_t *row = torus_table_row(&table, TORUS_COLL_gather,
+                                                 torus_gather_variant(256, sizes[i]), &is_new);
+
+        ck_assert_int_eq(row->first_round.is_tree, sizes[i] < 2048 || sizes[i] >= 8192);
+        ck_assert(!row->first_round.is_tree || row->first_round.inline_limit < 2048);
+    }
+    torus_table_clear(&table);
+    torus_placement_free(placement);
+}
+END_TEST
+
 void torus_test_add_table(TCase *tests)
 {
     tcase_add_test(tests, ranges_hold_what_was_last_written);
@@ -248,5 +278,6 @@ void torus_test_add_table(TCase *tests)
     tcase_add_test(tests, a_rule_that_cannot_be_followed_leaves_the_estimates);
     tcase_add_loop_test(tests, a_forced_algorithm_overrides_all, 0, 2);
     tcase_add_test(tests, a_forced_fallback_takes_every_call);
+    tcase_add_test(tests, a_gather_is_linear_where_tuned_is_on_hundreds_of_ranks);
     tcase_add_loop_test(tests, the_order_of_lookups_does_not_matter, 0, 16);
 }
