@@ -9,7 +9,7 @@
 
 #include "base/hash.h"
 
-#define FIRST_BUCKET_COUNT 8
+#define FIRST_BUCKET_COUNT 32
 
 static bool keys_match(const torus_plan_key_t *a, const torus_plan_key_t *b)
 {
@@ -120,9 +120,13 @@ static void make_room(torus_plans_t *plans, size_t footprint)
 static torus_status_t make_plan(torus_plans_t *plans, const torus_plan_key_t *key,
                                 torus_cached_plan_t **made)
 {
-    torus_cached_plan_t *plan = calloc(1, sizeof(*plan));
-    torus_status_t status =
-        NULL == plan ? TORUS_ERR_MEMORY : torus_chunk_size(key, plans->scratch_cap, &plan->chunk);
+    torus_cached_plan_t *plan = malloc(sizeof(*plan));
+
+    if (NULL == plan) {
+        return TORUS_ERR_MEMORY;
+    }
+    *plan = (torus_cached_plan_t){.key = *key, .users = 2};
+    torus_status_t status = torus_chunk_size(key, plans->scratch_cap, &plan->chunk);
 
     if (TORUS_OK == status && key->spec.bytes <= plan->chunk) {
         status = torus_plan(key->algorithm, &key->spec, plans->rank, &plan->schedule);
@@ -131,13 +135,11 @@ static torus_status_t make_plan(torus_plans_t *plans, const torus_plan_key_t *ke
         free(plan);
         return status;
     }
-    plan->key = *key;
     plan->key.spec.sizes = NULL;
     plan->key.spec.transfers = NULL;
     /* Its run takes about as much again as its schedule. */
     plan->footprint =
         sizeof(*plan) + (NULL == plan->schedule ? 0 : 2 * torus_schedule_footprint(plan->schedule));
-    plan->users = 2;
     ++plans->misses;
     make_room(plans, plan->footprint);
     insert(plans, plan);

@@ -6,6 +6,7 @@
 #include "schedule/builder.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Enough posted receives for a window's segments to find theirs waiting. */
 #define STEP_DEPTH 8
@@ -23,17 +24,39 @@ struct torus_loan {
 
 void torus_builder_init(torus_builder_t *builder, const torus_coll_spec_t *spec, int32_t rank)
 {
-    *builder = (torus_builder_t){.spec = spec,
-                                 .placement = spec->placement,
-                                 .network = torus_network_of(spec),
-                                 .rank = rank,
-                                 .position = spec->placement->position_of[rank]};
+    memset(builder, 0, offsetof(torus_builder_t, room));
+    builder->spec = spec;
+    builder->placement = spec->placement;
+    builder->network = torus_network_of(spec);
+    builder->rank = rank;
+    builder->position = spec->placement->position_of[rank];
+}
+
+/* NULL if too little is left. */
+static void *take_room(torus_builder_t *builder, size_t bytes)
+{
+    char *memory = builder->room + builder->room_used;
+
+    if (bytes >= TORUS_BUILDER_ROOM - builder->room_used) {
+        return NULL;
+    }
+    builder->room_used += torus_divide_up(bytes, _Alignof(max_align_t)) * _Alignof(max_align_t);
+    return memory;
+}
+
+static bool is_on_heap(const torus_builder_t *builder, const void *array)
+{
+    return NULL != array && (uintptr_t) array - (uintptr_t) builder->room >= TORUS_BUILDER_ROOM;
 }
 
 void *torus_borrow(torus_builder_t *builder, size_t count, size_t size)
 {
     if (TORUS_OK != builder->status) {
         return NULL;
+    }
+    void *memory = take_room(builder, count * size);
+    if (NULL != memory) {
+        return memset(memory, 0, count * size);
     }
     struct torus_loan *loan = calloc(1, sizeof(*loan) + count * size);
     if (NULL == loan) {
@@ -62,39 +85,51 @@ static int32_t doubled(torus_builder_t *builder, int32_t capacity)
     return 2 * capacity + 16;
 }
 
-/* Returns the array, of this capacity unless the builder has failed. */
-static void *resize(torus_builder_t *builder, void *array, int32_t capacity, size_t size)
+/*
+ * Returns the array, of this capacity unless the builder has failed. It is on the heap if it has to
+ * outlive the builder.
+ */
+static void *resize(torus_builder_t *builder, void *array, int32_t count, int32_t capacity,
+                    size_t size, bool outlives)
 {
+    const size_t bytes = (size_t) capacity * size;
+    const bool was_on_heap = is_on_heap(builder, array);
+
     if (TORUS_OK != builder->status) {
         return array;
     }
-    void *resized = realloc(array, (size_t) capacity * size);
-    if (NULL == resized) {
+    void *resized = was_on_heap || outlives ? NULL : take_room(builder, bytes);
+    if (NULL == resized
+        && NULL == (resized = was_on_heap ? realloc(array, bytes) : malloc(bytes))) {
         builder->status = TORUS_ERR_MEMORY;
         return array;
     }
-    return resized;
+    return was_on_heap || NULL == array ? resized : memcpy(resized, array, (size_t) count * size);
 }
 
-static void resize_steps(torus_builder_t *builder, int32_t capacity)
+static void resize_steps(torus_builder_t *builder, int32_t capacity, bool outlives)
 {
     builder->step_capacity = capacity;
-    builder->steps = resize(builder, builder->steps, capacity, sizeof(torus_step_t));
+    builder->steps = resize(builder, builder->steps, builder->step_count, capacity,
+                            sizeof(torus_step_t), outlives);
 }
 
 static void resize_edges(torus_builder_t *builder, int32_t capacity)
 {
+    const int32_t count = builder->edge_count;
+
     builder->edge_capacity = capacity;
-    builder->edges = resize(builder, builder->edges, capacity, sizeof(*builder->edges));
-    builder->owners = resize(builder, builder->owners, capacity, sizeof(*builder->owners));
+    builder->edges = resize(builder, builder->edges, count, capacity, sizeof(torus_edge_t), false);
+    builder->owners = resize(builder, builder->owners, count, capacity, sizeof(int32_t), false);
 }
 
-static void resize_data(torus_builder_t *builder, int32_t capacity)
+static void resize_data(torus_builder_t *builder, int32_t capacity, bool outlives)
 {
     const uintptr_t before = (uintptr_t) builder->data;
 
     builder->data_capacity = capacity;
-    builder->data = resize(builder, builder->data, capacity, sizeof(torus_data_t));
+    builder->data = resize(builder, builder->data, builder->data_count, capacity,
+                           sizeof(torus_data_t), outlives);
     if (before == (uintptr_t) builder->data) {
         return;
     }
@@ -108,10 +143,10 @@ static void resize_data(torus_builder_t *builder, int32_t capacity)
 void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, int64_t edges)
 {
     if (steps > builder->step_capacity && steps <= MAX_RESERVED) {
-        resize_steps(builder, (int32_t) steps);
+        resize_steps(builder, (int32_t) steps, false);
     }
     if (with_data > builder->data_capacity && with_data <= MAX_RESERVED) {
-        resize_data(builder, (int32_t) with_data);
+        resize_data(builder, (int32_t) with_data, false);
     }
     if (edges > builder->edge_capacity && edges <= MAX_RESERVED) {
         resize_edges(builder, (int32_t) edges);
@@ -121,10 +156,10 @@ void torus_reserve(torus_builder_t *builder, int64_t steps, int64_t with_data, i
 int32_t torus_add(torus_builder_t *builder, const torus_step_t *step)
 {
     if (builder->data_count == builder->data_capacity) {
-        resize_data(builder, doubled(builder, builder->data_count));
+        resize_data(builder, doubled(builder, builder->data_count), false);
     }
     if (builder->step_count == builder->step_capacity) {
-        resize_steps(builder, doubled(builder, builder->step_count));
+        resize_steps(builder, doubled(builder, builder->step_count), false);
     }
     if (0 == step->segments || TORUS_OK != builder->status) {
         return TORUS_NONE;
@@ -245,8 +280,15 @@ void torus_append(torus_builder_t *builder, int32_t *last, int32_t step)
 
 void torus_builder_trim(torus_builder_t *builder)
 {
-    resize_steps(builder, builder->step_count + 1);
-    resize_data(builder, builder->data_count + 1);
+    resize_steps(builder, builder->step_count + 1, true);
+    resize_data(builder, builder->data_count + 1, true);
+}
+
+static void free_array(const torus_builder_t *builder, void *array)
+{
+    if (is_on_heap(builder, array)) {
+        free(array);
+    }
 }
 
 void torus_builder_destroy(torus_builder_t *builder)
@@ -256,8 +298,8 @@ void torus_builder_destroy(torus_builder_t *builder)
         builder->loans = loan->next;
         free(loan);
     }
-    free(builder->steps);
-    free(builder->data);
-    free(builder->edges);
-    free(builder->owners);
+    free_array(builder, builder->steps);
+    free_array(builder, builder->data);
+    free_array(builder, builder->edges);
+    free_array(builder, builder->owners);
 }

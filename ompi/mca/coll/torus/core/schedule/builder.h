@@ -22,6 +22,10 @@
 /* As a segment size: do not cut. */
 #define TORUS_WHOLE SIZE_MAX
 
+/* A small schedule is built in this many bytes of the builder itself, which spares it malloc(). */
+#define TORUS_BUILDER_ROOM 6144
+
+/* It must not be moved. */
 typedef struct torus_builder {
     const torus_coll_spec_t *spec;
     const torus_placement_t *placement;
@@ -47,6 +51,8 @@ typedef struct torus_builder {
     int32_t edge_capacity;
     size_t scratch;
     struct torus_loan *loans;
+    size_t room_used;
+    _Alignas(max_align_t) char room[TORUS_BUILDER_ROOM];
 } torus_builder_t;
 
 void torus_builder_init(torus_builder_t *builder, const torus_coll_spec_t *spec, int32_t rank);

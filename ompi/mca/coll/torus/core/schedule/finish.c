@@ -79,17 +79,31 @@ static int32_t count_by_peer(const torus_builder_t *builder, torus_step_kind_t k
     return total;
 }
 
+static bool has_step(const torus_builder_t *builder, torus_step_kind_t kind)
+{
+    for (int32_t i = 0; i < builder->step_count; ++i) {
+        if (kind == builder->steps[i].kind) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A counting sort by peer, and then a short one for each. Borrowed; empty after a failure. */
 static sorting_t sort_by_peer(torus_builder_t *builder, torus_step_kind_t kind)
 {
     const int32_t peers = builder->placement->size;
+
+    if (!has_step(builder, kind)) {
+        return (sorting_t){0};
+    }
     sorting_t sorting = {.ends = torus_borrow(builder, (size_t) peers, sizeof(int32_t))};
 
     if (NULL != sorting.ends) {
         sorting.count = count_by_peer(builder, kind, sorting.ends);
         sorting.keys = torus_borrow(builder, (size_t) sorting.count, sizeof(sort_key_t));
     }
-    if (NULL == sorting.keys || 0 == sorting.count) {
+    if (NULL == sorting.keys) {
         return (sorting_t){0};
     }
     for (int32_t i = 0; i < builder->step_count; ++i) {
