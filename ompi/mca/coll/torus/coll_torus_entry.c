@@ -71,6 +71,14 @@ static void count_flat(const torus_flat_plan_t *plan, const torus_arguments_t *a
                       torus_arguments_volume(arguments, comm));
 }
 
+/* A communicator's first call may find a flat plan too, once it has its team. */
+static inline bool joins_team(mca_coll_base_module_t *base)
+{
+    torus_module_t *module = (torus_module_t *) base;
+
+    return NULL == module->limits && NULL != torus_module_limits(module, &torus_ompi_host);
+}
+
 static inline bool skips_torus(torus_module_t *module, torus_collective_t collective,
                                torus_form_t form, size_t bytes)
 {
@@ -161,7 +169,7 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
             (torus_module_t *) base, &(torus_arguments_t){.collective = id, __VA_ARGS__}, comm);   \
                                                                                                    \
         if (TORUS_UNLIKELY(NULL == plan)) {                                                        \
-            return enter_##name(LIST arguments, base);                                             \
+            return (joins_team(base) ? flat_##name : enter_##name)(LIST arguments, base);          \
         }                                                                                          \
         if (TORUS_UNLIKELY(torus_stats_are_wanted())) {                                            \
             count_flat(plan, &(torus_arguments_t){.collective = id, __VA_ARGS__}, comm);           \

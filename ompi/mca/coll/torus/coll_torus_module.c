@@ -113,6 +113,7 @@ void torus_module_enabled(torus_module_t *module)
 {
     hold_previous_modules(module, true);
     torus_watch_add(module);
+    torus_team_warm_up(module->comm, module->settings, module->linear_fallbacks);
     if (verbosity_of(module->comm) > 0) {
         torus_team_describe(module->comm, module->settings);
     }

@@ -17,12 +17,16 @@
 #include "coll_torus_config.h"
 #include "coll_torus_log.h"
 #include "coll_torus_params.h"
+#include "runtime/warm_up.h"
 #include "topology/siblings.h"
 
 #define FIRST_TABLE_SIZE 32
 
 /* So that a loop that splits, calls and frees does not plan anew each time. */
 #define KEPT_TEAMS 8
+
+/* Warming up takes about 15 microseconds a rank. A larger job leaves it all to its calls. */
+#define MAX_WARMED_RANKS 128
 
 #define ONE_HOST "all ranks are on one host"
 #define NOT_TCP "its traffic does not go over TCP"
@@ -310,13 +314,21 @@ static size_t append_group(char *key, size_t length, ompi_group_t *group)
     return length;
 }
 
+/* The call that makes a row prints it, so the team must then not be one that has been warmed up. */
+static bool prints_rows(void)
+{
+    return torus_parameters.verbose >= 2;
+}
+
 /* All that a team depends on. Returns its length. */
 static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_config_t *config)
 {
     const mca_topo_base_comm_cart_t *cart = cart_of(comm);
     const uintptr_t settings = (uintptr_t) config->settings;
+    const bool prints = prints_rows();
     size_t length = append(key, 0, &settings, sizeof(settings));
 
+    length = append(key, length, &prints, sizeof(prints));
     length = append(key, length, &config->linear_fallbacks, sizeof(config->linear_fallbacks));
     length = append_group(key, length, comm->c_local_group);
     if (NULL != cart) {
@@ -379,6 +391,18 @@ bool torus_team_acquire(ompi_communicator_t *comm, const torus_settings_t *setti
     OPAL_THREAD_UNLOCK(&teams_lock);
     free(key);
     return NULL != shared;
+}
+
+void torus_team_warm_up(ompi_communicator_t *comm, const torus_settings_t *settings,
+                        uint32_t linear_fallbacks)
+{
+    torus_shared_team_t *team = NULL;
+
+    if (MPI_COMM_WORLD == comm && ompi_comm_size(comm) <= MAX_WARMED_RANKS && !prints_rows()
+        && torus_team_acquire(comm, settings, linear_fallbacks, &team) && NULL != team) {
+        torus_warm_up(&team->core);
+        torus_team_release(team);
+    }
 }
 
 static void describe_cards(ompi_communicator_t *comm, const torus_agreement_t *agreement)

@@ -36,6 +36,10 @@ void torus_teams_close(void);
 bool torus_team_acquire(ompi_communicator_t *comm, const torus_settings_t *settings,
                         uint32_t linear_fallbacks, torus_shared_team_t **team);
 
+/* Makes the team of MPI_COMM_WORLD and its duplicates now, to spare their first calls the work. */
+void torus_team_warm_up(ompi_communicator_t *comm, const torus_settings_t *settings,
+                        uint32_t linear_fallbacks);
+
 void torus_team_release(torus_shared_team_t *team);
 
 /* Whether the communicator's messages go through ob1, even under a wrapper such as monitoring. */

@@ -30,13 +30,13 @@ typedef struct {
     const torus_schedule_t *schedule;
     const torus_coll_spec_t *spec;
     torus_flat_plan_t *plan;
-    size_t unit;       /* the schedule's bytes in one of the plan's units */
-    bool is_exact;     /* everything so far was whole units */
-    int32_t posts;     /* listed so far */
-    int32_t next;      /* where the next step goes, unless it is a post */
-    int32_t last_send; /* that is listed and not done, or TORUS_NONE */
-    progress_t progress[MAX_STEPS];
-    int32_t post_of[MAX_STEPS];
+    size_t unit;          /* the schedule's bytes in one of the plan's units */
+    bool is_exact;        /* everything so far was whole units */
+    int32_t posts;        /* listed so far */
+    int32_t next;         /* where the next step goes, unless it is a post */
+    int32_t last_send;    /* that is listed and not done, or TORUS_NONE */
+    progress_t *progress; /* by step */
+    int32_t *post_of;
 } lister_t;
 
 static uint32_t in_units(lister_t *lister, size_t bytes)
@@ -246,14 +246,21 @@ static void fill_plan(torus_flat_plan_t *plan, const torus_operation_t *operatio
 {
     const torus_coll_spec_t *spec = &operation->main.key.spec;
     const bool has_slots = torus_flat_has_slots(operation->collective);
+    progress_t progress[MAX_STEPS];
+    int32_t post_of[MAX_STEPS];
     lister_t lister = {.schedule = schedule,
                        .spec = spec,
                        .plan = plan,
                        .unit = has_slots ? spec->bytes : 1,
                        .is_exact = true,
                        .next = count_steps(schedule, TORUS_RECV),
-                       .last_send = TORUS_NONE};
+                       .last_send = TORUS_NONE,
+                       .progress = progress,
+                       .post_of = post_of};
 
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        progress[i] = WAITING;
+    }
     list_steps(&lister);
     if (!lister.is_exact) {
         return;
@@ -399,8 +406,7 @@ static torus_flat_plan_t *plan_like(const torus_operation_t *operation)
 static bool was_plain(const torus_operation_t *operation)
 {
     if (!torus_may_run_flat(operation->collective) || NULL == operation->algorithm
-        || TORUS_OK != torus_operation_status(operation)
-        || 0 != (operation->row->variant & TORUS_VARIANT_LINEAR)) {
+        || TORUS_OK != torus_operation_status(operation)) {
         return false;
     }
     return NULL == operation->row->first_round.algorithm
@@ -430,14 +436,13 @@ static uint64_t key_of(const torus_operation_t *operation)
                : 0;
 }
 
-void torus_flatten(const torus_operation_t *operation)
+static void add_plan(const torus_operation_t *operation)
 {
     torus_flat_plans_t *plans = &operation->comm->team->flat_plans;
-    const uint64_t key =
-        torus_flat_plans_are_full(plans) || !was_plain(operation) ? 0 : key_of(operation);
+    const uint64_t key = torus_flat_plans_are_full(plans) ? 0 : key_of(operation);
 
-    operation->comm->lacks_flat_plan = false;
-    if (0 == key || NULL != torus_flat_plans_find(plans, key)) {
+    if (0 == key || 0 != (operation->row->variant & TORUS_VARIANT_LINEAR)
+        || NULL != torus_flat_plans_find(plans, key)) {
         return;
     }
     torus_comm_lock(operation->comm);
@@ -448,4 +453,19 @@ void torus_flatten(const torus_operation_t *operation)
         torus_flat_plans_add(plans, plan);
     }
     torus_comm_unlock(operation->comm);
+}
+
+void torus_flatten(const torus_operation_t *operation)
+{
+    operation->comm->lacks_flat_plan = false;
+    if (was_plain(operation)) {
+        add_plan(operation);
+    }
+}
+
+void torus_flatten_first_round(const torus_operation_t *operation)
+{
+    if (operation->main.port.mode >= TORUS_PORT_ONE_SLOT) {
+        add_plan(operation);
+    }
 }

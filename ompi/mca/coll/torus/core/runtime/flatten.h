@@ -13,4 +13,7 @@
 /* The operation has finished. If calls like it cannot run flat, it leaves a plan that says so. */
 void torus_flatten(const torus_operation_t *operation);
 
+/* The same for a call that has started its first round, and has got no further. */
+void torus_flatten_first_round(const torus_operation_t *operation);
+
 #endif

@@ -30,7 +30,7 @@ size_t torus_size_class(size_t bytes)
     return bytes >> class_shift(bytes) << class_shift(bytes);
 }
 
-static size_t class_last(size_t bytes)
+size_t torus_class_last(size_t bytes)
 {
     return bytes | (((size_t) 1 << class_shift(bytes)) - 1);
 }
@@ -408,7 +408,8 @@ bool torus_table_action(torus_table_t *table, torus_row_t *row, size_t bytes,
 
     if (range->action.is_open) {
         const size_t first = TORUS_MAX(torus_size_class(bytes), range->from);
-        const size_t last = TORUS_MIN(class_last(bytes), torus_range_last(&row->ranges, range));
+        const size_t last =
+            TORUS_MIN(torus_class_last(bytes), torus_range_last(&row->ranges, range));
         const torus_algorithm_t *algorithm =
             TORUS_ALLTOALLV == torus_row_pattern(row)
                 ? alltoallv_algorithm(row)

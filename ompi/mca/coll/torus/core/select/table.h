@@ -115,6 +115,9 @@ size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec);
 /* The least size of a size's class: an eighth of an octave, for which one choice is made. */
 size_t torus_size_class(size_t bytes);
 
+/* And its greatest. */
+size_t torus_class_last(size_t bytes);
+
 /* A spec on the table's placement, with the user's overrides. */
 torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t pattern,
                                    size_t bytes);
