@@ -1,5 +1,5 @@
 #!/bin/sh
-# Holds small calls to a multiple of Open MPI's instructions, and to its messages.
+# Holds small calls, and a job's first ones, to a multiple of Open MPI's instructions, and to its messages.
 set -eu
 
 reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1) || {
@@ -12,7 +12,7 @@ reason=$({ valgrind --version && "${BUILD:?}/tools/lab/torus-lab" check; } 2>&1)
 # How often a rank has to poll is luck, so the system calls are evened out, at 550 instructions each.
 # That luck is worth one poll a call, either way.
 over() {
-    CALLS=$(echo "$*" | sed 's/=[^ ]*//g') ROUNDS=80 "${srcdir:?}/costs.sh" "$BUILD" small |
+    CALLS=$(echo "$*" | sed 's/=[^ ]*//g') ROUNDS=80 "${srcdir:?}/costs.sh" "$BUILD" "$table" |
         awk -F ' *[|,] *' -v words="$*" '
             { print | "cat >&2" }
             $3 + 0 > 0 && $6 < $5 + 1.5 && $8 <= $7 {
@@ -40,6 +40,10 @@ hold() {
     return 1
 }
 
+table=first
+hold reduce=1.15 allreduce=1.1 reduce_scatter=1.3 alltoall=1.2 alltoallv=1.05 allgather=1.3 bcast=0.95
+
+table=small
 hold alltoall=1.02 alltoallv=1.05 allgather=1.02 bcast=0.95 reduce_scatter=0.98 \
     allreduce=1.04 reduce=1.05 gather=0.91 scatter=1.05 allgatherv=1.05 gatherv=1.08 scatterv=1.08
 

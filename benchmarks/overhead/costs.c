@@ -20,6 +20,7 @@ typedef struct {
     const char *name;
     int count; /* of doubles in a block */
     int size;
+    bool is_first; /* the job's first calls of their kind, with one root */
     double *in;
     double *out;
     int counts[MAX_RANKS];
@@ -162,9 +163,32 @@ __attribute__((noinline)) void torus_repeat(call_t call, const work_t *work, int
 {
     torus_poll_sleeps = true;
     for (int round = 0; round < rounds; ++round) {
-        call(work, round % work->size);
+        call(work, work->is_first ? 0 : round % work->size);
     }
     torus_poll_sleeps = false;
+}
+
+/* Opens every connection, and keeps the ranks in step, without a collective. */
+static void greet_all(int rank, int size)
+{
+    for (int ahead = 1; ahead < size; ++ahead) {
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, (rank + ahead) % size, 0, NULL, 0, MPI_BYTE,
+                     (rank + size - ahead) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
+static void warm_up(call_t call, const work_t *work, int rank)
+{
+    for (int round = 0; round < WARM_UP * work->size; ++round) {
+        if (work->is_first) {
+            greet_all(rank, work->size);
+        } else {
+            call(work, round % work->size);
+        }
+    }
+    if (!work->is_first) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
 }
 
 static void measure(call_t call, const work_t *work, int rounds)
@@ -173,17 +197,14 @@ static void measure(call_t call, const work_t *work, int rounds)
     double sums[TORUS_READING_COUNT];
     int rank = 0;
 
-    for (int round = 0; round < WARM_UP * work->size; ++round) {
-        call(work, round % work->size);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    warm_up(call, work, rank);
     memset(torus_readings, 0, sizeof(torus_readings));
     torus_repeat(call, work, rounds);
     for (int i = 0; i < TORUS_READING_COUNT; ++i) {
         readings[i] = torus_readings[i] / rounds / work->size;
     }
     MPI_Reduce(readings, sums, TORUS_READING_COUNT, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (0 == rank) {
         printf("%s %zu %d %f %f %f %f\n", work->name, work->count * sizeof(double), rounds,
                sums[TORUS_SYSTEM_CALLS], sums[TORUS_WRITES], sums[TORUS_SHORT_WRITES],
@@ -192,7 +213,7 @@ static void measure(call_t call, const work_t *work, int rounds)
 }
 
 /* Returns false if the words are not a call, its bytes and its rounds, or memory runs out. */
-static bool run(char **words, int size)
+static bool run(char **words, int size, bool is_first)
 {
     const call_t call = call_named(words[0]);
     const long bytes = strtol(words[1], NULL, 10);
@@ -201,7 +222,8 @@ static bool run(char **words, int size)
     if (NULL == call || bytes < 1 || bytes > LARGEST_BLOCK || rounds < 1 || rounds > 1000000) {
         return false;
     }
-    work_t work = {.name = words[0], .count = (int) ((bytes + 7) / 8), .size = size};
+    work_t work = {
+        .name = words[0], .count = (int) ((bytes + 7) / 8), .size = size, .is_first = is_first};
     work.in = calloc((size_t) size * work.count, sizeof(double));
     work.out = calloc((size_t) size * work.count, sizeof(double));
     for (int rank = 0; rank < size; ++rank) {
@@ -223,12 +245,15 @@ int main(int argc, char **argv)
 
     MPI_Init(&argc, &argv);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    bool is_fine = argc > 1 && 1 == argc % 3 && size <= MAX_RANKS;
-    for (int i = 1; i < argc && is_fine; i += 3) {
-        is_fine = run(&argv[i], size);
+    const bool is_first = argc > 1 && 0 == strcmp("--first", argv[1]);
+    const int start = is_first ? 2 : 1;
+    bool is_fine = argc > start && start == argc % 3 && size <= MAX_RANKS;
+    for (int i = start; i < argc && is_fine; i += 3) {
+        is_fine = run(&argv[i], size, is_first);
     }
     if (!is_fine) {
-        fprintf(stderr, "usage: costs CALL BYTES ROUNDS..., up to %d bytes and %d ranks\n",
+        fprintf(stderr,
+                "usage: costs [--first] CALL BYTES ROUNDS..., up to %d bytes and %d ranks\n",
                 LARGEST_BLOCK, MAX_RANKS);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }

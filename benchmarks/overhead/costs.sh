@@ -1,17 +1,20 @@
 #!/bin/sh
 # What a call costs the CPU with torus and with Open MPI alone, on unshaped hosts and a plain file.
-#   benchmarks/overhead/costs.sh BUILD [small|sizes|large|messages|times]...
-# It prints the tables of docs/performance.md, by default all five. It needs valgrind.
+#   benchmarks/overhead/costs.sh BUILD [small|first|sizes|large|messages|times]...
+# It prints the tables of docs/performance.md, by default all six. It needs valgrind.
 # CALLS names the rows. Small calls run ROUNDS times (200) on HOSTS hosts (2) of PER_HOST ranks (1).
 set -eu
 
-[ $# -ge 1 ] || { echo "usage: $0 BUILD [small|sizes|large|messages|times]..." >&2 && exit 2; }
+[ $# -ge 1 ] || { echo "usage: $0 BUILD [small|first|sizes|large|messages|times]..." >&2 && exit 2; }
 build=$(cd "$1" && pwd)
 shift
-[ $# -ge 1 ] || set -- small sizes large messages times
+[ $# -ge 1 ] || set -- small first sizes large messages times
 calls=${CALLS:-alltoall allgather bcast allreduce allreduce_in_place gather scatter alltoallv}
 small_calls=${CALLS:-$calls reduce reduce_scatter allgatherv gatherv scatterv dup_calls_free}
+# The readings are summed by a Reduce, so only the first row can show that call's first ones.
+first_calls=${CALLS:-reduce allreduce reduce_scatter alltoall alltoallv allgather bcast}
 per_host=${PER_HOST:-1}
+mode=
 export OMPI_MCA_mca_base_component_path="$build/ompi/mca/coll/torus/.libs:SYSTEM_DEFAULT"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -35,7 +38,7 @@ measure() {
     shift 5
     # shellcheck disable=SC2046,SC2086 # lists of words
     in_lab "$hosts" $(options_of "$who") --mca opal_event_include poll --mca mpi_yield_when_idle $((hosts > 2)) \
-        "$@" "$build/benchmarks/overhead/costs" $cases >"$work/$who"
+        "$@" "$build/benchmarks/overhead/costs" $mode $cases >"$work/$who"
 }
 
 # profile WHO BYTES ROUNDS CALLS: with the instructions as one more column.
@@ -66,6 +69,14 @@ table() {
 small() {
     for who in stock torus; do profile $who 8 "${ROUNDS:-200}" "$small_calls"; done
     table 'Instructions, 8 B | System calls | Messages' \
+        'pair("%d", s[8], t[8]) pair("%.2f", s[4], t[4]) pair("%.1f", s[5], t[5])'
+}
+
+first() {
+    mode=--first
+    for who in stock torus; do profile $who 8 10 "$first_calls"; done
+    mode=
+    table 'Instructions, 8 B, mean of the first 10 | System calls | Messages' \
         'pair("%d", s[8], t[8]) pair("%.2f", s[4], t[4]) pair("%.1f", s[5], t[5])'
 }
 
@@ -110,7 +121,7 @@ durations() {
 echo "Each cell: Open MPI alone, then torus."
 for part; do
     case $part in
-    small | sizes | large | messages) $part ;;
+    small | first | sizes | large | messages) $part ;;
     times) durations ;;
     *) echo "$0: no table is called $part" >&2 && exit 2 ;;
     esac
