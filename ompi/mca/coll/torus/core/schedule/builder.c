@@ -104,7 +104,7 @@ static void *resize(torus_builder_t *builder, void *array, int32_t count, int32_
         builder->status = TORUS_ERR_MEMORY;
         return array;
     }
-    return was_on_heap || NULL == array ? resized : memcpy(resized, array, (size_t) count * size);
+    return was_on_heap || 0 == count ? resized : memcpy(resized, array, (size_t) count * size);
 }
 
 static void resize_steps(torus_builder_t *builder, int32_t capacity, bool outlives)
@@ -133,7 +133,7 @@ static void resize_data(torus_builder_t *builder, int32_t capacity, bool outlive
     if (before == (uintptr_t) builder->data) {
         return;
     }
-    for (int32_t i = 0, next = 0; next < builder->data_count; ++i) {
+    for (int32_t i = 0, next = 0; i < builder->step_count; ++i) {
         if (torus_has_data(builder->steps[i].kind)) {
             builder->steps[i].data = &builder->data[next++];
         }

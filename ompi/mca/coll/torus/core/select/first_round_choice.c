@@ -7,7 +7,6 @@
 
 #include "base/arithmetic.h"
 #include "select/linear_cases.h"
-#include "select/row.h"
 #include "select/thresholds.h"
 
 /* Whether a block is better carried by the first round than sent after it. */

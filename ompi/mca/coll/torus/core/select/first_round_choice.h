@@ -11,7 +11,7 @@
 #ifndef TORUS_FIRST_ROUND_CHOICE_H
 #define TORUS_FIRST_ROUND_CHOICE_H
 
-#include "select/table.h"
+#include "select/row.h"
 
 /* Sets row->first_round. The row's collective must have such a round. */
 void torus_choose_first_round(const torus_table_t *table, torus_row_t *row);

@@ -5,8 +5,6 @@
 
 #include "select/linear_cases.h"
 
-#include "select/row.h"
-
 #define FEW_RANKS 8
 #define MAX_LINEAR_IBCAST_RANKS 4
 #define MIN_LINEAR_GATHER 2048

@@ -11,7 +11,7 @@
 #ifndef TORUS_LINEAR_CASES_H
 #define TORUS_LINEAR_CASES_H
 
-#include "select/table.h"
+#include "select/row.h"
 
 /* Whether a Gather or a Scatter of the row must go straight between the root and each rank. */
 bool torus_must_be_linear(const torus_table_t *table, const torus_row_t *row);

@@ -8,6 +8,23 @@
 #include "algorithms/multicast/terms.h"
 #include "base/arithmetic.h"
 
+torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t pattern,
+                                   size_t bytes)
+{
+    const torus_settings_t *settings = table->config.settings;
+
+    return (torus_coll_spec_t){.placement = table->config.placement,
+                               .pattern = pattern,
+                               .bytes = bytes,
+                               .transport = &settings->transport,
+                               .grid = table->config.grid,
+                               .element = 1,
+                               .eager_limit =
+                                   0 == settings->window ? settings->transport.eager_limit : 0,
+                               .window = settings->window,
+                               .segment = settings->segment};
+}
+
 torus_coll_spec_t torus_row_spec(const torus_table_t *table, const torus_row_t *row, size_t bytes)
 {
     torus_coll_spec_t spec = torus_table_spec(table, torus_row_pattern(row), bytes);

@@ -11,7 +11,6 @@
 #include "base/arithmetic.h"
 #include "select/first_round_choice.h"
 #include "select/linear_cases.h"
-#include "select/row.h"
 #include "select/thresholds.h"
 
 /* Sizes that agree in this many leading bits form a class. */
@@ -44,23 +43,6 @@ size_t torus_row_size(const torus_row_t *row, const torus_coll_spec_t *spec)
     return NULL == spec->sizes || row->has_rules || !all_know_sizes
                ? spec->bytes
                : torus_divide_up(torus_spec_total(spec), (size_t) spec->placement->size);
-}
-
-torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t pattern,
-                                   size_t bytes)
-{
-    const torus_settings_t *settings = table->config.settings;
-
-    return (torus_coll_spec_t){.placement = table->config.placement,
-                               .pattern = pattern,
-                               .bytes = bytes,
-                               .transport = &settings->transport,
-                               .grid = table->config.grid,
-                               .element = 1,
-                               .eager_limit =
-                                   0 == settings->window ? settings->transport.eager_limit : 0,
-                               .window = settings->window,
-                               .segment = settings->segment};
 }
 
 /* Estimates cannot rank these by size: what counts is whether the messages are listed. */
