@@ -113,8 +113,20 @@ static int progress(void)
     return 0;
 }
 
+/*
+ * A module can outlive its communicator, since han and adapt keep references to the modules below
+ * them for good. Open MPI calls this for each of the module's slots.
+ */
+static int disable(mca_coll_base_module_t *module, ompi_communicator_t *comm)
+{
+    (void) comm;
+    torus_watch_remove((torus_module_t *) module);
+    return OMPI_SUCCESS;
+}
+
 void torus_watch_add(torus_module_t *module)
 {
+    module->super.coll_module_disable = disable;
     OPAL_THREAD_LOCK(&lock);
     torus_module_t *before = NULL == in_turn ? module : in_turn;
     torus_module_t *after = NULL == in_turn ? module : in_turn->neighbours[AFTER];
@@ -140,6 +152,7 @@ void torus_watch_remove(torus_module_t *module)
     if (NULL != before) {
         before->neighbours[AFTER] = after;
         after->neighbours[BEFORE] = before;
+        module->neighbours[BEFORE] = module->neighbours[AFTER] = NULL;
     }
     if (module == in_turn) {
         in_turn = module == before ? NULL : before;
