@@ -25,13 +25,23 @@ static void pass_token(int root, int step)
 
 enum {
     UPWARDS,
-    DOWNWARDS
+    DOWNWARDS,
+    AMID_OTHERS /* both ways, with calls of another kind before each */
 };
+
+static void run_others(const cell_t *cell)
+{
+    cell_t other = *cell;
+
+    other.kind = SCATTERV;
+    other.bytes = sizeof(int);
+    move_t move = move_of(&other);
+    move_repeat(&move, 4);
+}
 
 /* The root is in the calls throughout. */
 static void run_turns(const cell_t *cell)
 {
-    const int step = UPWARDS == cell->variant ? 1 : -1;
     const bool is_root = world.rank == cell->root;
     /* With a longer block, the root would wait for all ranks before its second call. */
     const int calls = cell->bytes < EAGER_ON_HOST && BLOCKING == cell->form ? 2 : 1;
@@ -39,10 +49,15 @@ static void run_turns(const cell_t *cell)
 
     move_open(&move);
     for (int round = 0; round < 2; ++round) {
+        const int step = (AMID_OTHERS == cell->variant ? round : cell->variant) == UPWARDS ? 1 : -1;
+
         if (!is_root) {
             await_token(cell->root, step);
         }
         for (int call = 0; call < calls; ++call) {
+            if (AMID_OTHERS == cell->variant) {
+                run_others(cell);
+            }
             move_check(&move, move_run(&move));
         }
         pass_token(cell->root, step);
@@ -60,6 +75,10 @@ static bool is_eager(const cell_t *cell)
 
 static bool can_take_turns(const cell_t *cell)
 {
+    if (AMID_OTHERS == cell->variant) {
+        return BLOCKING == cell->form && BCAST == cell->kind && 1024 == cell->bytes
+               && world.size <= 5;
+    }
     if (BLOCKING == cell->form) {
         return GATHER != cell->kind || world.size < 8;
     }
@@ -87,7 +106,7 @@ static bool is_linear_on_stock(const cell_t *cell)
 static bool is_quick(const cell_t *cell)
 {
     return (BCAST == cell->kind || (SCATTER == cell->kind && is_eager(cell)))
-           && UPWARDS == cell->variant;
+           && DOWNWARDS != cell->variant;
 }
 
 const table_t table_turns = {
@@ -95,7 +114,7 @@ const table_t table_turns = {
     .first_kind = BCAST,
     .last_kind = GATHERV,
     .sizes = SIZES(4, 1024, 40000, 200000),
-    .variants = VARIANTS("upwards", "downwards"),
+    .variants = VARIANTS("upwards", "downwards", "amid_others"),
     .one_in = 12,
     .exists = can_take_turns,
     .always_runs = is_quick,

@@ -35,7 +35,7 @@ static bool look_ahead(torus_module_t *module)
     if (is_known && NULL == module->team) {
         return false;
     }
-    const uint32_t calls = module->visits++ % torus_stand_ins_reach(is_known ? state : NULL);
+    const uint32_t calls = torus_stand_ins_distance(is_known ? state : NULL, module->visits++);
     const int tag = TORUS_FIRST_BLOCKING_TAG - (int) torus_tags_taken(module, calls);
     if ((is_known && !torus_stand_in_is_wanted(state, tag))
         || OMPI_SUCCESS

@@ -12,15 +12,24 @@
 #include "runtime/handover.h"
 #include "runtime/slots.h"
 
-/* Calls of other kinds that may lie between those that are stood in for. */
-#define MAX_SKIPPED 3
+/*
+ * Calls of other kinds may lie between those that are stood in for. Mostly they are few, so every
+ * other pass stays near. The first does, which keeps a row of stand-ins in order.
+ */
+#define NEAR_CALLS 4
+
+/* The others sweep these many calls beyond in turn, so that the nearer come round more often. */
+#define SPANS 3
+static const uint32_t spans[SPANS] = {8, 64, 512};
 
 /*
  * Most ranks are merely late, and should not pay with a copy of the data. So a stand-in waits so
- * many seconds, and longer the more memory the communicator's stand-ins would then hold.
+ * many seconds, and longer the more memory the communicator's stand-ins would then hold. Some of
+ * the older ones' is free, or the time for a short row of calls would grow with its square.
  */
 #define PATIENCE 0.01
 #define BYTES_PER_SECOND 4e6
+#define FREE_BYTES ((size_t) 4000000)
 
 typedef enum {
     RECEIVING,
@@ -40,15 +49,18 @@ typedef struct torus_stand_in {
     torus_operation_t operation;
 } stand_in_t;
 
-uint32_t torus_stand_ins_reach(const torus_comm_t *comm)
+uint32_t torus_stand_ins_distance(const torus_comm_t *comm, uint32_t looks)
 {
-    uint32_t reach = 1 + MAX_SKIPPED;
+    uint32_t near = NEAR_CALLS;
 
     for (const stand_in_t *each = NULL == comm ? NULL : comm->stand_ins; NULL != each;
          each = each->older) {
-        ++reach;
+        ++near;
     }
-    return reach;
+    const uint32_t pass = looks / near;
+    const uint32_t far = pass / 2 * near + looks % near;
+
+    return 0 == pass % 2 ? looks % near : near + far / SPANS % spans[far % SPANS];
 }
 
 bool torus_stand_in_is_wanted(const torus_comm_t *comm, int tag)
@@ -100,11 +112,12 @@ static void read_message(torus_comm_t *comm, stand_in_t *stand_in)
             torus_backlog_count(comm->backlog, comm, 1, message->peer, false, completion->length);
         stand_in->header = torus_slot_header(message->landing);
     }
+    const size_t held = NULL == stand_in->older ? 0 : stand_in->older->memory;
+
     stand_in->stage = WAITING;
-    stand_in->memory = (NULL == stand_in->older ? 0 : stand_in->older->memory) + sizeof(*stand_in)
-                       + stand_in->header.bytes;
-    stand_in->due =
-        comm->host->now(comm->context) + PATIENCE + (double) stand_in->memory / BYTES_PER_SECOND;
+    stand_in->memory = held + sizeof(*stand_in) + stand_in->header.bytes;
+    stand_in->due = comm->host->now(comm->context) + PATIENCE
+                    + (double) (stand_in->memory - TORUS_MIN(held, FREE_BYTES)) / BYTES_PER_SECOND;
 }
 
 static void start(torus_comm_t *comm, stand_in_t *stand_in)

@@ -19,8 +19,11 @@
 
 #include "runtime/operation.h"
 
-/* How many calls ahead of the rank the host should look for first messages. Takes NULL too. */
-uint32_t torus_stand_ins_reach(const torus_comm_t *comm);
+/*
+ * How many calls ahead of the rank the host should look for a first message, after so many looks
+ * that found none. Takes NULL too.
+ */
+uint32_t torus_stand_ins_distance(const torus_comm_t *comm, uint32_t looks);
 
 /* Whether to look for one of the call that has this highest tag. */
 bool torus_stand_in_is_wanted(const torus_comm_t *comm, int tag);
