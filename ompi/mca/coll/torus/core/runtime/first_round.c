@@ -59,6 +59,20 @@ static size_t stride_of(const torus_operation_t *operation)
     return TORUS_SLOT_HEADER + round_of(operation)->inline_limit;
 }
 
+/* An Alltoallv's own block goes straight to its place if it can, and its slots stay empty. */
+static bool skips_slot(const torus_operation_t *operation, const torus_block_t *block)
+{
+    const int32_t rank = torus_comm_rank(operation->comm);
+
+    if (TORUS_ALLTOALLV != torus_operation_pattern(operation) || NULL != operation->row->forced) {
+        return false;
+    }
+    const torus_block_t *input = &operation->blocks.of[TORUS_INPUT][rank];
+    const torus_block_t *output = &operation->blocks.of[TORUS_OUTPUT][rank];
+    return (input == block || output == block) && NULL != input->memory && NULL != output->memory
+           && input->bytes <= output->bytes;
+}
+
 /* On a tree, a rank passes on what it has no room for itself. */
 static size_t slot_size(const torus_operation_t *operation, const torus_block_t *block)
 {
@@ -67,8 +81,8 @@ static size_t slot_size(const torus_operation_t *operation, const torus_block_t 
     if (round_of(operation)->is_tree) {
         return stride_of(operation);
     }
-    return TORUS_SLOT_HEADER
-           + (block->is_read && block->bytes > limit ? 0 : TORUS_MIN(block->bytes, limit));
+    const bool is_empty = (block->is_read && block->bytes > limit) || skips_slot(operation, block);
+    return TORUS_SLOT_HEADER + (is_empty ? 0 : TORUS_MIN(block->bytes, limit));
 }
 
 /* Unpacking a slot must not touch the next one's header, if a later start is to rely on that. */
@@ -143,6 +157,12 @@ static void fill_slots(torus_operation_t *operation, unsigned flags)
         torus_block_t *block = &operation->blocks.of[source][i];
         char *slot = slots->of[source][i].memory;
         const bool is_inline = torus_first_round_carries(operation, i);
+
+        if (skips_slot(operation, block)) {
+            memmove(operation->blocks.of[TORUS_OUTPUT][i].memory, block->memory, block->bytes);
+            block->length = 0;
+            continue;
+        }
 
         torus_slot_write_header(
             slot, (torus_slot_header_t){block->bytes, flags | (is_inline ? TORUS_SLOT_INLINE : 0),

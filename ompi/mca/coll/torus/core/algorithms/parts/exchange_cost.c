@@ -12,6 +12,12 @@
 /* Seconds for each connection of a host's other ranks, which share its kernel and its ports. */
 #define CONNECTION_COST 2e-6
 
+/*
+ * Beyond this many partners, each costs a third overhead. The number is from tuned's decisions,
+ * which come from real clusters: it combines small blocks among 16 ranks, and hardly ever among 8.
+ */
+#define FEW_PARTNERS 8
+
 double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
                                    double segments, torus_flow_limit_t limit)
 {
@@ -43,6 +49,7 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
     return torus_cost_latency(network, bytes * (by_host ? ranks * ranks : 1)) + network->distance
            + wire
            + 2 * TORUS_MAX((double) partners * segments - 1, 0) * network->transport->overhead
+           + (partners > FEW_PARTNERS ? (double) partners * network->transport->overhead : 0)
            + connections * CONNECTION_COST;
 }
 
