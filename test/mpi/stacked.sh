@@ -20,6 +20,9 @@ for component in tuned han; do
     counted 'alltoallw [a-z_]+'
 done
 
+# adapt never releases the module below it.
+torus_job 2 --mca coll_adapt_priority 100 ./named-case waits_after_free
+
 # Torus hands calls on to a component below, whose own calls may come back to torus.
 export OMPI_MCA_coll_torus_allreduce_algorithm=fallback
 export OMPI_MCA_coll_torus_allgather_algorithm=fallback OMPI_MCA_coll_torus_force=0

@@ -33,6 +33,7 @@
     row(start_order) \
     row(freed_handles) \
     row(freed_comm) \
+    row(waits_after_free) \
     row(mixed_types) \
     row(idle_rank) \
     row(empty_calls) \

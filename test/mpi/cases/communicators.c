@@ -15,6 +15,23 @@ void case_world(void)
     sweep(MPI_COMM_WORLD, LARGE);
 }
 
+/* A waiting process looks at its communicators, and must leave out those that are gone. */
+void case_waits_after_free(void)
+{
+    const call_plan_t plan = plan_of(0, SMALL);
+    int has_come = 0;
+
+    for (int i = 0; i < 8; ++i) {
+        MPI_Comm comm = fresh_world();
+
+        call_once(&plan, comm);
+        MPI_Comm_free(&comm);
+    }
+    for (int poll = 0; poll < 20000; ++poll) {
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_SELF, &has_come, MPI_STATUS_IGNORE);
+    }
+}
+
 static void sweep_and_free(MPI_Comm *comm, const char *origin)
 {
     job_enter("a communicator from %s", origin);

@@ -16,7 +16,9 @@
 #include "coll_torus_log.h"
 #include "coll_torus_request.h"
 #include "coll_torus_stats.h"
+#include "coll_torus_watch.h"
 #include "runtime/flatten.h"
+#include "runtime/stand_in.h"
 
 /* As the size of a call that goes to the fallback only if all of its kind do. */
 #define ANY_SIZE SIZE_MAX
@@ -32,7 +34,9 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
     const bool is_taken = torus_call_prepare(&call, module, arguments);
 
     if (is_taken) {
-        torus_operation_start(&call.operation);
+        if (NULL == module->state.stand_ins || !torus_stand_in_relieve(&call.operation)) {
+            torus_operation_start(&call.operation);
+        }
         while (!torus_call_advance(&call, code)) {
             opal_progress();
         }
@@ -388,7 +392,10 @@ static int enable(mca_coll_base_module_t *base, ompi_communicator_t *comm)
         module->linear_fallbacks |=
             (uint32_t) (basic == module->previous[TORUS_BLOCKING][collective]) << collective;
     }
+    module->tag_mask =
+        (torus_uses_ob1(comm) ? TORUS_BLOCKING_TAGS_OF_OB1 : TORUS_BLOCKING_TAGS) - 1;
     torus_module_enabled(module);
+    torus_watch_add(module);
     if (NULL != han && !note_below_han(module, han)) {
         torus_abort_undecided(comm);
     }

@@ -203,7 +203,6 @@ TORUS_INLINE bool torus_try_slots(torus_flat_run_t *run, const torus_arguments_t
         return false;
     }
     run->slot_tag = torus_first_round_tag(collective, TORUS_BLOCKING);
-    run->origin = torus_origin(collective, TORUS_BLOCKING, arguments->root);
     switch (collective) {
     case TORUS_COLL_bcast:
         return torus_try_bcast(run, arguments, comm);

@@ -89,9 +89,7 @@ TORUS_INLINE bool torus_host_test(void *context, void *handle, torus_completion_
 /* Of the blocking call that comes so many after the next. */
 TORUS_INLINE uint32_t torus_tags_taken(const torus_module_t *module, uint32_t calls)
 {
-    return (module->blocking_tags + calls * TORUS_TAG_COUNT)
-           & ((torus_uses_ob1(module->comm) ? TORUS_BLOCKING_TAGS_OF_OB1 : TORUS_BLOCKING_TAGS)
-              - 1);
+    return (module->blocking_tags + calls * TORUS_TAG_COUNT) & module->tag_mask;
 }
 
 TORUS_INLINE int torus_host_reserve_tags(void *context, bool is_blocking, int count)

@@ -10,8 +10,8 @@
 #include "coll_torus_agreement.h"
 #include "coll_torus_log.h"
 #include "coll_torus_params.h"
-#include "coll_torus_watch.h"
 #include "runtime/dispatch.h"
+#include "runtime/stand_in.h"
 #include "topology/siblings.h"
 
 static void module_construct(torus_module_t *module)
@@ -43,10 +43,14 @@ static void hold_previous_modules(const torus_module_t *module, bool hold)
 
 static void module_destruct(torus_module_t *module)
 {
-    torus_watch_remove(module);
+    /* Open MPI disables only the modules that have a slot. */
+    if (NULL != module->super.coll_module_disable) {
+        module->super.coll_module_disable(&module->super, module->comm);
+    }
     hold_previous_modules(module, false);
     free(module->below_han);
     if (NULL != module->team) {
+        torus_stand_ins_destroy(&module->state);
         torus_comm_destroy(&module->state);
         torus_team_release(module->team);
     }
@@ -112,7 +116,6 @@ torus_module_t *torus_module_create(ompi_communicator_t *comm)
 void torus_module_enabled(torus_module_t *module)
 {
     hold_previous_modules(module, true);
-    torus_watch_add(module);
     torus_team_warm_up(module->comm, module->settings, module->linear_fallbacks);
     if (verbosity_of(module->comm) > 0) {
         torus_team_describe(module->comm, module->settings);

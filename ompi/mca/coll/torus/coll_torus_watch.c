@@ -117,10 +117,25 @@ static int progress(void)
  * A module can outlive its communicator, since han and adapt keep references to the modules below
  * them for good. Open MPI calls this for each of the module's slots.
  */
-static int disable(mca_coll_base_module_t *module, ompi_communicator_t *comm)
+static int disable(mca_coll_base_module_t *base, ompi_communicator_t *comm)
 {
+    torus_module_t *module = (torus_module_t *) base;
+
     (void) comm;
-    torus_watch_remove((torus_module_t *) module);
+    OPAL_THREAD_LOCK(&lock);
+    torus_module_t *before = module->neighbours[BEFORE];
+    torus_module_t *after = module->neighbours[AFTER];
+
+    if (NULL != before) {
+        before->neighbours[AFTER] = after;
+        after->neighbours[BEFORE] = before;
+        module->neighbours[BEFORE] = module->neighbours[AFTER] = NULL;
+    }
+    if (module == in_turn) {
+        in_turn = module == before ? NULL : before;
+    }
+    favourite = module == favourite ? NULL : favourite;
+    OPAL_THREAD_UNLOCK(&lock);
     return OMPI_SUCCESS;
 }
 
@@ -141,24 +156,6 @@ void torus_watch_add(torus_module_t *module)
     if (is_first) {
         opal_progress_register_lp(progress);
     }
-}
-
-void torus_watch_remove(torus_module_t *module)
-{
-    OPAL_THREAD_LOCK(&lock);
-    torus_module_t *before = module->neighbours[BEFORE];
-    torus_module_t *after = module->neighbours[AFTER];
-
-    if (NULL != before) {
-        before->neighbours[AFTER] = after;
-        after->neighbours[BEFORE] = before;
-        module->neighbours[BEFORE] = module->neighbours[AFTER] = NULL;
-    }
-    if (module == in_turn) {
-        in_turn = module == before ? NULL : before;
-    }
-    favourite = module == favourite ? NULL : favourite;
-    OPAL_THREAD_UNLOCK(&lock);
 }
 
 void torus_watch_close(void)

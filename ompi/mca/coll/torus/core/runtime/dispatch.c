@@ -13,7 +13,6 @@
 #include "runtime/queue.h"
 #include "runtime/sender_sizes.h"
 #include "runtime/sizes.h"
-#include "runtime/stand_in.h"
 #include "select/linear_cases.h"
 
 /* It clears only the first fields: the buffers after them are large, and seldom used. */
@@ -213,9 +212,7 @@ static void copy_overlapping_input(torus_operation_t *operation)
 
 void torus_operation_start(torus_operation_t *operation)
 {
-    if (NULL == operation->row || !torus_operation_check(operation, TORUS_OK)
-        || (TORUS_BLOCKING == operation->form && !operation->is_stand_in
-            && NULL != operation->comm->stand_ins && torus_stand_in_relieve(operation))) {
+    if (NULL == operation->row || !torus_operation_check(operation, TORUS_OK)) {
         return;
     }
     copy_overlapping_input(operation);
@@ -287,7 +284,6 @@ bool torus_operation_advance(torus_operation_t *operation)
 
 void torus_comm_destroy(torus_comm_t *comm)
 {
-    torus_stand_ins_destroy(comm);
     torus_multicast_leave(comm);
     free(comm->learning);
     torus_backlog_free(comm->backlog);

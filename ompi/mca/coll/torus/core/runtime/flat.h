@@ -106,8 +106,7 @@ TORUS_INLINE bool torus_flat_run_tree(torus_flat_run_t *run, torus_flat_buffer_t
 {
     const torus_flat_plan_t *plan = run->plan;
     const size_t unit = TORUS_SLOT_HEADER + bytes;
-    const uint64_t header =
-        torus_slot_word((torus_slot_header_t){(uint32_t) bytes, TORUS_SLOT_INLINE, run->origin});
+    const uint64_t header = torus_flat_header(run, bytes);
     const int32_t inputs = is_source ? 1 : plan->blocks[TORUS_INPUT];
     const int32_t outputs = is_source ? 0 : plan->blocks[TORUS_OUTPUT];
 

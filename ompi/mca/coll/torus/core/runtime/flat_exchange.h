@@ -28,11 +28,14 @@ typedef struct {
 } torus_exchange_t;
 
 TORUS_INLINE bool torus_flat_send_slot(torus_flat_run_t *run, int32_t peer, char *slot,
-                                       const char *block, torus_slot_header_t header, bool is_last)
+                                       const char *block, size_t bytes, unsigned flags,
+                                       bool is_last)
 {
-    torus_slot_write_header(slot, header);
-    torus_flat_move(slot + TORUS_SLOT_HEADER, block, header.bytes);
-    return torus_flat_send(run, peer, slot, TORUS_SLOT_HEADER + header.bytes, is_last);
+    const uint64_t header = torus_flat_header(run, bytes) | flags;
+
+    memcpy(slot, &header, sizeof(header));
+    torus_flat_move(slot + TORUS_SLOT_HEADER, block, bytes);
+    return torus_flat_send(run, peer, slot, TORUS_SLOT_HEADER + bytes, is_last);
 }
 
 /* Whether its sender is sparse matters only once there are large blocks. */
@@ -45,8 +48,7 @@ TORUS_INLINE bool torus_flat_await_slot(const torus_flat_run_t *run, torus_flat_
         return false;
     }
     memcpy(&word, message->landing, sizeof(word));
-    return (word & ~(uint64_t) TORUS_SLOT_SPARSE)
-           == torus_slot_word((torus_slot_header_t){bytes, TORUS_SLOT_INLINE, run->origin});
+    return (word & ~(uint64_t) TORUS_SLOT_SPARSE) == torus_flat_header(run, bytes);
 }
 
 /* For a leaf of a Gather or a Scatter. */
@@ -58,9 +60,7 @@ TORUS_INLINE bool torus_flat_run_leaf(torus_flat_run_t *run, char *block, size_t
     }
     char *slot = torus_flat_memory(run);
     const bool is_done =
-        is_send ? torus_flat_send_slot(run, run->plan->peer, slot, block,
-                                       (torus_slot_header_t){bytes, TORUS_SLOT_INLINE, run->origin},
-                                       true)
+        is_send ? torus_flat_send_slot(run, run->plan->peer, slot, block, bytes, 0, true)
                 : torus_flat_post(run, run->plan->peer, slot,
                                   TORUS_MAX(TORUS_SLOT_HEADER + bytes, run->plan->min_room))
                       && torus_flat_await_slot(run, run->workspace->messages, bytes);
@@ -128,8 +128,7 @@ TORUS_INLINE bool torus_exchange_slots(torus_flat_run_t *run, const torus_exchan
 
         if ((exchange->sends_empty || 0 != bytes)
             && !torus_flat_send_slot(run, peer, slot, torus_flat_block(exchange->input, peer),
-                                     (torus_slot_header_t){bytes, flags, run->origin},
-                                     peer == last)) {
+                                     bytes, flags, peer == last)) {
             return false;
         }
         slot += TORUS_SLOT_HEADER + bytes;
@@ -149,7 +148,7 @@ TORUS_INLINE bool torus_flat_run_exchange(torus_flat_run_t *run, const torus_exc
     const int32_t own_input = exchange->sends_to_all ? exchange->rank : 0;
     const int32_t own_output = exchange->hears_from_all ? exchange->rank : 0;
     const size_t own_bytes = torus_flat_bytes(exchange->input, own_input);
-    unsigned flags = TORUS_SLOT_INLINE;
+    unsigned flags = 0;
     int32_t last = TORUS_NONE;
     const torus_flat_message_t *end = NULL;
 

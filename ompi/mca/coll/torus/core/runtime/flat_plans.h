@@ -61,10 +61,11 @@ typedef struct torus_flat_plan {
     const struct torus_flat_plan *next;
     size_t max_bytes; /* of a block that a slot holds; 0 if such calls cannot run flat */
     const torus_algorithm_t *algorithm;
-    int32_t senders;  /* as in torus_port_t */
-    bool is_exchange; /* this rank passes no slot on, and so needs no steps */
-    int32_t peer;     /* of an exchange's leaf */
-    size_t min_room;  /* of an exchange's landings: on a tree, a slot of any size must fit */
+    int32_t senders;     /* as in torus_port_t */
+    bool is_exchange;    /* this rank passes no slot on, and so needs no steps */
+    int32_t peer;        /* of an exchange's leaf */
+    size_t min_room;     /* of an exchange's landings: on a tree, a slot of any size must fit */
+    uint64_t empty_word; /* the header of an empty block, to which a size is added */
     int32_t blocks[2];
     const size_t *sizes; /* of a Reduce_scatter's blocks */
 

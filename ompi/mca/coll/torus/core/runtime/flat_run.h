@@ -18,6 +18,7 @@
 
 #include "runtime/backlog.h"
 #include "runtime/handover.h"
+#include "runtime/slots.h"
 
 /* A call that has waited this long becomes an operation, since only those look for notices. */
 #define TORUS_MAX_IDLE_POLLS 512
@@ -33,13 +34,13 @@ TORUS_INLINE bool torus_host_test(void *context, void *request, torus_completion
 TORUS_INLINE int torus_host_reserve_tags(void *context, bool is_blocking, int count);
 TORUS_INLINE void torus_host_progress(void *context);
 
-/* The host sets the first three fields, and where there are slots the next two. */
+/* The host sets the first three fields, and where there are slots the next. */
 typedef struct {
     void *context;
     torus_comm_t *comm;
     const torus_flat_plan_t *plan;
     int slot_tag; /* below the call's highest */
-    uint32_t origin;
+
     torus_workspace_t *workspace;
     int tag;
     bool is_counted; /* in the backlog */
@@ -65,6 +66,11 @@ TORUS_INLINE char *torus_flat_block(torus_flat_buffer_t buffer, int32_t block)
 {
     return buffer.base
            + (buffer.varies ? buffer.displacements[block] : block) * (ptrdiff_t) buffer.unit;
+}
+
+TORUS_INLINE uint64_t torus_flat_header(const torus_flat_run_t *run, size_t bytes)
+{
+    return run->plan->empty_word | (uint64_t) bytes << TORUS_SLOT_FLAG_BITS;
 }
 
 /* memmove(), without a call for a word or two. */

@@ -295,6 +295,7 @@ static torus_flat_plan_t *create_plan(const torus_operation_t *operation,
         NULL == schedule ? 0 : schedule->step_count + count_steps(schedule, TORUS_RECV) + 1;
     const int32_t size_count =
         TORUS_COLL_reduce_scatter == operation->collective ? blocks[TORUS_INPUT] : 0;
+    const uint32_t origin = torus_origin(operation->collective, operation->form, operation->root);
     const size_t head =
         aligned(sizeof(torus_flat_plan_t) + (size_t) steps * sizeof(torus_flat_step_t));
     torus_flat_plan_t *plan = malloc(head + (size_t) size_count * sizeof(size_t));
@@ -304,13 +305,14 @@ static torus_flat_plan_t *create_plan(const torus_operation_t *operation,
     }
     size_t *sizes = (size_t *) ((char *) plan + head);
 
-    *plan =
-        (torus_flat_plan_t){.algorithm = NULL == row->first_round.algorithm || NULL != row->forced
-                                             ? operation->algorithm
-                                             : row->first_round.algorithm,
-                            .senders = operation->main.port.senders,
-                            .blocks = {blocks[TORUS_INPUT], blocks[TORUS_OUTPUT]},
-                            .sizes = sizes};
+    *plan = (torus_flat_plan_t){
+        .algorithm = NULL == row->first_round.algorithm || NULL != row->forced
+                         ? operation->algorithm
+                         : row->first_round.algorithm,
+        .senders = operation->main.port.senders,
+        .empty_word = torus_slot_word((torus_slot_header_t){0, TORUS_SLOT_INLINE, origin}),
+        .blocks = {blocks[TORUS_INPUT], blocks[TORUS_OUTPUT]},
+        .sizes = sizes};
     for (int32_t i = 0; i < size_count; ++i) {
         sizes[i] = operation->blocks.of[TORUS_INPUT][i].bytes;
     }

@@ -35,11 +35,12 @@ void torus_stand_in_create(torus_comm_t *comm, int tag, int32_t sender, size_t l
 bool torus_stand_ins_advance(torus_comm_t *comm);
 
 /*
- * For the real call, instead of starting. Returns true, perhaps after waiting, if a stand-in has
- * run it. One that has not started yet hands over its message.
+ * For a prepared blocking call, before it starts. Returns true, perhaps after waiting, if a
+ * stand-in has run it. One that has not started yet hands over its message.
  */
 bool torus_stand_in_relieve(torus_operation_t *operation);
 
+/* Before the communicator is destroyed. */
 void torus_stand_ins_destroy(torus_comm_t *comm);
 
 #endif
