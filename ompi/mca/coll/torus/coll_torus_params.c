@@ -244,6 +244,13 @@ static void read_settings(torus_settings_t *settings)
     }
 }
 
+static bool is_snapshot_of(const snapshot_t *snapshot, const torus_settings_t *settings)
+{
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
+    return 0 == memcmp(settings, &snapshot->settings, sizeof(*settings))
+           && torus_parameters.siblings == snapshot->siblings;
+}
+
 const torus_settings_t *torus_current_settings(void)
 {
     torus_settings_t settings;
@@ -251,10 +258,10 @@ const torus_settings_t *torus_current_settings(void)
     read_settings(&settings);
     OPAL_THREAD_LOCK(&snapshots_lock);
     snapshot_t *snapshot = snapshots;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant
-    if ((NULL == snapshot || 0 != memcmp(&settings, &snapshot->settings, sizeof(settings))
-         || torus_parameters.siblings != snapshot->siblings)
-        && NULL != (snapshot = malloc(sizeof(*snapshot)))) {
+    while (NULL != snapshot && !is_snapshot_of(snapshot, &settings)) {
+        snapshot = snapshot->older;
+    }
+    if (NULL == snapshot && NULL != (snapshot = malloc(sizeof(*snapshot)))) {
         *snapshot = (snapshot_t){settings, torus_parameters.siblings, snapshots};
         snapshots = snapshot;
     }
