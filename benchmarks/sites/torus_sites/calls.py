@@ -98,6 +98,8 @@ def _run_job(
         site.build.work / name,
         60 + calls * sum(0.3 + 20 * cell.rough_bound for cell in job),
         **({"OMPI_MCA_coll_han_priority": "100"} if contender == HAN else {}),
+        # Counting is not the default, and shows in small calls. One job names the algorithms.
+        OMPI_MCA_coll_torus_stats=str(int(turn == 0)),
     )
     if outcome.status == 2:
         raise BenchmarkError(f"torus-bench refused the job: see {outcome.log}")

@@ -71,7 +71,8 @@ class Row:
         return _ratio(bound, self.first(contender))
 
     def algorithm(self, contender: str) -> str:
-        return statistics.mode([sample.algorithm for sample in self._of(contender)] or [""])
+        names = [sample.algorithm for sample in self._of(contender) if sample.algorithm]
+        return statistics.mode(names or [""])
 
     def failures(self) -> list[str]:
         """A peer may have nothing to force."""

@@ -135,14 +135,18 @@ START_TEST(sizes_that_lost_nothing_stay_unpaced)
 }
 END_TEST
 
-START_TEST(pacing_that_is_slower_than_the_losses_is_undone_for_good)
+START_TEST(pacing_that_is_slower_than_the_losses_is_undone_while_that_holds)
 {
     start(PLAIN);
     report(64 * KIB, observation(64 * KIB, 0.01, 100));
     ck_assert(report(64 * KIB, observation(64 * KIB, 0.008, 0)));
     ck_assert_int_eq(narrowing_at(64 * KIB), 0);
     ck_assert(!report(64 * KIB, observation(64 * KIB, 0.01, 100)));
+    ck_assert(!report(64 * KIB, observation(64 * KIB, 0.006, 100)));
     ck_assert_int_eq(narrowing_at(64 * KIB), 0);
+    /* The first two were only lucky. */
+    ck_assert(report(64 * KIB, observation(64 * KIB, 0.005, 100)));
+    ck_assert_int_eq(narrowing_at(64 * KIB), 1);
 }
 END_TEST
 
@@ -215,7 +219,7 @@ int main(void)
     tcase_add_test(tests, rare_losses_of_short_messages_narrow_once_and_for_good);
     tcase_add_test(tests, a_narrow_window_still_holds_the_bytes_in_flight);
     tcase_add_test(tests, sizes_that_lost_nothing_stay_unpaced);
-    tcase_add_test(tests, pacing_that_is_slower_than_the_losses_is_undone_for_good);
+    tcase_add_test(tests, pacing_that_is_slower_than_the_losses_is_undone_while_that_holds);
     tcase_add_test(tests, a_file_is_corrected_only_if_it_is_far_out);
     tcase_add_test(tests, a_late_rank_is_not_taken_for_slow_links);
     tcase_add_test(tests, a_call_without_load_shows_nothing);

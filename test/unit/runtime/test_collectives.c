@@ -9,6 +9,7 @@
 
 #include "communicator.h"
 #include "model/loads.h"
+#include "runtime/queue.h"
 
 #define SEEDS 40
 #define RANKS 8
@@ -299,11 +300,36 @@ START_TEST(a_receiver_that_names_less_fails_alone)
 }
 END_TEST
 
+/* The second is not paced, and so may end before the first. */
+START_TEST(paced_requests_start_in_the_order_of_their_calls)
+{
+    open_call(FULL_FILE, TORUS_ALLTOALL, KIB, 1);
+    torus_operation_t *calls = communicator->operations;
+    for (int32_t i = 0; i < 4; ++i) {
+        torus_operation_init(&calls[i], communicator->comms, TORUS_COLL_alltoall,
+                             TORUS_NONBLOCKING);
+        torus_queue_enter(&calls[i]);
+        calls[i].awaits_turn = 1 != i;
+    }
+    ck_assert(!torus_queue_holds(&calls[0]) && !torus_queue_holds(&calls[1]));
+    torus_queue_leave(&calls[1]);
+    ck_assert(torus_queue_holds(&calls[2]) && torus_queue_holds(&calls[3]));
+    torus_queue_leave(&calls[0]);
+    ck_assert(!torus_queue_holds(&calls[2]) && torus_queue_holds(&calls[3]));
+    torus_queue_leave(&calls[2]);
+    ck_assert(!torus_queue_holds(&calls[3]));
+    torus_queue_leave(&calls[3]);
+    ck_assert_ptr_null(communicator->comms->last_exchange);
+    close_all();
+}
+END_TEST
+
 void torus_test_add_collectives(TCase *tests)
 {
     tcase_add_loop_test(tests, every_form_gives_the_right_bytes, 0, TORUS_PATTERN_COUNT);
     tcase_add_loop_test(tests, a_failure_is_reported_and_no_rank_hangs, 0, TORUS_PATTERN_COUNT);
     tcase_add_test(tests, a_small_reduction_falls_back_without_a_message);
+    tcase_add_test(tests, paced_requests_start_in_the_order_of_their_calls);
     tcase_add_test(tests, on_wires_a_large_call_takes_about_its_bound);
     tcase_add_loop_test(tests, alltoallv_ranks_agree_on_one_way, 0, 3);
     tcase_add_loop_test(tests, a_persistent_alltoallv_sends_only_its_data_after_the_first_start, 0,

@@ -102,7 +102,7 @@ void torus_operation_move_data(torus_operation_t *operation, const torus_view_t 
     torus_key_follow(key, torus_comm_settings(operation->comm), recipe, view);
     if (operation->is_in_queue && view->placement.has_buffers
         && torus_algorithm_has_window(recipe->algorithm)
-        && (double) key->spec.bytes * view->placement.size >= TORUS_MIN_LEARNT_LOAD) {
+        && (double) key->spec.bytes * view->placement.size >= TORUS_MIN_QUEUED_BYTES) {
         operation->awaits_turn = true;
         operation->next = start_data;
     } else {

@@ -14,6 +14,9 @@
 
 #include "runtime/runner.h"
 
+/* Of a rank's exchange. A smaller one leaves room in the windows, and need not wait its turn. */
+#define TORUS_MIN_QUEUED_BYTES (32.0 * 1024)
+
 typedef struct torus_operation torus_operation_t;
 typedef void (*torus_continuation_t)(torus_operation_t *operation);
 typedef void (*torus_merge_t)(const void *source, void *target);

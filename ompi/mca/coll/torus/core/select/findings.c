@@ -32,7 +32,7 @@
 
 /* Two calls are alike if their loads are within this factor. */
 #define ALIKE 2
-/* Narrower windows stay unless they are slower than this part of the speed before. */
+/* Windows stay as they are unless calls reach less than this part of their speed in the others. */
 #define MIN_KEPT_SPEED 0.95
 
 void torus_observation_merge(const void *source, void *target)
@@ -165,7 +165,9 @@ static bool react_to_losses(torus_findings_t *findings, torus_pattern_t pattern,
         ++findings->conditions.narrowing;
     }
     findings->lossy_load = torus_is_exchange(pattern) && speed > 0 ? load : 0;
-    findings->lossy_speed = speed;
+    findings->wide = (torus_tally_t){speed > 0 ? 1 / speed : 0, 1};
+    findings->narrow = (torus_tally_t){0};
+    findings->bears_losses = false;
     return true;
 }
 
@@ -174,19 +176,25 @@ static bool is_like_lossy_call(const torus_findings_t *findings, double load)
     return load <= ALIKE * findings->lossy_load && findings->lossy_load <= ALIKE * load;
 }
 
-/* Losses that TCP mends quickly can cost less than pacing does, above all on hashed paths. */
-static bool undo_narrowing(torus_findings_t *findings, double load, double speed)
+/*
+ * Losses that TCP mends quickly can cost less than pacing does, above all on hashed paths. One call
+ * can be lucky, so the mean of all like ones decides, and may do so again. Returns whether the
+ * windows have changed.
+ */
+static bool reconsider_narrowing(torus_findings_t *findings, double load, double speed)
 {
-    const bool is_alike = is_like_lossy_call(findings, load);
+    torus_tally_t *own = findings->bears_losses ? &findings->wide : &findings->narrow;
+    const torus_tally_t *other = findings->bears_losses ? &findings->narrow : &findings->wide;
 
-    findings->lossy_load = is_alike ? 0 : findings->lossy_load;
-    if (!is_alike || speed >= MIN_KEPT_SPEED * findings->lossy_speed) {
+    own->time += 1 / speed;
+    ++own->calls;
+    if (MIN_KEPT_SPEED * own->time / own->calls <= other->time / other->calls) {
         return false;
     }
-    if (0 == --findings->conditions.narrowing) {
-        findings->open_load = ALIKE * load;
-    }
-    findings->bears_losses = true;
+    findings->bears_losses = !findings->bears_losses;
+    findings->conditions.narrowing =
+        (int8_t) (findings->conditions.narrowing + (findings->bears_losses ? -1 : 1));
+    findings->open_load = 0 == findings->conditions.narrowing ? ALIKE * load : 0;
     return true;
 }
 
@@ -214,8 +222,13 @@ bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *
      * doubt. */
     const double speed = 2 * bound / (observation->longest + observation->shortest);
 
-    if (is_exchange && undo_narrowing(findings, load, bound / observation->shortest)) {
+    const bool is_alike = is_exchange && is_like_lossy_call(findings, load);
+    if (is_alike
+        && reconsider_narrowing(findings, load,
+                                findings->bears_losses ? speed : bound / observation->shortest)) {
         has_changed = true;
+    } else if (is_alike && findings->bears_losses) {
+        has_changed = false;
     } else if (loses_short_messages(findings, spec, &observation->connections)) {
         has_changed = react_to_losses(findings, spec->pattern, load, 0);
     } else if (has_harmful_losses(&observation->connections)) {

@@ -26,15 +26,23 @@ typedef struct {
     uint64_t most_requests;
 } torus_observation_t;
 
+/* Of some calls, with their times as multiples of the bound. */
+typedef struct {
+    double time;
+    int32_t calls;
+} torus_tally_t;
+
 typedef struct {
     torus_conditions_t conditions;
     double speed; /* the most that a call has achieved, as a multiple of the file's rates */
     /* Up to this load, an exchange is best left as wide as the file allows. */
     double open_load;
     bool bears_losses; /* even though it loses packets */
-    /* The exchange whose losses made the windows narrower, until a like one has run in them. */
+    /* The exchange whose losses last made the windows narrower, or 0, and how its like have fared.
+     */
     double lossy_load;
-    double lossy_speed;
+    torus_tally_t wide;
+    torus_tally_t narrow;
 } torus_findings_t;
 
 static inline torus_findings_t torus_no_findings(const torus_placement_t *placement)
