@@ -59,7 +59,7 @@ static size_t stride_of(const torus_operation_t *operation)
     return TORUS_SLOT_HEADER + round_of(operation)->inline_limit;
 }
 
-/* An Alltoallv's own block goes straight to its place if it can, and its slots stay empty. */
+/* An Alltoallv's own small block goes straight to its place if it can, and its slots stay empty. */
 static bool skips_slot(const torus_operation_t *operation, const torus_block_t *block)
 {
     const int32_t rank = torus_comm_rank(operation->comm);
@@ -70,7 +70,7 @@ static bool skips_slot(const torus_operation_t *operation, const torus_block_t *
     const torus_block_t *input = &operation->blocks.of[TORUS_INPUT][rank];
     const torus_block_t *output = &operation->blocks.of[TORUS_OUTPUT][rank];
     return (input == block || output == block) && NULL != input->memory && NULL != output->memory
-           && input->bytes <= output->bytes;
+           && input->bytes <= TORUS_MIN(output->bytes, round_of(operation)->inline_limit);
 }
 
 /* On a tree, a rank passes on what it has no room for itself. */
