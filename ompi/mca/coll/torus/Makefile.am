@@ -72,8 +72,7 @@ noinst_LTLIBRARIES += libmca_coll_torus.la
 endif
 
 mca_coll_torus_la_SOURCES = $(sources)
-# Bound lazily, each import would cost the first call that needs it a search of all libraries.
-mca_coll_torus_la_LDFLAGS = -module -avoid-version -Wl,-z,now
+mca_coll_torus_la_LDFLAGS = -module -avoid-version
 mca_coll_torus_la_LIBADD = libtorus_core.la $(coll_torus_LIBS)
 
 libmca_coll_torus_la_SOURCES = $(sources)
