@@ -150,6 +150,19 @@ START_TEST(pacing_that_is_slower_than_the_losses_is_undone_while_that_holds)
 }
 END_TEST
 
+START_TEST(a_change_of_windows_leaves_sound_sizes_unpaced)
+{
+    start(PLAIN);
+    report(16 * KIB, observation(16 * KIB, 0.01, 0));
+    report(512 * KIB, observation(512 * KIB, 0.01, 100));
+    ck_assert(report(512 * KIB, observation(512 * KIB, 0.01, 100)));
+    ck_assert_int_eq(narrowing_at(512 * KIB), 2);
+    ck_assert(report(512 * KIB, observation(512 * KIB, 0.005, 0)));
+    ck_assert_int_eq(narrowing_at(512 * KIB), 1);
+    ck_assert_int_eq(narrowing_at(16 * KIB), 0);
+}
+END_TEST
+
 START_TEST(a_file_is_corrected_only_if_it_is_far_out)
 {
     start(PLAIN " HostLink=25Gbps Buffer=1MiB");
@@ -220,6 +233,7 @@ int main(void)
     tcase_add_test(tests, a_narrow_window_still_holds_the_bytes_in_flight);
     tcase_add_test(tests, sizes_that_lost_nothing_stay_unpaced);
     tcase_add_test(tests, pacing_that_is_slower_than_the_losses_is_undone_while_that_holds);
+    tcase_add_test(tests, a_change_of_windows_leaves_sound_sizes_unpaced);
     tcase_add_test(tests, a_file_is_corrected_only_if_it_is_far_out);
     tcase_add_test(tests, a_late_rank_is_not_taken_for_slow_links);
     tcase_add_test(tests, a_call_without_load_shows_nothing);

@@ -171,9 +171,11 @@ static bool react_to_losses(torus_findings_t *findings, torus_pattern_t pattern,
     return true;
 }
 
+/* One that is left open beside narrow windows says nothing about them. */
 static bool is_like_lossy_call(const torus_findings_t *findings, double load)
 {
-    return load <= ALIKE * findings->lossy_load && findings->lossy_load <= ALIKE * load;
+    return load <= ALIKE * findings->lossy_load && findings->lossy_load <= ALIKE * load
+           && (findings->bears_losses || load > findings->open_load);
 }
 
 /*
@@ -194,7 +196,11 @@ static bool reconsider_narrowing(torus_findings_t *findings, double load, double
     findings->bears_losses = !findings->bears_losses;
     findings->conditions.narrowing =
         (int8_t) (findings->conditions.narrowing + (findings->bears_losses ? -1 : 1));
-    findings->open_load = 0 == findings->conditions.narrowing ? ALIKE * load : 0;
+    if (0 == findings->conditions.narrowing) {
+        findings->open_load = TORUS_MAX(findings->open_load, ALIKE * load);
+    } else if (!findings->bears_losses) {
+        findings->open_load = TORUS_MIN(findings->open_load, findings->lossy_load / ALIKE / ALIKE);
+    }
     return true;
 }
 
