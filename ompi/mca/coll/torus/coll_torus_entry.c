@@ -30,7 +30,8 @@ static bool run_blocking(torus_module_t *module, const torus_arguments_t *argume
 {
     torus_call_t call;
 
-    torus_module_enter(module);
+    while (!torus_module_try_enter(module)) {
+    }
     const bool is_taken = torus_call_prepare(&call, module, arguments);
 
     if (is_taken) {

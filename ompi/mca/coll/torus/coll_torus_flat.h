@@ -231,7 +231,9 @@ TORUS_INLINE const torus_flat_plan_t *torus_try_flat(torus_module_t *module,
         return NULL;
     }
     if (torus_has_origin(arguments->collective, TORUS_BLOCKING)) {
-        torus_module_enter(module);
+        if (TORUS_UNLIKELY(!torus_module_try_enter(module))) {
+            return NULL;
+        }
         is_done = NULL == module->state.stand_ins && torus_try_slots(&run, arguments, comm);
         torus_module_leave(module);
     } else if (torus_flat_has_slots(arguments->collective)) {

@@ -21,7 +21,7 @@ typedef struct torus_module {
     uint32_t linear_fallbacks;
     uint32_t blocking_tags;             /* taken so far */
     uint32_t tag_mask;                  /* at which they wrap */
-    atomic_bool is_entered;             /* see torus_module_enter() */
+    atomic_bool is_entered;             /* see torus_module_try_enter() */
     uint32_t visits;                    /* by the watch for stand-ins */
     struct torus_module *neighbours[2]; /* in its ring, or NULL */
     const torus_settings_t *settings;
@@ -35,11 +35,13 @@ typedef struct torus_below_han {
     uint8_t depth[TORUS_COLLECTIVE_COUNT]; /* of the calls that are in the fallback now */
 } torus_below_han_t;
 
-/* Keeps stand-ins still while a blocking operation runs, or a call that one might run. */
-static inline void torus_module_enter(torus_module_t *module)
+/*
+ * Keeps stand-ins still while a blocking operation runs, or a call that one might run. It fails
+ * while another thread is advancing them.
+ */
+static inline bool torus_module_try_enter(torus_module_t *module)
 {
-    while (atomic_exchange_explicit(&module->is_entered, true, memory_order_acquire)) {
-    }
+    return !atomic_exchange_explicit(&module->is_entered, true, memory_order_acquire);
 }
 
 static inline void torus_module_leave(torus_module_t *module)

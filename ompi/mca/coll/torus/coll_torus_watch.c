@@ -55,7 +55,7 @@ static bool look_ahead(torus_module_t *module)
 /* Returns whether its stand-ins have work left. */
 static bool visit(torus_module_t *module, bool looks_ahead)
 {
-    if (atomic_exchange(&module->is_entered, true)) {
+    if (!torus_module_try_enter(module)) {
         return false;
     }
     bool is_busy = NULL != module->limits && torus_stand_ins_advance(&module->state);

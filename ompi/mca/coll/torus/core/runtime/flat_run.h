@@ -43,7 +43,8 @@ typedef struct {
 
     torus_workspace_t *workspace;
     int tag;
-    bool is_counted; /* in the backlog */
+    bool is_counted;
+    torus_backlog_t *backlog; /* in which it is */
     torus_flat_message_t *next;
     int32_t open_sends; /* the last messages */
 } torus_flat_run_t;
@@ -92,15 +93,16 @@ TORUS_INLINE void torus_flat_move(char *to, const char *from, size_t length)
 /* `tag` is below the call's highest. Returns false, having done nothing, if memory ran out. */
 TORUS_INLINE bool torus_flat_begin(torus_flat_run_t *run, int tag, bool is_counted)
 {
-    if (TORUS_UNLIKELY(is_counted && NULL == torus_comm_backlog(run->comm))) {
+    run->backlog = is_counted ? torus_comm_backlog(run->comm) : run->comm->backlog;
+    if (TORUS_UNLIKELY(is_counted && NULL == run->backlog)) {
         return false;
     }
     run->workspace = torus_workspace_borrow(run->comm->team, run->plan->workspace_bytes);
     if (TORUS_UNLIKELY(NULL == run->workspace)) {
         return false;
     }
-    run->workspace->tag = torus_host_reserve_tags(run->context, true, TORUS_TAG_COUNT);
-    run->tag = run->workspace->tag - tag;
+    run->slot_tag = tag;
+    run->tag = torus_host_reserve_tags(run->context, true, TORUS_TAG_COUNT) - tag;
     run->is_counted = is_counted;
     run->next = run->workspace->messages;
     run->open_sends = 0;
@@ -117,6 +119,7 @@ TORUS_INLINE char *torus_flat_memory(const torus_flat_run_t *run)
 TORUS_INLINE bool torus_flat_end(const torus_flat_run_t *run, bool is_done)
 {
     if (TORUS_UNLIKELY(!is_done)) {
+        run->workspace->tag = run->tag + run->slot_tag;
         torus_hand_over(run->comm, run->workspace, run->next, run->tag, run->plan->senders);
         return false;
     }
@@ -139,8 +142,8 @@ TORUS_INLINE bool torus_flat_count(const torus_flat_run_t *run, torus_flat_messa
                                    int32_t peer, bool is_send, size_t length)
 {
     return !run->is_counted
-           || torus_flat_check(message, torus_backlog_count_eager(run->comm->backlog, run->comm,
-                                                                  peer, is_send, length));
+           || torus_flat_check(
+               message, torus_backlog_count_eager(run->backlog, run->comm, peer, is_send, length));
 }
 
 /* All receives are posted before the first send. */
@@ -167,9 +170,8 @@ TORUS_INLINE bool torus_flat_await(const torus_flat_run_t *run, torus_flat_messa
     }
     message->request = NULL;
     if (TORUS_UNLIKELY(TORUS_OK != completion->status || length != completion->length)) {
-        const torus_status_t status =
-            torus_backlog_count(run->comm->backlog, run->comm, run->plan->senders, message->peer,
-                                false, completion->length);
+        const torus_status_t status = torus_backlog_count(
+            run->backlog, run->comm, run->plan->senders, message->peer, false, completion->length);
 
         completion->status = TORUS_OK == completion->status ? status : completion->status;
         return false;
@@ -180,9 +182,8 @@ TORUS_INLINE bool torus_flat_await(const torus_flat_run_t *run, torus_flat_messa
 /* Only an operation waits for a receiver that lags. */
 TORUS_INLINE bool torus_flat_is_held(const torus_flat_run_t *run, int32_t peer)
 {
-    return run->is_counted && TORUS_UNLIKELY(torus_backlog_may_hold(run->comm->backlog))
-           && torus_backlog_holds(run->comm->backlog, run->comm, peer, run->plan->senders,
-                                  INT64_MAX);
+    return run->is_counted && TORUS_UNLIKELY(torus_backlog_may_hold(run->backlog))
+           && torus_backlog_holds(run->backlog, run->comm, peer, run->plan->senders, INT64_MAX);
 }
 
 TORUS_INLINE bool torus_flat_end_sends(torus_flat_run_t *run)
