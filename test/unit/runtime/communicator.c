@@ -4,6 +4,7 @@
  */
 
 #include "communicator.h"
+#include "runtime/flatten.h"
 
 /* A stalled rank looks for notices about once in 2,000 polls, and they may come in a chain. */
 #define MAX_POLLS 50000
@@ -146,6 +147,9 @@ bool torus_communicator_call(communicator_t *communicator, buffers_t *buffers,
     communicator->algorithm = communicator->operations[0].algorithm;
     for (int32_t rank = 0; rank < scenario->cluster.size; ++rank) {
         communicator->statuses[rank] = torus_operation_status(&communicator->operations[rank]);
+        if (communicator->flattens) {
+            torus_flatten(&communicator->operations[rank]);
+        }
         torus_operation_destroy(&communicator->operations[rank]);
     }
     return 0 != taken;

@@ -31,6 +31,7 @@ typedef struct {
     random_t random;
     torus_comm_t comms[MAX_RANKS];
     torus_operation_t operations[MAX_RANKS];
+    bool flattens; /* each call leaves a flat plan */
     /* Of the last call. */
     torus_status_t statuses[MAX_RANKS];
     const torus_algorithm_t *algorithm; /* rank 0's; NULL if it fell back or nothing ran */

@@ -300,6 +300,30 @@ START_TEST(a_receiver_that_names_less_fails_alone)
 }
 END_TEST
 
+/* A host's last rank sends round the host and to the next. In a fixed order, the rings stall. */
+START_TEST(a_rank_on_two_rings_has_no_flat_plan)
+{
+    torus_settings_t settings = torus_test_settings();
+    int32_t flat = 0;
+
+    settings.choices[TORUS_COLL_allgather] = torus_choice_of(&torus_allgather_ring);
+    torus_scenario_deal(&scenario, FULL_FILE, 4, 3 * 4,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLGATHER, .bytes = 8});
+    open_all(settings, 1);
+    communicator->flattens = true;
+    torus_communicator_check(communicator, &scenario, TORUS_BLOCKING);
+    for (int32_t rank = 0; rank < 3 * 4; ++rank) {
+        const torus_flat_plan_t *plan = torus_flat_plans_find(
+            &group.teams[rank].flat_plans, torus_flat_key(TORUS_COLL_allgather, 0, 8, 0, false));
+
+        ck_assert_ptr_nonnull(plan);
+        flat += 0 != plan->max_bytes;
+    }
+    ck_assert_int_eq(flat, 2 * 4);
+    close_all();
+}
+END_TEST
+
 /* The second is not paced, and so may end before the first. */
 START_TEST(paced_requests_start_in_the_order_of_their_calls)
 {
@@ -329,6 +353,7 @@ void torus_test_add_collectives(TCase *tests)
     tcase_add_loop_test(tests, every_form_gives_the_right_bytes, 0, TORUS_PATTERN_COUNT);
     tcase_add_loop_test(tests, a_failure_is_reported_and_no_rank_hangs, 0, TORUS_PATTERN_COUNT);
     tcase_add_test(tests, a_small_reduction_falls_back_without_a_message);
+    tcase_add_test(tests, a_rank_on_two_rings_has_no_flat_plan);
     tcase_add_test(tests, paced_requests_start_in_the_order_of_their_calls);
     tcase_add_test(tests, on_wires_a_large_call_takes_about_its_bound);
     tcase_add_loop_test(tests, alltoallv_ranks_agree_on_one_way, 0, 3);

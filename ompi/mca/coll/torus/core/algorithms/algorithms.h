@@ -25,6 +25,9 @@ typedef struct {
     bool follows_window;
     /* Every other rank sends to the root, where in a tree only its children would. */
     bool converges;
+    /* It adds all sends to one peer before those to the next, and not in the order of their data.
+     */
+    bool sends_peer_by_peer;
     /* NULL means always. */
     bool (*applies)(const torus_coll_spec_t *spec);
     /* Seconds. Like applies, it gives the same answer on every rank. */

@@ -31,7 +31,9 @@ static void build_nested_rings(torus_builder_t *builder)
     torus_rings_build(builder, TORUS_CLOSE_SLOW_SUBTREES);
 }
 
-#define COMMON(pattern_) .pattern = (pattern_), .is_paced = true, .segment = torus_rings_segment
+#define COMMON(pattern_)                                                                           \
+    .pattern = (pattern_), .is_paced = true, .sends_peer_by_peer = true,                           \
+    .segment = torus_rings_segment
 #define RING(pattern_)                                                                             \
     COMMON(pattern_), .name = "ring", .estimate = estimate_ring, .build = build_ring
 #define NESTED(pattern_)                                                                           \

@@ -374,10 +374,27 @@ static int32_t exchange_peer(const torus_operation_t *operation, const torus_sch
     return TORUS_NONE;
 }
 
+/* A list awaits what the next send needs, which must not depend on a later send to another peer. */
+static bool has_sends_in_order(const torus_algorithm_t *algorithm, const torus_schedule_t *schedule)
+{
+    int32_t peer = TORUS_NONE;
+
+    for (int32_t i = 0; algorithm->sends_peer_by_peer && i < schedule->step_count; ++i) {
+        const torus_step_t *step = &schedule->steps[i];
+
+        if (TORUS_SEND == step->kind && TORUS_NONE != peer && peer != step->peer) {
+            return false;
+        }
+        peer = TORUS_SEND == step->kind ? step->peer : peer;
+    }
+    return true;
+}
+
 static torus_flat_plan_t *plan_from(const torus_operation_t *operation,
                                     const torus_schedule_t *schedule)
 {
-    if (!is_flat(schedule, torus_flat_has_slots(operation->collective))) {
+    if (!is_flat(schedule, torus_flat_has_slots(operation->collective))
+        || !has_sends_in_order(operation->main.key.algorithm, schedule)) {
         return create_plan(operation, NULL);
     }
     const int32_t peer = exchange_peer(operation, schedule);

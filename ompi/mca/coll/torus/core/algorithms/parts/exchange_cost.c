@@ -13,8 +13,9 @@
 #define CONNECTION_COST 2e-6
 
 /*
- * Beyond this many partners, each costs a third overhead. The number is from tuned's decisions,
- * which come from real clusters: it combines small blocks among 16 ranks, and hardly ever among 8.
+ * Beyond this many partners, each costs at least a third overhead. The number is from tuned's
+ * decisions, which come from real clusters: it combines small blocks among 16 ranks, and hardly
+ * ever among 8.
  */
 #define FEW_PARTNERS 8
 
@@ -27,6 +28,8 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
     const size_t partners = by_host ? torus_divide_up((size_t) members - 1, (size_t) ranks)
                                     : (size_t) (members - ranks);
     const double connections = (double) partners * (ranks - 1);
+    const double crowding =
+        partners > FEW_PARTNERS ? (double) partners * network->transport->overhead : 0;
     double wire = 0;
 
     for (int32_t i = 1; i < placement->node_count; i = torus_next_unlike(placement, i)) {
@@ -49,8 +52,7 @@ double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host,
     return torus_cost_latency(network, bytes * (by_host ? ranks * ranks : 1)) + network->distance
            + wire
            + 2 * TORUS_MAX((double) partners * segments - 1, 0) * network->transport->overhead
-           + (partners > FEW_PARTNERS ? (double) partners * network->transport->overhead : 0)
-           + connections * CONNECTION_COST;
+           + TORUS_MAX(crowding, connections * CONNECTION_COST);
 }
 
 /* The average over the ranks. Every segment beyond a link's first window needs a credit. */
