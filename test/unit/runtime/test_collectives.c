@@ -319,7 +319,7 @@ START_TEST(a_rank_on_two_rings_has_no_flat_plan)
         ck_assert_ptr_nonnull(plan);
         flat += 0 != plan->max_bytes;
     }
-    ck_assert_int_eq(flat, 2 * 4);
+    ck_assert_int_eq(flat, 8);
     close_all();
 }
 END_TEST
