@@ -146,7 +146,7 @@ static torus_status_t count_runs(const torus_row_t *row, plans_t data, const tor
 {
     const torus_first_round_t *round = &row->first_round;
     const bool is_inline = NULL != round->algorithm && data.spec.bytes <= round->inline_limit;
-    torus_tally_t tally = torus_tally_begin(job->shape);
+    torus_tally_t tally = torus_tally_begin(job->shape, torus_tcp.letter_limit);
     torus_status_t status = TORUS_OK;
 
     if (NULL != round->algorithm) {

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/transport.h"
+
 #define SMALL 8
 #define LARGE_VECTOR ((size_t) 16 << 20)
 #define LARGE_BLOCK 2048 /* 8,192 of them are as long as that vector */
@@ -178,7 +180,7 @@ const int32_t torus_counted_call_count = sizeof(torus_counted_calls) / sizeof(*t
 torus_counts_t torus_count_stock(const torus_counted_call_t *call, torus_shape_t shape)
 {
     const int32_t ranks = torus_shape_ranks(shape);
-    rounds_t rounds = {torus_tally_begin(shape), ranks,
+    rounds_t rounds = {torus_tally_begin(shape, torus_tcp.local_eager_limit), ranks,
                        torus_must_allocate((size_t) ranks, sizeof(torus_chain_t)),
                        torus_must_allocate((size_t) ranks, sizeof(torus_chain_t))};
 

@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/transport.h"
-
 void *torus_must_allocate(size_t count, size_t size)
 {
     void *items = calloc(count + 1, size);
@@ -21,11 +19,12 @@ void *torus_must_allocate(size_t count, size_t size)
     return items;
 }
 
-torus_tally_t torus_tally_begin(torus_shape_t shape)
+torus_tally_t torus_tally_begin(torus_shape_t shape, size_t local_eager_limit)
 {
     const size_t ranks = (size_t) torus_shape_ranks(shape);
 
     return (torus_tally_t){.shape = shape,
+                           .local_eager_limit = local_eager_limit,
                            .copied = torus_must_allocate((size_t) shape.hosts, sizeof(size_t)),
                            .sent = torus_must_allocate((size_t) shape.hosts, sizeof(size_t)),
                            .talks = torus_must_allocate(ranks * ranks / 8, 1)};
@@ -49,7 +48,7 @@ void torus_tally_message(torus_tally_t *tally, int32_t from, int32_t to, size_t 
 {
     if (torus_is_local(tally->shape, from, to)) {
         /* A letter is copied into the inbox and out. The kernel copies a longer message once. */
-        torus_tally_copy(tally, from, bytes <= torus_tcp.local_eager_limit ? 2 * bytes : bytes);
+        torus_tally_copy(tally, from, bytes <= tally->local_eager_limit ? 2 * bytes : bytes);
         return;
     }
     ++tally->wire_messages;

@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
     torus_shape_t shape;
+    size_t local_eager_limit;
     size_t *copied; /* by host */
     size_t *sent;   /* likewise */
     uint8_t *talks; /* a bit for each rank and peer on another host */
@@ -66,7 +67,7 @@ static inline torus_chain_t torus_chain_extend(torus_chain_t chain, bool is_loca
 /* Like calloc, but ends the program if memory runs out. */
 void *torus_must_allocate(size_t count, size_t size);
 
-torus_tally_t torus_tally_begin(torus_shape_t shape);
+torus_tally_t torus_tally_begin(torus_shape_t shape, size_t local_eager_limit);
 void torus_tally_copy(torus_tally_t *tally, int32_t rank, size_t bytes);
 void torus_tally_connection(torus_tally_t *tally, int32_t rank, int32_t peer);
 void torus_tally_message(torus_tally_t *tally, int32_t from, int32_t to, size_t bytes);

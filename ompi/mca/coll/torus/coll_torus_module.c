@@ -179,7 +179,7 @@ static const torus_fallback_limits_t *join_team(torus_module_t *module,
         }
         return &all_calls;
     }
-    if (NULL != module->team->inbox_of && torus_comm_number_is_global(comm)) {
+    if (NULL != module->team->inbox_of) {
         module->route =
             (torus_mail_route_t){.mailbox = torus_segment_mailbox(),
                                  .comm = torus_comm_number(comm),
@@ -193,8 +193,7 @@ static const torus_fallback_limits_t *join_team(torus_module_t *module,
                                    .host = host,
                                    .context = module,
                                    .verbosity = verbosity_of(comm),
-                                   .has_mailbox = NULL != module->route.inbox_of
-                                                  && module->team->mails_whole_host};
+                                   .has_mailbox = module->team->mails_whole_host};
 
     const int32_t siblings =
         module->state.verbosity > 0 ? torus_max_siblings(module->team->placement) : 0;

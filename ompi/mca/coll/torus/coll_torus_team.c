@@ -165,6 +165,9 @@ static torus_job_t *learnt_by_job(const torus_agreement_t *agreement)
 
 static bool find_inboxes(torus_shared_team_t *team, ompi_communicator_t *comm)
 {
+    if (!torus_comm_number_is_global(comm)) {
+        return true;
+    }
     int32_t *inbox_of = calloc((size_t) ompi_comm_size(comm), sizeof(*inbox_of));
     int32_t count = 0;
 
@@ -237,6 +240,9 @@ static bool set_up(torus_shared_team_t *team, ompi_communicator_t *comm,
         if (is_done) {
             team->settings = *config->settings;
             team->settings.transport = torus_transport_for(torus_all_use_tcp(&agreement));
+            if (team->mails_whole_host) {
+                team->settings.transport.local_eager_limit = team->settings.transport.letter_limit;
+            }
             config->settings = &team->settings;
             torus_team_init(&team->core, config, ompi_comm_rank(comm));
             team->core.job = learnt_by_job(&agreement);
@@ -304,10 +310,10 @@ static size_t write_key(char *key, ompi_communicator_t *comm, const torus_team_c
 {
     const mca_topo_base_comm_cart_t *cart = cart_of(comm);
     const uintptr_t settings = (uintptr_t) config->settings;
-    const bool prints = prints_rows();
+    const bool traits[] = {prints_rows(), torus_comm_number_is_global(comm)};
     size_t length = append(key, 0, &settings, sizeof(settings));
 
-    length = append(key, length, &prints, sizeof(prints));
+    length = append(key, length, traits, sizeof(traits));
     length = append(key, length, &config->linear_fallbacks, sizeof(config->linear_fallbacks));
     length = append_group(key, length, comm->c_local_group);
     if (NULL != cart) {

@@ -13,6 +13,7 @@
 #include "ompi/mca/pml/base/base.h"
 #include "opal/mca/btl/base/base.h"
 
+#include "base/arithmetic.h"
 #include "coll_torus_params.h"
 
 /* The default of the TCP BTL, and that of the BTL for shared memory. */
@@ -228,5 +229,6 @@ torus_transport_t torus_transport_for(bool is_tcp)
     }
     transport.needs_room = !is_pml("ob1");
     transport.local_eager_limit = OB1_LOCAL_EAGER_LIMIT - TORUS_OB1_HEADER_BYTES;
+    transport.letter_limit = TORUS_MIN(transport.letter_limit, torus_eager_fragment(&transport));
     return transport;
 }

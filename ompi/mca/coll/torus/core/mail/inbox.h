@@ -21,8 +21,8 @@
 /* Half of it holds more short messages than Open MPI's own transport takes without their receiver.
  */
 #define TORUS_INBOX_BYTES ((size_t) 256 << 10)
-/* Past a page, the PML's single copy is the cheaper. */
-#define TORUS_MAX_LETTER_BYTES ((size_t) 4096)
+/* 16 KiB and a header. Past that, the PML's single copy is worth its handshake. */
+#define TORUS_MAX_LETTER_BYTES (((size_t) 16 << 10) + TORUS_CACHE_LINE)
 
 typedef struct {
     uint32_t comm;

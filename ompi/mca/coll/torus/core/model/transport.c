@@ -5,10 +5,13 @@
 
 #include "model/transport.h"
 
+#include "mail/inbox.h"
+
 const torus_transport_t torus_tcp = {.packet_bytes = 1448,
                                      .envelope_bytes = 40,
                                      .eager_limit = 65480,
                                      .local_eager_limit = 4040,
+                                     .letter_limit = TORUS_MAX_LETTER_BYTES,
                                      .local_inline_limit = 256,
                                      .header_bytes = 100,
                                      .latency = 25e-6,
@@ -22,6 +25,7 @@ const torus_transport_t torus_lossless = {.packet_bytes = 4096,
                                           .envelope_bytes = 16,
                                           .eager_limit = 8192,
                                           .local_eager_limit = 4040,
+                                          .letter_limit = 8192,
                                           .local_inline_limit = 256,
                                           .header_bytes = 80,
                                           .latency = 2e-6,

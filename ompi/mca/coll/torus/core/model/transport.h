@@ -16,7 +16,8 @@ typedef struct {
     size_t eager_limit;       /* the longest message that leaves without waiting for its receiver */
     size_t fragment_limit;    /* if not 0, only a blocking send does so past this length */
     size_t needs_room;        /* if not 0, a receive that is too short gets none of its message */
-    size_t local_eager_limit; /* the same within a host */
+    size_t local_eager_limit; /* the same within a host. It may differ between hosts. */
+    size_t letter_limit;      /* what that is with inboxes; plans go by this, even without them */
     size_t local_inline_limit; /* a longer one ends only once its receiver is in some MPI call */
     double header_bytes;  /* what headers and an acknowledgement add to a message on the wire */
     double latency;       /* seconds from process to process, through a few fast switches */

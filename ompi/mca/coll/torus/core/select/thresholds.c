@@ -51,7 +51,7 @@ size_t torus_inline_capacity(const torus_coll_spec_t *spec, const torus_settings
     const bool passes_within_hosts =
         TORUS_BCAST == spec->pattern && placement->host_count < placement->size;
     size_t slots = TORUS_BCAST == spec->pattern ? 1 : (size_t) placement->size;
-    size_t bytes = (passes_within_hosts ? settings->transport.local_eager_limit
+    size_t bytes = (passes_within_hosts ? settings->transport.letter_limit
                                         : torus_eager_fragment(&settings->transport))
                    - TORUS_SLOT_HEADER;
 

@@ -24,7 +24,7 @@ static size_t vector_bytes(const torus_coll_spec_t *spec)
 static int32_t radix_of(const torus_coll_spec_t *spec)
 {
     const bool is_whole = torus_pattern_reduces(spec->pattern) || TORUS_BCAST == spec->pattern;
-    const bool is_long = vector_bytes(spec) > torus_spec_transport(spec)->local_eager_limit;
+    const bool is_long = vector_bytes(spec) > torus_spec_transport(spec)->letter_limit;
 
     return TORUS_REDUCE == spec->pattern || (is_whole && is_long) ? 2 : WIDE;
 }
