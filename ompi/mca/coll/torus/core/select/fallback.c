@@ -10,7 +10,10 @@
 
 #include "model/cost.h"
 
-/* Seconds that torus's executor takes more than a plain loop, for each round. */
+/*
+ * Seconds that torus's executor takes more than a plain loop, for each round. Where hosts have
+ * several ranks, their inboxes save more than that.
+ */
 #define EXECUTOR_COST 0.25e-6
 
 /* Seconds for each further message of a round that passes through one host's kernel. */
@@ -114,8 +117,9 @@ torus_status_t torus_fallback_of(const torus_placement_t *placement, torus_patte
     free(rounds.flows);
     /* Even where its pairs happen to be nearer, it is not expected to move bytes faster. */
     fallback->seconds_per_byte = TORUS_MAX(fallback->seconds_per_byte, 0);
-    fallback->fixed =
-        TORUS_MAX(fallback->fixed, 0) - torus_log2_up(placement->size) * EXECUTOR_COST;
+    fallback->fixed = TORUS_MAX(fallback->fixed, 0)
+                      + (placement->host_count < placement->size ? 1 : -1)
+                            * torus_log2_up(placement->size) * EXECUTOR_COST;
     return TORUS_OK;
 }
 
