@@ -254,6 +254,16 @@ static int32_t pairs_on_link(const torus_builder_t *builder, const void *closing
     return rings;
 }
 
+/* An Allgather of two ranks passes nothing on, so only a queue could make it cut its shares. */
+static bool keeps_shares_whole(const torus_network_t *network)
+{
+    const torus_coll_spec_t *spec = network->spec;
+
+    return TORUS_ALLGATHER == spec->pattern && 2 == spec->placement->size && !network->has_queues
+           && !network->has_siblings && !torus_network_is_far(network) && 0 == spec->window
+           && 0 == spec->segment;
+}
+
 /* Without memory, owners is NULL. */
 static rings_t start_rings(torus_builder_t *builder, torus_closing_t closing,
                            torus_partial_t *shares)
@@ -261,7 +271,9 @@ static rings_t start_rings(torus_builder_t *builder, torus_closing_t closing,
     const size_t window = torus_pair_window(builder, pairs_on_link, &closing);
     rings_t rings = {.builder = builder,
                      .closing = closing,
-                     .segment = torus_network_segment(&builder->network, window, SIZE_MAX),
+                     .segment = keeps_shares_whole(&builder->network)
+                                    ? TORUS_WHOLE
+                                    : torus_network_segment(&builder->network, window, SIZE_MAX),
                      .shares = shares,
                      .owners =
                          torus_borrow(builder, (size_t) builder->placement->size, sizeof(int32_t))};
