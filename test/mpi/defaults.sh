@@ -16,7 +16,7 @@ run_with() {
         job 5 ./named-case "$name"
         case $name in
         same_bits) counted 'reduce_scatter (ring|nested_rings|binomial)' ;;
-        *) counted 'i?alltoallv?(_init)? (phases|shift|bruck|by_host|pairwise|direct)' ;;
+        *) counted 'i?alltoallv?(_init)? (phases|shift|bruck|by_host|lanes|pairwise|direct)' ;;
         esac
     done
 }

@@ -107,8 +107,30 @@ START_TEST(equal_chunks_share_a_plan)
 }
 END_TEST
 
+/* A pair's two blocks decide together on their segments, and only some ranks run in chunks. */
+START_TEST(both_ends_cut_an_unpaced_block_alike)
+{
+    torus_settings_t settings = torus_test_settings();
+    group_t group;
+
+    torus_scenario_deal(&scenario, PLAIN_FILE, 2 + _i % 2 * 2, 4,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = 1});
+    settings.scratch = (1 + (size_t) _i) * 1024 * KIB;
+    torus_group_open(&group, &scenario, settings);
+    communicator_t *communicator = torus_communicator_create(&group, _i);
+
+    torus_scenario_exchange(&scenario, 100 * KIB, 700 * KIB, 7);
+    torus_communicator_check(communicator, &scenario, TORUS_BLOCKING);
+    ck_assert_ptr_eq(communicator->algorithm, &torus_alltoallv_direct);
+    torus_communicator_free(communicator);
+    torus_group_close(&group);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 void torus_test_add_chunks(TCase *tests)
 {
+    tcase_add_loop_test(tests, both_ends_cut_an_unpaced_block_alike, 0, 6);
     tcase_add_test(tests, a_chunk_has_whole_elements_and_fits_the_cap);
     tcase_add_loop_test(tests, chunks_add_up_to_each_block, 0, 2);
     tcase_add_test(tests, equal_chunks_share_a_plan);

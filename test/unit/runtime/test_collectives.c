@@ -233,7 +233,7 @@ START_TEST(a_persistent_alltoallv_sends_only_its_data_after_the_first_start)
         ck_assert_int_eq(messages, messages_of(cases[i].algorithm, cases[i].small));
     }
     /* Here the pairs are those from rank r to rank 1 - r, modulo 7, and each has one message. */
-    torus_scenario_exchange(&scenario, 0, 100 * KIB, 7);
+    torus_scenario_exchange(&scenario, 0, 300 * KIB, 7);
     ck_assert_int_eq(messages_of_second_start(), 8);
     close_all();
 }

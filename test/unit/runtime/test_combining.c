@@ -53,6 +53,18 @@ START_TEST(small_dense_calls_are_combined_from_the_first)
 }
 END_TEST
 
+/* Padding them all to the longest would put twenty times as many bytes on the wire. */
+START_TEST(uneven_blocks_are_combined_without_padding)
+{
+    open_all(_i);
+    torus_scenario_exchange(&scenario, SMALL, KIB, RANKS + 1 + _i);
+    ck_assert(is_combined());
+    ck_assert_ptr_eq(&torus_alltoall_lanes, communicator->operations[0].main.key.algorithm);
+    ck_assert_int_eq(TORUS_PORT_MANY_SLOTS, communicator->operations[0].main.port.mode);
+    close_all();
+}
+END_TEST
+
 START_TEST(one_long_block_is_a_veto_and_puts_the_next_vote_off)
 {
     int calls = 0;
@@ -106,6 +118,7 @@ END_TEST
 void torus_test_add_combining(TCase *tests)
 {
     tcase_add_loop_test(tests, small_dense_calls_are_combined_from_the_first, 1, 3);
+    tcase_add_loop_test(tests, uneven_blocks_are_combined_without_padding, 0, 4);
     tcase_add_loop_test(tests, one_long_block_is_a_veto_and_puts_the_next_vote_off, 1, 3);
     tcase_add_loop_test(tests, a_sparse_rank_leaves_without_one_that_it_does_not_hear_from, 0,
                         RANKS);

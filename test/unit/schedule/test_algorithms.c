@@ -235,8 +235,41 @@ START_TEST(small_alltoall_is_combined_by_host)
 {
     scenario_t scenario;
     torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-3]\n", _i, MAX_RANKS,
-                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = 512});
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = 128});
     ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "by_host");
+    scenario.spec.bytes = 4096;
+    ck_assert_str_eq(torus_algorithm_choose(&scenario.spec)->name, "lanes");
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
+static size_t longest_message(const scenario_t *scenario)
+{
+    const torus_schedule_t *schedule = scenario->schedules[0];
+    const torus_placement_t *placement = scenario->spec.placement;
+    size_t longest = 0;
+
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        const torus_step_t *step = &schedule->steps[i];
+
+        if (TORUS_SEND == step->kind
+            && torus_host_of(placement, 0) != torus_host_of(placement, step->peer)) {
+            longest = TORUS_MAX(longest, torus_divide_up(step->data->length, step->segments));
+        }
+    }
+    return longest;
+}
+
+START_TEST(an_unpaced_alltoall_avoids_the_rendezvous_until_its_blocks_are_long)
+{
+    const size_t bytes = (size_t) 64 << 10 << _i;
+    scenario_t scenario;
+
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-3]\n", 2, 4,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = bytes});
+    ck_assert(torus_scenario_plan(&scenario, &torus_alltoall_direct));
+    torus_scenario_prove(&scenario);
+    ck_assert((longest_message(&scenario) <= torus_tcp.eager_limit) == (bytes < 1 << 20));
     torus_scenario_destroy(&scenario);
 }
 END_TEST
@@ -331,6 +364,8 @@ void torus_test_add_algorithms(TCase *tests)
     tcase_add_loop_test(tests, a_buffer_limits_segments_only_if_a_port_can_queue, 2, 4);
     tcase_add_test(tests, releases_are_spared_only_where_nothing_overflows);
     tcase_add_loop_test(tests, the_lead_follows_the_window, 1, 8);
+    tcase_add_loop_test(tests, an_unpaced_alltoall_avoids_the_rendezvous_until_its_blocks_are_long,
+                        0, 5);
     tcase_add_loop_test(tests, small_alltoall_is_combined_by_host, 2, 5);
     tcase_add_test(tests, a_ring_is_paced_only_where_it_can_queue);
     tcase_add_loop_test(tests, is_proved_and_runs, 0, torus_algorithm_count);

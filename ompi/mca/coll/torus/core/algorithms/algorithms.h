@@ -50,6 +50,7 @@ typedef struct {
     row(alltoall_by_host) \
     row(alltoall_pairwise) \
     row(alltoall_direct) \
+    row(alltoall_lanes) \
     row(alltoallv_phases) \
     row(alltoallv_shift) \
     row(alltoallv_direct) \

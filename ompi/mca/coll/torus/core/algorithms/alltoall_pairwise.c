@@ -118,8 +118,8 @@ static double estimate_pairwise(const torus_coll_spec_t *spec)
         turns / (double) pacing.lead
         * (torus_cost_hop(&network, (double) pacing.segment, network.slowest_rate)
            + network.distance);
-    const double flowing = torus_exchange_traffic_cost(&network, false, (double) spec->bytes,
-                                                       pacing.segments, TORUS_ONE_FLOW_A_MEMBER);
+    const double flowing = torus_exchange_traffic_cost(
+        &network, TORUS_BY_RANK, (double) spec->bytes, pacing.segments, TORUS_ONE_FLOW_A_MEMBER);
     /* It is not metered, so a distant link idles between one lead and the next. */
     const double gaps =
         torus_network_is_far(&network) ? TORUS_MAX(turns / (double) pacing.lead - 1, 0) : 0;
@@ -133,11 +133,10 @@ static double estimate_pairwise(const torus_coll_spec_t *spec)
 static double estimate_direct(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const double time =
-        torus_exchange_traffic_cost(&network, false, (double) spec->bytes, 1, TORUS_ALL_FLOWS);
-    const double excess = (double) spec->bytes / torus_unpaced_block(&network) - 1;
+    const double time = torus_exchange_traffic_cost(&network, TORUS_BY_RANK, (double) spec->bytes,
+                                                    1, TORUS_ALL_FLOWS);
 
-    return time + network.transport->loss_penalty * TORUS_MIN(TORUS_MAX(excess, 0), 1) * (1 + time);
+    return torus_exchange_unpaced_cost(&network, time);
 }
 
 /* Makes each segment wait for the one received `lead` earlier, which is in one of two receives. */
@@ -153,6 +152,14 @@ static void follow_arrivals(torus_builder_t *builder, int32_t send, const int32_
     }
 }
 
+static size_t segment_for(const torus_builder_t *builder, int32_t peer, size_t segment)
+{
+    const size_t bytes = builder->spec->bytes;
+
+    return 0 == segment ? torus_unpaced_segment(builder, peer, bytes, bytes) : segment;
+}
+
+/* A segment of 0 leaves it open. */
 static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
 {
     const int32_t size = builder->placement->size;
@@ -166,13 +173,15 @@ static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
     }
     for (int32_t shift = 1; shift < size; ++shift) {
         const int32_t from = torus_rank_ahead(builder, -shift);
-        recvs[shift] = torus_recv(builder, from, torus_output(from), bytes, segment);
+        recvs[shift] = torus_recv(builder, from, torus_output(from), bytes,
+                                  segment_for(builder, from, segment));
         torus_after(builder, recvs[shift],
                     shift > TORUS_MAX_POSTED ? recvs[shift - TORUS_MAX_POSTED] : TORUS_NONE);
     }
     for (int32_t shift = 1; shift < size; ++shift) {
         const int32_t to = torus_rank_ahead(builder, shift);
-        const int32_t send = torus_send(builder, to, torus_input(to), bytes, segment);
+        const int32_t send =
+            torus_send(builder, to, torus_input(to), bytes, segment_for(builder, to, segment));
 
         if (TORUS_NONE == send) {
             return;
@@ -183,8 +192,12 @@ static void add_shifts(torus_builder_t *builder, size_t segment, int64_t lead)
                     shift > TORUS_MAX_POSTED ? sends[shift - TORUS_MAX_POSTED] : TORUS_NONE);
         last = sends[shift] = send;
     }
-    torus_copy(builder, torus_input(builder->rank), torus_output(builder->rank), bytes,
-               TORUS_WHOLE);
+    /* A long copy would keep the peers waiting for this rank's answers to their rendezvous. */
+    torus_after(builder,
+                torus_copy(builder, torus_input(builder->rank), torus_output(builder->rank), bytes,
+                           TORUS_WHOLE),
+                size > 1 && bytes > builder->network.transport->eager_limit ? recvs[1]
+                                                                            : TORUS_NONE);
 }
 
 static void build_pairwise(torus_builder_t *builder)
@@ -195,8 +208,7 @@ static void build_pairwise(torus_builder_t *builder)
 
 static void build_direct(torus_builder_t *builder)
 {
-    const size_t segment = builder->spec->segment;
-    add_shifts(builder, 0 == segment ? TORUS_WHOLE : segment, INT64_MAX / 2);
+    add_shifts(builder, builder->spec->segment, INT64_MAX / 2);
 }
 
 const torus_algorithm_t torus_alltoall_pairwise = {

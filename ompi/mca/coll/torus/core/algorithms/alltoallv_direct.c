@@ -9,6 +9,7 @@
  */
 
 #include "algorithms/algorithms.h"
+#include "algorithms/parts/exchange.h"
 #include "model/cost.h"
 #include "schedule/builder.h"
 
@@ -30,10 +31,13 @@ static void build(torus_builder_t *builder)
         const int32_t peer = torus_rank_ahead(builder, turn - 2 * builder->position);
 
         if (peer != rank) {
-            torus_recv(builder, peer, torus_output(peer), torus_spec_message(spec, peer, rank),
-                       TORUS_WHOLE);
-            torus_send(builder, peer, torus_input(peer), torus_spec_message(spec, rank, peer),
-                       TORUS_WHOLE);
+            const size_t received = torus_spec_message(spec, peer, rank);
+            const size_t sent = torus_spec_message(spec, rank, peer);
+
+            torus_recv(builder, peer, torus_output(peer), received,
+                       torus_unpaced_segment(builder, peer, received, sent));
+            torus_send(builder, peer, torus_input(peer), sent,
+                       torus_unpaced_segment(builder, peer, sent, received));
         }
     }
     torus_copy(builder, torus_input(rank), torus_output(rank), torus_spec_message(spec, rank, rank),

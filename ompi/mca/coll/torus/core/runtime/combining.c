@@ -6,6 +6,7 @@
 #include "runtime/combining.h"
 
 #include "base/arithmetic.h"
+#include "runtime/slots.h"
 #include "runtime/vote.h"
 #include "select/combining_choice.h"
 
@@ -16,37 +17,37 @@
 typedef struct torus_combining {
     torus_ballot_t ballot;
     torus_continuation_t direct;
-    torus_blocks_t padded;
+    torus_blocks_t slots;
 } combining_t;
 
-/* A rank that cannot tell has failed, and so need not agree with the others. */
-static bool pays(const torus_operation_t *operation, torus_ballot_t ballot, torus_status_t *status)
+static bool find_way(const torus_operation_t *operation, torus_ballot_t ballot,
+                     torus_combining_way_t *way)
 {
     const torus_comm_t *comm = operation->comm;
-    bool is_so = false;
 
     torus_comm_lock(comm);
-    if (!torus_combining_pays(&comm->team->table, operation->row, ballot.largest, ballot.mean,
-                              &is_so)) {
-        *status = TORUS_ERR_MEMORY;
-    }
+    const bool is_found =
+        torus_combining_way(&comm->team->table, operation->row, ballot.largest, ballot.mean, way);
     torus_comm_unlock(comm);
-    return is_so;
+    return is_found;
 }
 
-static bool wins(torus_operation_t *operation, torus_ballot_t ballot)
+/* A rank that cannot tell has failed, and so need not agree with the others. */
+static torus_combining_way_t way_for(torus_operation_t *operation, torus_ballot_t ballot)
 {
-    torus_status_t status = TORUS_OK;
-    const bool is_so = pays(operation, ballot, &status);
+    torus_combining_way_t way = TORUS_UNCOMBINED;
 
-    return torus_operation_check(operation, status) && is_so;
+    return torus_operation_check(operation,
+                                 find_way(operation, ballot, &way) ? TORUS_OK : TORUS_ERR_MEMORY)
+               ? way
+               : TORUS_UNCOMBINED;
 }
 
 bool torus_combining_is_possible(const torus_operation_t *operation)
 {
-    torus_status_t status = TORUS_OK;
+    torus_combining_way_t way = TORUS_UNCOMBINED;
 
-    return pays(operation, (torus_ballot_t){1, 1}, &status) || TORUS_OK != status;
+    return !find_way(operation, (torus_ballot_t){1, 1}, &way) || TORUS_UNCOMBINED != way;
 }
 
 static torus_ballot_t own_ballot(const torus_operation_t *operation)
@@ -68,71 +69,88 @@ static torus_ballot_t own_ballot(const torus_operation_t *operation)
                                                            : (torus_ballot_t){TORUS_VETO, 0};
 }
 
-/* Backwards, since unpacking may write a little way into the next block. */
+/* Backwards, since unpacking may write a little way into the next slot. */
 static void deliver(torus_operation_t *operation)
 {
-    const torus_blocks_t *padded = &operation->combining->padded;
+    const torus_blocks_t *slots = &operation->combining->slots;
 
-    for (int32_t peer = padded->count[TORUS_OUTPUT] - 1; peer >= 0; --peer) {
+    for (int32_t peer = slots->count[TORUS_OUTPUT] - 1; peer >= 0; --peer) {
         const torus_block_t *block = &operation->blocks.of[TORUS_OUTPUT][peer];
-        char *memory = padded->of[TORUS_OUTPUT][peer].memory;
-        uint16_t sent;
+        char *slot = slots->of[TORUS_OUTPUT][peer].memory;
+        const size_t sent = torus_slot_header(slot).bytes;
 
-        memcpy(&sent, memory, sizeof(sent));
         operation->is_truncated |= sent > block->bytes;
         if (0 != sent && 0 != block->bytes) {
             torus_operation_check(operation, torus_block_write(operation->comm->host, block, 0,
                                                                TORUS_MIN(sent, block->bytes),
-                                                               memory + sizeof(sent)));
+                                                               slot + TORUS_SLOT_HEADER));
         }
     }
 }
 
-static void pad(torus_operation_t *operation, const torus_block_t *block, char *memory,
-                size_t stride)
+static void fill_slot(torus_operation_t *operation, const torus_block_t *block, char *slot,
+                      size_t padded_length)
 {
-    const uint16_t length = (uint16_t) block->bytes;
+    const size_t length = TORUS_SLOT_HEADER + block->bytes;
 
-    memcpy(memory, &length, sizeof(length));
-    memory += sizeof(length);
-    if (0 != length) {
-        torus_operation_check(operation,
-                              torus_block_read(operation->comm->host, block, 0, length, memory));
+    torus_slot_write_header(slot, (torus_slot_header_t){block->bytes, TORUS_SLOT_INLINE, 0});
+    if (0 != block->bytes) {
+        torus_operation_check(operation, torus_block_read(operation->comm->host, block, 0,
+                                                          block->bytes, slot + TORUS_SLOT_HEADER));
     }
     /* The padding goes to other hosts, and must not be what this process had there before. */
-    memset(memory + length, 0, stride - sizeof(length) - length);
+    memset(slot + length, 0, TORUS_MAX(padded_length, length) - length);
 }
 
-static void exchange(torus_operation_t *operation, size_t stride)
+static void run_lanes(torus_operation_t *operation, torus_plan_key_t *key)
+{
+    torus_port_t *port = &operation->main.port;
+
+    key->algorithm = &torus_alltoall_lanes;
+    key->chunk = key->spec.bytes;
+    operation->next = deliver;
+    torus_operation_open_port(operation, &operation->main, &key->spec);
+    port->mode = TORUS_PORT_MANY_SLOTS;
+    port->stride = key->spec.bytes;
+    torus_runner_start(&operation->main, key, &operation->combining->slots);
+}
+
+static void exchange(torus_operation_t *operation, size_t stride, torus_combining_way_t way)
 {
     const int32_t size = torus_comm_size(operation->comm);
     torus_plan_key_t key = {.spec = torus_comm_spec(operation->comm, TORUS_ALLTOALL, stride)};
-    torus_blocks_t *padded = &operation->combining->padded;
+    torus_blocks_t *slots = &operation->combining->slots;
     char *memory =
         torus_operation_allocate(operation, 2 * (size_t) size * stride + TORUS_PACK_MARGIN);
 
-    if (NULL == memory || !torus_blocks_create(padded, &operation->arena, size, size)) {
+    if (NULL == memory || !torus_blocks_create(slots, &operation->arena, size, size)) {
         torus_operation_check(operation, TORUS_ERR_MEMORY);
         return;
     }
     for (int32_t i = 0; i < 2 * size; ++i, memory += stride) {
-        padded->of[TORUS_INPUT][i] = torus_raw_block(memory, stride);
+        slots->of[TORUS_INPUT][i] = torus_raw_block(memory, stride);
         if (i < size) {
-            pad(operation, &operation->blocks.of[TORUS_INPUT][i], memory, stride);
+            fill_slot(operation, &operation->blocks.of[TORUS_INPUT][i], memory,
+                      TORUS_PADDED == way ? stride : 0);
         }
     }
     operation->algorithm = &torus_alltoallv_combined;
-    torus_operation_run_control(operation, TORUS_COLL_alltoall, &key, padded, deliver);
+    if (TORUS_PADDED == way) {
+        torus_operation_run_control(operation, TORUS_COLL_alltoall, &key, slots, deliver);
+    } else {
+        run_lanes(operation, &key);
+    }
 }
 
 static void follow_vote(torus_operation_t *operation)
 {
     const combining_t *combining = operation->combining;
+    const torus_combining_way_t way = way_for(operation, combining->ballot);
     torus_comm_t *comm = operation->comm;
 
-    if (wins(operation, combining->ballot)) {
+    if (TORUS_UNCOMBINED != way) {
         comm->vote_interval = 0;
-        exchange(operation, torus_combined_stride(combining->ballot.largest));
+        exchange(operation, torus_combined_stride(combining->ballot.largest), way);
     } else {
         comm->vote_interval =
             TORUS_MIN(BACKOFF * TORUS_MAX(comm->vote_interval, 1), MAX_UNVOTED_CALLS);
@@ -155,9 +173,10 @@ void torus_combining_start(torus_operation_t *operation, torus_continuation_t di
                        torus_operation_allocate(operation, sizeof(combining_t)))) {
         const torus_ballot_t own = own_ballot(operation);
 
-        *operation->combining =
-            (combining_t){.ballot = wins(operation, own) ? own : (torus_ballot_t){TORUS_VETO, 0},
-                          .direct = direct};
+        *operation->combining = (combining_t){.ballot = TORUS_UNCOMBINED != way_for(operation, own)
+                                                            ? own
+                                                            : (torus_ballot_t){TORUS_VETO, 0},
+                                              .direct = direct};
         torus_vote_start(operation, &operation->combining->ballot, follow_vote);
     }
 }

@@ -18,27 +18,44 @@ static int32_t class_of(size_t bytes)
 
 size_t torus_combined_stride(size_t largest)
 {
-    return sizeof(uint16_t) + ((size_t) 1 << class_of(largest));
+    return TORUS_SLOT_HEADER + ((size_t) 1 << class_of(largest));
 }
 
-/* The ranks first vote, which takes as long as a barrier. */
-static bool is_quicker(const torus_table_t *table, const torus_row_t *alltoall, size_t stride,
-                       size_t mean)
+static bool fits(const torus_table_t *table, const torus_algorithm_t *algorithm,
+                 const torus_coll_spec_t *padded)
 {
-    const torus_estimate_t combined = torus_row_quickest(table, alltoall, stride);
+    return algorithm->scratch(padded) + 2 * torus_spec_total(padded)
+           <= table->config.settings->scratch;
+}
+
+/*
+ * The ranks first vote, which takes as long as a barrier. The links may be far slower than the
+ * estimates assume, so padding must not cost more bytes than the headers that it saves.
+ */
+static torus_combining_way_t quickest_way(const torus_table_t *table, const torus_row_t *alltoall,
+                                          size_t stride, size_t mean)
+{
+    const torus_estimate_t whole = torus_row_quickest(table, alltoall, stride);
     const torus_coll_spec_t padded = torus_row_spec(table, alltoall, stride);
-    const torus_coll_spec_t direct = torus_row_spec(table, alltoall, TORUS_SLOT_HEADER + mean);
+    const torus_coll_spec_t used = torus_row_spec(table, alltoall, TORUS_SLOT_HEADER + mean);
     const torus_coll_spec_t vote = {.placement = padded.placement,
                                     .transport = padded.transport,
                                     .pattern = TORUS_BARRIER,
                                     .element = 1};
+    double seconds =
+        torus_alltoall_direct.estimate(&used) - torus_barrier_dissemination.estimate(&vote);
+    torus_combining_way_t way = TORUS_UNCOMBINED;
 
-    return (&torus_alltoall_by_host == combined.algorithm
-            || &torus_alltoall_bruck == combined.algorithm)
-           && combined.algorithm->scratch(&padded) + 2 * torus_spec_total(&padded)
-                  <= table->config.settings->scratch
-           && combined.seconds + torus_barrier_dissemination.estimate(&vote)
-                  < torus_alltoall_direct.estimate(&direct);
+    if (fits(table, &torus_alltoall_lanes, &padded)
+        && torus_alltoall_lanes.estimate(&used) < seconds) {
+        seconds = torus_alltoall_lanes.estimate(&used);
+        way = TORUS_COMPACT;
+    }
+    return (&torus_alltoall_by_host == whole.algorithm || &torus_alltoall_bruck == whole.algorithm)
+                   && fits(table, whole.algorithm, &padded) && whole.seconds < seconds
+                   && (double) stride <= (double) used.bytes + used.transport->header_bytes
+               ? TORUS_PADDED
+               : way;
 }
 
 /* A request has no vote: its ranks could not agree on when to hold one. */
@@ -50,10 +67,10 @@ static bool may_combine(const torus_table_t *table, const torus_row_t *row)
            && 1 < placement->host_count && placement->host_count < placement->size;
 }
 
-bool torus_combining_pays(torus_table_t *table, torus_row_t *row, size_t largest, size_t mean,
-                          bool *pays)
+bool torus_combining_way(torus_table_t *table, torus_row_t *row, size_t largest, size_t mean,
+                         torus_combining_way_t *way)
 {
-    *pays = false;
+    *way = TORUS_UNCOMBINED;
     if (largest > TORUS_MAX_COMBINED || !may_combine(table, row)) {
         return true;
     }
@@ -69,11 +86,14 @@ bool torus_combining_pays(torus_table_t *table, torus_row_t *row, size_t largest
         if (NULL == alltoall) {
             return false;
         }
+        *way =
+            quickest_way(table, alltoall, torus_combined_stride(largest), (size_t) 1 << mean_class);
         verdicts->known |= bit;
-        if (is_quicker(table, alltoall, torus_combined_stride(largest), (size_t) 1 << mean_class)) {
-            verdicts->pays |= bit;
-        }
+        verdicts->pads |= TORUS_PADDED == *way ? bit : 0;
+        verdicts->compacts |= TORUS_COMPACT == *way ? bit : 0;
     }
-    *pays = 0 != (verdicts->pays & bit);
+    if (0 != ((verdicts->pads | verdicts->compacts) & bit)) {
+        *way = 0 != (verdicts->pads & bit) ? TORUS_PADDED : TORUS_COMPACT;
+    }
     return true;
 }

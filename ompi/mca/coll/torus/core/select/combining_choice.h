@@ -13,15 +13,21 @@
 /* No longer block is combined. */
 #define TORUS_MAX_COMBINED ((size_t) 4096)
 
-/* What a block is padded to: its length, and then room for the largest. Few sizes share a plan. */
+typedef enum {
+    TORUS_UNCOMBINED,
+    TORUS_PADDED, /* an Alltoall of whole slots, by the table's algorithm */
+    TORUS_COMPACT /* one by `lanes`, in which only the slots' bytes in use are sent */
+} torus_combining_way_t;
+
+/* A slot with room for the largest block. Few sizes share a plan. */
 size_t torus_combined_stride(size_t largest);
 
 /*
  * For an Alltoallv's row, a call's largest block, and the least of its ranks' mean blocks. The
- * caller serializes it with all other calls on the table. Sets *pays, or returns false if memory
+ * caller serializes it with all other calls on the table. Sets *way, or returns false if memory
  * ran out.
  */
-bool torus_combining_pays(torus_table_t *table, torus_row_t *row, size_t largest, size_t mean,
-                          bool *pays);
+bool torus_combining_way(torus_table_t *table, torus_row_t *row, size_t largest, size_t mean,
+                         torus_combining_way_t *way);
 
 #endif

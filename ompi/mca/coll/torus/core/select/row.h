@@ -56,7 +56,8 @@ typedef struct {
 /* For a largest block of one power of two: a bit for each of the mean block. */
 typedef struct {
     uint16_t known;
-    uint16_t pays;
+    uint16_t pads;
+    uint16_t compacts;
 } torus_verdicts_t;
 
 typedef struct torus_row {
@@ -73,7 +74,7 @@ typedef struct torus_row {
     bool may_fall_back; /* rules may choose the fallback */
     double unit_load;   /* on the busiest link, for each byte of a size; 0 unless the row learns */
     size_t unpaced_limit;           /* an Alltoallv is scheduled only if some block is larger */
-    torus_verdicts_t combining[16]; /* see torus_combining_pays() */
+    torus_verdicts_t combining[16]; /* see torus_combining_way() */
     torus_ranges_t ranges;
 
     torus_fallback_t fallback;

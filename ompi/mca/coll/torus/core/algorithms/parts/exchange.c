@@ -11,6 +11,10 @@
 #include "algorithms/parts/link_dependency.h"
 #include "model/cost.h"
 
+/* Of an unpaced message, with one rank a host and with several. A longer one goes whole. */
+#define MAX_EAGER_SEGMENTS 4
+#define MAX_SHARED_SEGMENTS 9
+
 #define MAX_STEP_DEPTH 8
 
 bool torus_exchange_begin(torus_exchange_t *exchange, torus_builder_t *builder,
@@ -401,4 +405,23 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
     }
     torus_exchange_end(&exchange);
     torus_exchange_locally(builder);
+}
+
+/*
+ * A rendezvous is answered behind the other direction's data, and the link idles meanwhile. Eager
+ * segments cost a copy instead, which matters less where several ranks share the link. They would
+ * hold up the opposite message's rendezvous, so both are cut or neither.
+ */
+size_t torus_unpaced_segment(const torus_builder_t *builder, int32_t peer, size_t bytes,
+                             size_t opposite_bytes)
+{
+    const torus_transport_t *transport = builder->network.transport;
+    const size_t eager = TORUS_MAX(torus_eager_segment(transport), 1);
+    const size_t most = builder->network.max_ranks > 1 ? MAX_SHARED_SEGMENTS : MAX_EAGER_SEGMENTS;
+
+    if (bytes <= transport->eager_limit || TORUS_MAX(bytes, opposite_bytes) > most * eager
+        || torus_own_host_number(builder) == torus_host_of(builder->placement, peer)) {
+        return TORUS_WHOLE;
+    }
+    return torus_divide_up(bytes, torus_divide_up(bytes, eager));
 }

@@ -83,6 +83,10 @@ void torus_exchange_blocks(torus_builder_t *builder, const torus_order_t *order)
 /* The blocks that stay on this rank's host, its own included. */
 void torus_exchange_locally(torus_builder_t *builder);
 
+/* The segment size for either message of an unpaced exchange with a peer. */
+size_t torus_unpaced_segment(const torus_builder_t *builder, int32_t peer, size_t bytes,
+                             size_t opposite_bytes);
+
 /* How many flows cross a link at once, which decides how evenly they are hashed onto its cables. */
 typedef enum {
     TORUS_ALL_FLOWS,
@@ -90,9 +94,19 @@ typedef enum {
     TORUS_ONE_FLOW_A_MEMBER
 } torus_flow_limit_t;
 
+/* Whose blocks share a message: one rank's for another, a host's for a rank, or for a host. */
+typedef enum {
+    TORUS_BY_RANK,
+    TORUS_BY_LANE,
+    TORUS_BY_HOST
+} torus_grouping_t;
+
 /* The seconds for `bytes` between every two ranks, in messages of so many segments. */
-double torus_exchange_traffic_cost(const torus_network_t *network, bool by_host, double bytes,
-                                   double segments, torus_flow_limit_t limit);
+double torus_exchange_traffic_cost(const torus_network_t *network, torus_grouping_t grouping,
+                                   double bytes, double segments, torus_flow_limit_t limit);
+
+/* Such a time, with the risk that a port overflows if all the spec's blocks go at once. */
+double torus_exchange_unpaced_cost(const torus_network_t *network, double seconds);
 
 /* The same for a paced exchange, with its credits. */
 double torus_exchange_cost(const torus_network_t *network, bool by_host, double bytes);
