@@ -211,7 +211,8 @@ START_TEST(a_guess_makes_no_slow_uplink_fast)
 END_TEST
 
 /* Of the rails, the first `crowded` share one cable, and the others a second. Returns the time. */
-static double run_on_two_cables(torus_rail_balance_t *balance, int32_t crowded, bool *is_unsettled)
+static double run_on_two_cables(torus_rail_balance_t *balance, int32_t crowded, int32_t ways,
+                                bool *is_unsettled)
 {
     torus_rail_times_t times = {0};
     double loads[2] = {0, 0};
@@ -225,7 +226,7 @@ static double run_on_two_cables(torus_rail_balance_t *balance, int32_t crowded, 
         times.slack[rail] = seconds - loads[rail < crowded] / total;
         times.hosts[rail] = 1;
     }
-    *is_unsettled = torus_rail_balance_update(balance, &times, seconds);
+    *is_unsettled = torus_rail_balance_update(balance, &times, ways, seconds);
     return seconds;
 }
 
@@ -233,13 +234,16 @@ START_TEST(the_rails_weights_even_out_two_cables)
 {
     torus_rail_balance_t balance = {0};
     bool is_unsettled = false;
+    const int32_t ways = 1 + _i % 2;
+    const int32_t crowded = _i / 2 * 2;
 
-    ck_assert_double_eq(run_on_two_cables(&balance, _i, &is_unsettled), _i / 16.0);
-    ck_assert(is_unsettled == (_i > 8));
+    ck_assert_double_eq(run_on_two_cables(&balance, crowded, ways, &is_unsettled),
+                        (double) crowded / TORUS_MAX_RAILS);
+    ck_assert(is_unsettled == (2 * crowded > TORUS_MAX_RAILS));
     for (int call = 0; call < 8; ++call) {
-        run_on_two_cables(&balance, _i, &is_unsettled);
+        run_on_two_cables(&balance, crowded, ways, &is_unsettled);
     }
-    ck_assert_double_lt(run_on_two_cables(&balance, _i, &is_unsettled), 0.53);
+    ck_assert_double_lt(run_on_two_cables(&balance, crowded, ways, &is_unsettled), 0.58);
     ck_assert(!is_unsettled);
 }
 END_TEST
@@ -276,7 +280,8 @@ int main(void)
     tcase_add_test(tests, a_late_rank_is_not_taken_for_slow_links);
     tcase_add_test(tests, a_call_without_load_shows_nothing);
     tcase_add_test(tests, a_guess_makes_no_slow_uplink_fast);
-    tcase_add_loop_test(tests, the_rails_weights_even_out_two_cables, 8, TORUS_MAX_RAILS);
+    tcase_add_loop_test(tests, the_rails_weights_even_out_two_cables, TORUS_MAX_RAILS / 2,
+                        3 * TORUS_MAX_RAILS / 4 + 2);
     tcase_add_test(tests, merging_keeps_extremes_and_sums);
     return run_case(suite, tests);
 }

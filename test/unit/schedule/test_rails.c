@@ -41,7 +41,7 @@ START_TEST(any_weights_give_the_right_result)
 }
 END_TEST
 
-/* The pairs of ranks that carry data from one host to the next. */
+/* The pairs of ranks that carry data from one host to others. */
 static int32_t connections_from(const scenario_t *scenario, int32_t host)
 {
     const torus_placement_t *placement = scenario->spec.placement;
@@ -75,7 +75,8 @@ START_TEST(every_hop_has_a_connection_for_each_rail)
                             (torus_coll_spec_t){.pattern = TORUS_ALLREDUCE, .bytes = 4096});
         ck_assert(torus_scenario_plan(&scenario, &torus_allreduce_rails));
         for (int32_t host = 0; host < hosts; ++host) {
-            ck_assert(ranks * ranks == connections_from(&scenario, host));
+            ck_assert_int_eq(connections_from(&scenario, host),
+                             (hosts > 2 ? 2 : 1) * ranks * ranks);
         }
         torus_scenario_destroy(&scenario);
     }

@@ -5,13 +5,14 @@
 
 /*
  * `rails`, for long messages where one connection cannot fill a link. The data is cut into pieces,
- * and each goes round the ring of hosts on one of up to 16 rails. A rail has a rank on every host,
+ * and each goes round the ring of hosts on one of up to 32 rails. A rail has a rank on every host,
  * its holder, and any two rails use different connections, which are hashed apart.
  *
  *     host 0      host 1      host 2      host 3
  *     rank a ---> rank b ---> rank a ---> rank b        R ranks a host make R x R rails
  *
- * Within a host, a piece takes a tree below its holder, so the ranks share the work.
+ * Within a host, a piece takes a tree below its holder, so the ranks share the work. Over parallel
+ * cables, as many rails again go the other way round, since more flows hash more evenly.
  */
 
 #include "algorithms/algorithms.h"
@@ -25,6 +26,8 @@
 #define FILLS 16
 /* One rank passes its pieces to another in turn, so a chain's vector goes in several laps. */
 #define MAX_LAPS 8
+#define MAX_RAILS_A_WAY (TORUS_MAX_RAILS / 2)
+
 /* Where one flow fills the links, many take this much longer, for their credits and segments. */
 #define MANY_FLOWS 1.1
 
@@ -37,6 +40,7 @@ typedef struct {
 typedef struct {
     torus_builder_t *builder;
     int32_t lanes; /* the ranks of each host that hold rails */
+    int32_t ways;  /* rails are dealt to them in turn */
     int32_t count;
     size_t segment;
     piece_t *pieces;
@@ -45,7 +49,7 @@ typedef struct {
 
 static int32_t lanes_of(const torus_placement_t *placement)
 {
-    int32_t lanes = TORUS_MAX_RAILS;
+    int32_t lanes = MAX_RAILS_A_WAY;
 
     for (int32_t host = 0; host < placement->host_count; ++host) {
         lanes = TORUS_MIN(lanes, torus_host(placement, host)->ranks.count);
@@ -57,7 +61,7 @@ static int32_t rails_of(const torus_placement_t *placement)
 {
     const int32_t lanes = lanes_of(placement);
 
-    return TORUS_MIN(lanes * lanes, TORUS_MAX_RAILS);
+    return torus_rail_ways(placement) * TORUS_MIN(lanes * lanes, MAX_RAILS_A_WAY);
 }
 
 static bool applies(const torus_coll_spec_t *spec)
@@ -72,11 +76,24 @@ static int32_t holder_of(const rails_t *rails, int32_t host, int32_t rail)
     const int32_t number = (int32_t) torus_mod(host, placement->host_count);
     const torus_range_t ranks = torus_host(placement, number)->ranks;
     const int32_t kind = 0 == number % 2 && number + 1 == placement->host_count ? 2 : number % 2;
-    const int32_t even = rail % rails->lanes;
-    const int32_t odd = even + rail / rails->lanes;
+    const int32_t even = rail / rails->ways % rails->lanes;
+    const int32_t odd = even + rail / rails->ways / rails->lanes;
     const int32_t lane = (0 == kind ? even : 1 == kind ? odd : even + odd) % rails->lanes;
 
     return placement->rank_at[ranks.first + lane * ranks.count / rails->lanes];
+}
+
+/* From one host's number to that of the rail's next. */
+static int32_t stride_of(const rails_t *rails, int32_t rail)
+{
+    return 0 == rail % rails->ways ? 1 : -1;
+}
+
+/* The holder so many hops further along the rail than this host. */
+static int32_t holder_at(const rails_t *rails, int32_t rail, int32_t hops)
+{
+    return holder_of(rails, torus_own_host_number(rails->builder) + hops * stride_of(rails, rail),
+                     rail);
 }
 
 static size_t segment_of(const torus_network_t *network)
@@ -96,21 +113,27 @@ static size_t scaled(size_t elements, size_t part, size_t parts)
     return elements / parts * part + elements % parts * part / parts;
 }
 
-/* Cuts one of the vector's equal chunks among the rails, by their weights. */
-static void cut_chunk(const rails_t *rails, int32_t chunk, int32_t chunks, int32_t owner)
+/*
+ * Cuts one way's part of one of the vector's equal chunks among its rails, by their weights. The
+ * parts are equal, since the way shows in a sum's bits.
+ */
+static void cut_chunk(const rails_t *rails, int32_t chunk, int32_t chunks, int32_t way,
+                      int32_t owner)
 {
     const torus_coll_spec_t *spec = rails->builder->spec;
     const size_t all = spec->bytes / spec->element;
-    const size_t first = scaled(all, (size_t) chunk, (size_t) chunks);
-    const size_t elements = scaled(all, (size_t) chunk + 1, (size_t) chunks) - first;
+    const size_t parts = (size_t) chunks * (size_t) rails->ways;
+    const size_t part = (size_t) chunk * (size_t) rails->ways + (size_t) way;
+    const size_t first = scaled(all, part, parts);
+    const size_t elements = scaled(all, part + 1, parts) - first;
     const bool has_output = 0 != torus_spec_blocks(spec, rails->builder->rank, TORUS_OUTPUT);
     size_t total = 0;
     size_t before = 0;
 
-    for (int32_t rail = 0; rail < rails->count; ++rail) {
+    for (int32_t rail = way; rail < rails->count; rail += rails->ways) {
         total += torus_rail_weight(spec->rail_weights, rail);
     }
-    for (int32_t rail = 0; rail < rails->count; ++rail) {
+    for (int32_t rail = way; rail < rails->count; rail += rails->ways) {
         const size_t start = scaled(elements, before, total);
         const size_t through = before + torus_rail_weight(spec->rail_weights, rail);
         const size_t end = scaled(elements, through, total);
@@ -148,7 +171,9 @@ static void cut_vector(rails_t *rails)
         torus_range_t *range =
             &rails->pieces_of[has_root ? torus_host_of(spec->placement, spec->root) : chunk];
 
-        cut_chunk(rails, chunk, chunks, has_root ? spec->root : TORUS_NONE);
+        for (int32_t way = 0; way < rails->ways; ++way) {
+            cut_chunk(rails, chunk, chunks, way, has_root ? spec->root : TORUS_NONE);
+        }
         range->first = has_root ? 0 : chunk * rails->count;
         range->count += rails->count;
     }
@@ -185,10 +210,9 @@ static void reduce_piece(const rails_t *rails, piece_t *piece, int32_t hops)
 {
     torus_builder_t *builder = rails->builder;
     const torus_placement_t *placement = builder->placement;
-    const int32_t host = torus_own_host_number(builder);
     torus_rank_tree_t tree;
 
-    torus_rank_tree_binary_of_host(builder, holder_of(rails, host, piece->rail), &tree);
+    torus_rank_tree_binary_of_host(builder, holder_at(rails, piece->rail, 0), &tree);
     for (int32_t i = tree.child_count - 1; i >= 0; --i) {
         const int32_t child = tree.children[i].rank;
 
@@ -201,18 +225,18 @@ static void reduce_piece(const rails_t *rails, piece_t *piece, int32_t hops)
         return;
     }
     if (hops > 0) {
-        torus_partial_merge(builder, &piece->partial, holder_of(rails, host - 1, piece->rail),
+        torus_partial_merge(builder, &piece->partial, holder_at(rails, piece->rail, -1),
                             TORUS_ON_THE_LEFT);
     }
     if (hops + 1 < placement->host_count) {
-        torus_partial_send(builder, &piece->partial, holder_of(rails, host + 1, piece->rail));
+        torus_partial_send(builder, &piece->partial, holder_at(rails, piece->rail, 1));
     }
 }
 
 static void hand_to_owner(const rails_t *rails, piece_t *piece)
 {
     torus_builder_t *builder = rails->builder;
-    const int32_t holder = holder_of(rails, torus_own_host_number(builder), piece->rail);
+    const int32_t holder = holder_at(rails, piece->rail, 0);
     const int32_t owner = TORUS_NONE == piece->owner ? holder : piece->owner;
 
     if (builder->rank == holder && builder->rank == owner) {
@@ -227,8 +251,7 @@ static void hand_to_owner(const rails_t *rails, piece_t *piece)
 static void spread_piece(const rails_t *rails, piece_t *piece, int32_t hops)
 {
     torus_builder_t *builder = rails->builder;
-    const int32_t host = torus_own_host_number(builder);
-    const int32_t holder = holder_of(rails, host, piece->rail);
+    const int32_t holder = holder_at(rails, piece->rail, 0);
     torus_rank_tree_t tree;
 
     torus_rank_tree_binary_of_host(
@@ -236,13 +259,13 @@ static void spread_piece(const rails_t *rails, piece_t *piece, int32_t hops)
     if (TORUS_NONE != tree.parent) {
         torus_partial_replace(builder, &piece->partial, tree.parent);
     } else if (hops > 0) {
-        torus_partial_replace(builder, &piece->partial, holder_of(rails, host - 1, piece->rail));
+        torus_partial_replace(builder, &piece->partial, holder_at(rails, piece->rail, -1));
         torus_end_rail(builder, piece->rail, piece->partial.writer);
     } else {
         torus_partial_store(builder, &piece->partial);
     }
     if (builder->rank == holder && hops + 1 < builder->placement->host_count) {
-        torus_partial_send(builder, &piece->partial, holder_of(rails, host + 1, piece->rail));
+        torus_partial_send(builder, &piece->partial, holder_at(rails, piece->rail, 1));
     }
     for (int32_t i = 0; i < tree.child_count; ++i) {
         torus_partial_send(builder, &piece->partial, tree.children[i].rank);
@@ -256,11 +279,16 @@ static void for_each_piece(const rails_t *rails, int32_t head_start,
     const int32_t hosts = rails->builder->placement->host_count;
 
     for (int32_t hops = 0; hops < hosts; ++hops) {
-        const torus_range_t range = rails->pieces_of[torus_mod(
-            torus_own_host_number(rails->builder) - hops - head_start, hosts)];
+        for (int32_t way = 0; way < rails->ways; ++way) {
+            const torus_range_t range = rails->pieces_of[torus_mod(
+                torus_own_host_number(rails->builder) - (hops + head_start) * stride_of(rails, way),
+                hosts)];
 
-        for (int32_t i = range.first; i < range.first + range.count; ++i) {
-            pass(rails, &rails->pieces[i], hops);
+            for (int32_t i = range.first; i < range.first + range.count; ++i) {
+                if (way == rails->pieces[i].rail % rails->ways) {
+                    pass(rails, &rails->pieces[i], hops);
+                }
+            }
         }
     }
 }
@@ -272,7 +300,8 @@ static void report_ends(const rails_t *rails)
     const int32_t root = builder->spec->root;
 
     for (int32_t rail = 0; rail < rails->count; ++rail) {
-        const int32_t last = holder_of(rails, torus_host_of(builder->placement, root) - 1, rail);
+        const int32_t last = holder_of(
+            rails, torus_host_of(builder->placement, root) - stride_of(rails, rail), rail);
         const uint64_t label = (uint64_t) builder->pacing_count + (uint64_t) rail;
 
         if (builder->rank == last) {
@@ -297,6 +326,7 @@ static void build(torus_builder_t *builder)
     const size_t hosts = (size_t) builder->placement->host_count;
     rails_t rails = {.builder = builder,
                      .lanes = lanes_of(builder->placement),
+                     .ways = torus_rail_ways(builder->placement),
                      .count = rails_of(builder->placement),
                      .segment = segment_of(&builder->network),
                      .pieces_of = torus_borrow(builder, hosts, sizeof(torus_range_t))};

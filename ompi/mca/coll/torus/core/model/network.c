@@ -84,8 +84,8 @@ static double natural_window(const torus_network_t *network, int32_t link)
     const int32_t cables = torus_is_exchange(network->spec->pattern) ? node->cables : 1;
     double window = torus_port_capacity(network->spec->placement, link) * (cables + 1) / 2;
     double minimum = min_useful_window(network, node, window);
-    /* A bond's window is divided among many rails. */
-    const bool has_rails = node->is_host && node->cables > 1 && node->ranks.count > 1
+    /* Parallel cables are filled by many rails, which divide the window among them. */
+    const bool has_rails = network->max_ranks > 1 && network->max_cables > 1
                            && !torus_is_exchange(network->spec->pattern);
     double maximum = network->spec->placement->has_buffers && !has_rails
                          ? TORUS_MAX(USEFUL_PRODUCTS * minimum, USEFUL_BYTES * cables)

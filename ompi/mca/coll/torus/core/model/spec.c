@@ -71,3 +71,18 @@ size_t torus_spec_message(const torus_coll_spec_t *spec, int32_t from, int32_t t
         bsearch(&key, spec->transfers, spec->transfer_count, sizeof(key), torus_transfer_compare);
     return NULL == found ? 0 : found->bytes;
 }
+
+bool torus_has_parallel_rails(const torus_placement_t *placement)
+{
+    for (int32_t i = 1; placement->host_count < placement->size && i < placement->node_count; ++i) {
+        if (placement->nodes[i].cables > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int32_t torus_rail_ways(const torus_placement_t *placement)
+{
+    return placement->host_count > 2 && torus_has_parallel_rails(placement) ? 2 : 1;
+}

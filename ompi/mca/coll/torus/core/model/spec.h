@@ -58,7 +58,7 @@ typedef struct {
     size_t bytes;
 } torus_transfer_t;
 
-#define TORUS_MAX_RAILS 16
+#define TORUS_MAX_RAILS 32
 #define TORUS_EVEN_WEIGHT 64
 
 /* How a call uses its rails. It has no padding, and all zero is even. */
@@ -68,6 +68,12 @@ typedef struct {
     /* If not 0, a Bcast's last host tells the root when each has ended. */
     int16_t reports_ends;
 } torus_rail_weights_t;
+
+/* Whether some link has several cables, and some host several ranks to fill them. */
+bool torus_has_parallel_rails(const torus_placement_t *placement);
+
+/* Round the ring: 1 or 2. Two hosts have the same connections either way. */
+int32_t torus_rail_ways(const torus_placement_t *placement);
 
 /* Takes NULL as even. */
 static inline size_t torus_rail_weight(const torus_rail_weights_t *weights, int32_t rail)

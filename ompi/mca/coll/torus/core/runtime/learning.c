@@ -20,7 +20,8 @@ typedef struct torus_learning {
     uint64_t job_version; /* of the job's findings, when it last took or gave them */
     uint64_t last_call;   /* the one that was last observed */
     double interval;
-    double start; /* of the call */
+    uint64_t timed_call;
+    double start; /* of that */
     torus_rail_clock_t clock;
     bool has_baseline;
     torus_connections_t baseline;
@@ -36,20 +37,19 @@ torus_findings_t torus_comm_findings(const torus_comm_t *comm, torus_form_t form
     return TORUS_BLOCKING == form ? comm->learning->findings : comm->learning->for_requests;
 }
 
-static torus_learning_t *learning_of(torus_operation_t *operation)
+static torus_learning_t *learning_of(torus_comm_t *comm)
 {
-    torus_comm_t *comm = operation->comm;
-
     if (NULL == comm->learning) {
         const torus_placement_t *placement = torus_comm_placement(comm);
         const torus_findings_t none = torus_no_findings(placement);
-        /* A complete file is seldom wrong. */
-        const double patience = placement->has_rates && placement->has_buffers ? TORUS_BACKOFF : 1;
+        /* A complete file is seldom wrong, but it does not say how the rails are hashed. */
+        const bool is_known =
+            placement->has_rates && placement->has_buffers && !torus_has_parallel_rails(placement);
+        const double patience = is_known ? TORUS_BACKOFF : 1;
         const torus_learning_t first = {
             .findings = none, .for_requests = none, .interval = patience * TORUS_FIRST_INTERVAL};
 
         if (NULL == (comm->learning = malloc(sizeof(first)))) {
-            torus_operation_check(operation, TORUS_ERR_MEMORY);
             return NULL;
         }
         *comm->learning = first;
@@ -58,12 +58,9 @@ static torus_learning_t *learning_of(torus_operation_t *operation)
 }
 
 /* It takes the calls since the last observation to be like this one: ranks may differ in sizes. */
-static double part_of_interval(const torus_operation_t *operation, double load)
+static double part_of_interval(const torus_learning_t *learning, uint64_t call, double load)
 {
-    const torus_learning_t *learning = operation->comm->learning;
-
-    return load * (double) (operation->comm->blocking_calls - learning->last_call)
-           / learning->interval;
+    return load * (double) (call - learning->last_call) / learning->interval;
 }
 
 static torus_connections_t survey(const torus_comm_t *comm)
@@ -96,22 +93,44 @@ static torus_findings_t latest_findings(const torus_comm_t *comm)
     return findings;
 }
 
-void torus_learning_begin(torus_operation_t *operation, double load)
+/* An operation that takes over from a flat run finds it running. */
+static void start_clock(const torus_comm_t *comm, uint64_t call, double load)
 {
-    const torus_comm_t *comm = operation->comm;
-    torus_learning_t *learning = learning_of(operation);
+    torus_learning_t *learning = comm->learning;
 
-    if (NULL == learning) {
-        return;
-    }
     /* A survey takes as long as a few messages, which a short-lived communicator is spared. */
-    if (!learning->has_baseline && 2 * part_of_interval(operation, load) >= 1) {
+    if (!learning->has_baseline && 2 * part_of_interval(learning, call, load) >= 1) {
         learning->baseline = survey(comm);
         learning->has_baseline = true;
     }
-    operation->findings = latest_findings(comm);
+    if (call != learning->timed_call) {
+        learning->timed_call = call;
+        learning->start = comm->host->now(comm->context);
+    }
     learning->clock.timed = 0;
-    learning->start = comm->host->now(comm->context);
+}
+
+void torus_learning_begin(torus_operation_t *operation, double load)
+{
+    torus_comm_t *comm = operation->comm;
+
+    if (torus_operation_check(operation, NULL == learning_of(comm) ? TORUS_ERR_MEMORY : TORUS_OK)) {
+        operation->findings = latest_findings(comm);
+        start_clock(comm, comm->blocking_calls, load);
+    }
+}
+
+bool torus_learning_begin_flat(torus_comm_t *comm, double load)
+{
+    const torus_learning_t *learning = learning_of(comm);
+    const uint64_t call = comm->blocking_calls + 1;
+
+    if (NULL == learning || NULL != newer_job(comm) || part_of_interval(learning, call, load) >= 1
+        || 0 != torus_conditions_for(&learning->findings, TORUS_ALLTOALLV, load).narrowing) {
+        return false;
+    }
+    start_clock(comm, call, load);
+    return true;
 }
 
 static void log_findings(const torus_operation_t *operation, const torus_coll_spec_t *spec)
@@ -244,7 +263,8 @@ void torus_learning_watch(torus_operation_t *operation, double load)
         learning->findings = latest_findings(operation->comm);
         learning->job_version = job->version;
     }
-    if (NULL != learning && part_of_interval(operation, load) >= 1) {
+    if (NULL != learning
+        && part_of_interval(learning, operation->comm->blocking_calls, load) >= 1) {
         operation->last = observe;
     }
 }

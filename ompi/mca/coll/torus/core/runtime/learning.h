@@ -25,6 +25,12 @@ torus_findings_t torus_comm_findings(const torus_comm_t *comm, torus_form_t form
 void torus_learning_begin(torus_operation_t *operation, double load);
 
 /*
+ * The same for an Alltoallv that would run flat, which neither paces its blocks nor tells its load.
+ * Returns false if this one must do either.
+ */
+bool torus_learning_begin_flat(torus_comm_t *comm, double load);
+
+/*
  * Call it on all ranks alike, for a blocking call in which every rank waits for all. If an
  * observation is due, it becomes the next stage.
  */

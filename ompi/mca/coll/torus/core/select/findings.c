@@ -259,6 +259,7 @@ bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *
     }
     update_speed(findings, spec, observation, bound / observation->longest);
     has_changed |=
-        torus_rail_balance_update(&findings->rails, &observation->rails, observation->shortest);
+        torus_rail_balance_update(&findings->rails, &observation->rails,
+                                  torus_rail_ways(spec->placement), observation->shortest);
     return has_changed;
 }

@@ -30,6 +30,6 @@ void torus_rail_times_merge(const torus_rail_times_t *from, torus_rail_times_t *
 
 /* Takes in a call of so many seconds. Returns whether the next one should be timed too. */
 bool torus_rail_balance_update(torus_rail_balance_t *balance, const torus_rail_times_t *times,
-                               double seconds);
+                               int32_t ways, double seconds);
 
 #endif
