@@ -6,6 +6,7 @@
 /* Learning across calls and communicators, on a host whose connections lose packets on demand. */
 
 #include "communicator.h"
+#include "runtime/learning.h"
 
 #define RANKS 8
 /* Sixteen pairs cross the uplink, so one Alltoall of this block is enough to be observed. */
@@ -199,6 +200,26 @@ START_TEST(rooted_calls_and_requests_are_never_observed)
 }
 END_TEST
 
+START_TEST(an_alltoallv_runs_flat_only_while_nothing_is_to_be_learnt_or_paced)
+{
+    open_job(false);
+    communicator_t *first = open_communicator(1);
+    communicator_t *second = open_communicator(2);
+
+    ck_assert(torus_learning_begin_flat(&first->comms[0], TORUS_FIRST_INTERVAL / 4));
+    ck_assert_int_eq(surveys, 0);
+    ck_assert(torus_learning_begin_flat(&first->comms[0], TORUS_FIRST_INTERVAL / 2));
+    ck_assert_int_eq(surveys, 1);
+    ck_assert(!torus_learning_begin_flat(&first->comms[0], TORUS_FIRST_INTERVAL));
+    call(first, TORUS_ALLTOALL, LARGE, TORUS_BLOCKING);
+    ck_assert(!torus_learning_begin_flat(&first->comms[0], TORUS_FIRST_INTERVAL / 4));
+    ck_assert(!torus_learning_begin_flat(&second->comms[0], TORUS_FIRST_INTERVAL / 4));
+    torus_communicator_free(first);
+    torus_communicator_free(second);
+    close_job();
+}
+END_TEST
+
 void torus_test_add_learning(TCase *tests)
 {
     tcase_add_loop_test(tests, one_lossy_call_serves_other_sizes_collectives_and_forms, 0, 2);
@@ -206,6 +227,7 @@ void torus_test_add_learning(TCase *tests)
                         2);
     tcase_add_test(tests, a_sound_network_is_left_unpaced_and_seldom_surveyed);
     tcase_add_loop_test(tests, an_observation_takes_no_message_of_its_call, 0, 4);
+    tcase_add_test(tests, an_alltoallv_runs_flat_only_while_nothing_is_to_be_learnt_or_paced);
     tcase_add_test(tests, a_reduction_keeps_its_algorithm);
     tcase_add_test(tests, rooted_calls_and_requests_are_never_observed);
 }

@@ -16,15 +16,21 @@ static scenario_t scenario;
 static group_t warm;
 static group_t cold;
 
-static void open_groups(torus_pattern_t pattern, torus_settings_t settings)
+static void open_groups_on(const char *file, int32_t hosts, torus_pattern_t pattern,
+                           torus_settings_t settings)
 {
-    torus_scenario_deal(&scenario, PLAIN_FILE, HOSTS, RANKS,
+    torus_scenario_deal(&scenario, file, hosts, RANKS,
                         (torus_coll_spec_t){.pattern = pattern, .bytes = 24});
     torus_group_open(&warm, &scenario, settings);
     torus_group_open(&cold, &scenario, settings);
     for (int32_t rank = 0; rank < RANKS; ++rank) {
         torus_warm_up(&warm.teams[rank]);
     }
+}
+
+static void open_groups(torus_pattern_t pattern, torus_settings_t settings)
+{
+    open_groups_on(PLAIN_FILE, HOSTS, pattern, settings);
 }
 
 static void close_groups(void)
@@ -109,6 +115,51 @@ START_TEST(its_flat_plans_are_those_of_a_real_call)
 }
 END_TEST
 
+/* Scratch memory may be laid out otherwise. */
+static void expect_same_steps(const torus_flat_plan_t *shrunk, const torus_flat_plan_t *real)
+{
+    REQUIRE(NULL != real && 0 != real->max_bytes, "the real call has no plan");
+    ck_assert_ptr_eq(shrunk->algorithm, real->algorithm);
+    for (int32_t i = 0; 0 == i || TORUS_FLAT_END != real->steps[i - 1].kind; ++i) {
+        ck_assert_int_eq(shrunk->steps[i].kind, real->steps[i].kind);
+        ck_assert_int_eq(shrunk->steps[i].peer, real->steps[i].peer);
+        ck_assert_uint_eq(shrunk->steps[i].length, real->steps[i].length);
+    }
+}
+
+/* One rank may run by a shrunk plan while its peer runs an operation. */
+START_TEST(a_shrunk_plan_has_the_steps_of_a_real_call)
+{
+    static const char *const files[] = {PLAIN_FILE, FULL_FILE, "SwitchName=s Nodes=n[0-15]"};
+    static const int32_t hosts[] = {2, 3, 8, 4, 5, 8, 7, 11, 16};
+    int32_t compared = 0;
+
+    open_groups_on(files[_i / 2 / 3], hosts[_i / 2], 0 == _i % 2 ? TORUS_ALLTOALL : TORUS_ALLGATHER,
+                   torus_test_settings());
+    const torus_collective_t collective = torus_collective_of(&scenario.spec);
+    communicator_t *communicator = torus_communicator_create(&cold, _i);
+
+    for (size_t bytes = 1; bytes <= TORUS_MAX_FLAT_BYTES; bytes = bytes * 3 / 2 + 1) {
+        scenario.spec.bytes = bytes;
+        torus_communicator_check(communicator, &scenario, TORUS_BLOCKING);
+        for (int32_t rank = 0; rank < RANKS; ++rank) {
+            const torus_flat_plan_t *shrunk =
+                torus_flat_plans_shrink(&warm.teams[rank].flat_plans, collective, bytes);
+
+            torus_flatten(&communicator->operations[rank]);
+            if (NULL != shrunk) {
+                expect_same_steps(shrunk,
+                                  torus_flat_plans_find(&cold.teams[rank].flat_plans, shrunk->key));
+                ++compared;
+            }
+        }
+    }
+    ck_assert_int_gt(compared, RANKS);
+    torus_communicator_free(communicator);
+    close_groups();
+}
+END_TEST
+
 START_TEST(a_collective_of_the_fallback_gets_no_plan)
 {
     torus_settings_t settings = torus_test_settings();
@@ -146,6 +197,7 @@ void torus_test_add_warm_up(TCase *tests)
 {
     tcase_add_loop_test(tests, no_choice_changes, 0, 2);
     tcase_add_loop_test(tests, its_flat_plans_are_those_of_a_real_call, 0, 4);
+    tcase_add_loop_test(tests, a_shrunk_plan_has_the_steps_of_a_real_call, 0, 18);
     tcase_add_test(tests, a_collective_of_the_fallback_gets_no_plan);
     tcase_add_test(tests, a_forced_algorithm_survives_it);
 }

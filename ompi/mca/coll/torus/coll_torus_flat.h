@@ -18,6 +18,7 @@
 #include "coll_torus_stats.h"
 #include "runtime/flat.h"
 #include "runtime/flat_exchange.h"
+#include "runtime/flatten.h"
 
 /* Its unit is 0 unless the buffer is a row of blocks with no gaps in them. */
 TORUS_INLINE torus_flat_buffer_t torus_flat_buffer(torus_buffer_layout_t layout, bool varies)
@@ -61,8 +62,15 @@ TORUS_INLINE bool torus_try_equal_blocks(torus_flat_run_t *run, const torus_argu
             : torus_flat_buffer(arguments->layouts[TORUS_INPUT], false);
     const size_t bytes = output.unit;
 
-    if (bytes - 1 >= TORUS_MAX_FLAT_BYTES || bytes != input.unit
-        || !torus_find_flat_plan(run, torus_flat_key(arguments->collective, 0, bytes, 0, false))) {
+    if (bytes - 1 >= TORUS_MAX_FLAT_BYTES || bytes != input.unit) {
+        return false;
+    }
+    if (TORUS_UNLIKELY(
+            !torus_find_flat_plan(run, torus_flat_key(arguments->collective, 0, bytes, 0, false)))
+        && (NULL != run->plan
+            || NULL
+                   == (run->plan =
+                           torus_flatten_by_model(run->comm, arguments->collective, bytes)))) {
         return false;
     }
     const size_t total = (size_t) run->plan->blocks[TORUS_OUTPUT] * bytes;

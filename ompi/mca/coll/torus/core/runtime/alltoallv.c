@@ -93,8 +93,7 @@ static void send_eager_blocks_if_sparse(torus_operation_t *operation)
     }
 }
 
-/* On the busiest link, if every rank sent this many bytes, spread evenly. */
-static double load_of(const torus_operation_t *operation, size_t sent)
+double torus_alltoallv_load(const torus_operation_t *operation, size_t sent)
 {
     return operation->row->unit_load * (double) sent
            / TORUS_MAX(torus_comm_size(operation->comm) - 1, 1);
@@ -128,8 +127,9 @@ static void move_scheduled(torus_operation_t *operation)
         key->digest = matrix->digest;
         row = torus_operation_row(operation, row->collective, row->variant | TORUS_VARIANT_LISTED);
     }
-    row = torus_learning_row(
-        operation, row, load_of(operation, all->traffic.bytes) / torus_comm_size(operation->comm));
+    row = torus_learning_row(operation, row,
+                             torus_alltoallv_load(operation, all->traffic.bytes)
+                                 / torus_comm_size(operation->comm));
     if (torus_operation_look_up(operation, row, key->spec.bytes, &operation->action)) {
         torus_operation_move_data(operation, row->view);
     }
@@ -321,7 +321,7 @@ static bool has_empty_pair(const torus_operation_t *operation)
 static unsigned weigh(torus_operation_t *operation)
 {
     const size_t sent = torus_operation_bytes_sent(operation);
-    const double load = load_of(operation, sent);
+    const double load = torus_alltoallv_load(operation, sent);
 
     if (is_watched(operation)) {
         torus_learning_begin(operation, load);

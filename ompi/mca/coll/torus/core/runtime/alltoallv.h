@@ -16,6 +16,9 @@
 
 #include "runtime/operation.h"
 
+/* On the busiest link, if every rank sent this many bytes, spread evenly. */
+double torus_alltoallv_load(const torus_operation_t *operation, size_t sent);
+
 void torus_alltoallv_start(torus_operation_t *operation);
 
 /* Gives back what one run held, once both runners are idle. */

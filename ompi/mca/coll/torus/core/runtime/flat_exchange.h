@@ -14,6 +14,7 @@
 
 #include "base/arithmetic.h"
 #include "runtime/flat_run.h"
+#include "runtime/learning.h"
 #include "runtime/slots.h"
 
 /* One rank's part. A buffer has a block for every rank, or else just the rank's own. */
@@ -109,6 +110,25 @@ TORUS_INLINE bool torus_exchange_survey(const torus_exchange_t *exchange, size_t
     return true;
 }
 
+/* The same for an Alltoallv with blocks that the communicator learns from. */
+TORUS_INLINE bool torus_exchange_survey_loaded(const torus_flat_run_t *run,
+                                               const torus_exchange_t *exchange, unsigned *flags,
+                                               int32_t *last)
+{
+    const torus_flat_plan_t *plan = run->plan;
+    size_t sent = 0;
+
+    if (!exchange->sends_to_all || !exchange->hears_from_all
+        || torus_flat_bytes(exchange->input, exchange->rank) > plan->max_loaded_bytes
+        || !torus_exchange_survey(exchange, plan->max_loaded_bytes, flags, last)) {
+        return false;
+    }
+    TORUS_FOR_EACH_PEER (peer, exchange, true) {
+        sent += torus_flat_bytes(exchange->input, peer);
+    }
+    return torus_learning_begin_flat(run->comm, plan->sent_load * (double) sent);
+}
+
 /* Sets *end to where the receives end among the messages. */
 TORUS_INLINE bool torus_exchange_slots(torus_flat_run_t *run, const torus_exchange_t *exchange,
                                        unsigned flags, int32_t last,
@@ -156,9 +176,10 @@ TORUS_INLINE bool torus_flat_run_exchange(torus_flat_run_t *run, const torus_exc
     int32_t last = TORUS_NONE;
     const torus_flat_message_t *end = NULL;
 
-    if (own_bytes > run->plan->max_bytes
-        || own_bytes != torus_flat_bytes(exchange->output, own_output)
-        || !torus_exchange_survey(exchange, run->plan->max_bytes, &flags, &last)
+    if (own_bytes != torus_flat_bytes(exchange->output, own_output)
+        || (TORUS_UNLIKELY(own_bytes > run->plan->max_bytes
+                           || !torus_exchange_survey(exchange, run->plan->max_bytes, &flags, &last))
+            && !torus_exchange_survey_loaded(run, exchange, &flags, &last))
         || !torus_flat_begin(run, run->slot_tag, true)) {
         return false;
     }

@@ -69,7 +69,9 @@ typedef struct torus_flat_plan {
     size_t min_room;     /* of an exchange's landings: where a slot of any size must fit */
     uint64_t empty_word; /* the header of an empty block, to which a size is added */
     int32_t blocks[2];
-    const size_t *sizes; /* of a Reduce_scatter's blocks */
+    size_t max_loaded_bytes; /* an Alltoallv's blocks may be this long between observations */
+    double sent_load;        /* on the busiest link, for each byte that it sends */
+    const size_t *sizes;     /* of a Reduce_scatter's blocks */
 
     /* A workspace has the messages' records, their landings, scratch, input and output. */
     size_t record_bytes;
@@ -79,8 +81,21 @@ typedef struct torus_flat_plan {
     torus_flat_step_t steps[];
 } torus_flat_plan_t;
 
+/*
+ * The plan of an Alltoall or Allgather, whose places and lengths are all whole blocks. Shrinking it
+ * gives the plan of a smaller size far sooner than planning does.
+ */
+typedef struct torus_flat_model {
+    const torus_flat_plan_t *plan;
+    torus_collective_t collective;
+    size_t least_bytes; /* of a block at which the table makes the same choice */
+    size_t bytes;
+    struct torus_flat_model *next;
+} torus_flat_model_t;
+
 /* All zero is empty. */
 typedef struct {
+    torus_flat_model_t *models; /* they are all made before the first call */
     _Atomic(const torus_flat_plan_t *) buckets[1 << TORUS_FLAT_BUCKET_BITS];
     atomic_int count;
     _Atomic(struct torus_workspace *) spare;
@@ -102,10 +117,15 @@ TORUS_INLINE bool torus_flat_reduces(torus_collective_t collective)
            || TORUS_COLL_reduce_scatter_block == collective;
 }
 
+TORUS_INLINE bool torus_flat_has_models(torus_collective_t collective)
+{
+    return TORUS_COLL_allgather == collective || TORUS_COLL_alltoall == collective;
+}
+
 TORUS_INLINE bool torus_may_run_flat(torus_collective_t collective)
 {
     return torus_flat_has_slots(collective) || torus_flat_reduces(collective)
-           || TORUS_COLL_allgather == collective || TORUS_COLL_alltoall == collective;
+           || torus_flat_has_models(collective);
 }
 
 /*
@@ -141,8 +161,18 @@ TORUS_INLINE const torus_flat_plan_t *torus_flat_plans_find(const torus_flat_pla
 
 bool torus_flat_plans_are_full(const torus_flat_plans_t *plans);
 
+/* The size of a workspace that serves them all. */
+size_t torus_flat_plans_workspace(const torus_flat_plans_t *plans);
+
 /* Takes over the plan, which is one allocation. The caller holds the host's lock. */
 void torus_flat_plans_add(torus_flat_plans_t *plans, torus_flat_plan_t *plan);
+
+/* Its plan must have been added. Returns false if that cannot be shrunk, or memory ran out. */
+bool torus_flat_plans_add_model(torus_flat_plans_t *plans, torus_flat_model_t model);
+
+/* Adds and returns a plan for blocks of this size, or NULL. The caller holds the host's lock. */
+const torus_flat_plan_t *torus_flat_plans_shrink(torus_flat_plans_t *plans,
+                                                 torus_collective_t collective, size_t bytes);
 
 void torus_flat_plans_clear(torus_flat_plans_t *plans);
 

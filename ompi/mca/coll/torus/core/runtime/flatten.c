@@ -6,206 +6,22 @@
 #include "runtime/flatten.h"
 
 #include "base/arithmetic.h"
+#include "runtime/alltoallv.h"
 #include "runtime/combining.h"
 #include "runtime/dispatch.h"
+#include "runtime/flat_list.h"
 #include "runtime/handover.h"
 #include "runtime/slots.h"
 
-/* Listing them takes time by their square. */
-#define MAX_STEPS 1024
-
 /* Of a tree's slots and scratch. Past this, copying them costs more than an operation does. */
-#define MAX_COPIED ((size_t) 16 << 10)
+#define MAX_COPIED ((size_t) 20 << 10)
 
 /* Of the data in any other workspace, since a team keeps one. */
 #define MAX_WORKSPACE ((size_t) 256 << 10)
 
-typedef enum {
-    WAITING,
-    STARTED,
-    DONE
-} progress_t;
-
-/* Runs a schedule in thought, and lists its steps in the order in which they can go. */
-typedef struct {
-    const torus_schedule_t *schedule;
-    const torus_coll_spec_t *spec;
-    torus_flat_plan_t *plan;
-    size_t unit;          /* the schedule's bytes in one of the plan's units */
-    bool is_exact;        /* everything so far was whole units */
-    int32_t posts;        /* listed so far */
-    int32_t next;         /* where the next step goes, unless it is a post */
-    int32_t last_send;    /* that is listed and not done, or TORUS_NONE */
-    progress_t *progress; /* by step */
-    int32_t *post_of;
-} lister_t;
-
-static uint32_t in_units(lister_t *lister, size_t bytes)
-{
-    lister->is_exact &= 0 == bytes % lister->unit;
-    return (uint32_t) (bytes / lister->unit);
-}
-
-/* A buffer's blocks abut. */
-static torus_flat_place_t place_of(lister_t *lister, torus_place_t place)
-{
-    size_t offset = place.offset;
-
-    for (int32_t block = 0; block < place.block; ++block) {
-        offset += torus_spec_share(lister->spec, block);
-    }
-    return (torus_flat_place_t){place.buffer, in_units(lister, offset)};
-}
-
-/* A step that this one still has to wait for, or TORUS_NONE. */
-static int32_t obstacle_of(const lister_t *lister, int32_t index)
-{
-    const torus_range_t edges = lister->schedule->steps[index].edges;
-
-    for (int32_t i = edges.first; i < edges.first + edges.count; ++i) {
-        const torus_edge_t *edge = &lister->schedule->edges[i];
-
-        if (0 == edge->first && 0 != edge->need && 0 != edge->limit
-            && lister->progress[edge->step] < (edge->on_start ? STARTED : DONE)) {
-            return edge->step;
-        }
-    }
-    return TORUS_NONE;
-}
-
-static void start_step(lister_t *lister, int32_t index)
-{
-    const torus_step_t *step = &lister->schedule->steps[index];
-    torus_flat_step_t flat = {.peer = step->peer, .length = in_units(lister, step->data->length)};
-
-    lister->progress[index] = TORUS_SEND == step->kind || TORUS_RECV == step->kind ? STARTED : DONE;
-    if (TORUS_RECV == step->kind) {
-        flat.kind = TORUS_FLAT_POST;
-        lister->post_of[index] = lister->posts;
-        lister->plan->steps[lister->posts++] = flat;
-    } else if (0 != flat.length) {
-        flat.from = place_of(lister, step->data->from);
-        if (TORUS_SEND == step->kind) {
-            flat.kind = TORUS_FLAT_SEND;
-            lister->last_send = lister->next;
-        } else {
-            flat.kind = TORUS_COPY == step->kind ? TORUS_FLAT_COPY : TORUS_FLAT_COMBINE;
-            flat.to = place_of(lister, step->data->to);
-        }
-        lister->plan->steps[lister->next++] = flat;
-    }
-}
-
-static int32_t first_step(const lister_t *lister, torus_step_kind_t kind, progress_t progress)
-{
-    for (int32_t i = 0; i < lister->schedule->step_count; ++i) {
-        if (kind == lister->schedule->steps[i].kind && progress == lister->progress[i]) {
-            return i;
-        }
-    }
-    return TORUS_NONE;
-}
-
-static void end_sends(lister_t *lister)
-{
-    lister->plan->steps[lister->last_send].kind = TORUS_FLAT_LAST_SEND;
-    lister->last_send = TORUS_NONE;
-    for (int32_t i; TORUS_NONE != (i = first_step(lister, TORUS_SEND, STARTED));) {
-        lister->progress[i] = DONE;
-    }
-}
-
-/* It waits for what the next send needs, since any other message might depend on that send. */
-static bool await_receive(lister_t *lister)
-{
-    int32_t index = first_step(lister, TORUS_SEND, WAITING);
-
-    while (TORUS_NONE != index && WAITING == lister->progress[index]) {
-        index = obstacle_of(lister, index);
-    }
-    if (TORUS_NONE == index && TORUS_NONE == (index = first_step(lister, TORUS_RECV, STARTED))) {
-        return false;
-    }
-    const torus_data_t *data = lister->schedule->steps[index].data;
-
-    lister->progress[index] = DONE;
-    lister->plan->steps[lister->next++] =
-        (torus_flat_step_t){.kind = TORUS_FLAT_AWAIT,
-                            .receive = lister->post_of[index],
-                            .to = place_of(lister, data->to),
-                            .length = in_units(lister, data->length)};
-    return true;
-}
-
-static bool start_ready_steps(lister_t *lister)
-{
-    bool has_started = false;
-
-    for (int32_t i = 0; i < lister->schedule->step_count; ++i) {
-        if (WAITING == lister->progress[i] && TORUS_NONE == obstacle_of(lister, i)) {
-            start_step(lister, i);
-            has_started = true;
-        }
-    }
-    return has_started;
-}
-
-static void list_steps(lister_t *lister)
-{
-    for (;;) {
-        while (start_ready_steps(lister)) {
-        }
-        if (TORUS_NONE != lister->last_send) {
-            end_sends(lister);
-        } else if (!await_receive(lister)) {
-            break;
-        }
-    }
-    lister->plan->steps[lister->next] = (torus_flat_step_t){.kind = TORUS_FLAT_END};
-}
-
-static int32_t count_steps(const torus_schedule_t *schedule, torus_step_kind_t kind)
-{
-    int32_t count = 0;
-
-    for (int32_t i = 0; i < schedule->step_count; ++i) {
-        count += kind == schedule->steps[i].kind;
-    }
-    return count;
-}
-
-/* Slots may come in fragments, which a handover could not tell from the peer's next message. */
-static bool is_flat_step(const torus_schedule_t *schedule, int32_t index, bool has_slots)
-{
-    const torus_step_t *step = &schedule->steps[index];
-
-    if (1 != step->segments || !torus_has_data(step->kind)) {
-        return false;
-    }
-    if (TORUS_COPY == step->kind || TORUS_COMBINE == step->kind) {
-        return true;
-    }
-    for (int32_t i = 0; has_slots && i < index; ++i) {
-        if (step->kind == schedule->steps[i].kind && step->peer == schedule->steps[i].peer) {
-            return false;
-        }
-    }
-    return 0 != step->data->length && 0 == step->data->rate;
-}
-
-static bool is_flat(const torus_schedule_t *schedule, bool has_slots)
-{
-    bool is_so = NULL != schedule && schedule->step_count <= MAX_STEPS;
-
-    for (int32_t i = 0; is_so && i < schedule->step_count; ++i) {
-        is_so = is_flat_step(schedule, i, has_slots);
-    }
-    return is_so;
-}
-
 static int32_t count_messages(const torus_schedule_t *schedule)
 {
-    return count_steps(schedule, TORUS_SEND) + count_steps(schedule, TORUS_RECV);
+    return torus_count_steps(schedule, TORUS_SEND) + torus_count_steps(schedule, TORUS_RECV);
 }
 
 static size_t aligned(size_t bytes)
@@ -220,13 +36,14 @@ static void size_workspace(torus_flat_plan_t *plan, size_t messages, size_t data
 }
 
 /* The most bytes in a unit at which every message is eager. */
-static size_t eager_unit(const torus_flat_plan_t *plan, size_t eager_limit)
+static size_t eager_unit(const torus_flat_plan_t *plan, const torus_comm_t *comm)
 {
     size_t unit = SIZE_MAX;
 
     for (const torus_flat_step_t *step = plan->steps; TORUS_FLAT_END != step->kind; ++step) {
-        if (TORUS_FLAT_COPY != step->kind && TORUS_FLAT_COMBINE != step->kind) {
-            unit = TORUS_MIN(unit, (eager_limit - 1) / step->length);
+        if (TORUS_FLAT_POST == step->kind || TORUS_FLAT_SEND == step->kind
+            || TORUS_FLAT_LAST_SEND == step->kind) {
+            unit = TORUS_MIN(unit, (torus_comm_eager_limit(comm, step->peer) - 1) / step->length);
         }
     }
     return unit;
@@ -247,35 +64,21 @@ static void fill_plan(torus_flat_plan_t *plan, const torus_operation_t *operatio
 {
     const torus_coll_spec_t *spec = &operation->main.key.spec;
     const bool has_slots = torus_flat_has_slots(operation->collective);
-    progress_t progress[MAX_STEPS];
-    int32_t post_of[MAX_STEPS];
-    lister_t lister = {.schedule = schedule,
-                       .spec = spec,
-                       .plan = plan,
-                       .unit = has_slots ? spec->bytes : 1,
-                       .is_exact = true,
-                       .next = count_steps(schedule, TORUS_RECV),
-                       .last_send = TORUS_NONE,
-                       .progress = progress,
-                       .post_of = post_of};
+    const size_t planned_unit = has_slots ? spec->bytes : 1;
 
-    for (int32_t i = 0; i < schedule->step_count; ++i) {
-        progress[i] = WAITING;
-    }
-    list_steps(&lister);
-    if (!lister.is_exact) {
+    if (!torus_flat_list(plan, schedule, spec, planned_unit)) {
         return;
     }
     const size_t messages = (size_t) count_messages(schedule);
-    size_t unit = eager_unit(plan, torus_comm_transport(operation->comm)->local_eager_limit);
+    size_t unit = eager_unit(plan, operation->comm);
 
-    lay_out_landings(plan, lister.unit);
+    lay_out_landings(plan, planned_unit);
     if (has_slots) {
-        plan->scratch = torus_divide_up(schedule->scratch, lister.unit);
+        plan->scratch = torus_divide_up(schedule->scratch, planned_unit);
         const size_t slots =
             plan->scratch + (size_t) plan->blocks[TORUS_INPUT] + plan->blocks[TORUS_OUTPUT];
 
-        unit = TORUS_MIN(TORUS_MIN(unit, lister.unit), MAX_COPIED / slots);
+        unit = TORUS_MIN(TORUS_MIN(unit, planned_unit), MAX_COPIED / slots);
         plan->max_bytes = TORUS_MAX(unit, TORUS_SLOT_HEADER) - TORUS_SLOT_HEADER;
         size_workspace(plan, messages, slots * unit);
     } else if (0 != unit) {
@@ -286,13 +89,11 @@ static void fill_plan(torus_flat_plan_t *plan, const torus_operation_t *operatio
     }
 }
 
-static size_t inline_limit_of(const torus_comm_t *comm)
+static bool is_alone_on_host(const torus_comm_t *comm)
 {
     const torus_placement_t *placement = torus_comm_placement(comm);
-    const torus_node_t *host =
-        torus_host(placement, torus_host_of(placement, torus_comm_rank(comm)));
 
-    return host->ranks.count > 1 ? torus_comm_transport(comm)->local_inline_limit : 0;
+    return 1 == torus_host(placement, torus_host_of(placement, torus_comm_rank(comm)))->ranks.count;
 }
 
 /* Returns NULL if memory ran out. With no schedule, calls cannot run by the plan. */
@@ -302,7 +103,7 @@ static torus_flat_plan_t *create_plan(const torus_operation_t *operation,
     const torus_row_t *row = operation->row;
     const int32_t *blocks = operation->blocks.count;
     const int32_t steps =
-        NULL == schedule ? 0 : schedule->step_count + count_steps(schedule, TORUS_RECV) + 1;
+        NULL == schedule ? 0 : schedule->step_count + torus_count_steps(schedule, TORUS_RECV) + 1;
     const int32_t size_count =
         TORUS_COLL_reduce_scatter == operation->collective ? blocks[TORUS_INPUT] : 0;
     const uint32_t origin = torus_origin(operation->collective, operation->form, operation->root);
@@ -319,7 +120,9 @@ static torus_flat_plan_t *create_plan(const torus_operation_t *operation,
         .algorithm = NULL == row->first_round.algorithm || NULL != row->forced
                          ? operation->algorithm
                          : row->first_round.algorithm,
-        .inline_limit = inline_limit_of(operation->comm),
+        .inline_limit = is_alone_on_host(operation->comm)
+                            ? 0
+                            : torus_comm_transport(operation->comm)->local_inline_limit,
         .senders = operation->main.port.senders,
         .empty_word = torus_slot_word((torus_slot_header_t){0, TORUS_SLOT_INLINE, origin}),
         .blocks = {blocks[TORUS_INPUT], blocks[TORUS_OUTPUT]},
@@ -348,17 +151,20 @@ static torus_flat_plan_t *create_exchange(const torus_operation_t *operation, in
     const torus_first_round_t *round = &operation->row->first_round;
     const size_t blocks = (size_t) torus_block_count(&operation->blocks);
     const size_t stride = TORUS_SLOT_HEADER + round->inline_limit;
-    const size_t unlearnt = TORUS_SLOT_HEADER + unlearnt_bytes(operation->row);
-    const size_t slot = TORUS_MIN(TORUS_MIN(MAX_WORKSPACE / blocks, TORUS_MIN(stride, unlearnt)),
-                                  torus_comm_transport(operation->comm)->local_eager_limit - 1);
+    const torus_transport_t *transport = torus_comm_transport(operation->comm);
+    const size_t eager = is_alone_on_host(operation->comm) ? torus_eager_fragment(transport)
+                                                           : transport->local_eager_limit;
+    const size_t slot = TORUS_MAX(TORUS_MIN(TORUS_MIN(MAX_WORKSPACE / blocks, stride), eager - 1),
+                                  TORUS_SLOT_HEADER);
     torus_flat_plan_t *plan = create_plan(operation, NULL);
 
     if (NULL != plan && NULL == operation->row->forced) {
         plan->is_exchange = true;
         plan->peer = peer;
-        plan->min_room =
-            round->is_tree || 0 != torus_comm_transport(operation->comm)->needs_room ? stride : 0;
-        plan->max_bytes = TORUS_MAX(slot, TORUS_SLOT_HEADER) - TORUS_SLOT_HEADER;
+        plan->min_room = round->is_tree || 0 != transport->needs_room ? stride : 0;
+        plan->max_loaded_bytes = slot - TORUS_SLOT_HEADER;
+        plan->max_bytes = TORUS_MIN(plan->max_loaded_bytes, unlearnt_bytes(operation->row));
+        plan->sent_load = torus_alltoallv_load(operation, 1);
         size_workspace(plan, blocks, blocks * TORUS_MAX(slot, plan->min_room));
     }
     return plan;
@@ -405,7 +211,7 @@ static bool has_sends_in_order(const torus_algorithm_t *algorithm, const torus_s
 static torus_flat_plan_t *plan_from(const torus_operation_t *operation,
                                     const torus_schedule_t *schedule)
 {
-    if (!is_flat(schedule, torus_flat_has_slots(operation->collective))
+    if (!torus_flat_can_list(schedule, torus_flat_has_slots(operation->collective))
         || !has_sends_in_order(operation->main.key.algorithm, schedule)) {
         return create_plan(operation, NULL);
     }
@@ -498,9 +304,23 @@ void torus_flatten(const torus_operation_t *operation)
     }
 }
 
-void torus_flatten_first_round(const torus_operation_t *operation)
+void torus_flatten_rehearsal(const torus_operation_t *operation)
 {
-    if (operation->main.port.mode >= TORUS_PORT_ONE_SLOT) {
+    if (torus_flat_has_slots(operation->collective)
+            ? operation->main.port.mode >= TORUS_PORT_ONE_SLOT
+            : NULL != operation->algorithm && torus_flat_has_models(operation->collective)) {
         add_plan(operation);
     }
+}
+
+const torus_flat_plan_t *torus_flatten_by_model(torus_comm_t *comm, torus_collective_t collective,
+                                                size_t bytes)
+{
+    torus_comm_lock(comm);
+    const torus_flat_plan_t *plan =
+        torus_flat_plans_shrink(&comm->team->flat_plans, collective, bytes);
+    torus_comm_unlock(comm);
+
+    comm->lacks_flat_plan = NULL == plan;
+    return plan;
 }

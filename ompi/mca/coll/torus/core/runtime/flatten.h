@@ -13,7 +13,11 @@
 /* The operation has finished. If calls like it cannot run flat, it leaves a plan that says so. */
 void torus_flatten(const torus_operation_t *operation);
 
-/* The same for a call that has started its first round, and has got no further. */
-void torus_flatten_first_round(const torus_operation_t *operation);
+/* The same for a call that has got no further than its first message. */
+void torus_flatten_rehearsal(const torus_operation_t *operation);
+
+/* A plan for an Alltoall or Allgather that has none yet, from a model; or else NULL. */
+const torus_flat_plan_t *torus_flatten_by_model(torus_comm_t *comm, torus_collective_t collective,
+                                                size_t bytes);
 
 #endif
