@@ -132,7 +132,7 @@ void torus_meter_agree_on_phase(torus_meter_t *meter)
     ompi_communicator_t *comm = meter->comm;
 
     meter->has_phase = true;
-    meter->phase = atomic_fetch_add(&phases, 2);
+    meter->phase = atomic_fetch_add(&phases, 1);
     *torus_current_turn() = TORUS_TURN_OF_STOCK;
     comm->c_coll->coll_bcast(&meter->phase, 1, MPI_UINT32_T, 0, comm,
                              comm->c_coll->coll_bcast_module);

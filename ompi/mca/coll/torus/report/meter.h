@@ -69,8 +69,17 @@ TORUS_INLINE bool torus_may_be_skipped(torus_collective_t collective, size_t vol
 }
 
 /*
- * In each four calls of a collective, one side has the first two and the other the rest. That
- * depends on no group, so rows that call at once have the same turn, as they would in a whole run.
+ * A call is slower on connections that have rested, so turns of 2 calls grow to 16 as calls add up.
+ * Those of other collectives stay short, where a few long calls often hide among many short ones.
+ */
+TORUS_INLINE int torus_turn_bits(bool is_among_all, uint64_t calls)
+{
+    return is_among_all ? 1 + (calls >= 32) + (calls >= 64) + (calls >= 128) : 1;
+}
+
+/*
+ * Of each two turns at a collective, chance gives one to either side. That depends on no group, so
+ * rows that call at once have the same turn, as they would in a whole run.
  */
 TORUS_INLINE torus_turn_t torus_meter_turn(torus_meter_t *meter, torus_collective_t collective,
                                            size_t volume)
@@ -78,15 +87,18 @@ TORUS_INLINE torus_turn_t torus_meter_turn(torus_meter_t *meter, torus_collectiv
     if (TORUS_MODE_COMPARE != meter->mode || torus_may_be_skipped(collective, volume)) {
         return TORUS_MODE_OBSERVE == meter->mode ? TORUS_TURN_OF_STOCK : TORUS_TURN_OF_TORUS;
     }
-    /* These wait for all ranks anyway. */
-    if (!meter->has_phase
-        && (TORUS_COLL_allreduce == collective || TORUS_COLL_alltoall == collective
-            || TORUS_COLL_allgather == collective || TORUS_COLL_barrier == collective)) {
+    const bool waits_for_all =
+        TORUS_COLL_allreduce == collective || TORUS_COLL_alltoall == collective
+        || TORUS_COLL_allgather == collective || TORUS_COLL_barrier == collective;
+
+    if (!meter->has_phase && waits_for_all) {
         torus_meter_agree_on_phase(meter);
     }
-    const uint64_t calls = meter->of[collective].calls + meter->phase;
+    const uint64_t calls = meter->of[collective].calls;
+    const bool is_among_all = waits_for_all || TORUS_ALLTOALLV == torus_pattern_of(collective);
+    const uint64_t turn = (calls >> torus_turn_bits(is_among_all, calls)) + meter->phase;
 
-    return 0 == (torus_hash_word(TORUS_HASH_START + collective, calls / 4) + calls / 2) % 2
+    return 0 == (torus_hash_word(TORUS_HASH_START + collective, turn / 2) + turn) % 2
                ? TORUS_TURN_OF_TORUS
                : TORUS_TURN_OF_STOCK;
 }

@@ -7,7 +7,7 @@
 
 #include "report/meter.h"
 
-/* It takes about this part of the job's time, within these seconds. */
+/* The pairs take about this part of the job's time, within these seconds. */
 #define PART_OF_JOB 0.2
 #define MIN_SECONDS 0.5
 #define MAX_SECONDS 5.0
@@ -15,7 +15,8 @@
 #define MAX_KINDS 16
 #define LEAST_PART 0.005 /* of the job's time, for a kind to be worth it */
 #define MIN_PAIRS 3
-#define MAX_PAIRS 16
+#define MAX_PAIRS 32
+#define MAX_FIRST_TURNS 16
 
 /* Short calls are repeated to fill a turn. Long ones are shortened, which keeps their ratio. */
 #define MIN_TURN 0.01
@@ -178,7 +179,17 @@ static double take_turn(MPI_Comm job, const order_t *order, const call_t *call, 
     return seconds;
 }
 
-/* Returns the number of pairs. torus's first turn is not one, since it plans and learns. */
+/* torus plans and learns in its first calls, and may lose packets as stock does until then. */
+static void take_first_turns(MPI_Comm job, const order_t *order, const call_t *call)
+{
+    double spent = 0;
+
+    for (int turn = 0; turn < MAX_FIRST_TURNS && (0 == turn || spent < order->seconds); ++turn) {
+        spent += take_turn(job, order, call, TORUS_TURN_OF_TORUS);
+    }
+}
+
+/* Returns the number of pairs. */
 static int32_t follow(MPI_Comm job, const torus_books_t *books, const order_t *order,
                       double pairs[MAX_PAIRS][2])
 {
@@ -188,7 +199,10 @@ static int32_t follow(MPI_Comm job, const torus_books_t *books, const order_t *o
     int32_t count = 0;
 
     PMPI_Allreduce(MPI_IN_PLACE, &is_ready, 1, MPI_INT, MPI_MIN, job);
-    for (double spent = is_ready ? take_turn(job, order, &call, TORUS_TURN_OF_TORUS) : 0;
+    if (is_ready) {
+        take_first_turns(job, order, &call);
+    }
+    for (double spent = 0;
          is_ready && count < MAX_PAIRS && (count < MIN_PAIRS || spent < order->seconds); ++count) {
         spent += pairs[count][0] = take_turn(job, order, &call, TORUS_TURN_OF_TORUS);
         spent += pairs[count][1] = take_turn(job, order, &call, TORUS_TURN_OF_STOCK);
