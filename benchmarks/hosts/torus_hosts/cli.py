@@ -28,7 +28,7 @@ def _parse() -> argparse.Namespace:
     add("--size", nargs="+", type=calls.read_size, default=peers.SIZES, help="(8 256 4K 64K)")
     add("--jobs", type=positive, metavar="N", help="for each median (3, and 5 for rails)")
     add("--calls", type=positive, default=40, metavar="N", help="timed up to 256 B (40)")
-    add("--large-calls", type=positive, default=2, metavar="N", help="timed above that (2)")
+    add("--large-calls", type=positive, default=10, metavar="N", help="timed above that (10)")
     add("--csv", type=Path, metavar="FILE", help="write every job's figures")
     options = parser.parse_args()
 

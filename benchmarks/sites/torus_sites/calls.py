@@ -12,10 +12,11 @@ from pathlib import Path
 from . import BenchmarkError, add_names, cells, figures, lab, positive, say
 from .cells import Cell
 from .clusters import CLUSTERS
-from .figures import FORCED, HAN, PEERS, Row, Sample, Table
+from .figures import CONTROL, FORCED, HAN, PEERS, Row, Sample, Table
 from .lab import DEFAULT, NO_FILE, PLAIN, TORUS, Build, Lab
 
 _LEARNING_CALLS = 20
+_CONTENDERS = [DEFAULT, *TORUS, *PEERS, CONTROL]
 
 
 def read_size(text: str) -> int | str:
@@ -34,7 +35,7 @@ def _parse() -> argparse.Namespace:
     usual = [name for name in CLUSTERS if name != "two-leaves"]
     add_names(parser, "--cluster", list(CLUSTERS), usual)
     add_names(parser, "--op", cells.OPS, cells.OPS)
-    add_names(parser, "--contender", [DEFAULT, *TORUS, *PEERS], [DEFAULT, PLAIN, NO_FILE])
+    add_names(parser, "--contender", _CONTENDERS, [DEFAULT, PLAIN, NO_FILE])
     add("--size", nargs="+", type=read_size, help="such as 8, 32K or largest (five for each call)")
     add("--only", choices=("small", "large"), help="the cells that share a job, or the others")
     add("--jobs", type=positive, default=5, metavar="N", help="for each median (5)")
@@ -166,7 +167,7 @@ def main() -> bool:
             print(*(f"{name}: {', '.join(map(str, job))}" for job in jobs), sep="\n")
         return True
     build = Build(options)
-    contenders = [name for name in (DEFAULT, *TORUS, *PEERS) if name in options.contender]
+    contenders = [name for name in _CONTENDERS if name in options.contender]
     table = Table(contenders, options.later)
     rows: list[Row] = []
     _save(options, build, table, rows)  # so that a bad path is reported now

@@ -11,6 +11,7 @@ from .cells import Cell
 from .lab import DEFAULT, NO_FILE, PLAIN, RATED, TORUS
 
 HAN, FORCED = PEERS = ("han", "forced")
+CONTROL = "control"  # the default once more, which shows what chance alone does
 
 _LEVEL = 0.95
 _LARGE_OF_BOUND = {"site": 0.90, "fast": 0.80}
@@ -150,8 +151,15 @@ class Table:
 
 def summary(rows: list[Row]) -> list[str]:
     missed = [row for row in rows if row.misses()]
+    controls = [speed for row in rows if (speed := row.speed(CONTROL))]
+    chance = (
+        f" The default misses {_LEVEL} of its own speed in"
+        f" {sum(speed < _LEVEL for speed in controls)}, and its least is {min(controls):.2f}."
+        if controls
+        else ""
+    )
     return [
-        f"{len(missed)} of {len(rows)} cells miss a target.",
+        f"{len(missed)} of {len(rows)} cells miss a target.{chance}",
         "",
         *(f"- {row.cell.cluster.name}, {row.cell}: {'; '.join(row.misses())}" for row in missed),
     ]
