@@ -141,7 +141,7 @@ bool torus_communicator_call(communicator_t *communicator, buffers_t *buffers,
         taken += torus_operation_prepare(operation);
     }
     EXPECT(scenario, 0 == taken || scenario->cluster.size == taken, "only some ranks fall back");
-    for (int32_t i = 0; 0 != taken && i < (TORUS_PERSISTENT == form ? 2 : 1); ++i) {
+    for (int32_t i = 0; 0 != taken && i < (TORUS_PERSISTENT == form ? STARTS : 1); ++i) {
         run(communicator, scenario);
     }
     communicator->algorithm = communicator->operations[0].algorithm;

@@ -14,6 +14,9 @@
 
 #define KIB ((size_t) 1024)
 
+/* The second start leaves out what the first has settled, and later ones inherit its state. */
+#define STARTS 4
+
 /* Eight hosts, n0 to n7. */
 #define PLAIN_FILE                                                                                 \
     "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=top Switches=a,b"
@@ -51,8 +54,8 @@ void torus_communicator_free(communicator_t *communicator);
 torus_collective_t torus_collective_of(const torus_coll_spec_t *spec);
 
 /*
- * Runs one call on all ranks, a persistent one twice, with some blocks staged as a derived type's
- * would be. Fails the test if a rank hangs. Returns false if the call is for the fallback.
+ * Runs one call on all ranks, a persistent one STARTS times, with some blocks staged as a derived
+ * type's would be. Fails the test if a rank hangs. Returns false if the call is for the fallback.
  */
 bool torus_communicator_call(communicator_t *communicator, buffers_t *buffers,
                              torus_collective_t collective, torus_form_t form);

@@ -178,9 +178,10 @@ static int64_t calls_to_hosts(torus_form_t form)
 }
 
 /* A message is four calls to the hosts: each end starts it, and sees it end. */
-static int64_t messages_of_second_start(void)
+static int64_t messages_of_later_start(void)
 {
-    return (calls_to_hosts(TORUS_PERSISTENT) - calls_to_hosts(TORUS_NONBLOCKING)) / 4;
+    return (calls_to_hosts(TORUS_PERSISTENT) - calls_to_hosts(TORUS_NONBLOCKING)) / 4
+           / (STARTS - 1);
 }
 
 /* The messages of one algorithm, run by itself on the blocks that are larger than `small`. */
@@ -228,13 +229,13 @@ START_TEST(a_persistent_alltoallv_sends_only_its_data_after_the_first_start)
     open_call(FULL_FILE, TORUS_ALLTOALL, 0, _i);
     for (int32_t i = 0; i < COUNT_OF(cases); ++i) {
         torus_scenario_exchange(&scenario, cases[i].small, cases[i].large, cases[i].odds);
-        const int64_t messages = messages_of_second_start();
+        const int64_t messages = messages_of_later_start();
 
         ck_assert_int_eq(messages, messages_of(cases[i].algorithm, cases[i].small));
     }
     /* Here the pairs are those from rank r to rank 1 - r, modulo 7, and each has one message. */
     torus_scenario_exchange(&scenario, 0, 300 * KIB, 7);
-    ck_assert_int_eq(messages_of_second_start(), 8);
+    ck_assert_int_eq(messages_of_later_start(), 8);
     close_all();
 }
 END_TEST

@@ -187,7 +187,7 @@ static torus_status_t check_arrival(torus_port_t *port, const message_t *message
             torus_slot_write_header(message->bytes, header);
             completion.status = TORUS_OK;
         }
-        port->flags_seen |= header.flags;
+        port->flags_seen |= header.flags & ~(unsigned) TORUS_SLOT_INLINE;
         return completion.status;
     }
     if (TORUS_OK != completion.status) {

@@ -29,7 +29,7 @@ typedef struct {
     int32_t senders;     /* that may run ahead of one receiver at once; 0 if none can */
     bool keeps_eager;    /* what would be eager between hosts is cut to be so within one too */
     bool cuts_spills;    /* in a Bcast's first round: see torus_header_spills() */
-    unsigned flags_seen; /* in the slots that have arrived one by one */
+    unsigned flags_seen; /* about their senders, in the slots that have arrived one by one */
     struct torus_backlog *backlog;    /* used unless `senders` is 0 */
     uint64_t call;                    /* its number there */
     struct torus_workspace *handover; /* what a flat run of the same call has done; may be NULL */
