@@ -75,11 +75,38 @@ START_TEST(every_hop_has_a_connection_for_each_rail)
                             (torus_coll_spec_t){.pattern = TORUS_ALLREDUCE, .bytes = 4096});
         ck_assert(torus_scenario_plan(&scenario, &torus_allreduce_rails));
         for (int32_t host = 0; host < hosts; ++host) {
-            ck_assert_int_eq(connections_from(&scenario, host),
-                             (hosts > 2 ? 2 : 1) * ranks * ranks);
+            ck_assert((hosts > 2 ? 2 : 1) * ranks * ranks == connections_from(&scenario, host));
         }
         torus_scenario_destroy(&scenario);
     }
+}
+END_TEST
+
+/* Learning changes the segment. The host after the root's starts the sums that go one way. */
+START_TEST(each_element_of_a_reduce_goes_the_same_way_whatever_the_segment)
+{
+    const size_t bytes = (size_t) 1 << 20;
+    size_t started = 0;
+    scenario_t scenario;
+
+    torus_scenario_deal(&scenario, bonded, 3, 4,
+                        (torus_coll_spec_t){.pattern = TORUS_REDUCE,
+                                            .bytes = bytes,
+                                            .segment = (size_t) 4096 << _i});
+    ck_assert(torus_scenario_plan(&scenario, &torus_reduce_rails));
+    const torus_placement_t *placement = scenario.spec.placement;
+    const torus_schedule_t *schedule =
+        scenario.schedules[placement->rank_at[torus_host(placement, 1)->ranks.first]];
+
+    for (const torus_step_t *step = schedule->steps; step < schedule->steps + schedule->step_count;
+         ++step) {
+        if (TORUS_SEND == step->kind && TORUS_INPUT == step->data->from.buffer) {
+            ck_assert_uint_le(step->data->from.offset + step->data->length, bytes / 2);
+            started += step->data->length;
+        }
+    }
+    ck_assert_uint_eq(started, bytes / 2);
+    torus_scenario_destroy(&scenario);
 }
 END_TEST
 
@@ -115,5 +142,7 @@ void torus_test_add_rails(TCase *tests)
             tcase_add_loop_test(tests, they_are_chosen_for_long_messages_over_a_bond, i, i + 1);
         }
     }
+    tcase_add_loop_test(tests, each_element_of_a_reduce_goes_the_same_way_whatever_the_segment, 0,
+                        5);
     tcase_add_loop_test(tests, every_hop_has_a_connection_for_each_rail, 2, 6);
 }

@@ -114,8 +114,8 @@ static size_t scaled(size_t elements, size_t part, size_t parts)
 }
 
 /*
- * Cuts one way's part of one of the vector's equal chunks among its rails, by their weights. The
- * parts are equal, since the way shows in a sum's bits.
+ * Cuts one of a way's equal chunks among its rails, by their weights. The way shows in a sum's
+ * bits, so each has a fixed part of the vector, however many chunks there are.
  */
 static void cut_chunk(const rails_t *rails, int32_t chunk, int32_t chunks, int32_t way,
                       int32_t owner)
@@ -123,7 +123,7 @@ static void cut_chunk(const rails_t *rails, int32_t chunk, int32_t chunks, int32
     const torus_coll_spec_t *spec = rails->builder->spec;
     const size_t all = spec->bytes / spec->element;
     const size_t parts = (size_t) chunks * (size_t) rails->ways;
-    const size_t part = (size_t) chunk * (size_t) rails->ways + (size_t) way;
+    const size_t part = (size_t) way * (size_t) chunks + (size_t) chunk;
     const size_t first = scaled(all, part, parts);
     const size_t elements = scaled(all, part + 1, parts) - first;
     const bool has_output = 0 != torus_spec_blocks(spec, rails->builder->rank, TORUS_OUTPUT);
