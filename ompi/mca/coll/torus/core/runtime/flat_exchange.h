@@ -123,6 +123,10 @@ TORUS_INLINE bool torus_exchange_survey_loaded(const torus_flat_run_t *run,
         || !torus_exchange_survey(exchange, plan->max_loaded_bytes, flags, last)) {
         return false;
     }
+    /* Such a call is neither paced nor observed. */
+    if (0 != (*flags & TORUS_SLOT_SPARSE)) {
+        return true;
+    }
     TORUS_FOR_EACH_PEER (peer, exchange, true) {
         sent += torus_flat_bytes(exchange->input, peer);
     }

@@ -130,7 +130,7 @@ static size_t make_model(torus_comm_t *comm, const torus_row_t *row, size_t firs
                   TORUS_MAX_FLAT_BYTES);
 
     for (size_t bytes = last - last % MODEL_GRAIN; bytes >= TORUS_MAX(first, MODEL_GRAIN);
-         bytes = (size_t) 1 << (torus_log2_up((int64_t) bytes) - 1)) {
+         bytes = ((size_t) 1 << torus_log2_up((int64_t) bytes)) / 2) {
         rehearse(comm, row->collective, bytes);
         const torus_flat_model_t model = {
             .plan =
