@@ -107,6 +107,10 @@ class Settings(Case):
                 words = hosts(shell={host: f"export OMPI_MCA_coll_torus_{setting}"})
                 self.assert_falls_back(words, rf"host {host} \(coll_torus_{setting}\) differ")
 
+    def test_modes_that_differ(self) -> None:
+        words = hosts(shell={"alpha0": "export OMPI_MCA_coll_torus_mode=compare"})
+        self.assert_falls_back(words, "alpha0", "coll_torus_mode=")
+
     def test_tuned_outranks_torus_on_one_host(self) -> None:
         words = hosts(shell={"beta0": "export OMPI_MCA_coll_tuned_priority=50"})
         # Or Open MPI itself would run tuned on that host, and han on the others.
@@ -127,6 +131,13 @@ class Plugin(Case):
 
     def test_one_host_lacks_it(self) -> None:
         self.assert_falls_back(self.lacking("beta0"), "beta0", "plug-in")
+
+    def test_a_mode_sends_nothing_to_a_host_that_lacks_it(self) -> None:
+        for mode in ("compare", "observe"):
+            for name in ("alpha0", "beta0"):
+                with self.subTest(mode=mode, host=name):
+                    words = [*mca(coll_torus_mode=mode), *self.lacking(name)]
+                    self.assert_right(self.mpirun(*words, *app(*COMMUNICATORS)))
 
     def test_records_that_are_fetched_on_demand(self) -> None:
         on_demand = mca(pmix_base_async_modex=1, pmix_base_collect_data=0)

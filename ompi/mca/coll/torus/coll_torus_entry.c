@@ -231,7 +231,7 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
         torus_turn_t *current = torus_current_turn();                                              \
         const torus_turn_t outer = *current;                                                       \
         const torus_turn_t turn =                                                                  \
-            TORUS_NO_TURN == outer ? torus_meter_turn(module->meter, id, volume) : outer;          \
+            TORUS_NO_TURN == outer ? torus_meter_turn(module, id, volume) : outer;                 \
         const double entered = torus_seconds_now();                                                \
                                                                                                    \
         *current = turn;                                                                           \

@@ -5,6 +5,7 @@
 
 #include "report/meter.h"
 
+#include "coll_torus_host.h"
 #include "model/loads.h"
 
 torus_books_t *torus_books;
@@ -126,12 +127,20 @@ void torus_meter_close(torus_meter_t *meter)
     OPAL_THREAD_UNLOCK(&books->lock);
 }
 
-void torus_meter_agree_on_phase(torus_meter_t *meter)
+void torus_meter_agree_on_phase(torus_module_t *module)
 {
     static atomic_uint phases;
+    torus_meter_t *meter = module->meter;
     ompi_communicator_t *comm = meter->comm;
 
     meter->has_phase = true;
+    if (NULL == module->limits) {
+        torus_module_limits(module, &torus_ompi_host);
+    }
+    /* Without a team, some rank may have another mode or no plug-in, and expect no such message. */
+    if (NULL == module->team) {
+        return;
+    }
     meter->phase = atomic_fetch_add(&phases, 1);
     *torus_current_turn() = TORUS_TURN_OF_STOCK;
     comm->c_coll->coll_bcast(&meter->phase, 1, MPI_UINT32_T, 0, comm,

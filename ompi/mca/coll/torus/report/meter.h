@@ -59,7 +59,7 @@ void torus_meter_close(torus_meter_t *meter);
 int torus_meter_reason(torus_module_t *module, torus_collective_t collective, torus_form_t form);
 void torus_meter_open_row(torus_module_t *module, torus_ledger_row_t *row,
                           torus_collective_t collective);
-void torus_meter_agree_on_phase(torus_meter_t *meter);
+void torus_meter_agree_on_phase(torus_module_t *module);
 bool torus_has_empty_block(torus_counts_t counts, ompi_communicator_t *comm);
 
 /* Whether Open MPI may have returned early on other ranks, which then never see the call. */
@@ -69,34 +69,34 @@ TORUS_INLINE bool torus_may_be_skipped(torus_collective_t collective, size_t vol
 }
 
 /*
- * A call is slower on connections that have rested, so turns of 2 calls grow to 16 as calls add up.
- * Those of other collectives stay short, where a few long calls often hide among many short ones.
+ * An exchange is slower on connections that have rested, so its turns grow from 2 calls to 8 as
+ * calls add up. Others stay short, since a few long calls often hide among many short ones.
  */
-TORUS_INLINE int torus_turn_bits(bool is_among_all, uint64_t calls)
+TORUS_INLINE int torus_turn_bits(torus_collective_t collective, uint64_t calls)
 {
-    return is_among_all ? 1 + (calls >= 32) + (calls >= 64) + (calls >= 128) : 1;
+    return torus_is_exchange(torus_pattern_of(collective)) ? 1 + (calls >= 32) + (calls >= 64) : 1;
 }
 
 /*
  * Of each two turns at a collective, chance gives one to either side. That depends on no group, so
  * rows that call at once have the same turn, as they would in a whole run.
  */
-TORUS_INLINE torus_turn_t torus_meter_turn(torus_meter_t *meter, torus_collective_t collective,
+TORUS_INLINE torus_turn_t torus_meter_turn(torus_module_t *module, torus_collective_t collective,
                                            size_t volume)
 {
+    const torus_meter_t *meter = module->meter;
+
     if (TORUS_MODE_COMPARE != meter->mode || torus_may_be_skipped(collective, volume)) {
         return TORUS_MODE_OBSERVE == meter->mode ? TORUS_TURN_OF_STOCK : TORUS_TURN_OF_TORUS;
     }
-    const bool waits_for_all =
-        TORUS_COLL_allreduce == collective || TORUS_COLL_alltoall == collective
-        || TORUS_COLL_allgather == collective || TORUS_COLL_barrier == collective;
-
-    if (!meter->has_phase && waits_for_all) {
-        torus_meter_agree_on_phase(meter);
+    /* These wait for all ranks anyway. */
+    if (!meter->has_phase
+        && (TORUS_COLL_allreduce == collective || TORUS_COLL_alltoall == collective
+            || TORUS_COLL_allgather == collective || TORUS_COLL_barrier == collective)) {
+        torus_meter_agree_on_phase(module);
     }
     const uint64_t calls = meter->of[collective].calls;
-    const bool is_among_all = waits_for_all || TORUS_ALLTOALLV == torus_pattern_of(collective);
-    const uint64_t turn = (calls >> torus_turn_bits(is_among_all, calls)) + meter->phase;
+    const uint64_t turn = (calls >> torus_turn_bits(collective, calls)) + meter->phase;
 
     return 0 == (torus_hash_word(TORUS_HASH_START + collective, turn / 2) + turn) % 2
                ? TORUS_TURN_OF_TORUS
