@@ -38,6 +38,15 @@ class OneJob(reports.Case):
             with self.subTest(step):
                 self.assertNotIn("sooner", self.assert_says([job], why, step))
 
+    def test_a_longer_run_is_no_use_if_only_one_side_ran_the_calls(self) -> None:
+        row = {**reports.kind("bcast", 1 << 20), "stock_seconds": 50, "torus_seconds": 50}
+        self.assert_says([report(0, 25, savings=[row])], "Next: Time whole runs.", "one side only")
+
+    def test_says_which_links_have_too_few_peers(self) -> None:
+        self.assertNotIn("two hosts", self.assert_says([report()], "only two uplinks"))
+        wider = report(topology=reports.topology(leaves=3))
+        self.assertNotIn("only two", self.assert_says([wider], "Next:"))
+
     def test_requests_may_hide_a_gain(self) -> None:
         request = {**calls("alltoall", 10**7, 0, form="nonblocking"), "seconds": None}
         job = report(0, 0)

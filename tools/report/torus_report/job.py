@@ -112,6 +112,10 @@ class Job:
         untimed = sum(calls.bytes for calls in self.calls if calls.form != "blocking")
         return share(untimed, sum(calls.bytes for calls in self.calls))
 
+    def is_one_sided(self, row: Saving) -> bool:
+        """Whether the sides took turns, but only one of them ran this kind of call."""
+        return self.mode == "compare" and row.stock_seconds == row.torus_seconds
+
     @property
     def stock_seconds(self) -> float:
         """The job's time without torus. In mode compare, it already had half of the saving."""

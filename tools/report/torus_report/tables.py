@@ -79,7 +79,9 @@ def _savings(job: Job) -> Table:
             words.shape(row.kind),
             words.seconds(row.stock_seconds),
             words.seconds(row.torus_seconds),
-            words.seconds(row.stock_seconds - row.torus_seconds),
+            "one side only"
+            if job.is_one_sided(row)
+            else words.seconds(row.stock_seconds - row.torus_seconds),
         ]
         for row in largest_savings(job)
     ]

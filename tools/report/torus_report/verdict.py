@@ -15,6 +15,9 @@ _WORTH_A_RUN = 0.03  # a gain that the uncertainty may hide, and that another ru
 _WORTH_ORDERING = 0.05  # in collectives
 # Of the collectives' bytes. With more in requests, the saving misses too much to rule a gain out.
 _MOST_UNTIMED = 0.1
+# Of the collectives' time. With more in kinds that only one side ran, a longer run will not do.
+_MOST_ONE_SIDED = 0.5
+_LEAST_PEERS = 3
 
 _COMPARE = "--mca coll_torus_mode compare"
 WHOLE_RUNS = "Compare a run with torus on and a run with --mca coll ^torus."
@@ -131,6 +134,19 @@ def _slow_link(job: Job, node: Node) -> str:
     return text + "."
 
 
+def _is_largely_one_sided(job: Job) -> bool:
+    alone = sum(row.stock_seconds for row in job.savings if job.is_one_sided(row))
+    return share(alone, sum(row.stock_seconds for row in job.savings)) > _MOST_ONE_SIDED
+
+
+def _unchecked_links(job: Job) -> list[str]:
+    notes = []
+    for is_host, what in ((True, "hosts"), (False, "uplinks")):
+        if 1 < sum(node.is_host == is_host for node in job.links) < _LEAST_PEERS:
+            notes.append(f"With only two {what}, neither can be told to be slow.")
+    return notes
+
+
 def _step(job: Job, outcome: Outcome) -> Step:
     slow = [link_name(name, True) for name in job.slow_hosts]
     slow += [link_name(name, False) for name in job.slow_links]
@@ -153,6 +169,8 @@ def _step(job: Job, outcome: Outcome) -> Step:
     if outcome is Outcome.UNTIMED:
         return Step("Time whole runs.", WHOLE_RUNS)
     if outcome is Outcome.UNSETTLED and job.mode == "compare":
+        if _is_largely_one_sided(job):
+            return Step("Time whole runs.", f"Only one side ran the longest calls. {WHOLE_RUNS}")
         return Step("Compare a longer run.", f"More calls with {_COMPARE} narrow the uncertainty.")
     if outcome is Outcome.NO_GAIN:
         return Step(no_help, "On these hosts, stock Open MPI does as well.")
@@ -175,6 +193,7 @@ def _notes(job: Job, step: Step) -> list[str]:
         notes.append(f"The ranks are not in switch order. To order them, {_HOW_TO_ORDER}")
     if job.has_requests:
         notes.append("Non-blocking and persistent collectives are counted, but not timed.")
+    notes += _unchecked_links(job)
     if job.omitted_nodes:
         notes.append(f"The report leaves out {words.counted(job.omitted_nodes, 'node')}.")
     setting = [f"Topology: {job.source}", f"rules: {'yes' if job.rules else 'none'}"]
