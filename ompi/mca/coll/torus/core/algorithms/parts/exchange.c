@@ -423,5 +423,6 @@ size_t torus_unpaced_segment(const torus_builder_t *builder, int32_t peer, size_
         || torus_own_host_number(builder) == torus_host_of(builder->placement, peer)) {
         return TORUS_WHOLE;
     }
-    return torus_divide_up(bytes, torus_divide_up(bytes, eager));
+    /* The last is always short, so that ranks that name different sizes find out. */
+    return 0 == bytes % eager && eager > 1 ? eager - 1 : eager;
 }
