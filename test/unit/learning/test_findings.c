@@ -243,7 +243,7 @@ START_TEST(the_rails_weights_even_out_two_cables)
     for (int call = 0; call < 8; ++call) {
         run_on_two_cables(&balance, crowded, ways, &is_unsettled);
     }
-    ck_assert_double_lt(run_on_two_cables(&balance, crowded, ways, &is_unsettled), 0.58);
+    ck_assert_double_lt(run_on_two_cables(&balance, crowded, ways, &is_unsettled), 0.56);
     ck_assert(!is_unsettled);
 }
 END_TEST
@@ -281,7 +281,7 @@ int main(void)
     tcase_add_test(tests, a_call_without_load_shows_nothing);
     tcase_add_test(tests, a_guess_makes_no_slow_uplink_fast);
     tcase_add_loop_test(tests, the_rails_weights_even_out_two_cables, TORUS_MAX_RAILS / 2,
-                        3 * TORUS_MAX_RAILS / 4 + 2);
+                        TORUS_MAX_RAILS);
     tcase_add_test(tests, merging_keeps_extremes_and_sums);
     return run_case(suite, tests);
 }

@@ -17,6 +17,9 @@
  * crowded cables would stay so. This part of its extra weight is therefore not held against it.
  */
 #define ALLOWANCE 0.15
+/* As a multiple of the even weight. Without it, a few clear rails would take far too much. */
+#define MAX_ALLOWED_EXTRA 0.5
+
 #define BOLD_CHANGES 2
 /* So many changes are checked by the very next call. */
 #define QUICK_CHANGES 8
@@ -100,7 +103,7 @@ bool torus_rail_balance_update(torus_rail_balance_t *balance, const torus_rail_t
         const double extra = (double) balance->weights.extra[count] / TORUS_EVEN_WEIGHT;
 
         ends[count] = TORUS_MAX(seconds - times->slack[count] / times->hosts[count], seconds / 8)
-                      / (1 + ALLOWANCE * extra);
+                      / (1 + ALLOWANCE * TORUS_MIN(extra, MAX_ALLOWED_EXTRA));
     }
     for (int32_t way = 0; way < ways && count > ways && seconds > 0; ++way) {
         has_changed |= correct_way(balance, ends, (way_t){way, count, ways});
