@@ -139,10 +139,42 @@ START_TEST(a_direct_reduce_counts_the_incast)
 }
 END_TEST
 
+/* Of the segments in which a direct Alltoall's first rank sends a block. */
+static size_t first_segment(size_t bytes)
+{
+    scenario_t scenario;
+    size_t segment = 0;
+
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-1]\n", 2, 2,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLTOALL, .bytes = bytes});
+    ck_assert(torus_scenario_plan(&scenario, &torus_alltoall_direct));
+    for (int32_t i = 0; i < scenario.schedules[0]->step_count; ++i) {
+        const torus_step_t *step = &scenario.schedules[0]->steps[i];
+
+        segment = TORUS_SEND == step->kind ? TORUS_MIN(step->data->segment, bytes) : segment;
+    }
+    torus_scenario_destroy(&scenario);
+    return segment;
+}
+
+/* Its receiver would take a shorter block that ends there for a segment, and wait for the rest. */
+START_TEST(no_block_of_wide_elements_ends_with_a_full_segment)
+{
+    const size_t eager = torus_eager_segment(&torus_tcp);
+    const size_t sizes[] = {65536, 100000, 2 * eager, 2 * (eager - 1), 3 * (eager - 3)};
+    const size_t segment = first_segment(sizes[_i]);
+
+    ck_assert_uint_le(segment, eager);
+    ck_assert_uint_eq(segment % 2, 1);
+    ck_assert_uint_ne(sizes[_i] % segment, 0);
+}
+END_TEST
+
 void torus_test_add_eager(TCase *tests)
 {
     tcase_add_loop_test(tests, eager_blocks_need_no_credit, 0, COUNT_OF(patterns));
     tcase_add_loop_test(tests, only_the_larger_blocks_are_paced, 2, COUNT_OF(patterns));
+    tcase_add_loop_test(tests, no_block_of_wide_elements_ends_with_a_full_segment, 0, 5);
     tcase_add_test(tests, an_eager_gather_avoids_the_incast);
     tcase_add_test(tests, a_direct_reduce_has_no_sender_wait_for_another);
     tcase_add_test(tests, a_direct_reduce_counts_the_incast);

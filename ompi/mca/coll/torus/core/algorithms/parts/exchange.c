@@ -416,13 +416,16 @@ size_t torus_unpaced_segment(const torus_builder_t *builder, int32_t peer, size_
                              size_t opposite_bytes)
 {
     const torus_transport_t *transport = builder->network.transport;
-    const size_t eager = TORUS_MAX(torus_eager_segment(transport), 1);
+    const size_t eager = torus_eager_segment(transport);
     const size_t most = builder->network.max_ranks > 1 ? MAX_SHARED_SEGMENTS : MAX_EAGER_SEGMENTS;
 
     if (bytes <= transport->eager_limit || TORUS_MAX(bytes, opposite_bytes) > most * eager
         || torus_own_host_number(builder) == torus_host_of(builder->placement, peer)) {
         return TORUS_WHOLE;
     }
-    /* The last is always short, so that ranks that name different sizes find out. */
-    return 0 == bytes % eager && eager > 1 ? eager - 1 : eager;
+    /*
+     * Ranks that name different sizes find out, unless one's message ends where the other has a
+     * full segment. So the last segment is short, and a full one is odd, which few blocks are.
+     */
+    return 0 == bytes % (eager - 1) ? eager - 3 : eager - 1;
 }
