@@ -317,6 +317,10 @@ void torus_rings_build(torus_builder_t *builder, torus_closing_t closing)
     if (TORUS_REDUCE_SCATTER != spec->pattern) {
         spread_shares(&rings);
     }
+    /* A long copy would keep the peer waiting for this rank's answer to its rendezvous. */
+    if (keeps_shares_whole(&builder->network)) {
+        rings.shares[builder->position].writer = rings.shares[1 - builder->position].writer;
+    }
     if (TORUS_ALLGATHER == spec->pattern) {
         torus_partial_store(builder, &rings.shares[builder->position]);
     }
