@@ -314,6 +314,16 @@ static void describe_number(FILE *stream, const char *name, long long value, lon
     }
 }
 
+static void describe_choice(FILE *stream, const char *name,
+                            const mca_base_var_enum_value_t *choices, int value, int usual)
+{
+    for (; value != usual && NULL != choices->string; ++choices) {
+        if (value == choices->value) {
+            fprintf(stream, " coll_torus_%s=%s", name, choices->string);
+        }
+    }
+}
+
 /* A component that was raised above torus on one host takes the calls from it there. */
 static void describe_rivals(FILE *stream, int own_priority)
 {
@@ -350,9 +360,10 @@ char *torus_settings_describe(const torus_settings_t *settings)
     describe_number(stream, "multicast", settings->multicast, false);
     describe_number(stream, "reproducible", settings->reproducible, false);
     describe_number(stream, "siblings", torus_settings_share_links(settings), true);
-    describe_number(stream, "learn", settings->learn, TORUS_LEARN_AUTO);
-    describe_number(stream, "transport", settings->transports, TORUS_TRANSPORT_TCP);
-    describe_number(stream, "mode", settings->mode, TORUS_MODE_ON);
+    describe_choice(stream, "learn", learn_values, settings->learn, TORUS_LEARN_AUTO);
+    describe_choice(stream, "transport", transport_values, settings->transports,
+                    TORUS_TRANSPORT_TCP);
+    describe_choice(stream, "mode", mode_values, settings->mode, TORUS_MODE_ON);
     if (settings->reports) {
         fputs(" coll_torus_report=FILE", stream);
     }
