@@ -31,6 +31,8 @@ sources = \
     coll_torus_datatype.h \
     coll_torus_devices.c \
     coll_torus_devices.h \
+    coll_torus_enable.c \
+    coll_torus_enable.h \
     coll_torus_entry.c \
     coll_torus_entry.h \
     coll_torus_grids.h \

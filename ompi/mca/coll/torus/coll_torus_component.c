@@ -4,7 +4,7 @@
  */
 
 #include "coll_torus_config.h"
-#include "coll_torus_entry.h"
+#include "coll_torus_enable.h"
 #include "coll_torus_host.h"
 #include "coll_torus_log.h"
 #include "coll_torus_params.h"

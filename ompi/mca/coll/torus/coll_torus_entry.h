@@ -8,9 +8,12 @@
 #ifndef MCA_COLL_TORUS_ENTRY_H
 #define MCA_COLL_TORUS_ENTRY_H
 
-#include "coll_torus_compat.h"
+#include "coll_torus_module.h"
 
-/* The component's query. The module installs those functions when it is enabled. */
-mca_coll_base_module_t *torus_comm_query(ompi_communicator_t *comm, int *priority);
+/* Gives the module a function for each slot that is filled, and notes whose the slot was. */
+void torus_entry_install(torus_module_t *module, const mca_coll_base_comm_coll_t *slots);
+
+/* Puts the module's meter in front of its blocking functions. */
+void torus_entry_install_meter(torus_module_t *module);
 
 #endif
