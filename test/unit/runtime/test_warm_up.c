@@ -6,6 +6,7 @@
 /* A team that has been warmed up does what a cold one does. */
 
 #include "communicator.h"
+#include "runtime/flat_models.h"
 #include "runtime/flatten.h"
 #include "runtime/warm_up.h"
 
@@ -144,7 +145,7 @@ START_TEST(a_shrunk_plan_has_the_steps_of_a_real_call)
         torus_communicator_check(communicator, &scenario, TORUS_BLOCKING);
         for (int32_t rank = 0; rank < RANKS; ++rank) {
             const torus_flat_plan_t *shrunk =
-                torus_flat_plans_shrink(&warm.teams[rank].flat_plans, collective, bytes);
+                torus_flat_models_shrink(&warm.teams[rank].flat_plans, collective, bytes);
 
             torus_flatten(&communicator->operations[rank]);
             if (NULL != shrunk) {

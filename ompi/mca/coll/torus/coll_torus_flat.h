@@ -51,6 +51,17 @@ TORUS_INLINE bool torus_find_flat_plan(torus_flat_run_t *run, uint64_t key)
     return 0 != run->plan->max_bytes;
 }
 
+/* Where torus_find_flat_plan() has failed: a size that has no plan yet may get one from a model. */
+TORUS_INLINE bool torus_shrink_flat_plan(torus_flat_run_t *run, torus_collective_t collective,
+                                         size_t bytes)
+{
+    if (NULL != run->plan) {
+        return false;
+    }
+    run->plan = torus_flatten_by_model(run->comm, collective, bytes);
+    return NULL != run->plan;
+}
+
 TORUS_INLINE bool torus_try_equal_blocks(torus_flat_run_t *run, const torus_arguments_t *arguments,
                                          const ompi_communicator_t *comm)
 {
@@ -67,10 +78,7 @@ TORUS_INLINE bool torus_try_equal_blocks(torus_flat_run_t *run, const torus_argu
     }
     if (TORUS_UNLIKELY(
             !torus_find_flat_plan(run, torus_flat_key(arguments->collective, 0, bytes, 0, false)))
-        && (NULL != run->plan
-            || NULL
-                   == (run->plan =
-                           torus_flatten_by_model(run->comm, arguments->collective, bytes)))) {
+        && !torus_shrink_flat_plan(run, arguments->collective, bytes)) {
         return false;
     }
     const size_t total = (size_t) run->plan->blocks[TORUS_OUTPUT] * bytes;

@@ -81,21 +81,9 @@ typedef struct torus_flat_plan {
     torus_flat_step_t steps[];
 } torus_flat_plan_t;
 
-/*
- * The plan of an Alltoall or Allgather, whose places and lengths are all whole blocks. Shrinking it
- * gives the plan of a smaller size far sooner than planning does.
- */
-typedef struct torus_flat_model {
-    const torus_flat_plan_t *plan;
-    torus_collective_t collective;
-    size_t least_bytes; /* of a block at which the table makes the same choice */
-    size_t bytes;
-    struct torus_flat_model *next;
-} torus_flat_model_t;
-
 /* All zero is empty. */
 typedef struct {
-    torus_flat_model_t *models; /* they are all made before the first call */
+    struct torus_flat_model *models; /* they are all made before the first call */
     _Atomic(const torus_flat_plan_t *) buckets[1 << TORUS_FLAT_BUCKET_BITS];
     atomic_int count;
     _Atomic(struct torus_workspace *) spare;
@@ -167,13 +155,7 @@ size_t torus_flat_plans_workspace(const torus_flat_plans_t *plans);
 /* Takes over the plan, which is one allocation. The caller holds the host's lock. */
 void torus_flat_plans_add(torus_flat_plans_t *plans, torus_flat_plan_t *plan);
 
-/* Its plan must have been added. Returns false if that cannot be shrunk, or memory ran out. */
-bool torus_flat_plans_add_model(torus_flat_plans_t *plans, torus_flat_model_t model);
-
-/* Adds and returns a plan for blocks of this size, or NULL. The caller holds the host's lock. */
-const torus_flat_plan_t *torus_flat_plans_shrink(torus_flat_plans_t *plans,
-                                                 torus_collective_t collective, size_t bytes);
-
+/* After torus_flat_models_clear(). */
 void torus_flat_plans_clear(torus_flat_plans_t *plans);
 
 #endif

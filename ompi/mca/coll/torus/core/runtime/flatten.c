@@ -10,6 +10,7 @@
 #include "runtime/combining.h"
 #include "runtime/dispatch.h"
 #include "runtime/flat_list.h"
+#include "runtime/flat_models.h"
 #include "runtime/handover.h"
 #include "runtime/slots.h"
 
@@ -318,7 +319,7 @@ const torus_flat_plan_t *torus_flatten_by_model(torus_comm_t *comm, torus_collec
 {
     torus_comm_lock(comm);
     const torus_flat_plan_t *plan =
-        torus_flat_plans_shrink(&comm->team->flat_plans, collective, bytes);
+        torus_flat_models_shrink(&comm->team->flat_plans, collective, bytes);
     torus_comm_unlock(comm);
 
     comm->lacks_flat_plan = NULL == plan;

@@ -12,7 +12,7 @@
 #define TORUS_TEAM_H
 
 #include "host.h"
-#include "runtime/flat_plans.h"
+#include "runtime/flat_models.h"
 #include "runtime/plans.h"
 #include "runtime/traffic.h"
 #include "select/findings.h"
@@ -84,6 +84,7 @@ static inline void torus_team_clear(torus_team_t *team)
 {
     torus_table_clear(&team->table);
     torus_plans_clear(&team->plans);
+    torus_flat_models_clear(&team->flat_plans);
     torus_flat_plans_clear(&team->flat_plans);
     torus_matrices_clear(&team->matrices);
 }

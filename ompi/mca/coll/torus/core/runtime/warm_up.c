@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "runtime/dispatch.h"
+#include "runtime/flat_models.h"
 #include "runtime/flatten.h"
 #include "runtime/handover.h"
 
@@ -139,7 +140,7 @@ static size_t make_model(torus_comm_t *comm, const torus_row_t *row, size_t firs
             .least_bytes = first,
             .bytes = bytes};
 
-        if (torus_flat_plans_add_model(plans, model)) {
+        if (torus_flat_models_add(plans, model)) {
             break;
         }
     }
