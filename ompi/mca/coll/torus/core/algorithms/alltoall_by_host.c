@@ -174,11 +174,6 @@ static void build(torus_builder_t *builder)
     torus_exchange_end(&plan.exchange);
 }
 
-static bool applies(const torus_coll_spec_t *spec)
-{
-    return 1 < spec->placement->host_count && spec->placement->host_count < spec->placement->size;
-}
-
 /* What one agent handles, at most: each local rank's blocks for its part of the hosts. */
 static size_t agent_bytes(const torus_network_t *network)
 {
@@ -206,7 +201,7 @@ const torus_algorithm_t torus_alltoall_by_host = {
     .name = "by_host",
     .pattern = TORUS_ALLTOALL,
     .is_paced = true,
-    .applies = applies,
+    .applies = torus_has_shared_hosts,
     .scratch = scratch,
     .estimate = estimate,
     .build = build,

@@ -77,7 +77,7 @@ static void send_to_agent(const plan_t *plan, int32_t lane)
         last);
 }
 
-/* Receives a row of `count` blocks from each other local rank. Returns the last receive. */
+/* Receives a row of `count` blocks from each other local rank. Returns the last step. */
 static int32_t collect(const plan_t *plan, torus_place_t *rows, int32_t count)
 {
     torus_builder_t *builder = plan->builder;
@@ -173,11 +173,6 @@ static void build(torus_builder_t *builder)
     copy_block(&plan, torus_input(builder->rank), torus_output(builder->rank));
 }
 
-static bool applies(const torus_coll_spec_t *spec)
-{
-    return 1 < spec->placement->host_count && spec->placement->host_count < spec->placement->size;
-}
-
 /* An agent's rows and columns are larger where the hosts are uneven. */
 static size_t scratch(const torus_coll_spec_t *spec)
 {
@@ -210,7 +205,7 @@ static double estimate(const torus_coll_spec_t *spec)
 const torus_algorithm_t torus_alltoall_lanes = {
     .name = "lanes",
     .pattern = TORUS_ALLTOALL,
-    .applies = applies,
+    .applies = torus_has_shared_hosts,
     .scratch = scratch,
     .estimate = estimate,
     .build = build,

@@ -64,11 +64,6 @@ static int32_t rails_of(const torus_placement_t *placement)
     return torus_rail_ways(placement) * TORUS_MIN(lanes * lanes, MAX_RAILS_A_WAY);
 }
 
-static bool applies(const torus_coll_spec_t *spec)
-{
-    return spec->placement->host_count > 1 && spec->placement->host_count < spec->placement->size;
-}
-
 /* An odd ring's last host has a lane of a third kind, since both others lie beside it. */
 static int32_t holder_of(const rails_t *rails, int32_t host, int32_t rail)
 {
@@ -429,7 +424,7 @@ static size_t segment(const torus_coll_spec_t *spec)
 
 #define RAILS(pattern_)                                                                            \
     .name = "rails", .pattern = (pattern_), .is_paced = true, .has_rails = true,                   \
-    .applies = applies, .estimate = estimate, .segment = segment, .build = build
+    .applies = torus_has_shared_hosts, .estimate = estimate, .segment = segment, .build = build
 #define REDUCES .reorders = true, .scratch = torus_rank_tree_reduce_scratch
 
 const torus_algorithm_t torus_allgather_rails = {RAILS(TORUS_ALLGATHER)};

@@ -72,6 +72,11 @@ size_t torus_spec_message(const torus_coll_spec_t *spec, int32_t from, int32_t t
     return NULL == found ? 0 : found->bytes;
 }
 
+bool torus_has_shared_hosts(const torus_coll_spec_t *spec)
+{
+    return 1 < spec->placement->host_count && spec->placement->host_count < spec->placement->size;
+}
+
 bool torus_has_parallel_rails(const torus_placement_t *placement)
 {
     for (int32_t i = 1; placement->host_count < placement->size && i < placement->node_count; ++i) {

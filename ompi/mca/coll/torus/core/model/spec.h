@@ -121,6 +121,9 @@ typedef struct {
     const struct torus_network *network;
 } torus_coll_spec_t;
 
+/* Whether there are several hosts, and one at least has several ranks. */
+bool torus_has_shared_hosts(const torus_coll_spec_t *spec);
+
 static inline const torus_transport_t *torus_spec_transport(const torus_coll_spec_t *spec)
 {
     return NULL == spec->transport ? &torus_tcp : spec->transport;

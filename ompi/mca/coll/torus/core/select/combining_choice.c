@@ -42,13 +42,13 @@ static torus_combining_way_t quickest_way(const torus_table_t *table, const toru
                                     .transport = padded.transport,
                                     .pattern = TORUS_BARRIER,
                                     .element = 1};
+    const double compact = torus_alltoall_lanes.estimate(&used);
     double seconds =
         torus_alltoall_direct.estimate(&used) - torus_barrier_dissemination.estimate(&vote);
     torus_combining_way_t way = TORUS_UNCOMBINED;
 
-    if (fits(table, &torus_alltoall_lanes, &padded)
-        && torus_alltoall_lanes.estimate(&used) < seconds) {
-        seconds = torus_alltoall_lanes.estimate(&used);
+    if (compact < seconds && fits(table, &torus_alltoall_lanes, &padded)) {
+        seconds = compact;
         way = TORUS_COMPACT;
     }
     return (&torus_alltoall_by_host == whole.algorithm || &torus_alltoall_bruck == whole.algorithm)
