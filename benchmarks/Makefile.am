@@ -1,2 +1,2 @@
 SUBDIRS = hosts matrix overhead peers sites
-EXTRA_DIST = README.md figures.sh partition.sh run
+EXTRA_DIST = README.md figures.sh partition.sh slow_links.sh run

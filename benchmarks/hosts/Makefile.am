@@ -8,7 +8,8 @@ counts_SOURCES = chains.c chains.h counts.c planned.c planned.h stock.c stock.h 
 counts_LDADD = $(top_builddir)/ompi/mca/coll/torus/libtorus_core.la \
     $(top_builddir)/tools/bench/libbench.la
 
-EXTRA_DIST = four-hosts.conf four-spines.conf hosts.py results.md test_counts.py two-hosts.conf \
+EXTRA_DIST = four-hosts.conf four-spines.conf hosts.py odd-bond.conf results.md test_counts.py \
+    three-hosts.conf two-hosts.conf \
     torus_hosts/__init__.py torus_hosts/cli.py torus_hosts/contenders.py torus_hosts/peers.py \
     torus_hosts/rails.py
 TEST_EXTENSIONS = .py

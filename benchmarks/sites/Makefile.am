@@ -1,4 +1,5 @@
-EXTRA_DIST = application.py first-calls.md first-calls-5.0.md first_calls.py two-hosts.conf \
+EXTRA_DIST = application.py first-calls.md first-calls-5.0.md first_calls.py \
+    odd.conf two-hosts.conf \
     inputs/fft.py inputs/salt.lmp inputs/silicon.in inputs/sums.py \
     inputs/water.mdp inputs/water.top \
     torus_sites/__init__.py torus_sites/agent.py torus_sites/applications.py torus_sites/calls.py \

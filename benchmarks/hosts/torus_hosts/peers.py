@@ -1,4 +1,4 @@
-"""Small and middling calls at 1 Gbit/s, beside the peers."""
+"""Small and middling calls on quick links, beside the peers."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from .contenders import HAN, HAN_5, OWN, TORUS, TORUS_5, TUNED, TUNED_5, Launche
 CLUSTERS = {
     "2x8": Cluster("2x8", TOOL / "two-hosts.conf", 1, 2, 8, 1000, 1000),
     "4x4": Cluster("4x4", TOOL / "four-hosts.conf", 1, 4, 4, 1000, 1000),
+    "3x5": Cluster("3x5", TOOL / "three-hosts.conf", 1, 3, 5, 700, 700),
 }
 OPS = ["allreduce", "alltoall", "allgather", "alltoallv", "bcast"]
 SIZES = [8, 256, 4 << 10, 64 << 10]
@@ -48,6 +49,13 @@ def _speed(row: Row, own: str, peers: list[str]) -> tuple[str, str]:
     return (f"{min(times)[0] / seconds:.2f}", min(times)[1]) if times and seconds else ("-", "-")
 
 
+def _first_speed(row: Row, own: str) -> str:
+    """In the calls before those, over the quicker of tuned and han."""
+    times = [seconds for name in _STOCK[own] if (seconds := row.first(name))]
+    seconds = row.first(own)
+    return f"{min(times) / seconds:.2f}" if times and seconds else "-"
+
+
 def _columns(row: Row, contenders: list[str]) -> dict[str, str]:
     columns = {"Call": str(row.cell)}
     for name in contenders:
@@ -57,6 +65,7 @@ def _columns(row: Row, contenders: list[str]) -> dict[str, str]:
     for own, stock in _STOCK.items():
         if own in contenders:
             columns[f"{own} over tuned and han"] = _speed(row, own, list(stock))[0]
+            columns[f"{own}, first calls"] = _first_speed(row, own)
             columns[f"{own} over the best"] = _speed(row, own, peers)[0]
     columns["Best peer"] = _speed(row, contenders[0], peers)[1]
     return columns

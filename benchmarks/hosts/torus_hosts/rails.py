@@ -16,11 +16,12 @@ from . import TOOL, bench, bench_words, log_of, patience, print_table
 CLUSTERS = {
     "bonded": Cluster("bonded", SOURCE / "examples/topologies/bonded.conf", 1, 4, 4, 200, 200),
     "four-spines": Cluster("four-spines", TOOL / "four-spines.conf", 4, 1, 4, 100, 100),
+    "odd-bond": Cluster("odd-bond", TOOL / "odd-bond.conf", 1, 3, 5, 150, 150),
 }
 
 _OPS = ("allreduce", "bcast")
 # Two cores cannot keep faster spines busy, so a shorter vector keeps those jobs short.
-_SIZES = {"bonded": 2 << 20, "four-spines": 512 << 10}
+_SIZES = {"bonded": 2 << 20, "four-spines": 512 << 10, "odd-bond": 1 << 20}
 _LEARNING_CALLS = 10
 _TIMED_CALLS = 2
 
@@ -36,6 +37,7 @@ def _forced(allreduce: str, bcast: str) -> dict[str, str]:
 # Each way's file and settings. A forced algorithm learns no weights, so the last is not forced.
 _WAYS: dict[str, dict[str, tuple[str, dict[str, str]]]] = {
     "bonded": {"rated": (RATED, {}), "plain": (PLAIN, {})},
+    "odd-bond": {"rated": (RATED, {}), "plain": (PLAIN, {})},
     "four-spines": {
         "no-rails": (RATED, _forced("ring", "chain")),
         "rails-alone": (RATED, _forced("rails", "rails")),

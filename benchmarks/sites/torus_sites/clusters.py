@@ -40,6 +40,7 @@ CLUSTERS = {
         Cluster("fast", _EXAMPLES / "fast.conf", 2, 4, 1, 50, 100, ("--slowdown", "500")),
         Cluster("one-switch", _EXAMPLES / "one-switch.conf", 1, 16, 1, 100, 100),
         Cluster("unshaped", TOOL / "two-hosts.conf", 1, 2, 1, 25e3, 25e3, ("--unshaped",)),
+        Cluster("odd", TOOL / "odd.conf", 3, 2, 3, 120, 160),
         Cluster("reference", _EXAMPLES / "reference.conf", 4, 4, 1, 100, 100),
         Cluster("two-leaves", _EXAMPLES / "two-leaves.conf", 2, 4, 2, 100, 100),
     )
