@@ -162,6 +162,37 @@ START_TEST(the_link_at_a_quarter_of_its_rate_is_named_and_no_other)
 }
 END_TEST
 
+/* A slow switch's flows are hashed onto both of its cables, and those of the sound switches onto
+ * one. */
+START_TEST(a_slow_uplink_is_named_however_the_flows_are_hashed)
+{
+    torus_placement_t *job = place_job();
+    torus_link_finding_t findings[HOSTS + 5] = {{0}};
+    const torus_node_t *slow = &job->nodes[torus_host(job, 0)->parent];
+    int32_t targets[HOSTS];
+    double rates[HOSTS];
+
+    for (int round = 0; round < TORUS_LINK_ROUNDS; ++round) {
+        for (int try = 0; try < 2 && torus_link_round_targets(job, round, try, targets); ++try) {
+            const bool is_lone = TORUS_NONE == targets[1];
+
+            for (int32_t host = 0; host < HOSTS; ++host) {
+                const bool is_slow = torus_range_has(slow->hosts, host)
+                                     != torus_range_has(slow->hosts, targets[host]);
+
+                rates[host] = is_lone ? (is_slow ? 0.25 : 1) : (is_slow ? 0.5 : 1) / 4;
+                rates[host] = 0 == round ? 1 : rates[host];
+            }
+            torus_link_round_judge(job, round, try, rates, findings);
+        }
+    }
+    for (int32_t node = 0; node < job->node_count; ++node) {
+        ck_assert_int_eq(findings[node].is_slow, slow == &job->nodes[node]);
+    }
+    torus_placement_free(job);
+}
+END_TEST
+
 START_TEST(a_sound_host_between_two_slow_ones_is_cleared)
 {
     torus_placement_t *job = place_job();
@@ -192,6 +223,7 @@ int main(void)
     tcase_add_test(tests, a_replay_promises_only_what_stands_out_from_its_noise);
     tcase_add_loop_test(tests, the_link_at_a_quarter_of_its_rate_is_named_and_no_other, 0,
                         HOSTS + 5);
+    tcase_add_test(tests, a_slow_uplink_is_named_however_the_flows_are_hashed);
     tcase_add_test(tests, a_sound_host_between_two_slow_ones_is_cleared);
     return run_case(suite, tests);
 }

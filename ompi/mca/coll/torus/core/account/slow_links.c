@@ -6,12 +6,15 @@
 #include "account/slow_links.h"
 
 #include "base/arithmetic.h"
+#include "schedule/builder.h"
 
 /* Two flows that are hashed onto one cable get half, and that is no fault. */
 #define SLOW 0.42
 
 typedef struct {
-    int round;
+    int32_t depth; /* 0 for the hosts */
+    bool is_lone;  /* one flow goes along each edge */
+    bool is_reversed;
     int32_t least_hosts;
     int32_t members;
     int32_t step;
@@ -21,15 +24,15 @@ static bool is_member(const torus_placement_t *job, ring_t ring, int32_t number)
 {
     const torus_node_t *node = &job->nodes[number];
 
-    return 0 == ring.round ? node->is_host
-                           : !node->is_host && ring.round == node->depth
+    return 0 == ring.depth ? node->is_host
+                           : !node->is_host && ring.depth == node->depth
                                  && node->hosts.count >= ring.least_hosts;
 }
 
 /* A switch with few of the job's hosts would hold back both of its neighbours' edges. */
 static ring_t ring_of(const torus_placement_t *job, int round, int try)
 {
-    ring_t ring = {.round = round};
+    ring_t ring = {.depth = (round + 1) / 2, .is_lone = round % 2};
     int32_t most = 0;
 
     for (int32_t node = 0; node < job->node_count; ++node) {
@@ -40,6 +43,10 @@ static ring_t ring_of(const torus_placement_t *job, int round, int try)
         ring.members += is_member(job, ring, node);
     }
     ring.step = ring.members > 3 ? 1 + try % 2 : 1;
+    /* A lone flow must not blame a switch for a slow link below it, so the tries take two hosts. */
+    ring.is_reversed = ring.is_lone && try % 2;
+    /* It would repeat the next round. */
+    ring.depth = ring.is_lone && most < 2 ? TORUS_NONE : ring.depth;
     return ring;
 }
 
@@ -53,9 +60,19 @@ static int32_t next_of(const torus_placement_t *job, ring_t ring, int32_t node)
     return node;
 }
 
-static int32_t flows_between(const torus_placement_t *job, int32_t from, int32_t to)
+static int32_t flows_between(const torus_placement_t *job, ring_t ring, int32_t from, int32_t to)
 {
-    return from == to ? 0 : TORUS_MIN(job->nodes[from].hosts.count, job->nodes[to].hosts.count);
+    const int32_t most = TORUS_MIN(job->nodes[from].hosts.count, job->nodes[to].hosts.count);
+
+    return from == to ? 0 : ring.is_lone ? 1 : most;
+}
+
+/* The host at a node's end of one of those flows. */
+static int32_t end_of(const torus_placement_t *job, ring_t ring, int32_t node, int32_t flow)
+{
+    const torus_range_t hosts = job->nodes[node].hosts;
+
+    return hosts.first + (ring.is_reversed ? hosts.count - 1 - flow : flow);
 }
 
 bool torus_link_round_targets(const torus_placement_t *job, int round, int try, int32_t *targets)
@@ -69,8 +86,8 @@ bool torus_link_round_targets(const torus_placement_t *job, int round, int try, 
     for (int32_t node = 0; node < job->node_count; ++node) {
         const int32_t next = next_of(job, ring, node);
 
-        for (int32_t i = 0; i < flows_between(job, node, next); ++i) {
-            targets[job->nodes[node].hosts.first + i] = job->nodes[next].hosts.first + i;
+        for (int32_t i = 0; i < flows_between(job, ring, node, next); ++i) {
+            targets[end_of(job, ring, node, i)] = end_of(job, ring, next, i);
             has_any = true;
         }
     }
@@ -78,22 +95,21 @@ bool torus_link_round_targets(const torus_placement_t *job, int round, int try, 
 }
 
 /* What the file or the cards lead one to expect of an edge, in any unit. */
-static double expected_of(const torus_placement_t *job, int32_t from, int32_t to)
+static double expected_of(const torus_placement_t *job, ring_t ring, int32_t from, int32_t to)
 {
-    const torus_node_t *ends[] = {&job->nodes[from], &job->nodes[to]};
     int32_t links[TORUS_MAX_ROUTE];
-    const int32_t hops = torus_route(job, job->rank_at[ends[0]->ranks.first],
-                                     job->rank_at[ends[1]->ranks.first], links);
+    const int32_t hops = torus_route(job, torus_leader(job, end_of(job, ring, from, 0)),
+                                     torus_leader(job, end_of(job, ring, to, 0)), links);
     double least = 0;
 
     for (int32_t i = 0; i < hops; ++i) {
         const torus_node_t *node = torus_link_node(job, links[i]);
-        const int32_t flows = flows_between(job, from, to);
+        const int32_t flows = flows_between(job, ring, from, to);
         const double rate = node->is_host
                                 ? node->rate / node->cables * flows
                                 : node->rate / node->cables * TORUS_MIN(flows, node->cables);
 
-        if (job->has_rates || (job->has_cards && ends[0]->is_host && node->is_host)) {
+        if (job->has_rates || (job->has_cards && 0 == ring.depth && node->is_host)) {
             least = 0 == least ? rate : TORUS_MIN(least, rate);
         }
     }
@@ -101,14 +117,14 @@ static double expected_of(const torus_placement_t *job, int32_t from, int32_t to
 }
 
 /* What the hosts at the ends of an edge could send, by round 0. */
-static double ceiling_of(const torus_placement_t *job, int32_t from, int32_t to,
+static double ceiling_of(const torus_placement_t *job, ring_t ring, int32_t from, int32_t to,
                          const torus_link_finding_t *findings)
 {
     double sum = 0;
 
-    for (int32_t i = 0; i < flows_between(job, from, to); ++i) {
-        sum += TORUS_MIN(findings[job->host_node[job->nodes[from].hosts.first + i]].rate,
-                         findings[job->host_node[job->nodes[to].hosts.first + i]].rate);
+    for (int32_t i = 0; i < flows_between(job, ring, from, to); ++i) {
+        sum += TORUS_MIN(findings[job->host_node[end_of(job, ring, from, i)]].rate,
+                         findings[job->host_node[end_of(job, ring, to, i)]].rate);
     }
     return sum;
 }
@@ -135,16 +151,16 @@ static double median_score(const torus_placement_t *job, ring_t ring,
     return low;
 }
 
-static void take_edge(const torus_placement_t *job, int32_t from, int32_t to, const double *rates,
-                      torus_link_finding_t *findings)
+static void take_edge(const torus_placement_t *job, ring_t ring, int32_t from, int32_t to,
+                      const double *rates, torus_link_finding_t *findings)
 {
     torus_link_finding_t *const ends[] = {&findings[from], &findings[to]};
-    const double ceiling = ceiling_of(job, from, to, findings);
-    const double expected = expected_of(job, from, to);
+    const double ceiling = ceiling_of(job, ring, from, to, findings);
+    const double expected = expected_of(job, ring, from, to);
     double rate = 0;
 
-    for (int32_t i = 0; i < flows_between(job, from, to); ++i) {
-        rate += rates[job->nodes[from].hosts.first + i];
+    for (int32_t i = 0; i < flows_between(job, ring, from, to); ++i) {
+        rate += rates[end_of(job, ring, from, i)];
     }
     for (int end = 0; end < 2; ++end) {
         ends[end]->rate = TORUS_MAX(ends[end]->rate, rate);
@@ -159,9 +175,14 @@ bool torus_link_round_judge(const torus_placement_t *job, int round, int try, co
     const ring_t ring = ring_of(job, round, try);
     bool has_slow = false;
 
+    for (int32_t node = 0; 0 == try && node < job->node_count; ++node) {
+        if (is_member(job, ring, node)) {
+            findings[node] = (torus_link_finding_t){.was_slow = findings[node].is_slow};
+        }
+    }
     for (int32_t node = 0; node < job->node_count; ++node) {
         if (node != next_of(job, ring, node)) {
-            take_edge(job, node, next_of(job, ring, node), rates, findings);
+            take_edge(job, ring, node, next_of(job, ring, node), rates, findings);
         }
     }
     const double median = median_score(job, ring, findings);
@@ -171,9 +192,11 @@ bool torus_link_round_judge(const torus_placement_t *job, int round, int try, co
 
         /* A switch with fewer or slower hosts sends less over any uplink. */
         if (is_member(job, ring, node)) {
-            finding->is_slow = finding->score < SLOW * median
-                               && (0 == round || finding->rate < SLOW * finding->ceiling);
-            has_slow |= finding->is_slow;
+            const bool seems_slow = finding->score < SLOW * median
+                                    && (0 == round || finding->rate < SLOW * finding->ceiling);
+
+            finding->is_slow = seems_slow || finding->was_slow;
+            has_slow |= seems_slow && !finding->was_slow;
         }
     }
     return has_slow;

@@ -6,8 +6,12 @@
 /*
  * Finds links that are much slower than their peers, from a few rounds of streams. The nodes of a
  * round form a ring, in which each sends to the next, so no two share a link. A node's link is slow
- * if both of its edges are. Round 0 has the hosts, and round d the switches at depth d. Every other
- * try of a round sends to the next but one, which clears a sound node between two slow ones.
+ * if both of its edges are. Every other try of a round sends to the next but one, which clears a
+ * sound node between two slow ones.
+ *
+ * Round 0 has the hosts. The switches of each depth then have two rounds. In the first, one host
+ * sends for each, and so gets one whole cable however it is hashed. In the second all hosts send,
+ * since one may not fill an uplink.
  */
 
 #ifndef TORUS_SLOW_LINKS_H
@@ -15,13 +19,14 @@
 
 #include "topology/placement.h"
 
-#define TORUS_LINK_ROUNDS 4
+#define TORUS_LINK_ROUNDS 7
 
 /* By node. All zero is how it starts. */
 typedef struct {
     double rate;    /* bytes a second, on the best of its edges */
     double score;   /* the same, against what is expected */
     double ceiling; /* what the hosts at the ends of those could have sent */
+    bool was_slow;  /* in the round before */
     bool is_slow;
 } torus_link_finding_t;
 
