@@ -162,10 +162,13 @@ START_TEST(the_link_at_a_quarter_of_its_rate_is_named_and_no_other)
 }
 END_TEST
 
-/* A slow switch's flows are hashed onto both of its cables, and those of the sound switches onto
- * one. */
-START_TEST(a_slow_uplink_is_named_however_the_flows_are_hashed)
+/*
+ * One switch's lone flow gets a quarter. All its flows get half of what its peers' do, which are
+ * hashed onto one cable of two; or else they get as much, since it is only far away.
+ */
+START_TEST(a_lone_flow_tells_a_slow_uplink_from_bad_hashing)
 {
+    const bool is_far = _i;
     torus_placement_t *job = place_job();
     torus_link_finding_t findings[HOSTS + 5] = {{0}};
     const torus_node_t *slow = &job->nodes[torus_host(job, 0)->parent];
@@ -180,14 +183,14 @@ START_TEST(a_slow_uplink_is_named_however_the_flows_are_hashed)
                 const bool is_slow = torus_range_has(slow->hosts, host)
                                      != torus_range_has(slow->hosts, targets[host]);
 
-                rates[host] = is_lone ? (is_slow ? 0.25 : 1) : (is_slow ? 0.5 : 1) / 4;
+                rates[host] = is_lone ? (is_slow ? 0.25 : 1) : (is_slow && !is_far ? 0.5 : 1) / 4;
                 rates[host] = 0 == round ? 1 : rates[host];
             }
             torus_link_round_judge(job, round, try, rates, findings);
         }
     }
     for (int32_t node = 0; node < job->node_count; ++node) {
-        ck_assert_int_eq(findings[node].is_slow, slow == &job->nodes[node]);
+        ck_assert_int_eq(findings[node].is_slow, slow == &job->nodes[node] && !is_far);
     }
     torus_placement_free(job);
 }
@@ -223,7 +226,7 @@ int main(void)
     tcase_add_test(tests, a_replay_promises_only_what_stands_out_from_its_noise);
     tcase_add_loop_test(tests, the_link_at_a_quarter_of_its_rate_is_named_and_no_other, 0,
                         HOSTS + 5);
-    tcase_add_test(tests, a_slow_uplink_is_named_however_the_flows_are_hashed);
+    tcase_add_loop_test(tests, a_lone_flow_tells_a_slow_uplink_from_bad_hashing, 0, 2);
     tcase_add_test(tests, a_sound_host_between_two_slow_ones_is_cleared);
     return run_case(suite, tests);
 }

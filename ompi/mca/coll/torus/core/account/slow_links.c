@@ -10,6 +10,8 @@
 
 /* Two flows that are hashed onto one cable get half, and that is no fault. */
 #define SLOW 0.42
+/* The bar for a switch whose lone flow was slow. Hashing can make a quarter look like a half. */
+#define SLOW_AGAIN 0.6
 
 typedef struct {
     int32_t depth; /* 0 for the hosts */
@@ -45,8 +47,8 @@ static ring_t ring_of(const torus_placement_t *job, int round, int try)
     ring.step = ring.members > 3 ? 1 + try % 2 : 1;
     /* A lone flow must not blame a switch for a slow link below it, so the tries take two hosts. */
     ring.is_reversed = ring.is_lone && try % 2;
-    /* It would repeat the next round. */
-    ring.depth = ring.is_lone && most < 2 ? TORUS_NONE : ring.depth;
+    /* It would only repeat the next round, or could name nothing. */
+    ring.depth = ring.is_lone && (most < 2 || ring.members < 3) ? TORUS_NONE : ring.depth;
     return ring;
 }
 
@@ -192,11 +194,11 @@ bool torus_link_round_judge(const torus_placement_t *job, int round, int try, co
 
         /* A switch with fewer or slower hosts sends less over any uplink. */
         if (is_member(job, ring, node)) {
-            const bool seems_slow = finding->score < SLOW * median
-                                    && (0 == round || finding->rate < SLOW * finding->ceiling);
+            const double bar = finding->was_slow ? SLOW_AGAIN : SLOW;
 
-            finding->is_slow = seems_slow || finding->was_slow;
-            has_slow |= seems_slow && !finding->was_slow;
+            finding->is_slow = finding->score < bar * median
+                               && (0 == round || finding->rate < bar * finding->ceiling);
+            has_slow |= finding->is_slow;
         }
     }
     return has_slow;

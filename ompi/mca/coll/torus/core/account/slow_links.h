@@ -10,8 +10,8 @@
  * sound node between two slow ones.
  *
  * Round 0 has the hosts. The switches of each depth then have two rounds. In the first, one host
- * sends for each, and so gets one whole cable however it is hashed. In the second all hosts send,
- * since one may not fill an uplink.
+ * sends for each, and so gets one whole cable however it is hashed. That only raises a suspicion:
+ * a long path or a thin cable holds back one flow too. In the second, all hosts send.
  */
 
 #ifndef TORUS_SLOW_LINKS_H
