@@ -109,6 +109,45 @@ START_TEST(rare_losses_of_short_messages_narrow_once_and_for_good)
 }
 END_TEST
 
+START_TEST(losses_of_short_messages_add_up_and_are_checked_soon)
+{
+    start(PLAIN);
+    ck_assert(report(5 * KIB, observation(5 * KIB, 0.01, 3)));
+    ck_assert(!report(5 * KIB, observation(5 * KIB, 0.01, 0)));
+    ck_assert_int_eq(narrowing_at(5 * KIB), 0);
+    ck_assert(report(5 * KIB, observation(5 * KIB, 0.01, 1)));
+    ck_assert_int_eq(narrowing_at(5 * KIB), 1);
+}
+END_TEST
+
+START_TEST(open_short_messages_are_observed_more_often)
+{
+    start(PLAIN);
+    const torus_coll_spec_t short_blocks = alltoall(5 * KIB);
+    const torus_coll_spec_t long_blocks = alltoall(64 * KIB);
+
+    ck_assert_double_eq(torus_findings_backoff(&findings, &short_blocks), 2);
+    ck_assert_double_eq(torus_findings_backoff(&findings, &long_blocks), TORUS_BACKOFF);
+    report(5 * KIB, observation(5 * KIB, 0.01, 4));
+    ck_assert_double_eq(torus_findings_backoff(&findings, &short_blocks), TORUS_BACKOFF);
+}
+END_TEST
+
+START_TEST(time_in_a_full_queue_does_not_widen_a_narrow_window)
+{
+    torus_observation_t seen;
+
+    start(PLAIN);
+    seen = observation(1024 * KIB, 0.01, 100);
+    /* 40 KB at 100 Mbit/s. */
+    seen.connections.farthest = 3.2e-3;
+    report(1024 * KIB, seen);
+    report(1024 * KIB, seen);
+    ck_assert_int_eq(narrowing_at(1024 * KIB), 2);
+    ck_assert_uint_le(window(), 16 * KIB);
+}
+END_TEST
+
 START_TEST(a_narrow_window_still_holds_the_bytes_in_flight)
 {
     torus_observation_t seen;
@@ -272,6 +311,9 @@ int main(void)
     tcase_add_test(tests, losses_narrow_the_windows_twice_at_most);
     tcase_add_test(tests, a_few_losses_change_nothing);
     tcase_add_test(tests, rare_losses_of_short_messages_narrow_once_and_for_good);
+    tcase_add_test(tests, losses_of_short_messages_add_up_and_are_checked_soon);
+    tcase_add_test(tests, open_short_messages_are_observed_more_often);
+    tcase_add_test(tests, time_in_a_full_queue_does_not_widen_a_narrow_window);
     tcase_add_test(tests, a_narrow_window_still_holds_the_bytes_in_flight);
     tcase_add_test(tests, sizes_that_lost_nothing_stay_unpaced);
     tcase_add_test(tests, pacing_that_is_slower_than_the_losses_is_undone_while_that_holds);

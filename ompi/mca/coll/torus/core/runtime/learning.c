@@ -186,8 +186,10 @@ static void conclude(torus_operation_t *operation)
     torus_learning_t *learning = comm->learning;
     torus_job_t *job = comm->team->job;
 
+    const bool has_changed = torus_findings_update(&learning->findings, &spec, &learning->all);
+
     learning->interval = torus_next_interval(
-        learning->interval, torus_findings_update(&learning->findings, &spec, &learning->all));
+        learning->interval, torus_findings_backoff(&learning->findings, &spec), has_changed);
     learning->last_call = comm->blocking_calls;
     learning->has_baseline = false;
     /* Open MPI lets some ranks start a request before a blocking call, and others after it. */

@@ -28,7 +28,7 @@ static void correct_weights(torus_operation_t *operation)
     const torus_rail_times_t times = torus_rail_clock_times(&state->clock, end);
 
     state->interval = torus_next_interval(
-        state->interval,
+        state->interval, TORUS_BACKOFF,
         torus_rail_balance_update(&state->balance, &times,
                                   torus_rail_ways(torus_comm_placement(operation->comm)),
                                   end - state->start));

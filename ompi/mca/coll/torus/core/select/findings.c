@@ -26,6 +26,7 @@
 
 /* A message of fewer packets often loses its last, which only a timer finds. */
 #define SHORT_MESSAGE_PACKETS 8
+#define WARY_BACKOFF 2
 
 /* At this part of the rates in the file, pacing would gain nothing. */
 #define GOOD_SPEED 0.85
@@ -84,16 +85,26 @@ static bool has_harmful_losses(const torus_connections_t *connections)
            && (double) connections->resent >= HARMFUL_LOSS * (double) connections->sent;
 }
 
-/*
- * Even rare losses of short messages do harm. Too few calls wait out the timer for the time of one
- * to show it, so that narrowing is never put to the test.
- */
-static bool loses_short_messages(const torus_findings_t *findings, const torus_coll_spec_t *spec,
-                                 const torus_connections_t *connections)
+static bool has_open_short_messages(const torus_findings_t *findings, const torus_coll_spec_t *spec)
 {
-    return torus_is_exchange(spec->pattern) && connections->resent >= MIN_RESENT
+    return torus_is_exchange(spec->pattern)
            && spec->bytes < SHORT_MESSAGE_PACKETS * torus_spec_transport(spec)->packet_bytes
            && 0 == torus_conditions_for(findings, spec->pattern, torus_shared_load(spec)).narrowing;
+}
+
+/*
+ * Where ports overflow, some connections never find them empty. A window that held their queue as
+ * bytes in flight would overflow them again.
+ */
+static double round_trip_without_queue(const torus_conditions_t *conditions,
+                                       const torus_coll_spec_t *spec,
+                                       const torus_connections_t *connections)
+{
+    const double rate =
+        torus_host(spec->placement, 0)->rate * torus_power_of_two(conditions->speed);
+    const double queue = 0 == conditions->narrowing ? 0 : (double) torus_narrow_buffer(1) / rate;
+
+    return TORUS_MAX(connections->farthest - queue, connections->nearest);
 }
 
 /* A latency rounds down, since a busy processor only ever adds to it. A window errs on the wide
@@ -102,7 +113,8 @@ static void update_latencies(torus_conditions_t *conditions, const torus_coll_sp
                              const torus_connections_t *connections)
 {
     const torus_transport_t *transport = torus_spec_transport(spec);
-    const double unlisted = connections->farthest - 2 * torus_network_of(spec).distance;
+    const double unlisted = round_trip_without_queue(conditions, spec, connections)
+                            - 2 * torus_network_of(spec).distance;
 
     conditions->latency = exponent_of(
         TORUS_MIN(connections->nearest, unlisted) / 4 / transport->latency, 0, MAX_LATENCY);
@@ -205,14 +217,27 @@ static bool reconsider_narrowing(torus_findings_t *findings, double load, double
     return true;
 }
 
-/* Returns whether the windows have changed. */
+/*
+ * Even rare losses of short messages do harm, so they add up from one observation to the next. Too
+ * few calls wait out the timer for the time of one to show it, so narrowing is never put to the
+ * test. Returns whether the next observation should come soon.
+ */
+static bool weigh_short_losses(torus_findings_t *findings, const torus_coll_spec_t *spec,
+                               uint64_t resent)
+{
+    findings->short_resent += resent;
+    return findings->short_resent < MIN_RESENT
+           || react_to_losses(findings, spec->pattern, torus_shared_load(spec), 0);
+}
+
+/* Returns whether the next observation should come soon. */
 static bool weigh_losses(torus_findings_t *findings, const torus_coll_spec_t *spec,
                          const torus_connections_t *connections, double speed)
 {
     const double load = torus_shared_load(spec);
 
-    if (loses_short_messages(findings, spec, connections)) {
-        return react_to_losses(findings, spec->pattern, load, 0);
+    if (0 != connections->resent && has_open_short_messages(findings, spec)) {
+        return weigh_short_losses(findings, spec, connections->resent);
     }
     if (has_harmful_losses(connections)) {
         return !(spec->placement->has_rates && GOOD_SPEED <= speed && speed <= 1)
@@ -262,4 +287,10 @@ bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *
         torus_rail_balance_update(&findings->rails, &observation->rails,
                                   torus_rail_ways(spec->placement), observation->shortest);
     return has_changed;
+}
+
+/* The first calls seldom show a program's later timing, and each loss then costs a timeout. */
+double torus_findings_backoff(const torus_findings_t *findings, const torus_coll_spec_t *spec)
+{
+    return has_open_short_messages(findings, spec) ? WARY_BACKOFF : TORUS_BACKOFF;
 }

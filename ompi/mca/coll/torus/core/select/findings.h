@@ -40,7 +40,8 @@ typedef struct {
     double speed; /* the most that a call has achieved, as a multiple of the file's rates */
     /* Up to this load, an exchange is best left as wide as the file allows. */
     double open_load;
-    bool bears_losses; /* even though it loses packets */
+    bool bears_losses;     /* even though it loses packets */
+    uint64_t short_resent; /* segments, while exchanges of short messages were left open */
     /* The exchange whose losses last made the windows narrower, or 0, and how its like have fared.
      */
     double lossy_load;
@@ -73,10 +74,10 @@ static inline torus_conditions_t torus_conditions_for(const torus_findings_t *fi
 #define TORUS_FIRST_INTERVAL (1024.0 * 1024)
 #define TORUS_BACKOFF 8
 
-static inline double torus_next_interval(double interval, bool has_changed)
+static inline double torus_next_interval(double interval, double backoff, bool has_changed)
 {
     return has_changed ? TORUS_FIRST_INTERVAL
-                       : TORUS_MIN(TORUS_BACKOFF * interval, 256 * TORUS_FIRST_INTERVAL);
+                       : TORUS_MIN(backoff * interval, 256 * TORUS_FIRST_INTERVAL);
 }
 
 void torus_observation_merge(const void *source, void *target);
@@ -90,9 +91,12 @@ bool torus_findings_need_exact_time(const torus_findings_t *findings, const toru
 
 /*
  * Takes in an observation of a call whose spec has the file's placement and equal blocks. Returns
- * whether the windows or the rails' weights have changed, which the next observation should check.
+ * whether the next should come soon, to check new windows or weights, or a few losses.
  */
 bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *spec,
                            const torus_observation_t *observation);
+
+/* The factor by which the interval may grow after an observation of this call. */
+double torus_findings_backoff(const torus_findings_t *findings, const torus_coll_spec_t *spec);
 
 #endif
