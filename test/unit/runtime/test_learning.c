@@ -220,6 +220,42 @@ START_TEST(an_alltoallv_runs_flat_only_while_nothing_is_to_be_learnt_or_paced)
 }
 END_TEST
 
+START_TEST(losses_before_a_narrowing_do_not_narrow_another_communicator_again)
+{
+    open_job(false);
+    communicator_t *first = open_communicator(1);
+    communicator_t *second = open_communicator(2);
+
+    call(second, TORUS_ALLTOALL, LARGE / 2, TORUS_BLOCKING);
+    call(first, TORUS_ALLTOALL, LARGE, TORUS_BLOCKING);
+    is_lossy = false;
+    call(second, TORUS_ALLTOALL, 4 * LARGE, TORUS_BLOCKING);
+    ck_assert_int_eq(torus_comm_findings(&second->comms[0], TORUS_BLOCKING).conditions.narrowing,
+                     1);
+    torus_communicator_free(first);
+    torus_communicator_free(second);
+    close_job();
+}
+END_TEST
+
+START_TEST(discounted_losses_narrow_nothing)
+{
+    open_job(false);
+    communicator_t *communicator = open_communicator(1);
+
+    call(communicator, TORUS_ALLTOALL, LARGE / 2, TORUS_BLOCKING);
+    survey(communicator->comms[3].context);
+    is_lossy = false;
+    if (1 == _i) {
+        torus_learning_discount_losses();
+    }
+    call(communicator, TORUS_ALLTOALL, LARGE, TORUS_BLOCKING);
+    ck_assert_int_eq(is_paced(communicator, TORUS_ALLTOALL, LARGE, TORUS_BLOCKING), 0 == _i);
+    torus_communicator_free(communicator);
+    close_job();
+}
+END_TEST
+
 void torus_test_add_learning(TCase *tests)
 {
     tcase_add_loop_test(tests, one_lossy_call_serves_other_sizes_collectives_and_forms, 0, 2);
@@ -228,6 +264,8 @@ void torus_test_add_learning(TCase *tests)
     tcase_add_test(tests, a_sound_network_is_left_unpaced_and_seldom_surveyed);
     tcase_add_loop_test(tests, an_observation_takes_no_message_of_its_call, 0, 4);
     tcase_add_test(tests, an_alltoallv_runs_flat_only_while_nothing_is_to_be_learnt_or_paced);
+    tcase_add_test(tests, losses_before_a_narrowing_do_not_narrow_another_communicator_again);
+    tcase_add_loop_test(tests, discounted_losses_narrow_nothing, 0, 2);
     tcase_add_test(tests, a_reduction_keeps_its_algorithm);
     tcase_add_test(tests, rooted_calls_and_requests_are_never_observed);
 }

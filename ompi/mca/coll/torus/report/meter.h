@@ -19,6 +19,8 @@
 #include "base/clock.h"
 #include "coll_torus_call.h"
 #include "report/books.h"
+#include "runtime/learning.h"
+#include "select/thresholds.h"
 
 typedef enum {
     TORUS_NO_TURN,
@@ -101,6 +103,17 @@ TORUS_INLINE torus_turn_t torus_meter_turn(torus_module_t *module, torus_collect
     return 0 == (torus_hash_word(TORUS_HASH_START + collective, turn / 2) + turn) % 2
                ? TORUS_TURN_OF_TORUS
                : TORUS_TURN_OF_STOCK;
+}
+
+/* If torus learnt from what Open MPI's calls lose, it would pace more than in a run of its own. */
+TORUS_INLINE void torus_meter_begin_turn(torus_turn_t *current, torus_turn_t turn,
+                                         ompi_communicator_t *comm, size_t volume)
+{
+    *current = turn;
+    if (TORUS_TURN_OF_STOCK == turn
+        && volume >= (size_t) TORUS_MIN_LEARNT_LOAD / (size_t) ompi_comm_size(comm)) {
+        torus_learning_discount_losses();
+    }
 }
 
 TORUS_INLINE int torus_meter_outcome(torus_module_t *module, torus_collective_t collective,

@@ -11,6 +11,7 @@
 #include "select/thresholds.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,11 +24,19 @@ typedef struct torus_learning {
     uint64_t timed_call;
     double start; /* of that */
     torus_rail_clock_t clock;
-    bool has_baseline;
+    uint64_t baseline_epoch; /* 0 without a baseline */
     torus_connections_t baseline;
     torus_observation_t own;
     torus_observation_t all;
 } torus_learning_t;
+
+/* All communicators of a process share its connections, and so their counts. */
+static atomic_uint_fast64_t epoch = 1;
+
+void torus_learning_discount_losses(void)
+{
+    atomic_fetch_add_explicit(&epoch, 1, memory_order_relaxed);
+}
 
 torus_findings_t torus_comm_findings(const torus_comm_t *comm, torus_form_t form)
 {
@@ -97,11 +106,12 @@ static torus_findings_t latest_findings(const torus_comm_t *comm)
 static void start_clock(const torus_comm_t *comm, uint64_t call, double load)
 {
     torus_learning_t *learning = comm->learning;
+    const uint64_t current = atomic_load_explicit(&epoch, memory_order_relaxed);
 
     /* A survey takes as long as a few messages, which a short-lived communicator is spared. */
-    if (!learning->has_baseline && 2 * part_of_interval(learning, call, load) >= 1) {
+    if (current != learning->baseline_epoch && 2 * part_of_interval(learning, call, load) >= 1) {
         learning->baseline = survey(comm);
-        learning->has_baseline = true;
+        learning->baseline_epoch = current;
     }
     if (call != learning->timed_call) {
         learning->timed_call = call;
@@ -185,13 +195,16 @@ static void conclude(torus_operation_t *operation)
     const torus_coll_spec_t spec = even_spec(operation);
     torus_learning_t *learning = comm->learning;
     torus_job_t *job = comm->team->job;
-
+    const int8_t narrowing = learning->findings.conditions.narrowing;
     const bool has_changed = torus_findings_update(&learning->findings, &spec, &learning->all);
 
     learning->interval = torus_next_interval(
         learning->interval, torus_findings_backoff(&learning->findings, &spec), has_changed);
     learning->last_call = comm->blocking_calls;
-    learning->has_baseline = false;
+    learning->baseline_epoch = 0;
+    if (learning->findings.conditions.narrowing > narrowing) {
+        torus_learning_discount_losses();
+    }
     /* Open MPI lets some ranks start a request before a blocking call, and others after it. */
     if (learning->all.fewest_requests == learning->all.most_requests) {
         learning->for_requests = learning->findings;
@@ -227,7 +240,7 @@ static void merge_observations(torus_operation_t *operation, torus_continuation_
     learning->own = (torus_observation_t){
         .longest = seconds,
         .shortest = seconds,
-        .connections = since(now, learning->has_baseline ? &learning->baseline : &now),
+        .connections = since(now, 0 == learning->baseline_epoch ? &now : &learning->baseline),
         .bytes = torus_operation_bytes_sent(operation),
         .fewest_requests = comm->requests,
         .most_requests = comm->requests,

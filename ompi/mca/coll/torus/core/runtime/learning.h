@@ -36,6 +36,12 @@ bool torus_learning_begin_flat(torus_comm_t *comm, double load);
  */
 void torus_learning_watch(torus_operation_t *operation, double load);
 
+/*
+ * Keeps this process's losses so far out of all observations to come, since they say nothing of the
+ * windows that those are to judge.
+ */
+void torus_learning_discount_losses(void);
+
 /* The row for a call of this load, under the operation's findings. NULL if it has failed. */
 torus_row_t *torus_learning_row(torus_operation_t *operation, torus_row_t *row, double load);
 
