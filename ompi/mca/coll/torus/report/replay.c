@@ -6,6 +6,7 @@
 #include "report/replay.h"
 
 #include "report/meter.h"
+#include "select/findings.h"
 
 /* The pairs take about this part of the job's time, within these seconds. */
 #define PART_OF_JOB 0.2
@@ -179,12 +180,19 @@ static double take_turn(MPI_Comm job, const order_t *order, const call_t *call, 
     return seconds;
 }
 
-/* torus plans and learns in its first calls, and may lose packets as stock does until then. */
+/*
+ * torus plans and learns in its first calls. Until its first observation an exchange loses packets
+ * as stock does, and the timeouts may use up its time, so it goes on for that many bytes.
+ */
 static void take_first_turns(MPI_Comm job, const order_t *order, const call_t *call)
 {
+    const torus_kind_t kind = torus_kind_unpack(order->stratum);
+    const double bytes = (double) sizeof(double) * order->words * order->repeats * kind.ranks;
+    const double least =
+        torus_is_exchange(torus_pattern_of(kind.collective)) ? TORUS_FIRST_INTERVAL / bytes : 1;
     double spent = 0;
 
-    for (int turn = 0; turn < MAX_FIRST_TURNS && (0 == turn || spent < order->seconds); ++turn) {
+    for (int turn = 0; turn < MAX_FIRST_TURNS && (turn < least || spent < order->seconds); ++turn) {
         spent += take_turn(job, order, call, TORUS_TURN_OF_TORUS);
     }
 }
