@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "communicator.h"
+#include "select/combining_choice.h"
 #include "select/linear_cases.h"
 
 #define LOOKUPS 60
@@ -24,11 +25,11 @@ static torus_settings_t settings;
 static torus_rules_t *rules;
 static torus_table_t table;
 
-static void open_table(const char *file, bool has_rules)
+static void open_table_on(const char *file, int32_t hosts, int32_t ranks, bool has_rules)
 {
     torus_error_t error;
 
-    torus_scenario_deal(&scenario, file, 8, 8, (torus_coll_spec_t){0});
+    torus_scenario_deal(&scenario, file, hosts, ranks, (torus_coll_spec_t){0});
     rules = NULL;
     ck_assert(!has_rules
               || TORUS_OK == torus_rules_parse(RULES, strlen(RULES), "r", &rules, &error));
@@ -36,6 +37,11 @@ static void open_table(const char *file, bool has_rules)
     torus_table_init(&table, &(torus_team_config_t){.placement = scenario.spec.placement,
                                                     .rules = rules,
                                                     .settings = &settings});
+}
+
+static void open_table(const char *file, bool has_rules)
+{
+    open_table_on(file, 8, 8, has_rules);
 }
 
 static void close_table(void)
@@ -119,6 +125,25 @@ START_TEST(the_estimates_choose_once_for_each_class)
         /* Sixteen pairs cross the uplink. */
         ck_assert(action.learns == (16 * bytes > 32 * KIB));
     }
+    close_table();
+}
+END_TEST
+
+/* One rank whose mean is just past a power of two must not veto what suits the others. */
+START_TEST(slow_rates_do_not_change_how_a_small_alltoallv_is_combined)
+{
+    const char *const files[] = {"SwitchName=a Nodes=n[0-3]\n",
+                                 "SwitchName=a Nodes=n[0-3] HostLink=200Mbps Buffer=1MiB\n"};
+    torus_combining_way_t way = TORUS_UNCOMBINED;
+    bool is_new = false;
+
+    open_table_on(files[_i], 4, 16, false);
+    torus_row_t *row = torus_table_row(&table, TORUS_COLL_alltoallv, 0, &is_new);
+
+    ck_assert(torus_combining_way(&table, row, 128, 60, &way));
+    ck_assert_int_eq(way, TORUS_PADDED);
+    ck_assert(torus_combining_way(&table, row, 2 * KIB, KIB + 1, &way));
+    ck_assert_int_eq(way, TORUS_COMPACT);
     close_table();
 }
 END_TEST
@@ -296,6 +321,7 @@ void torus_test_add_table(TCase *tests)
     tcase_add_test(tests, ranges_hold_what_was_last_written);
     tcase_add_test(tests, the_estimates_choose_once_for_each_class);
     tcase_add_test(tests, slow_rates_do_not_change_the_choice_for_a_burst);
+    tcase_add_loop_test(tests, slow_rates_do_not_change_how_a_small_alltoallv_is_combined, 0, 2);
     tcase_add_test(tests, only_small_blocking_reductions_fall_back);
     tcase_add_test(tests, rules_override_estimates_and_learning);
     tcase_add_test(tests, a_rule_that_cannot_be_followed_leaves_the_estimates);

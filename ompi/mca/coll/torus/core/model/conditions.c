@@ -24,11 +24,12 @@ torus_conditions_t torus_first_conditions(const torus_placement_t *placement)
 
 torus_conditions_t torus_burst_conditions(const torus_placement_t *placement)
 {
-    const double guess = TORUS_DEFAULT_RATE / 8 * torus_power_of_two(GUESSED_SPEED);
+    /* The rate that is nearest to the guess, so that a file's rates seldom change such a call. */
+    const double most = 1.4 * TORUS_DEFAULT_RATE / 8 * torus_power_of_two(GUESSED_SPEED);
     torus_conditions_t conditions = torus_first_conditions(placement);
 
     while (placement->has_rates
-           && torus_host(placement, 0)->rate * torus_power_of_two(conditions.speed + 1) <= guess) {
+           && torus_host(placement, 0)->rate * torus_power_of_two(conditions.speed + 1) <= most) {
         ++conditions.speed;
     }
     return conditions;

@@ -16,6 +16,11 @@ static int32_t class_of(size_t bytes)
     return TORUS_MAX(torus_log2_up((int64_t) TORUS_MAX(bytes, 1)), LEAST_CLASS);
 }
 
+static size_t middle_of(int32_t size_class)
+{
+    return ((size_t) 3 << size_class) / 4;
+}
+
 size_t torus_combined_stride(size_t largest)
 {
     return TORUS_SLOT_HEADER + ((size_t) 1 << class_of(largest));
@@ -86,8 +91,7 @@ bool torus_combining_way(torus_table_t *table, torus_row_t *row, size_t largest,
         if (NULL == alltoall) {
             return false;
         }
-        *way =
-            quickest_way(table, alltoall, torus_combined_stride(largest), (size_t) 1 << mean_class);
+        *way = quickest_way(table, alltoall, torus_combined_stride(largest), middle_of(mean_class));
         verdicts->known |= bit;
         verdicts->pads |= TORUS_PADDED == *way ? bit : 0;
         verdicts->compacts |= TORUS_COMPACT == *way ? bit : 0;
