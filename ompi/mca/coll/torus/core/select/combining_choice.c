@@ -16,11 +16,6 @@ static int32_t class_of(size_t bytes)
     return TORUS_MAX(torus_log2_up((int64_t) TORUS_MAX(bytes, 1)), LEAST_CLASS);
 }
 
-static size_t middle_of(int32_t size_class)
-{
-    return ((size_t) 3 << size_class) / 4;
-}
-
 size_t torus_combined_stride(size_t largest)
 {
     return TORUS_SLOT_HEADER + ((size_t) 1 << class_of(largest));
@@ -38,8 +33,9 @@ static bool fits(const torus_table_t *table, const torus_algorithm_t *algorithm,
  * estimates assume, so padding must not cost more bytes than the headers that it saves.
  */
 static torus_combining_way_t quickest_way(const torus_table_t *table, const torus_row_t *alltoall,
-                                          size_t stride, size_t mean)
+                                          size_t stride, size_t class_top)
 {
+    const size_t mean = class_top / 4 * 3;
     const torus_estimate_t whole = torus_row_quickest(table, alltoall, stride);
     const torus_coll_spec_t padded = torus_row_spec(table, alltoall, stride);
     const torus_coll_spec_t used = torus_row_spec(table, alltoall, TORUS_SLOT_HEADER + mean);
@@ -58,7 +54,8 @@ static torus_combining_way_t quickest_way(const torus_table_t *table, const toru
     }
     return (&torus_alltoall_by_host == whole.algorithm || &torus_alltoall_bruck == whole.algorithm)
                    && fits(table, whole.algorithm, &padded) && whole.seconds < seconds
-                   && (double) stride <= (double) used.bytes + used.transport->header_bytes
+                   && (double) stride
+                          <= (double) (TORUS_SLOT_HEADER + class_top) + used.transport->header_bytes
                ? TORUS_PADDED
                : way;
 }
@@ -91,7 +88,8 @@ bool torus_combining_way(torus_table_t *table, torus_row_t *row, size_t largest,
         if (NULL == alltoall) {
             return false;
         }
-        *way = quickest_way(table, alltoall, torus_combined_stride(largest), middle_of(mean_class));
+        *way =
+            quickest_way(table, alltoall, torus_combined_stride(largest), (size_t) 1 << mean_class);
         verdicts->known |= bit;
         verdicts->pads |= TORUS_PADDED == *way ? bit : 0;
         verdicts->compacts |= TORUS_COMPACT == *way ? bit : 0;
