@@ -115,8 +115,18 @@ START_TEST(losses_of_short_messages_add_up_and_are_checked_soon)
     ck_assert(report(5 * KIB, observation(5 * KIB, 0.01, 3)));
     ck_assert(!report(5 * KIB, observation(5 * KIB, 0.01, 0)));
     ck_assert_int_eq(narrowing_at(5 * KIB), 0);
-    ck_assert(report(5 * KIB, observation(5 * KIB, 0.01, 1)));
+    ck_assert(report(5 * KIB, observation(5 * KIB, 0.01, 2)));
     ck_assert_int_eq(narrowing_at(5 * KIB), 1);
+}
+END_TEST
+
+START_TEST(stray_resends_of_a_long_job_narrow_nothing)
+{
+    start(PLAIN);
+    for (int i = 0; i < 20; ++i) {
+        report(5 * KIB, observation(5 * KIB, 0.01, (uint64_t) i % 2));
+    }
+    ck_assert_int_eq(narrowing_at(5 * KIB), 0);
 }
 END_TEST
 
@@ -133,18 +143,17 @@ START_TEST(open_short_messages_are_observed_more_often)
 }
 END_TEST
 
-START_TEST(time_in_a_full_queue_does_not_widen_a_narrow_window)
+START_TEST(only_short_messages_put_a_long_round_trip_down_to_a_queue)
 {
+    const size_t bytes = 0 == _i ? 5 * KIB : 1024 * KIB;
     torus_observation_t seen;
 
     start(PLAIN);
-    seen = observation(1024 * KIB, 0.01, 100);
-    /* 40 KB at 100 Mbit/s. */
-    seen.connections.farthest = 3.2e-3;
-    report(1024 * KIB, seen);
-    report(1024 * KIB, seen);
-    ck_assert_int_eq(narrowing_at(1024 * KIB), 2);
-    ck_assert_uint_le(window(), 16 * KIB);
+    seen = observation(bytes, 0.01, 100);
+    /* 37 KB at 100 Mbit/s, and just under 2^5 of TCP's usual round trips. */
+    seen.connections.farthest = 3e-3;
+    report(bytes, seen);
+    ck_assert_int_eq(findings.conditions.round_trip, 0 == _i ? 0 : 5);
 }
 END_TEST
 
@@ -313,7 +322,8 @@ int main(void)
     tcase_add_test(tests, rare_losses_of_short_messages_narrow_once_and_for_good);
     tcase_add_test(tests, losses_of_short_messages_add_up_and_are_checked_soon);
     tcase_add_test(tests, open_short_messages_are_observed_more_often);
-    tcase_add_test(tests, time_in_a_full_queue_does_not_widen_a_narrow_window);
+    tcase_add_test(tests, stray_resends_of_a_long_job_narrow_nothing);
+    tcase_add_loop_test(tests, only_short_messages_put_a_long_round_trip_down_to_a_queue, 0, 2);
     tcase_add_test(tests, a_narrow_window_still_holds_the_bytes_in_flight);
     tcase_add_test(tests, sizes_that_lost_nothing_stay_unpaced);
     tcase_add_test(tests, pacing_that_is_slower_than_the_losses_is_undone_while_that_holds);

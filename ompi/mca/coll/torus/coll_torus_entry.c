@@ -231,7 +231,7 @@ static inline size_t overlapping_bytes(const void *input, const void *output, si
             TORUS_NO_TURN == outer ? torus_meter_turn(module, id, volume) : outer;                 \
         const double entered = torus_seconds_now();                                                \
                                                                                                    \
-        torus_meter_begin_turn(current, turn, comm, volume); \
+        torus_meter_begin_turn(current, turn, comm, volume);                                       \
         module->ran = NULL;                                                                        \
         const int code = (TORUS_TURN_OF_STOCK == turn ? stock_##name                               \
                                                       : module->meter->own.coll_##name)(           \

@@ -187,7 +187,7 @@ static double take_turn(MPI_Comm job, const order_t *order, const call_t *call, 
 static void take_first_turns(MPI_Comm job, const order_t *order, const call_t *call)
 {
     const torus_kind_t kind = torus_kind_unpack(order->stratum);
-    const double bytes = (double) sizeof(double) * order->words * order->repeats * kind.ranks;
+    const double bytes = (double) sizeof(double) * order->words * order->repeats * (kind.ranks - 1);
     const double least =
         torus_is_exchange(torus_pattern_of(kind.collective)) ? TORUS_FIRST_INTERVAL / bytes : 1;
     double spent = 0;

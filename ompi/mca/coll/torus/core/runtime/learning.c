@@ -90,7 +90,8 @@ static const torus_job_t *newer_job(const torus_comm_t *comm)
                : NULL;
 }
 
-/* Rails are a group's own connections, so a part of the job keeps its own weights. */
+/* Rails are a group's own connections, so a part of the job keeps its weights, as it does its count
+ * of losses. */
 static torus_findings_t latest_findings(const torus_comm_t *comm)
 {
     const torus_job_t *job = newer_job(comm);
@@ -98,6 +99,7 @@ static torus_findings_t latest_findings(const torus_comm_t *comm)
 
     if (NULL != job && job->size != torus_comm_size(comm)) {
         findings.rails = comm->learning->findings.rails;
+        findings.short_resent = comm->learning->findings.short_resent;
     }
     return findings;
 }
@@ -195,14 +197,16 @@ static void conclude(torus_operation_t *operation)
     const torus_coll_spec_t spec = even_spec(operation);
     torus_learning_t *learning = comm->learning;
     torus_job_t *job = comm->team->job;
-    const int8_t narrowing = learning->findings.conditions.narrowing;
+    const double load = torus_shared_load(&spec);
+    const int8_t narrowing =
+        torus_conditions_for(&learning->findings, spec.pattern, load).narrowing;
     const bool has_changed = torus_findings_update(&learning->findings, &spec, &learning->all);
 
     learning->interval = torus_next_interval(
         learning->interval, torus_findings_backoff(&learning->findings, &spec), has_changed);
     learning->last_call = comm->blocking_calls;
     learning->baseline_epoch = 0;
-    if (learning->findings.conditions.narrowing > narrowing) {
+    if (torus_conditions_for(&learning->findings, spec.pattern, load).narrowing > narrowing) {
         torus_learning_discount_losses();
     }
     /* Open MPI lets some ranks start a request before a blocking call, and others after it. */

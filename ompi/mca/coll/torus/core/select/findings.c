@@ -85,26 +85,34 @@ static bool has_harmful_losses(const torus_connections_t *connections)
            && (double) connections->resent >= HARMFUL_LOSS * (double) connections->sent;
 }
 
-static bool has_open_short_messages(const torus_findings_t *findings, const torus_coll_spec_t *spec)
+static bool has_short_messages(const torus_coll_spec_t *spec)
 {
     return torus_is_exchange(spec->pattern)
-           && spec->bytes < SHORT_MESSAGE_PACKETS * torus_spec_transport(spec)->packet_bytes
+           && spec->bytes < SHORT_MESSAGE_PACKETS * torus_spec_transport(spec)->packet_bytes;
+}
+
+static bool has_open_short_messages(const torus_findings_t *findings, const torus_coll_spec_t *spec)
+{
+    return has_short_messages(spec)
            && 0 == torus_conditions_for(findings, spec->pattern, torus_shared_load(spec)).narrowing;
 }
 
 /*
- * Where ports overflow, some connections never find them empty. A window that held their queue as
- * bytes in flight would overflow them again.
+ * Where ports overflow, short messages may never find them empty. A window that held their queue as
+ * bytes in flight would overflow them again. Long ones need all of it, to open a distant link.
  */
 static double round_trip_without_queue(const torus_conditions_t *conditions,
                                        const torus_coll_spec_t *spec,
                                        const torus_connections_t *connections)
 {
+    if (0 == conditions->narrowing || !has_short_messages(spec)) {
+        return connections->farthest;
+    }
     const double rate =
         torus_host(spec->placement, 0)->rate * torus_power_of_two(conditions->speed);
-    const double queue = 0 == conditions->narrowing ? 0 : (double) torus_narrow_buffer(1) / rate;
 
-    return TORUS_MAX(connections->farthest - queue, connections->nearest);
+    return TORUS_MAX(connections->farthest - (double) torus_narrow_buffer(1) / rate,
+                     connections->nearest);
 }
 
 /* A latency rounds down, since a busy processor only ever adds to it. A window errs on the wide
@@ -238,6 +246,10 @@ static bool weigh_losses(torus_findings_t *findings, const torus_coll_spec_t *sp
 
     if (0 != connections->resent && has_open_short_messages(findings, spec)) {
         return weigh_short_losses(findings, spec, connections->resent);
+    }
+    /* Or a long job's stray resends would add up too. */
+    if (0 == connections->resent && 0 != findings->short_resent) {
+        --findings->short_resent;
     }
     if (has_harmful_losses(connections)) {
         return !(spec->placement->has_rates && GOOD_SPEED <= speed && speed <= 1)

@@ -21,7 +21,7 @@
 typedef struct {
     double longest; /* seconds that a rank spent in the call */
     double shortest;
-    torus_connections_t connections; /* with the segments since the last observation */
+    torus_connections_t connections; /* with the segments since its baseline */
     uint64_t bytes;                  /* that an Alltoallv sent */
     uint64_t threaded;               /* ranks on which several threads may call at once */
     uint64_t fewest_requests;        /* that a rank has created on the communicator */
