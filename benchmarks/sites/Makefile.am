@@ -1,4 +1,5 @@
 EXTRA_DIST = application.py first-calls.md first-calls-5.0.md first_calls.py \
+    later-calls.md \
     odd.conf two-hosts.conf \
     inputs/fft.py inputs/salt.lmp inputs/silicon.in inputs/sums.py \
     inputs/water.mdp inputs/water.top \
