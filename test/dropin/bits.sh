@@ -16,11 +16,13 @@ varying() {
     sort -u "$1" | cut -d ' ' -f 2 | uniq -d
 }
 
-# reweighed FILE: the same for a job whose rails change their weights.
+# reweighed FILE: the same until a job's rails change their weights. By chance, they may be even.
 reweighed() {
-    warnings=any add "$1" --mca coll_torus_verbose 2
-    [ "$(grep -o "weights are .*" "$work/err" | sort -u | wc -l)" -gt 1 ] ||
-        fail "the rails kept their weights"
+    for _ in 1 2 3 4 5; do
+        warnings=any add "$1" --mca coll_torus_verbose 2
+        [ "$(grep -o "weights are .*" "$work/err" | sort -u | wc -l)" -le 1 ] || return 0
+    done
+    fail "the rails kept their weights"
 }
 
 serve_lab "$@"
