@@ -78,11 +78,14 @@ static torus_action_t look_up(torus_table_t *in, torus_collective_t collective, 
     return action;
 }
 
+static const char *name_of(torus_action_t action)
+{
+    return NULL == action.recipe.algorithm ? "fallback" : action.recipe.algorithm->name;
+}
+
 static const char *allreduce_by(unsigned variant, size_t bytes)
 {
-    const torus_algorithm_t *algorithm =
-        look_up(&table, TORUS_COLL_allreduce, variant, bytes).recipe.algorithm;
-    return NULL == algorithm ? "fallback" : algorithm->name;
+    return name_of(look_up(&table, TORUS_COLL_allreduce, variant, bytes));
 }
 
 START_TEST(ranges_hold_what_was_last_written)
@@ -183,6 +186,38 @@ START_TEST(only_small_blocking_reductions_fall_back)
     ck_assert_str_eq(allreduce_by(0, limit), "fallback");
     ck_assert_str_ne(allreduce_by(0, limit + 1), "fallback");
     ck_assert_uint_eq(table.fallback.max_bytes[TORUS_NONBLOCKING][TORUS_COLL_allreduce], 0);
+    close_table();
+}
+END_TEST
+
+static const char *choice_for(torus_collective_t collective, size_t bytes)
+{
+    return name_of(look_up(&table, collective, 0, bytes));
+}
+
+START_TEST(a_guessed_rate_adds_no_hops_to_a_middling_call)
+{
+    open_table_on("SwitchName=s Nodes=n[0-15]\n", 16, 16, false);
+    ck_assert_str_eq(choice_for(TORUS_COLL_allreduce, 8 * KIB), "fallback");
+    ck_assert_str_eq(choice_for(TORUS_COLL_allgather, 16 * KIB), "bruck");
+    ck_assert_str_eq(choice_for(TORUS_COLL_allgather, 128 * KIB), "ring");
+    ck_assert_str_eq(choice_for(TORUS_COLL_reduce_scatter_block, 16 * KIB), "halving");
+    /* There Open MPI's is a ring too. */
+    ck_assert_str_eq(choice_for(TORUS_COLL_reduce_scatter, 16 * KIB), "ring");
+    close_table();
+
+    open_table_on("SwitchName=s Nodes=n[0-15] HostLink=1Gbps\n", 16, 16, false);
+    ck_assert_str_eq(choice_for(TORUS_COLL_allreduce, 8 * KIB), "halving");
+    ck_assert_str_eq(choice_for(TORUS_COLL_allgather, 16 * KIB), "ring");
+    close_table();
+}
+END_TEST
+
+START_TEST(a_message_just_past_the_eager_limit_is_cut)
+{
+    open_table_on("SwitchName=s Nodes=n[0-1]\n", 2, 2, false);
+    ck_assert_str_eq(choice_for(TORUS_COLL_bcast, 64 * KIB), "chain");
+    ck_assert_str_eq(choice_for(TORUS_COLL_reduce, 64 * KIB), "chain");
     close_table();
 }
 END_TEST
@@ -323,6 +358,8 @@ void torus_test_add_table(TCase *tests)
     tcase_add_test(tests, slow_rates_do_not_change_the_choice_for_a_burst);
     tcase_add_loop_test(tests, slow_rates_do_not_change_how_a_small_alltoallv_is_combined, 0, 2);
     tcase_add_test(tests, only_small_blocking_reductions_fall_back);
+    tcase_add_test(tests, a_guessed_rate_adds_no_hops_to_a_middling_call);
+    tcase_add_test(tests, a_message_just_past_the_eager_limit_is_cut);
     tcase_add_test(tests, rules_override_estimates_and_learning);
     tcase_add_test(tests, a_rule_that_cannot_be_followed_leaves_the_estimates);
     tcase_add_loop_test(tests, a_forced_algorithm_overrides_all, 0, 2);

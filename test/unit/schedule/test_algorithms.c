@@ -231,6 +231,77 @@ START_TEST(binary_tree_gives_a_link_one_sender)
 }
 END_TEST
 
+/* By link. The caller frees it. */
+static size_t *bytes_on_links(const scenario_t *scenario)
+{
+    const torus_placement_t *placement = scenario->spec.placement;
+    size_t *bytes = allocate(torus_link_count(placement), sizeof(*bytes));
+    int32_t links[TORUS_MAX_ROUTE];
+
+    for (int32_t rank = 0; rank < placement->size; ++rank) {
+        const torus_schedule_t *schedule = scenario->schedules[rank];
+
+        for (int32_t i = 0; i < schedule->step_count; ++i) {
+            const torus_step_t *step = &schedule->steps[i];
+            int32_t hops =
+                TORUS_SEND == step->kind ? torus_route(placement, rank, step->peer, links) : 0;
+
+            while (hops-- > 0) {
+                bytes[links[hops]] += step->data->length;
+            }
+        }
+    }
+    return bytes;
+}
+
+START_TEST(bruck_brings_each_share_into_a_leaf_once)
+{
+    static const struct {
+        const char *file;
+        int32_t hosts;
+    } cases[] = {{"SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\n"
+                  "SwitchName=top Switches=a,b\n",
+                  8},
+                 {"SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\n"
+                  "SwitchName=c Nodes=n[8-11]\nSwitchName=top Switches=a,b,c\n",
+                  12}};
+    scenario_t scenario;
+
+    torus_scenario_deal(&scenario, cases[_i].file, cases[_i].hosts, cases[_i].hosts,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLGATHER, .bytes = 100});
+    ck_assert(torus_scenario_plan(&scenario, &torus_allgather_bruck));
+    size_t *bytes = bytes_on_links(&scenario);
+    const int32_t leaf = torus_host(scenario.spec.placement, 0)->parent;
+
+    ck_assert_uint_eq(bytes[torus_link(leaf, TORUS_DOWN)], 100 * (size_t) (cases[_i].hosts - 4));
+    free(bytes);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
+static uint32_t most_segments(const torus_schedule_t *schedule)
+{
+    uint32_t most = 0;
+
+    for (int32_t i = 0; i < schedule->step_count; ++i) {
+        most = TORUS_MAX(most,
+                         TORUS_SEND == schedule->steps[i].kind ? schedule->steps[i].segments : 0);
+    }
+    return most;
+}
+
+START_TEST(a_ring_cuts_a_share_only_if_it_is_passed_on)
+{
+    scenario_t scenario;
+
+    torus_scenario_deal(&scenario, "SwitchName=s Nodes=n[0-3] HostLink=25Gbps\n", _i, _i,
+                        (torus_coll_spec_t){.pattern = TORUS_ALLGATHER, .bytes = 60 << 10});
+    ck_assert(torus_scenario_plan(&scenario, &torus_allgather_ring));
+    ck_assert_uint_eq(most_segments(scenario.schedules[0]), 2 == _i ? 1 : 4);
+    torus_scenario_destroy(&scenario);
+}
+END_TEST
+
 START_TEST(small_alltoall_is_combined_by_host)
 {
     scenario_t scenario;
@@ -374,4 +445,6 @@ void torus_test_add_algorithms(TCase *tests)
     tcase_add_loop_test(tests, is_found_by_name, 0, torus_algorithm_count);
     tcase_add_loop_test(tests, every_task_has_a_choice, 0, TORUS_PATTERN_COUNT);
     tcase_add_test(tests, binary_tree_gives_a_link_one_sender);
+    tcase_add_loop_test(tests, bruck_brings_each_share_into_a_leaf_once, 0, 2);
+    tcase_add_loop_test(tests, a_ring_cuts_a_share_only_if_it_is_passed_on, 2, 5);
 }

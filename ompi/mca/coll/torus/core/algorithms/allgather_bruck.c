@@ -4,95 +4,139 @@
  */
 
 /*
- * Bruck's allgather among the hosts' leaders, for small blocks. A leader holds the shares of a run
- * of hosts that starts with its own, and doubles that run in each round. Among a power of two of
- * hosts, leaders swap their runs instead. Then only the last rounds leave a switch, and data
- * carries TCP's acknowledgements.
+ * An allgather in log2 H rounds among the hosts' leaders, for small blocks. A leader doubles what
+ * it holds in each round, and its farthest partners come first, so uplinks carry the shortest
+ * messages.
+ *
+ * The hosts form an odd number of groups, each of a power of two. Bruck's rounds run between the
+ * groups. Within one, leaders then swap in pairs, so that data carries TCP's acknowledgements.
  */
 
 #include "algorithms/algorithms.h"
 #include "algorithms/parts/packed_range.h"
 #include "model/cost.h"
 
+static int32_t group_size(const torus_placement_t *placement)
+{
+    return placement->host_count & -placement->host_count;
+}
+
 static double estimate(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
+    const int32_t width = group_size(spec->placement);
+    const int32_t groups = spec->placement->host_count / width;
     const double total = (double) torus_spec_total(spec);
-    const torus_rounds_t rounds = {true, total / spec->placement->host_count, true, true};
+    const double share = total / spec->placement->host_count;
+    const double drift = torus_round_drift(spec->placement);
     /* Only a host's own blocks go up its tree. */
-    const double gathering =
-        torus_cost_local_tree(&network, rounds.first_bytes / network.max_ranks);
+    double time = torus_cost_local_tree(&network, share / network.max_ranks);
 
-    return gathering + torus_cost_rounds(&network, rounds) + torus_cost_local_tree(&network, total)
-           + torus_cost_copy(total);
+    for (int32_t have = 1; have < groups; have *= 2) {
+        const int32_t count = TORUS_MIN(have, groups - have);
+
+        time += torus_cost_round(&network, (torus_rounds_t){true, drift * count * share, false},
+                                 count * width);
+    }
+    for (int32_t distance = width / 2; distance > 0; distance /= 2) {
+        time += torus_cost_round(
+            &network, (torus_rounds_t){true, drift * total / 2 / distance, true}, distance);
+    }
+    return time + torus_cost_local_tree(&network, total) + torus_cost_copy(total);
 }
 
-/* The bytes of this many hosts, from this rank's onwards. */
-static size_t run_length(const torus_builder_t *builder, int32_t hosts)
+/*
+ * The hosts' shares as this host keeps them, so that every message is one piece. A column has the
+ * like member of each group, from this host's group onwards. Columns go by that member's number
+ * with its bits reversed.
+ */
+typedef struct {
+    int32_t width;
+    int32_t groups;
+    int32_t own_group;
+    int32_t own_column;
+    torus_place_t place;
+    size_t *offsets; /* by slot, column after column, with one more for the end */
+} layout_t;
+
+static int32_t reverse_bits(int32_t number, int32_t width)
+{
+    int32_t reversed = 0;
+
+    for (int32_t bit = 1; bit < width; bit *= 2) {
+        reversed = 2 * reversed + (0 != (number & bit));
+    }
+    return reversed;
+}
+
+static int32_t host_in(const layout_t *layout, int32_t slot)
+{
+    return (layout->own_group + slot) % layout->groups * layout->width
+           + reverse_bits(slot / layout->groups, layout->width);
+}
+
+static bool lay_out(torus_builder_t *builder, layout_t *layout)
 {
     const torus_placement_t *placement = builder->placement;
-    const int32_t first = torus_own_host(builder)->ranks.first;
-    const int32_t last_host = torus_own_host_number(builder) + hosts - 1;
-    const torus_range_t last = torus_host(placement, last_host % placement->host_count)->ranks;
-    const int32_t end = last.first + last.count;
-
-    if (last_host < placement->host_count) {
-        return torus_spec_span(builder->spec, (torus_range_t){first, end - first});
-    }
-    return torus_spec_total(builder->spec)
-           - torus_spec_span(builder->spec, (torus_range_t){end, first - end});
-}
-
-static int32_t add_rounds(torus_builder_t *builder, torus_place_t all, int32_t last)
-{
-    const int32_t hosts = builder->placement->host_count;
+    const int32_t width = group_size(placement);
     const int32_t host = torus_own_host_number(builder);
 
-    for (int32_t have = 1; have < hosts; have *= 2) {
-        const int32_t count = TORUS_MIN(have, hosts - have);
-        const int32_t to = torus_leader(builder->placement, (host + hosts - have) % hosts);
-        const int32_t from = torus_leader(builder->placement, (host + have) % hosts);
-        const size_t held = run_length(builder, have);
-
-        torus_after(builder, torus_send(builder, to, all, run_length(builder, count), TORUS_WHOLE),
-                    last);
-        torus_append(builder, &last,
-                     torus_recv(builder, from, torus_offset(all, held),
-                                run_length(builder, have + count) - held, TORUS_WHOLE));
+    *layout = (layout_t){
+        .width = width,
+        .groups = placement->host_count / width,
+        .own_group = host / width,
+        .own_column = reverse_bits(host % width, width),
+        .place = torus_scratch(builder, torus_spec_total(builder->spec)),
+        .offsets = torus_borrow(builder, (size_t) placement->host_count + 1, sizeof(size_t))};
+    for (int32_t slot = 0; NULL != layout->offsets && slot < placement->host_count; ++slot) {
+        layout->offsets[slot + 1] =
+            layout->offsets[slot]
+            + torus_spec_span(builder->spec, torus_host(placement, host_in(layout, slot))->ranks);
     }
-    return last;
+    return NULL != layout->offsets;
 }
 
-static torus_range_t ranks_of(const torus_placement_t *placement, int32_t first_host, int32_t hosts)
+static torus_place_t place_of(const layout_t *layout, int32_t slot)
 {
-    const int32_t first = torus_host(placement, first_host)->ranks.first;
-    const torus_range_t last = torus_host(placement, first_host + hosts - 1)->ranks;
-
-    return (torus_range_t){first, last.first + last.count - first};
+    return torus_offset(layout->place, layout->offsets[slot]);
 }
 
-static torus_place_t place_of(const torus_builder_t *builder, torus_place_t all, int32_t position)
+static size_t length_of(const layout_t *layout, torus_range_t slots)
 {
-    return torus_offset(all, torus_spec_span(builder->spec, (torus_range_t){0, position}));
+    return layout->offsets[slots.first + slots.count] - layout->offsets[slots.first];
 }
 
-static int32_t add_swaps(torus_builder_t *builder, torus_place_t all, int32_t last)
+/* The partners are the hosts in the slots `to` and `from`. */
+static void add_round(torus_builder_t *builder, const layout_t *layout, int32_t to,
+                      torus_range_t sent, int32_t from, torus_range_t received, int32_t *last)
 {
-    const torus_placement_t *placement = builder->placement;
-    const int32_t host = torus_own_host_number(builder);
+    torus_after(builder,
+                torus_send(builder, torus_leader(builder->placement, host_in(layout, to)),
+                           place_of(layout, sent.first), length_of(layout, sent), TORUS_WHOLE),
+                *last);
+    torus_append(builder, last,
+                 torus_recv(builder, torus_leader(builder->placement, host_in(layout, from)),
+                            place_of(layout, received.first), length_of(layout, received),
+                            TORUS_WHOLE));
+}
 
-    for (int32_t have = 1; have < placement->host_count; have *= 2) {
-        const int32_t peer = torus_leader(placement, host ^ have);
-        const torus_range_t own = ranks_of(placement, host & -have, have);
-        const torus_range_t other = ranks_of(placement, (host ^ have) & -have, have);
+static int32_t add_rounds(torus_builder_t *builder, const layout_t *layout, int32_t last)
+{
+    const int32_t groups = layout->groups;
+    const int32_t own = layout->own_column * groups;
 
-        torus_after(builder,
-                    torus_send(builder, peer, place_of(builder, all, own.first),
-                               torus_spec_span(builder->spec, own), TORUS_WHOLE),
-                    last);
-        torus_append(builder, &last,
-                     torus_recv(builder, peer, place_of(builder, all, other.first),
-                                torus_spec_span(builder->spec, other), TORUS_WHOLE));
+    for (int32_t have = 1; have < groups; have *= 2) {
+        const int32_t count = TORUS_MIN(have, groups - have);
+
+        add_round(builder, layout, own + groups - have, (torus_range_t){own, count}, own + have,
+                  (torus_range_t){own + have, count}, &last);
+    }
+    for (int32_t have = 1; have < layout->width; have *= 2) {
+        const int32_t other = layout->own_column ^ have;
+
+        add_round(builder, layout, other * groups,
+                  (torus_range_t){(layout->own_column & -have) * groups, have * groups},
+                  other * groups, (torus_range_t){(other & -have) * groups, have * groups}, &last);
     }
     return last;
 }
@@ -100,28 +144,26 @@ static int32_t add_swaps(torus_builder_t *builder, torus_place_t all, int32_t la
 static void build(torus_builder_t *builder)
 {
     const torus_coll_spec_t *spec = builder->spec;
-    const size_t total = torus_spec_total(spec);
-    const torus_place_t all = torus_scratch(builder, total);
-    const int32_t hosts = builder->placement->host_count;
-    const bool swaps = 0 == (hosts & (hosts - 1));
-    const int32_t own_first = torus_own_host(builder)->ranks.first;
-    const int32_t first = swaps ? 0 : own_first; /* the position that `all` starts with */
-    const torus_range_t onwards = {first, builder->placement->size - first};
     torus_rank_tree_t tree;
+    layout_t layout;
 
+    if (!lay_out(builder, &layout)) {
+        return;
+    }
     torus_rank_tree_of_host(builder, &tree);
     const bool leads = TORUS_NONE == tree.parent;
-    const torus_place_t own = leads ? place_of(builder, all, own_first - first)
+    const torus_place_t own = leads ? place_of(&layout, layout.own_column * layout.groups)
                                     : torus_scratch(builder, torus_spec_span(spec, tree.span));
     int32_t last = torus_packed_range_gather(builder, &tree, own).last;
 
-    last = torus_rank_tree_bcast(builder, &tree, all, total, TORUS_WHOLE,
-                                 leads ? (swaps ? add_swaps : add_rounds)(builder, all, last)
-                                       : TORUS_NONE);
-    torus_packed_range_unpack(builder, &(torus_packed_range_t){all, onwards, last});
-    torus_packed_range_unpack(
-        builder, &(torus_packed_range_t){
-                     torus_offset(all, torus_spec_span(spec, onwards)), {0, first}, last});
+    last = torus_rank_tree_bcast(builder, &tree, layout.place, torus_spec_total(spec), TORUS_WHOLE,
+                                 leads ? add_rounds(builder, &layout, last) : TORUS_NONE);
+    for (int32_t slot = 0; slot < builder->placement->host_count; ++slot) {
+        const torus_range_t ranks = torus_host(builder->placement, host_in(&layout, slot))->ranks;
+
+        torus_packed_range_unpack(builder,
+                                  &(torus_packed_range_t){place_of(&layout, slot), ranks, last});
+    }
     torus_copy(builder, torus_input(0), torus_output(builder->rank),
                torus_spec_share(spec, builder->rank), TORUS_WHOLE);
 }

@@ -21,7 +21,7 @@ static double estimate(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
     return torus_cost_rounds(&network,
-                             (torus_rounds_t){.first_bytes = (double) torus_spec_total(spec) / 2});
+                             (torus_rounds_t){.bytes = (double) torus_spec_total(spec) / 2});
 }
 
 /* where[d] is the block that started with d places to go. Returns the round's receive. */

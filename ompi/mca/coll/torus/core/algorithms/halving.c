@@ -27,6 +27,12 @@ static bool applies(const torus_coll_spec_t *spec)
     return spec->ordered || spec->placement->host_count > 1;
 }
 
+/* With extras, partners' numbers no longer differ in one bit. */
+static bool has_no_extras(const torus_placement_t *placement)
+{
+    return 0 == torus_butterfly(placement->host_count, 0).pairs;
+}
+
 static double round_wire(const torus_network_t *network, int32_t distance, double bytes)
 {
     const torus_placement_t *placement = network->spec->placement;
@@ -35,7 +41,8 @@ static double round_wire(const torus_network_t *network, int32_t distance, doubl
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
          link = torus_next_unlike_link(placement, link)) {
         const torus_node_t *node = torus_link_node(placement, link);
-        const int32_t flows = torus_round_flows(node->hosts, placement->host_count, distance, true);
+        const int32_t flows = torus_round_flows(node->hosts, placement->host_count, distance,
+                                                has_no_extras(placement));
         const double load = flows * bytes;
         const double time =
             load / torus_hashed_rate(node, flows) + torus_cost_burst(network, link, load);
@@ -52,8 +59,8 @@ static double estimate_by_host(const torus_coll_spec_t *spec)
     const int32_t participants = torus_butterfly(spec->placement->host_count, 0).participants;
     const double bytes = (double) spec->bytes;
     const double element = (double) TORUS_MIN(spec->element, spec->bytes);
-    double trip = torus_cost_rounds(&network, (torus_rounds_t){.by_host = true, .swaps = true})
-                  + torus_cost_local_tree(&network, bytes);
+    const torus_rounds_t rounds = {.by_host = true, .swaps = has_no_extras(spec->placement)};
+    double trip = torus_cost_rounds(&network, rounds) + torus_cost_local_tree(&network, bytes);
 
     for (int32_t distance = 1; distance < participants; distance *= 2) {
         const double piece = bytes / 2 / distance;

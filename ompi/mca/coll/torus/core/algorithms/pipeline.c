@@ -211,7 +211,8 @@ static double estimate(const torus_coll_spec_t *spec, shape_t shape)
     const double rate = network.slowest_rate / branches;
     /* Most of a chain's hops stay under one switch. */
     const double shortcut = CHAIN == shape ? network.latency - network.next_host_latency : 0;
-    const double hop = torus_cost_hop(&network, segment, host_rate) - shortcut;
+    const double hop = torus_cost_hop(&network, segment, host_rate) - shortcut
+                       + torus_cost_handshake(&network, segment);
     const size_t unpaced = torus_spec_is_eager(spec, spec->bytes) ? spec->bytes : spec->element;
     /* Only in a reduce do two hosts send over one link. */
     const double risk = torus_cost_unpaced(&network, branches * (double) unpaced,

@@ -10,22 +10,17 @@
 
 #include <stdlib.h>
 
-/*
- * A guess is the middle, in ratio, of what is plausible, which keeps the worst mistake smallest. An
- * assumed rate is seldom much too low, but other jobs, ranks and processors often divide it.
- */
-#define GUESSED_SPEED (-3)
-
 torus_conditions_t torus_first_conditions(const torus_placement_t *placement)
 {
-    return placement->has_rates ? (torus_conditions_t){0}
-                                : (torus_conditions_t){.speed = GUESSED_SPEED, .is_guess = true};
+    return placement->has_rates
+               ? (torus_conditions_t){0}
+               : (torus_conditions_t){.speed = TORUS_GUESSED_SPEED, .is_guess = true};
 }
 
 torus_conditions_t torus_burst_conditions(const torus_placement_t *placement)
 {
     /* The rate that is nearest to the guess, so that a file's rates seldom change such a call. */
-    const double most = 1.4 * TORUS_DEFAULT_RATE / 8 * torus_power_of_two(GUESSED_SPEED);
+    const double most = 1.4 * TORUS_DEFAULT_RATE / 8 * torus_power_of_two(TORUS_GUESSED_SPEED);
     torus_conditions_t conditions = torus_first_conditions(placement);
 
     while (placement->has_rates

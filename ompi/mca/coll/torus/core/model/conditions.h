@@ -28,6 +28,12 @@ typedef struct {
 
 #define TORUS_MAX_NARROWING 2
 
+/*
+ * A guess is the middle, in ratio, of what is plausible, which keeps the worst mistake smallest. An
+ * assumed rate is seldom much too low, but other jobs, ranks and processors often divide it.
+ */
+#define TORUS_GUESSED_SPEED (-3)
+
 /* A placement and a transport under some conditions. It borrows the original's ranks and names. */
 typedef struct torus_view {
     torus_conditions_t conditions;

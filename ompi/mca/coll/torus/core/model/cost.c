@@ -7,6 +7,8 @@
 
 #include <float.h>
 
+#include "model/conditions.h"
+
 #define COPY_RATE 5e9
 
 /* The blocks that meet at a port by chance, for each rank of a host; and once they have done harm.
@@ -34,6 +36,20 @@ double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
         return network->transport->local_latency + torus_cost_copy(bytes);
     }
     return network->latency + (bytes + network->transport->header_bytes) / rate;
+}
+
+double torus_cost_handshake(const torus_network_t *network, double bytes)
+{
+    const torus_transport_t *transport = network->transport;
+
+    return bytes > (double) torus_eager_fragment(transport) ? 2 * transport->latency : 0;
+}
+
+double torus_cost_wariness(const torus_network_t *network)
+{
+    const double faster = torus_power_of_two(-TORUS_GUESSED_SPEED);
+
+    return network->spec->is_wary ? TORUS_MAX(faster / network->max_ranks, 1) : 1;
 }
 
 double torus_cost_local_tree(const torus_network_t *network, double bytes)
@@ -145,9 +161,9 @@ double torus_cost_eager_shares(const torus_network_t *network, bool converge)
     return risk;
 }
 
-static double round_cost(const torus_network_t *network, torus_rounds_t rounds, int32_t distance,
-                         double bytes)
+double torus_cost_round(const torus_network_t *network, torus_rounds_t rounds, int32_t distance)
 {
+    const double bytes = rounds.bytes;
     const bool by_host = rounds.by_host;
     const torus_placement_t *placement = network->spec->placement;
     const int32_t members = by_host ? placement->host_count : placement->size;
@@ -176,9 +192,7 @@ double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds)
     double time = 0;
 
     for (int32_t distance = 1; distance < members; distance *= 2) {
-        int32_t shortest = TORUS_MIN(distance, members - distance);
-        double bytes = rounds.first_bytes * (rounds.doubles ? shortest : 1);
-        time += round_cost(network, rounds, shortest, bytes);
+        time += torus_cost_round(network, rounds, TORUS_MIN(distance, members - distance));
     }
     return time;
 }

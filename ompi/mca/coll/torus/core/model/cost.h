@@ -20,6 +20,16 @@ double torus_cost_latency(const torus_network_t *network, double bytes);
 /* From a send to the end of its receive, with a link of this rate to itself. */
 double torus_cost_hop(const torus_network_t *network, double bytes, double rate);
 
+/* The round trip for which a message between hosts waits, unless it is eager. */
+double torus_cost_handshake(const torus_network_t *network, double bytes);
+
+/*
+ * The factor on the latency of hops that Open MPI would not make. On links faster than the guess,
+ * those would put a call behind Open MPI's. Less so with several ranks a host, for each of which
+ * Open MPI sends the data.
+ */
+double torus_cost_wariness(const torus_network_t *network);
+
 /* A broadcast or reduction over a binomial tree, within the host that has the most ranks. */
 double torus_cost_local_tree(const torus_network_t *network, double bytes);
 
@@ -47,10 +57,19 @@ double torus_cost_eager_shares(const torus_network_t *network, bool converge);
 /* Rounds in which the ranks, or the hosts, send to the one 1, 2, 4... places on. */
 typedef struct {
     bool by_host;
-    double first_bytes; /* of each message in the first round */
-    bool doubles;       /* messages double with the distance */
-    bool swaps;         /* with the member whose number differs in that bit, instead */
+    double bytes; /* of each message */
+    bool swaps;   /* with the member whose number differs in that bit, instead */
 } torus_rounds_t;
+
+/*
+ * The factor by which rounds with changing partners stretch a message's time on the wire. Hosts
+ * fall out of step, and two rounds' messages then meet at a port. A ring's hosts have one sender
+ * each.
+ */
+static inline double torus_round_drift(const torus_placement_t *placement)
+{
+    return placement->host_count > 2 ? 4.0 / 3 : 1;
+}
 
 /* How many messages of a round leave a range of the members. */
 static inline int32_t torus_round_flows(torus_range_t below, int32_t members, int32_t distance,
@@ -59,12 +78,13 @@ static inline int32_t torus_round_flows(torus_range_t below, int32_t members, in
     const int32_t fewer = TORUS_MIN(below.count, members - below.count);
     const bool holds_pairs = 0 == ((below.first | below.count) & (2 * distance - 1));
 
-    if (swaps && 0 == (members & (members - 1))) {
+    if (swaps) {
         return holds_pairs ? 0 : TORUS_MIN(2 * distance, fewer);
     }
     return TORUS_MIN(distance, fewer);
 }
 
+double torus_cost_round(const torus_network_t *network, torus_rounds_t rounds, int32_t distance);
 double torus_cost_rounds(const torus_network_t *network, torus_rounds_t rounds);
 
 /* The time that the busiest link needs for the shares that cross it to or from the root. */

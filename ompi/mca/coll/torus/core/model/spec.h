@@ -111,6 +111,8 @@ typedef struct {
      * alone: for an operation that does not commute, or for bits that can be reproduced.
      */
     bool ordered;
+    /* For estimates alone: the rates are a guess, and Open MPI's call would have few hops. */
+    bool is_wary;
     /* The sender of a block of up to this many bytes never waits for its receiver. 0 is none. */
     size_t eager_limit;
     /* Overrides, in bytes, or 0 to follow the links. */

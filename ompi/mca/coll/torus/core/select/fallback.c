@@ -133,7 +133,17 @@ double torus_fallback_estimate(const torus_fallback_t *fallback, const torus_col
            + fallback->seconds_per_byte * (double) spec->bytes;
 }
 
-/* The fallback has halving and linear algorithms too, so torus's are no reason to take the call. */
+/*
+ * The fallback has halving and linear algorithms too, so torus's are no reason to take the call. It
+ * starts halving an Allreduce at a fixed size, which only a known rate can improve on.
+ */
+static bool is_rival(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec)
+{
+    return &torus_reduce_scatter_halving != algorithm && &torus_reduce_direct != algorithm
+           && !(&torus_allreduce_halving == algorithm && spec->is_wary)
+           && torus_algorithm_applies(algorithm, spec);
+}
+
 bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec_t *spec)
 {
     const double seconds = torus_fallback_estimate(fallback, spec);
@@ -141,8 +151,7 @@ bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
         const torus_algorithm_t *rival = torus_algorithms[i];
 
-        if (&torus_reduce_scatter_halving != rival && &torus_reduce_direct != rival
-            && torus_algorithm_applies(rival, spec) && rival->estimate(spec) < seconds) {
+        if (is_rival(rival, spec) && rival->estimate(spec) < seconds) {
             return false;
         }
     }

@@ -25,6 +25,15 @@ torus_coll_spec_t torus_table_spec(const torus_table_t *table, torus_pattern_t p
                                .segment = settings->segment};
 }
 
+/* The sizes at which tuned's Reduce_scatter is a ring itself. */
+static bool stock_has_ring(const torus_row_t *row, int32_t ranks, size_t bytes)
+{
+    const size_t least_total = (size_t) (ranks < 32 ? 256 : 512) << 10;
+
+    return TORUS_COLL_reduce_scatter == row->collective && ranks < 64
+           && bytes >= least_total / (size_t) ranks;
+}
+
 torus_coll_spec_t torus_row_spec(const torus_table_t *table, const torus_row_t *row, size_t bytes)
 {
     torus_coll_spec_t spec = torus_table_spec(table, torus_row_pattern(row), bytes);
@@ -36,6 +45,7 @@ torus_coll_spec_t torus_row_spec(const torus_table_t *table, const torus_row_t *
     spec.network = NULL == row->network.spec ? NULL : &row->network;
     spec.bytes = TORUS_BARRIER == spec.pattern ? 0 : TORUS_MAX(bytes, 1);
     spec.ordered = torus_row_is(row, TORUS_VARIANT_ORDERED);
+    spec.is_wary = view->conditions.is_guess && !stock_has_ring(row, view->placement.size, bytes);
     spec.element = torus_row_is(row, TORUS_VARIANT_UNCUT) ? spec.bytes : 1;
     return spec;
 }

@@ -251,8 +251,8 @@ static double halving_cost(const torus_network_t *network, double bytes)
     if (torus_spec_is_uncut(network->spec) && TORUS_REDUCE_SCATTER != network->spec->pattern) {
         risk = torus_cost_unpaced(network, bytes, 1);
     }
-    return rounds * network->latency + network->distance + wire + risk
-           + torus_cost_local_tree(network, bytes);
+    return rounds * (network->latency + torus_cost_handshake(network, bytes)) + network->distance
+           + wire + risk + torus_cost_local_tree(network, bytes);
 }
 
 double torus_rank_tree_cost(const torus_network_t *network, double bytes)

@@ -9,6 +9,7 @@
 #include "algorithms/parts/pair_pacing.h"
 #include "algorithms/parts/rings.h"
 #include "model/cost.h"
+#include "model/loads.h"
 
 /* A step counts its segments in 32 bits. */
 #define MAX_SEGMENTS ((size_t) 1 << 31)
@@ -107,10 +108,18 @@ double torus_recursive_halving_cost(const torus_coll_spec_t *spec)
     if (TORUS_ALLREDUCE == spec->pattern) {
         return halving + best_allgather(&network, halving).seconds;
     }
+    /* An ordered one has no ring or pipeline to compete with. */
+    const double drift = spec->ordered ? 1 : torus_round_drift(spec->placement);
+    const double drifting = (drift - 1) * torus_link_bound(spec, NULL);
+
     if (TORUS_REDUCE == spec->pattern) {
-        return halving + rounds_cost(&network, TORUS_COLLECT);
+        /* Open MPI's tree takes only one of the two trips, and lets successive calls overlap. */
+        const double wariness = spec->ordered ? 1 : torus_cost_wariness(&network);
+        const double trip = torus_log2_up(spec->placement->host_count) * network.latency;
+
+        return halving + drifting + rounds_cost(&network, TORUS_COLLECT) + (wariness - 1) * trip;
     }
-    return torus_cost_copy((double) vector_bytes(spec)) + halving
+    return torus_cost_copy((double) vector_bytes(spec)) + halving + drifting
            + pair_cost(&network, TORUS_PAIR_OUT, spec->bytes);
 }
 

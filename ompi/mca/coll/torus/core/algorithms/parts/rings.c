@@ -10,6 +10,10 @@
 
 #define MAX_LEVELS (TORUS_MAX_DEPTH + 3)
 
+/* A host's share goes in this many segments, of at least this size. */
+#define SEGMENTS_PER_SHARE 4
+#define MIN_SEGMENT ((size_t) 16 << 10)
+
 typedef enum {
     FORWARD = 1,
     MIRRORED = -1
@@ -264,19 +268,36 @@ static bool keeps_shares_whole(const torus_network_t *network)
            && 0 == spec->segment;
 }
 
+static size_t all_shares(const torus_coll_spec_t *spec)
+{
+    return TORUS_ALLREDUCE == spec->pattern ? spec->bytes : torus_spec_total(spec);
+}
+
+/* A host can pass on a share's first segment while the others arrive, which hides a hop's latency.
+ */
+static size_t segment_for(const torus_network_t *network, size_t window)
+{
+    const int32_t hosts = network->spec->placement->host_count;
+    const size_t part = all_shares(network->spec) / (size_t) hosts / SEGMENTS_PER_SHARE;
+    const bool is_cut = hosts > 2 && part < torus_eager_segment(network->transport);
+
+    return torus_network_segment(
+        network, window,
+        is_cut ? TORUS_MAX(part, MIN_SEGMENT) + network->transport->packet_bytes : SIZE_MAX);
+}
+
 /* Without memory, owners is NULL. */
 static rings_t start_rings(torus_builder_t *builder, torus_closing_t closing,
                            torus_partial_t *shares)
 {
     const size_t window = torus_pair_window(builder, pairs_on_link, &closing);
-    rings_t rings = {.builder = builder,
-                     .closing = closing,
-                     .segment = keeps_shares_whole(&builder->network)
-                                    ? TORUS_WHOLE
-                                    : torus_network_segment(&builder->network, window, SIZE_MAX),
-                     .shares = shares,
-                     .owners =
-                         torus_borrow(builder, (size_t) builder->placement->size, sizeof(int32_t))};
+    rings_t rings = {
+        .builder = builder,
+        .closing = closing,
+        .segment = keeps_shares_whole(&builder->network) ? TORUS_WHOLE
+                                                         : segment_for(&builder->network, window),
+        .shares = shares,
+        .owners = torus_borrow(builder, (size_t) builder->placement->size, sizeof(int32_t))};
 
     rings.self = nest_of(&rings, builder->position);
     return rings;
@@ -331,11 +352,6 @@ void torus_rings_build(torus_builder_t *builder, torus_closing_t closing)
     torus_pace_pairs(builder, pairs_on_link, &closing);
 }
 
-static size_t all_shares(const torus_coll_spec_t *spec)
-{
-    return TORUS_ALLREDUCE == spec->pattern ? spec->bytes : torus_spec_total(spec);
-}
-
 /* The part of all shares that crosses a node's link in one trip round the rings. */
 static double crossing_part(const torus_coll_spec_t *spec, torus_closing_t closing,
                             const torus_node_t *node, int32_t outermost_members)
@@ -363,7 +379,7 @@ static double crossing_part(const torus_coll_spec_t *spec, torus_closing_t closi
 size_t torus_rings_segment(const torus_coll_spec_t *spec)
 {
     const torus_network_t network = torus_network_of(spec);
-    const size_t segment = torus_network_segment(&network, network.min_window, SIZE_MAX);
+    const size_t segment = segment_for(&network, network.min_window);
     const size_t share = torus_divide_up(all_shares(spec), (size_t) spec->placement->size);
 
     return TORUS_MIN(segment, TORUS_MAX(share, spec->element));
@@ -373,7 +389,7 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
 {
     const torus_placement_t *placement = spec->placement;
     const torus_network_t network = torus_network_of(spec);
-    const size_t segment = torus_network_segment(&network, network.min_window, SIZE_MAX);
+    const size_t segment = segment_for(&network, network.min_window);
     const double bytes = (double) all_shares(spec);
     const double share = bytes / placement->size + 1;
     const double message = TORUS_MIN(share, (double) segment);
@@ -394,7 +410,9 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
     }
     /* While a share's first segment is on its way, its others keep the link busy. */
     const double cover = (share - message) / network.slowest_rate;
-    const double stall = TORUS_MAX(network.next_host_latency - cover, 0);
+    /* An Allreduce takes the ring only at sizes where it leads on any network. */
+    const double wariness = TORUS_ALLREDUCE == spec->pattern ? 1 : torus_cost_wariness(&network);
+    const double stall = TORUS_MAX(wariness * network.next_host_latency - cover, 0);
     /* Most shares come back to their first host, for its ranks before their own. */
     const int32_t stalls = placement->host_count - (network.max_ranks > 1 ? 1 : 2);
     double trip = wire + network.latency + stalls * stall + network.distance
