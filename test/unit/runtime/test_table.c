@@ -200,6 +200,8 @@ START_TEST(a_guessed_rate_adds_no_hops_to_a_middling_call)
     open_table_on("SwitchName=s Nodes=n[0-15]\n", 16, 16, false);
     ck_assert_str_eq(choice_for(TORUS_COLL_allreduce, 8 * KIB), "fallback");
     ck_assert_str_eq(choice_for(TORUS_COLL_allgather, 16 * KIB), "bruck");
+    ck_assert_str_eq(choice_for(TORUS_COLL_bcast, 32 * KIB), "binary_tree");
+    ck_assert_str_eq(choice_for(TORUS_COLL_bcast, 64 * KIB), "chain");
     ck_assert_str_eq(choice_for(TORUS_COLL_allgather, 128 * KIB), "ring");
     ck_assert_str_eq(choice_for(TORUS_COLL_reduce_scatter_block, 16 * KIB), "halving");
     /* There Open MPI's is a ring too. */

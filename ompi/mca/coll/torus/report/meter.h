@@ -111,7 +111,7 @@ TORUS_INLINE void torus_meter_begin_turn(torus_turn_t *current, torus_turn_t tur
 {
     *current = turn;
     if (TORUS_TURN_OF_STOCK == turn
-        && volume >= (size_t) TORUS_MIN_LEARNT_LOAD / (size_t) ompi_comm_size(comm)) {
+        && volume * (size_t) ompi_comm_size(comm) >= (size_t) TORUS_MIN_LEARNT_LOAD) {
         torus_learning_discount_losses();
     }
 }

@@ -200,6 +200,20 @@ static void build(torus_builder_t *builder, shape_t shape)
     torus_pace_pairs(builder, pairs_on_link, &shape);
 }
 
+/*
+ * In a series of calls, a chain fills while the call before it drains. A lone call has no such
+ * help, so it is let off only as many hops as Open MPI's tree spends on rendezvous.
+ */
+static int32_t counted_hops(const torus_coll_spec_t *spec, shape_t shape)
+{
+    const int32_t hops = longest_path(spec->placement, shape);
+    const int32_t rounds = torus_log2_up(spec->placement->host_count);
+
+    return CHAIN == shape && spec->bytes > torus_spec_transport(spec)->eager_limit
+               ? TORUS_MAX(hops - rounds, rounds)
+               : hops;
+}
+
 static double estimate(const torus_coll_spec_t *spec, shape_t shape)
 {
     const torus_network_t network = torus_network_of(spec);
@@ -218,7 +232,7 @@ static double estimate(const torus_coll_spec_t *spec, shape_t shape)
     const double risk = torus_cost_unpaced(&network, branches * (double) unpaced,
                                            TORUS_REDUCE == spec->pattern ? branches : 1);
 
-    return longest_path(spec->placement, shape) * hop + network.distance
+    return counted_hops(spec, shape) * hop + network.distance
            + torus_cost_stream(&network, (double) spec->bytes, cut, rate) - segment / host_rate
            + torus_cost_local_tree(&network, segment) + risk;
 }

@@ -197,16 +197,14 @@ static void conclude(torus_operation_t *operation)
     const torus_coll_spec_t spec = even_spec(operation);
     torus_learning_t *learning = comm->learning;
     torus_job_t *job = comm->team->job;
-    const double load = torus_shared_load(&spec);
-    const int8_t narrowing =
-        torus_conditions_for(&learning->findings, spec.pattern, load).narrowing;
-    const bool has_changed = torus_findings_update(&learning->findings, &spec, &learning->all);
+    const int8_t narrowing = torus_findings_narrowing(&learning->findings, &spec);
+    const bool looks_soon = torus_findings_update(&learning->findings, &spec, &learning->all);
 
     learning->interval = torus_next_interval(
-        learning->interval, torus_findings_backoff(&learning->findings, &spec), has_changed);
+        learning->interval, torus_findings_backoff(&learning->findings, &spec), looks_soon);
     learning->last_call = comm->blocking_calls;
     learning->baseline_epoch = 0;
-    if (torus_conditions_for(&learning->findings, spec.pattern, load).narrowing > narrowing) {
+    if (torus_findings_narrowing(&learning->findings, &spec) > narrowing) {
         torus_learning_discount_losses();
     }
     /* Open MPI lets some ranks start a request before a blocking call, and others after it. */

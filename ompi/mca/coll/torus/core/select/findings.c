@@ -68,6 +68,11 @@ double torus_shared_load(const torus_coll_spec_t *spec)
                                     * (1 + torus_link_node(spec->placement, link)->siblings);
 }
 
+int8_t torus_findings_narrowing(const torus_findings_t *findings, const torus_coll_spec_t *spec)
+{
+    return torus_conditions_for(findings, spec->pattern, torus_shared_load(spec)).narrowing;
+}
+
 /* The least exponent from `low` to `high` whose power of two reaches the value. */
 static int8_t exponent_of(double value, int8_t low, int8_t high)
 {
@@ -93,8 +98,7 @@ static bool has_short_messages(const torus_coll_spec_t *spec)
 
 static bool has_open_short_messages(const torus_findings_t *findings, const torus_coll_spec_t *spec)
 {
-    return has_short_messages(spec)
-           && 0 == torus_conditions_for(findings, spec->pattern, torus_shared_load(spec)).narrowing;
+    return has_short_messages(spec) && 0 == torus_findings_narrowing(findings, spec);
 }
 
 /*
@@ -286,19 +290,19 @@ bool torus_findings_update(torus_findings_t *findings, const torus_coll_spec_t *
     const double speed = 2 * bound / (observation->longest + observation->shortest);
 
     const bool is_alike = is_exchange && is_like_lossy_call(findings, load);
-    bool has_changed =
+    bool looks_soon =
         is_alike
         && reconsider_narrowing(findings, load,
                                 findings->bears_losses ? speed : bound / observation->shortest);
 
-    if (!has_changed && !(is_alike && findings->bears_losses)) {
-        has_changed = weigh_losses(findings, spec, &observation->connections, speed);
+    if (!looks_soon && !(is_alike && findings->bears_losses)) {
+        looks_soon = weigh_losses(findings, spec, &observation->connections, speed);
     }
     update_speed(findings, spec, observation, bound / observation->longest);
-    has_changed |=
+    looks_soon |=
         torus_rail_balance_update(&findings->rails, &observation->rails,
                                   torus_rail_ways(spec->placement), observation->shortest);
-    return has_changed;
+    return looks_soon;
 }
 
 /* The first calls seldom show a program's later timing, and each loss then costs a timeout. */

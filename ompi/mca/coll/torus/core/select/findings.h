@@ -74,16 +74,19 @@ static inline torus_conditions_t torus_conditions_for(const torus_findings_t *fi
 #define TORUS_FIRST_INTERVAL (1024.0 * 1024)
 #define TORUS_BACKOFF 8
 
-static inline double torus_next_interval(double interval, double backoff, bool has_changed)
+static inline double torus_next_interval(double interval, double backoff, bool looks_soon)
 {
-    return has_changed ? TORUS_FIRST_INTERVAL
-                       : TORUS_MIN(backoff * interval, 256 * TORUS_FIRST_INTERVAL);
+    return looks_soon ? TORUS_FIRST_INTERVAL
+                      : TORUS_MIN(backoff * interval, 256 * TORUS_FIRST_INTERVAL);
 }
 
 void torus_observation_merge(const void *source, void *target);
 
 /* The bytes that the call, and its siblings' like calls, put on its busiest link. */
 double torus_shared_load(const torus_coll_spec_t *spec);
+
+/* How often losses have narrowed the windows of such a call. */
+int8_t torus_findings_narrowing(const torus_findings_t *findings, const torus_coll_spec_t *spec);
 
 /* Whether a decision is due in which a rank that merely came late must not count. */
 bool torus_findings_need_exact_time(const torus_findings_t *findings, const torus_coll_spec_t *spec,
