@@ -32,7 +32,7 @@ def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Time first calls with and without torus.")
     add = parser.add_argument
     lab.add_build_options(parser)
-    usual = [name for name in CLUSTERS if name != "two-leaves"]
+    usual = [name for name in CLUSTERS if name not in ("two-leaves", "fast-hosts")]
     add_names(parser, "--cluster", list(CLUSTERS), usual)
     add_names(parser, "--op", cells.OPS, cells.OPS)
     add_names(parser, "--contender", _CONTENDERS, [DEFAULT, PLAIN, NO_FILE])

@@ -8,6 +8,7 @@ from pathlib import Path
 from . import SOURCE, TOOL
 
 _EXAMPLES = SOURCE / "examples/topologies"
+_FAST = (_EXAMPLES / "fast.conf", 2, 4, 1, 50, 100, ("--slowdown", "500"))
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Cluster:
     host_mbps: float
     uplink_mbps: float
     lab_options: tuple[str, ...] = ()
+    wiring: Path | None = None  # what the lab raises, if jobs are told less
 
     @property
     def ranks(self) -> int:
@@ -37,7 +39,8 @@ CLUSTERS = {
     for cluster in (
         Cluster("site", _EXAMPLES / "site.conf", 2, 2, 4, 200, 400),
         Cluster("spines", _EXAMPLES / "spines.conf", 4, 4, 1, 50, 200),
-        Cluster("fast", _EXAMPLES / "fast.conf", 2, 4, 1, 50, 100, ("--slowdown", "500")),
+        Cluster("fast", *_FAST),
+        Cluster("fast-hosts", *_FAST, TOOL / "fast-hosts.conf"),
         Cluster("one-switch", _EXAMPLES / "one-switch.conf", 1, 16, 1, 100, 100),
         Cluster("unshaped", TOOL / "two-hosts.conf", 1, 2, 1, 25e3, 25e3, ("--unshaped",)),
         Cluster("odd", TOOL / "odd.conf", 3, 2, 3, 120, 160),

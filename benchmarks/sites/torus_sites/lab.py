@@ -167,7 +167,8 @@ class Lab:
 @contextlib.contextmanager
 def raised(build: Build, cluster: Cluster) -> Iterator[Lab]:
     command = [
-        *(str(build.file("tools/lab/torus-lab")), "run", str(cluster.path), "--quiet"),
+        str(build.file("tools/lab/torus-lab")),
+        *("run", str(cluster.wiring or cluster.path), "--quiet"),
         *("--order", build.order, "--ranks-per-host", str(cluster.ranks_per_host)),
         *(*cluster.lab_options, "--", sys.executable, "-IS"),
         str(Path(__file__).with_name("agent.py")),
