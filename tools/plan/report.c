@@ -106,8 +106,12 @@ static const char *reason(const torus_problem_t *problem)
     if (0 != problem->spec.bytes && problem->spec.bytes <= row->first_round.inline_limit) {
         return " (sent with the sizes)";
     }
-    return 0 != row->burst_limit && problem->spec.bytes <= row->burst_limit
-               ? " (as if the hosts had 1 Gbit/s, since it is a short burst)"
+    if (0 != row->burst_limit && problem->spec.bytes <= row->burst_limit) {
+        return " (as if the hosts had 1 Gbit/s, since it is a short burst)";
+    }
+    return row->view->conditions.is_guess
+                   && torus_algorithm_choose(&problem->spec) != problem->algorithm
+               ? " (safe on faster links too, as the rates are a guess)"
                : "";
 }
 

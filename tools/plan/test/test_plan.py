@@ -40,8 +40,8 @@ class Plan(unittest.TestCase):
     def rows(self, topology: Path, words: str) -> list[dict[str, str]]:
         return list(csv.DictReader(self.output(topology, words + " --csv").splitlines()))
 
-    def choice(self, op: str, size: int) -> list[str]:
-        rows = self.rows(REFERENCE, f"{op} --bytes {size}")
+    def choice(self, op: str, size: int, topology: Path = REFERENCE) -> list[str]:
+        rows = self.rows(topology, f"{op} --bytes {size}")
         return [row["algorithm"] for row in rows if row["chosen"] == "1"]
 
     def tree(self, hosts: int) -> Path:
@@ -74,6 +74,18 @@ class Plan(unittest.TestCase):
                 if any(row["chosen"] == "1" for row in rows if row["algorithm"] != "fallback"):
                     self.assertEqual(chosen, [least])
                 self.assertEqual("fallback" in names, op in ("allreduce", "reduce", "barrier"))
+
+    def test_an_assumed_buffer_sends_no_middling_call_round_a_thousand_hosts(self) -> None:
+        wide = Path("wide.conf")
+        wide.write_text("SwitchName=top Nodes=n[0-1023] HostLink=25Gbps\n")
+        self.assertEqual(self.choice("allgather", 2 << 10, wide), ["bruck"])
+        self.assertEqual(self.choice("allreduce", 2 << 20, wide), ["halving"])
+        self.assertEqual(self.choice("allgather", 1 << 20, wide), ["ring"])
+
+    def test_a_wary_choice_is_explained(self) -> None:
+        self.assertIn("bruck (safe on faster", self.output(self.tree(16), "allgather --bytes 24K"))
+        words = "reduce_scatter_block --bytes 4K --ranks-per-host 2"
+        self.assertIn("choice      halving", self.output(self.tree(16), words))
 
     def test_handing_on_ends_at_a_power_of_two(self) -> None:
         for op in "allreduce", "reduce_scatter_block":

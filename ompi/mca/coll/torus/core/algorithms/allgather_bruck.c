@@ -28,19 +28,20 @@ static double estimate(const torus_coll_spec_t *spec)
     const int32_t groups = spec->placement->host_count / width;
     const double total = (double) torus_spec_total(spec);
     const double share = total / spec->placement->host_count;
-    const double drift = torus_round_drift(spec->placement);
+    torus_rounds_t round = {.by_host = true, .drifts = true};
     /* Only a host's own blocks go up its tree. */
     double time = torus_cost_local_tree(&network, share / network.max_ranks);
 
     for (int32_t have = 1; have < groups; have *= 2) {
         const int32_t count = TORUS_MIN(have, groups - have);
 
-        time += torus_cost_round(&network, (torus_rounds_t){true, drift * count * share, false},
-                                 count * width);
+        round.bytes = count * share;
+        time += torus_cost_round(&network, round, count * width);
     }
+    round.swaps = true;
     for (int32_t distance = width / 2; distance > 0; distance /= 2) {
-        time += torus_cost_round(
-            &network, (torus_rounds_t){true, drift * total / 2 / distance, true}, distance);
+        round.bytes = total / 2 / distance;
+        time += torus_cost_round(&network, round, distance);
     }
     return time + torus_cost_local_tree(&network, total) + torus_cost_copy(total);
 }

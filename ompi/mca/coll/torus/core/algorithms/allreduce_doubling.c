@@ -25,7 +25,7 @@ static double estimate(const torus_coll_spec_t *spec)
         return torus_butterfly_cost_whole(&network, TORUS_SWAP, bytes)
                + torus_butterfly_cost(&network, (torus_round_t){TORUS_PAIR_OUT, 0}, bytes, false);
     }
-    return torus_cost_rounds(&network, (torus_rounds_t){true, bytes, !has_extras})
+    return torus_cost_rounds(&network, (torus_rounds_t){true, bytes, !has_extras, false})
            + (has_extras ? torus_cost_hop(&network, bytes, network.slowest_rate) : 0)
            + 2 * torus_cost_local_tree(&network, bytes);
 }

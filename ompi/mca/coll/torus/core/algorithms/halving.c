@@ -44,8 +44,8 @@ static double round_wire(const torus_network_t *network, int32_t distance, doubl
         const int32_t flows = torus_round_flows(node->hosts, placement->host_count, distance,
                                                 has_no_extras(placement));
         const double load = flows * bytes;
-        const double time =
-            load / torus_hashed_rate(node, flows) + torus_cost_burst(network, link, load);
+        const double time = load / torus_hashed_rate(node, flows)
+                            + torus_cost_collision(network, link, flows, bytes);
 
         slowest = TORUS_MAX(slowest, time);
     }

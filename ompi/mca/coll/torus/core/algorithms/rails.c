@@ -18,6 +18,7 @@
 #include "algorithms/algorithms.h"
 #include "algorithms/parts/pair_pacing.h"
 #include "algorithms/parts/rank_tree.h"
+#include "algorithms/parts/rings.h"
 #include "model/cost.h"
 
 #include <float.h>
@@ -403,6 +404,7 @@ static double estimate(const torus_coll_spec_t *spec)
     const double stream = (passage.bytes + messages * transport->header_bytes) / rate
                           + messages * transport->overhead / lanes_of(spec->placement);
     const double hop = torus_cost_hop(&network, segment, network.slowest_rate)
+                       + torus_rings_wariness(&network)
                        + (torus_runs_in_rings(spec) ? 0 : (rails - 1) * segment / rate);
     const size_t unpaced = torus_spec_is_eager(spec, spec->bytes) ? spec->bytes : spec->element;
 

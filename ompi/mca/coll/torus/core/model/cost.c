@@ -47,9 +47,9 @@ double torus_cost_handshake(const torus_network_t *network, double bytes)
 
 double torus_cost_wariness(const torus_network_t *network)
 {
-    const double faster = torus_power_of_two(-TORUS_GUESSED_SPEED);
+    const double faster = torus_power_of_two(-TORUS_GUESSED_SPEED) / network->max_ranks;
 
-    return network->spec->is_wary ? TORUS_MAX(faster / network->max_ranks, 1) : 1;
+    return network->spec->is_wary ? TORUS_MAX(faster - 1, 0) * network->next_host_latency : 0;
 }
 
 double torus_cost_local_tree(const torus_network_t *network, double bytes)
@@ -89,6 +89,18 @@ double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, dou
         return 0;
     }
     return torus_cost_burst(network, link, bytes);
+}
+
+double torus_cost_collision(const torus_network_t *network, int32_t link, int32_t flows,
+                            double bytes)
+{
+    const torus_coll_spec_t *spec = network->spec;
+    const double timeouts = torus_cost_burst(network, link, flows * bytes);
+    const double resending = flows * bytes / torus_link_node(spec->placement, link)->rate;
+
+    return 0 != spec->window || (flows > 1 && spec->placement->has_buffers)
+               ? timeouts
+               : TORUS_MIN(timeouts, resending);
 }
 
 double torus_cost_unpaced(const torus_network_t *network, double bytes, int32_t senders)
@@ -167,6 +179,7 @@ double torus_cost_round(const torus_network_t *network, torus_rounds_t rounds, i
     const bool by_host = rounds.by_host;
     const torus_placement_t *placement = network->spec->placement;
     const int32_t members = by_host ? placement->host_count : placement->size;
+    const double drift = rounds.drifts ? torus_round_drift(placement) : 1;
     double slowest = 0;
 
     for (int32_t link = TORUS_FIRST_LINK; link < torus_link_count(placement);
@@ -175,9 +188,11 @@ double torus_cost_round(const torus_network_t *network, torus_rounds_t rounds, i
         const int32_t flows =
             torus_round_flows(by_host ? node->hosts : node->ranks, members, distance, rounds.swaps);
         /* Rounds are not synchronised, so even a single flow can collide with the next round's. */
-        double time =
-            flows * (bytes + network->transport->header_bytes) / torus_hashed_rate(node, flows)
-            + (members > 2 ? torus_cost_burst(network, link, flows * bytes) : 0);
+        const double risk = by_host ? torus_cost_collision(network, link, flows, bytes)
+                                    : torus_cost_burst(network, link, flows * bytes);
+        const double time = flows * (drift * bytes + network->transport->header_bytes)
+                                / torus_hashed_rate(node, flows)
+                            + (members > 2 ? risk : 0);
 
         slowest = TORUS_MAX(slowest, time);
     }

@@ -24,7 +24,7 @@ double torus_cost_hop(const torus_network_t *network, double bytes, double rate)
 double torus_cost_handshake(const torus_network_t *network, double bytes);
 
 /*
- * The factor on the latency of hops that Open MPI would not make. On links faster than the guess,
+ * The seconds added for each hop that Open MPI would not make. On links faster than the guess,
  * those would put a call behind Open MPI's. Less so with several ranks a host, for each of which
  * Open MPI sends the data.
  */
@@ -39,6 +39,15 @@ double torus_cost_burst(const torus_network_t *network, int32_t link, double byt
 /* The same for this many senders. A single sender cannot overflow a link as fast as its own. */
 double torus_cost_unpaced_link(const torus_network_t *network, int32_t link, double bytes,
                                int32_t senders);
+
+/*
+ * The same for a round's messages between hosts, which can also meet the next round's. Only many
+ * flows into a buffer that is known to be small are expected to time out. Otherwise TCP sends
+ * again, and at worst all of it. Open MPI's rounds take that risk too, and a ring of many hosts
+ * takes far longer.
+ */
+double torus_cost_collision(const torus_network_t *network, int32_t link, int32_t flows,
+                            double bytes);
 
 #define TORUS_MANY_SENDERS INT32_MAX
 
@@ -59,6 +68,7 @@ typedef struct {
     bool by_host;
     double bytes; /* of each message */
     bool swaps;   /* with the member whose number differs in that bit, instead */
+    bool drifts;  /* counts torus_round_drift(), for an algorithm that competes with a ring */
 } torus_rounds_t;
 
 /*

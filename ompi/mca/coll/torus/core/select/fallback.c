@@ -133,15 +133,21 @@ double torus_fallback_estimate(const torus_fallback_t *fallback, const torus_col
            + fallback->seconds_per_byte * (double) spec->bytes;
 }
 
-/*
- * The fallback has halving and linear algorithms too, so torus's are no reason to take the call. It
- * starts halving an Allreduce at a fixed size, which only a known rate can improve on.
- */
+/* The fallback has halving and linear algorithms too, so torus's are no reason to take the call. */
 static bool is_rival(const torus_algorithm_t *algorithm, const torus_coll_spec_t *spec)
 {
     return &torus_reduce_scatter_halving != algorithm && &torus_reduce_direct != algorithm
-           && !(&torus_allreduce_halving == algorithm && spec->is_wary)
            && torus_algorithm_applies(algorithm, spec);
+}
+
+/* A halving Allreduce has twice the rounds of the fallback's doubling. */
+static double rival_estimate(const torus_algorithm_t *rival, const torus_coll_spec_t *spec)
+{
+    const torus_network_t network = torus_network_of(spec);
+    const int32_t hops =
+        &torus_allreduce_halving == rival ? torus_log2_up(spec->placement->host_count) : 0;
+
+    return rival->estimate(spec) + hops * torus_cost_wariness(&network);
 }
 
 bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec_t *spec)
@@ -151,7 +157,7 @@ bool torus_fallback_wins(const torus_fallback_t *fallback, const torus_coll_spec
     for (int32_t i = 0; i < torus_algorithm_count; ++i) {
         const torus_algorithm_t *rival = torus_algorithms[i];
 
-        if (is_rival(rival, spec) && rival->estimate(spec) < seconds) {
+        if (is_rival(rival, spec) && rival_estimate(rival, spec) < seconds) {
             return false;
         }
     }

@@ -81,6 +81,7 @@ static allgather_t best_allgather(const torus_network_t *network, double halving
     allgather_t best = {.seconds = halving};
 
     spec.pattern = TORUS_ALLGATHER;
+    spec.is_wary = false; /* as when the schedule is built */
     spec.bytes = torus_divide_up(spec.bytes, (size_t) spec.placement->size);
     spec.bytes = TORUS_MAX(spec.bytes, spec.element);
     for (torus_closing_t closing = TORUS_CLOSE_HOSTS; closing <= TORUS_CLOSE_SLOW_SUBTREES;
@@ -114,10 +115,10 @@ double torus_recursive_halving_cost(const torus_coll_spec_t *spec)
 
     if (TORUS_REDUCE == spec->pattern) {
         /* Open MPI's tree takes only one of the two trips, and lets successive calls overlap. */
-        const double wariness = spec->ordered ? 1 : torus_cost_wariness(&network);
-        const double trip = torus_log2_up(spec->placement->host_count) * network.latency;
+        const int32_t hops = spec->ordered ? 0 : torus_log2_up(spec->placement->host_count);
 
-        return halving + drifting + rounds_cost(&network, TORUS_COLLECT) + (wariness - 1) * trip;
+        return halving + drifting + rounds_cost(&network, TORUS_COLLECT)
+               + hops * torus_cost_wariness(&network);
     }
     return torus_cost_copy((double) vector_bytes(spec)) + halving + drifting
            + pair_cost(&network, TORUS_PAIR_OUT, spec->bytes);

@@ -385,6 +385,15 @@ size_t torus_rings_segment(const torus_coll_spec_t *spec)
     return TORUS_MIN(segment, TORUS_MAX(share, spec->element));
 }
 
+double torus_rings_wariness(const torus_network_t *network)
+{
+    const torus_pattern_t pattern = network->spec->pattern;
+
+    return TORUS_ALLGATHER == pattern || TORUS_REDUCE_SCATTER == pattern
+               ? torus_cost_wariness(network)
+               : 0;
+}
+
 double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
 {
     const torus_placement_t *placement = spec->placement;
@@ -410,9 +419,8 @@ double torus_rings_cost(const torus_coll_spec_t *spec, torus_closing_t closing)
     }
     /* While a share's first segment is on its way, its others keep the link busy. */
     const double cover = (share - message) / network.slowest_rate;
-    /* An Allreduce takes the ring only at sizes where it leads on any network. */
-    const double wariness = TORUS_ALLREDUCE == spec->pattern ? 1 : torus_cost_wariness(&network);
-    const double stall = TORUS_MAX(wariness * network.next_host_latency - cover, 0);
+    const double stall =
+        TORUS_MAX(network.next_host_latency + torus_rings_wariness(&network) - cover, 0);
     /* Most shares come back to their first host, for its ranks before their own. */
     const int32_t stalls = placement->host_count - (network.max_ranks > 1 ? 1 : 2);
     double trip = wire + network.latency + stalls * stall + network.distance

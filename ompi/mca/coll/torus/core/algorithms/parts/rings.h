@@ -42,4 +42,8 @@ size_t torus_rings_scratch(const torus_coll_spec_t *spec);
 /* Whether any switch has an uplink that is slower or farther than its hosts' links. */
 bool torus_has_slow_subtree(const torus_coll_spec_t *spec);
 
+/* torus_cost_wariness() for a hop round the hosts. An Allreduce's ring starts late enough without.
+ */
+double torus_rings_wariness(const torus_network_t *network);
+
 #endif
